@@ -1,0 +1,100 @@
+import type { LogRecord, Records } from './record-batch';
+
+/**
+ * A partitioned, transactional log: Kafka, or the embedded one. Topic, group and writer names are given without the
+ * deployment's prefix, which the implementation adds.
+ *
+ * A call rides out brief trouble, such as a leader move, and then fails with `unavailable`. A missing topic or a
+ * refused login is `misconfigured`.
+ */
+export interface Log {
+  /** Leaves out the topics that do not exist. Never answered from a cache. */
+  describe(topics: readonly string[]): Promise<Map<string, TopicInfo>>;
+  /** Creates missing topics and corrects the settings of the others. Returns a sentence for each change. */
+  ensureTopics(specs: readonly TopicSpec[], options: { dryRun: boolean }): Promise<string[]>;
+  bounds(partitions: readonly TopicPartition[]): Promise<Bounds[]>;
+  /** Durable once it resolves. Each partition's records arrive in order, but a retry may repeat a run of them. */
+  append(writes: readonly Write[]): Promise<void>;
+  /** Reads committed records from an offset on. `onReady` is called whenever `take` has something new to say. */
+  follow(from: Position, onReady: () => void): Cursor;
+  /** Deletes the records before each position. */
+  trim(before: readonly Position[]): Promise<void>;
+  /** Fences every earlier writer of that id. When it resolves, their open transaction is committed or aborted. */
+  openWriter(id: string): Promise<Writer>;
+  join(spec: GroupSpec): Membership;
+  /** Empty while the group is rebalancing or has no members. */
+  members(group: string): Promise<Member[]>;
+  checkpoints(group: string, partitions: readonly TopicPartition[]): Promise<(Checkpoint | null)[]>;
+  close(): Promise<void>;
+}
+
+export type TopicPartition = Readonly<{ topic: string; partition: number }>;
+export type Position = TopicPartition & Readonly<{ offset: number }>;
+export type Write = TopicPartition & Readonly<{ records: Records }>;
+
+/** `id` differs between two topics that had the same name at different times. */
+export type TopicInfo = Readonly<{ id: string; partitions: number }>;
+
+/** `end` is the high watermark: it counts transaction markers and the records of open transactions. */
+export type Bounds = Readonly<{ start: number; end: number }>;
+
+export type TopicSpec = Readonly<{
+  name: string;
+  /** Used only when the topic is created. */
+  partitions: number;
+  /** Kafka topic settings, such as `retention.ms`. */
+  config: Readonly<Record<string, string>>;
+}>;
+
+/** `next` is where reading resumes. It passes markers and aborted records, so a page may have no records. */
+export type Page = Readonly<{ records: readonly LogRecord[]; next: number }>;
+
+/** Reads ahead by a bounded number of bytes, so a reader that stops taking grows lag and not memory. */
+export interface Cursor {
+  /**
+   * The next page, or null if none has arrived. A cursor waits out an outage by itself; it throws only what waiting
+   * cannot cure: `out_of_range` or `misconfigured`.
+   */
+  take(): Page | null;
+  close(): void;
+}
+
+export interface Writer {
+  /** Writes all or nothing. After any failure the outcome is unknown, and this writer is finished. */
+  commit(writes: readonly Write[]): Promise<void>;
+}
+
+/** A group's progress in one partition. `note` is a short text that is stored with the offset. */
+export type Checkpoint = Readonly<{ offset: number; note: string }>;
+
+/**
+ * A group shares out `slots`, numbered from 0. Partition i of every topic belongs to slot i % slots, so topics with
+ * equal partition counts are co-partitioned. Assignment is balanced and sticky: a slot moves only to even the load.
+ */
+export type GroupSpec = Readonly<{
+  group: string;
+  topics: readonly string[];
+  slots: number;
+  /** Where this member answers queries. */
+  address: string;
+  /** The slots whose state is on this member's disk, which it should get back if it can. */
+  preferred: readonly number[];
+  /**
+   * Called with all of this member's slots each time they may have changed, and with none when its session lapses or
+   * it leaves. Calls never overlap. A slot that moves from a live member is given to its new owner only after the old
+   * owner's call has resolved; slots that stay are never taken away in between.
+   */
+  onSlots(slots: readonly number[]): Promise<void>;
+}>;
+
+export interface Membership {
+  /** True once it has joined, and while its session is known to be alive. */
+  readonly joined: boolean;
+  /** Asks the group now whether this member still holds the slots that it was last given. */
+  confirm(): Promise<boolean>;
+  /** Stores the group's progress. Fails with `unavailable` during a rebalance; the caller tries again later. */
+  checkpoint(progress: readonly (TopicPartition & Checkpoint)[]): Promise<void>;
+  leave(): Promise<void>;
+}
+
+export type Member = Readonly<{ address: string; slots: readonly number[] }>;
