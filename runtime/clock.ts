@@ -16,7 +16,7 @@ export type TimerKind = 'work' | 'poll';
 export const systemClock: Clock = {
   now: () => Date.now(),
   elapsed: () => performance.now(),
-  schedule(fire, ms) {
+  schedule(fire, ms): () => void {
     if (ms <= 0) {
       const immediate = setImmediate(fire);
       return () => clearImmediate(immediate);

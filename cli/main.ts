@@ -1,0 +1,36 @@
+#!/usr/bin/env node
+import { Command, CommanderError } from 'commander';
+import { hasCode, messageOf } from '../runtime/errors';
+
+const FAILURE = 1;
+const WRONG_USAGE = 2;
+
+/** Each file of `commands/` only declares commands, and loads the code behind them when one is run. */
+const DECLARATIONS: readonly ((program: Command) => void)[] = [
+  // Running
+
+  // Sending
+
+  // Looking
+
+  // Repairing
+];
+
+async function main(): Promise<void> {
+  const program = new Command('stockline')
+    .description('Keeps a multichannel seller from overselling.')
+    .showHelpAfterError('Add --help for the options and an example.')
+    .exitOverride();
+  for (const declare of DECLARATIONS) declare(program);
+  await program.parseAsync();
+}
+
+// A reader such as `head` may close the pipe early, which is no failure.
+process.stdout.on('error', (error: NodeJS.ErrnoException) => process.exit(error.code === 'EPIPE' ? 0 : FAILURE));
+
+main().catch((error: unknown) => {
+  if (error instanceof CommanderError) process.exit(error.exitCode === 0 ? 0 : WRONG_USAGE);
+  process.stderr.write(`stockline: ${messageOf(error)}\n`, () =>
+    process.exit(hasCode(error, 'usage') ? WRONG_USAGE : FAILURE),
+  );
+});

@@ -1,0 +1,132 @@
+/** Above this length one native call beats a loop over the characters. */
+const SHORT_TEXT = 48;
+
+/** A growable buffer with Avro's encodings of numbers and text. */
+export class ByteWriter {
+  buffer: Buffer;
+  length = 0;
+
+  constructor(capacity = 256) {
+    this.buffer = Buffer.allocUnsafe(capacity);
+  }
+
+  reserve(bytes: number): void {
+    if (this.length + bytes <= this.buffer.length) return;
+    const grown = Buffer.allocUnsafe(Math.max(this.buffer.length * 2, this.length + bytes));
+    this.buffer.copy(grown, 0, 0, this.length);
+    this.buffer = grown;
+  }
+
+  byte(value: number): void {
+    this.reserve(1);
+    this.buffer[this.length++] = value;
+  }
+
+  integer(value: number): void {
+    this.reserve(8);
+    const { buffer } = this;
+    let at = this.length;
+    let low: number;
+    if (value === (value << 2) >> 2) low = (value << 1) ^ (value >> 31);
+    else {
+      if (!Number.isInteger(value) || Math.abs(value) >= 2 ** 52) throw new RangeError(`${value} cannot be packed`);
+      // Bit operators hold 32 bits, so the lowest 28 are split off first.
+      const zigzag = value >= 0 ? value * 2 : -value * 2 - 1;
+      low = Math.floor(zigzag / 2 ** 28);
+      for (let bits = zigzag - low * 2 ** 28, left = 4; left > 0; left--, bits >>= 7) buffer[at++] = bits | 0x80;
+    }
+    for (; low > 0x7f; low >>= 7) buffer[at++] = low | 0x80;
+    buffer[at++] = low;
+    this.length = at;
+  }
+
+  decimal(value: number): void {
+    this.reserve(8);
+    this.length = this.buffer.writeDoubleLE(value, this.length);
+  }
+
+  text(value: string): void {
+    const size = value.length;
+    if (size <= SHORT_TEXT) {
+      this.reserve(size + 1);
+      const { buffer } = this;
+      const start = this.length + 1;
+      let seen = 0;
+      for (let i = 0; i < size; i++) {
+        const code = value.charCodeAt(i);
+        seen |= code;
+        buffer[start + i] = code;
+      }
+      if (seen < 0x80) {
+        buffer[start - 1] = size << 1;
+        this.length = start + size;
+        return;
+      }
+    }
+    const byteLength = Buffer.byteLength(value);
+    this.integer(byteLength);
+    this.reserve(byteLength);
+    this.length += this.buffer.write(value, this.length);
+  }
+
+  bytes(value: Buffer): void {
+    this.integer(value.length);
+    this.raw(value, 0, value.length);
+  }
+
+  raw(source: Buffer, start: number, end: number): void {
+    this.reserve(end - start);
+    this.length += source.copy(this.buffer, this.length, start, end);
+  }
+
+  view(): Buffer {
+    return this.buffer.subarray(0, this.length);
+  }
+}
+
+/** Reads what a `ByteWriter` wrote. It trusts the bytes, so it is not for outside input. */
+export class ByteReader {
+  constructor(
+    public buffer: Buffer,
+    public at = 0,
+  ) {}
+
+  byte(): number {
+    return this.buffer[this.at++] ?? 0;
+  }
+
+  integer(): number {
+    let byte = this.byte();
+    let low = byte & 0x7f;
+    for (let shift = 7; byte > 0x7f && shift < 28; shift += 7) {
+      byte = this.byte();
+      low |= (byte & 0x7f) << shift;
+    }
+    if (byte <= 0x7f) return (low >> 1) ^ -(low & 1);
+    let high = 0;
+    for (let shift = 0; byte > 0x7f; shift += 7) {
+      byte = this.byte();
+      high |= (byte & 0x7f) << shift;
+    }
+    const half = high * 2 ** 27 + (low >> 1);
+    return low & 1 ? -half - 1 : half;
+  }
+
+  decimal(): number {
+    this.at += 8;
+    return this.buffer.readDoubleLE(this.at - 8);
+  }
+
+  text(): string {
+    const size = this.integer();
+    this.at += size;
+    return this.buffer.toString(undefined, this.at - size, this.at);
+  }
+
+  /** A copy, because a view would keep a whole fetch or chunk alive. */
+  bytes(): Buffer {
+    const size = this.integer();
+    this.at += size;
+    return Buffer.from(this.buffer.subarray(this.at - size, this.at));
+  }
+}

@@ -1,0 +1,145 @@
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import type { Logger } from 'pino';
+import type { Gauge, Metric } from 'prom-client';
+import type { Clock } from './clock';
+import type { Log } from './log/log';
+import type { LogRecord } from './log/record-batch';
+import type { Answer, QueryClient } from './query';
+import type { Rows, Table } from './table';
+import type { PackedTopic, Topic, TopicBase } from './topic';
+import type { Wire } from './wire/wire';
+
+/** What a service is made of. `S` is the type of the settings, about which the runtime knows nothing. */
+export type Service<S> = Readonly<{
+  name: string;
+  relays?: readonly Relay<S, unknown>[];
+  processor?: Processor<S, unknown>;
+  consumers?(env: Environment<S>): readonly Consumer[];
+  /** Starts whatever is not a stage, such as an API. */
+  start?(env: Environment<S>): Promise<Running>;
+  /** Made with `registers: []`; the host registers them. */
+  metrics?: readonly Metric[];
+  /** Reset before each scrape, and then added to by every partition's `measure`. */
+  gauges?: readonly Gauge[];
+}>;
+
+export type Running = Readonly<{
+  /** Gets the HTTP requests that the runtime does not answer itself. */
+  serve?(request: IncomingMessage, response: ServerResponse): void;
+  ready?(): boolean;
+  stop(): Promise<void>;
+}>;
+
+/** The way to one deployment. Commands use it as well as services. */
+export type Connection = Readonly<{ log: Log; wire: Wire; clock: Clock; logger: Logger; queries: QueryClient }>;
+
+export type Environment<S> = Connection &
+  Readonly<{
+    /** Where SQLite files go; null keeps them in memory. */
+    dataDir: string | null;
+    /** The process's environment variables. */
+    variables: Readonly<Record<string, string | undefined>>;
+    /** The newest settings that this process has read. */
+    settings(): S;
+  }>;
+
+/** A stateless stage: it checks each event of a public topic, and sends it on to the partition that owns it. */
+export type Relay<S, E> = Readonly<{ topic: Topic<E>; route(event: E, context: MessageContext<S>): void }>;
+
+export interface MessageContext<S> {
+  readonly settings: S;
+  /** When the outside input behind this message reached the log. It passes on to whatever is sent. */
+  readonly loggedAt: number;
+  /** Sends to the partition that owns the key. A message takes effect once, in order with its sender's others. */
+  send<M>(inbox: PackedTopic<M>, key: string, message: NoInfer<M>): void;
+  sendTo<M>(inbox: PackedTopic<M>, partition: number, message: NoInfer<M>): void;
+  broadcast<M>(inbox: PackedTopic<M>, message: NoInfer<M>): void;
+  /** Dead-letters the input record behind this message, once. It returns, and undoes nothing. */
+  refuse(cause: string): void;
+}
+
+/** A stage that owns rows by partition. Everything that a batch does commits together, or not at all. */
+export type Processor<S, M> = Readonly<{
+  /** Served in this order, so a full bulk inbox never delays a live one. */
+  inboxes: readonly PackedTopic<M>[];
+  tables: readonly Table<unknown>[];
+  /** Called each time a partition has been restored. What it keeps in memory is dropped after any failure. */
+  open(context: Context<S>): Handlers<M>;
+}>;
+
+export interface Context<S> extends MessageContext<S> {
+  readonly partition: number;
+  /** The deployment's partition count, which is the number of answers to a broadcast. */
+  readonly partitions: number;
+  /** The booking time: the wall clock when this batch began. */
+  readonly now: number;
+  /** The handle stays valid for as long as the partition is open. */
+  rows<T>(table: Table<T>): Rows<T>;
+  /** Writes to this partition of one of the service's own topics, inside the commit: exactly once. */
+  publish<T>(topic: Topic<T>, value: NoInfer<T>): void;
+  /** The same, for a packed topic. */
+  record<T>(topic: PackedTopic<T>, value: NoInfer<T>): void;
+  /** Writes to a topic that others write too, after the commit. A crash may repeat it, byte for byte. */
+  emit<T>(topic: Topic<T>, value: NoInfer<T>): void;
+  /** An id that no other call in this deployment returns. */
+  nextId(): string;
+  /** For metrics, which must not count a batch that is lost. */
+  afterCommit(action: () => void): void;
+}
+
+export type Handlers<M> = Readonly<{
+  handle(message: M): void;
+  /** Runs last in every batch that did anything, to merge the batch's output. */
+  finish?(): void;
+  /** Runs first after a restore, and again whenever the settings change. */
+  onSettings?(): void;
+  timers?: readonly Timer<unknown>[];
+  /** They see only what has committed, and must not write. */
+  answers?: readonly Answer[];
+  /** Adds this partition's share to the service's gauges. */
+  measure?(): void;
+}>;
+
+/**
+ * Fires for each row whose `dueAt` has come, oldest first, in bounded batches. `fire` must move or clear the due time;
+ * leaving it due means "go on in the next batch", which is how a sweep continues. A table has at most one timer.
+ */
+export type Timer<T> = Readonly<{
+  table: Table<T>;
+  /**
+   * The timer waits until everything that these topics held when it fell due has been applied, hop by hop. So a
+   * payment that is queued is read before its deadline fires, however far behind its service is.
+   */
+  after?: readonly (readonly TopicBase[])[];
+  /** How long past its due time a row waits for `after`, before it fires with `settled` false. */
+  patienceMs?: number;
+  fire(key: string, row: T, settled: boolean): void;
+}>;
+
+/** Gives `fire` the row type of its table. */
+export function timer<T>(definition: Timer<T>): Timer<unknown> {
+  return definition;
+}
+
+/** Gives `route` the event type of its topic. */
+export function relay<S, E>(topic: Topic<E>, route: Relay<S, E>['route']): Relay<S, unknown> {
+  return { topic, route };
+}
+
+/** A stage that reads a topic at least once, to copy it into SQLite or to act outside. A relay is one too. */
+export type Consumer = Readonly<{
+  topic: TopicBase;
+  /** A projection opens its file here, and returns the offset in it. Without this, the group's offset is used. */
+  acquire?(partition: number, topicId: string): number;
+  release?(partition: number): void;
+  /** Called again with the same pages, after a back-off, if it throws `unavailable`. */
+  handle(pages: readonly PartitionPage[], signal: AbortSignal): Promise<void>;
+  answers?(partition: number): readonly Answer[];
+}>;
+
+export type PartitionPage = Readonly<{
+  partition: number;
+  topicId: string;
+  records: readonly LogRecord[];
+  next: number;
+}>;

@@ -1,0 +1,44 @@
+import { type Packing, packing } from './packing';
+import type { Shape } from './shape';
+
+/** A kind of row that a processor keeps. The name is stored with the rows, and is lower-case letters and `_`. */
+export type Table<T> = Readonly<{
+  name: string;
+  shape: Shape<T>;
+  packing: Packing<T>;
+  /** When this row's timer is due, if it has one. */
+  dueAt?(row: T): number | null;
+  /** From this time on the row reads as absent, and its space is reclaimed with no work for the service. */
+  expiresAt?(row: T): number | null;
+}>;
+
+export function table<T>(name: string, shape: Shape<T>, times: Pick<Table<T>, 'dueAt' | 'expiresAt'> = {}): Table<T> {
+  return { name, shape, packing: packing(shape), ...times };
+}
+
+/** One partition's rows of one table. Within a batch, `get` returns the same object each time. */
+export interface Rows<T> {
+  /** The row may be changed in place, but must then be `put`. */
+  get(key: string): T | undefined;
+  /** The row is encoded when the batch ends, so later changes to the same object are stored too. */
+  put(key: string, row: T): void;
+  delete(key: string): void;
+  /**
+   * Up to `limit` rows in the order of their keys' bytes; fewer means that there are no more. It first writes the
+   * table's recent changes to SQLite, so it is for sweeps and queries, and not for every message.
+   */
+  scan(range: KeyRange): [key: string, row: T][];
+}
+
+export type KeyRange = Readonly<{ prefix?: string; after?: string | null; limit: number }>;
+
+const SEPARATOR = '\u001f';
+
+/** Joins identifiers into a key. End with '' for the prefix of all keys under some parts. */
+export function rowKey(...parts: string[]): string {
+  return parts.join(SEPARATOR);
+}
+
+export function keyParts(key: string): string[] {
+  return key.split(SEPARATOR);
+}

@@ -1,0 +1,72 @@
+import { StocklineError } from './errors';
+import { type Packing, packing } from './packing';
+import type { Shape } from './shape';
+
+export type Config = Readonly<Record<string, string>>;
+
+export type TopicBase = Readonly<{
+  name: string;
+  doc: string;
+  /** `fixed` is the deployment's count. A `growable` topic starts with that count, and may be given more. */
+  partitions: 'fixed' | 'growable' | 'one';
+  config: Config;
+  /** The service whose progress in this topic says that a record has had its effects. */
+  reader: string | null;
+}>;
+
+/** A topic that users write or read: one Avro or JSON value in each record. */
+export type Topic<T> = TopicBase & Readonly<{ shape: Shape<T>; key(value: T): string | null }>;
+
+/** A topic between our own services: many packed values in each record. */
+export type PackedTopic<T> = TopicBase & Readonly<{ shape: Shape<T>; packing: Packing<T> }>;
+
+/** Kept until its owner trims it. A record may hold one large row, so the size limit is raised. */
+export const KEPT: Config = {
+  'cleanup.policy': 'delete',
+  'retention.ms': '-1',
+  'retention.bytes': '-1',
+  'max.message.bytes': String(16 * 2 ** 20),
+  // Trimming frees whole segments only.
+  'segment.bytes': String(128 * 2 ** 20),
+};
+
+export function packedTopic<T>(
+  name: string,
+  shape: Shape<T>,
+  options: { doc: string; reader: string; partitions?: 'one' },
+): PackedTopic<T> {
+  return { name, shape, packing: packing(shape), partitions: 'fixed', config: KEPT, ...options };
+}
+
+export function journalTopic(service: string, partitions: TopicBase['partitions']): TopicBase {
+  return { name: `${service}.journal`, doc: `The state of ${service}.`, partitions, config: KEPT, reader: null };
+}
+
+export function ownersTopic(service: string, partitions: TopicBase['partitions']): TopicBase {
+  const doc = `Which writer last claimed each partition of ${service}.`;
+  return { name: `${service}.owners`, doc, partitions, config: KEPT, reader: null };
+}
+
+export const settingsTopic: TopicBase = {
+  name: 'settings',
+  doc: 'The settings that `stockline apply` published.',
+  partitions: 'one',
+  config: KEPT,
+  reader: null,
+};
+
+export const deadLettersTopic: TopicBase = {
+  name: 'dead-letters',
+  doc: 'Records that could not be used, with their original bytes, and headers for the source and the cause.',
+  partitions: 'one',
+  config: { 'retention.ms': '-1', 'max.message.bytes': String(16 * 2 ** 20) },
+  reader: null,
+};
+
+export function groupOf(service: string): string {
+  return `stockline-${service}`;
+}
+
+export function missingTopic(name: string): StocklineError {
+  return new StocklineError('misconfigured', `the topic ${name} does not exist; run "stockline apply" first`);
+}

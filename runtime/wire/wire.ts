@@ -1,0 +1,21 @@
+import type { LogRecord, Records } from '../log/record-batch';
+import type { Topic } from '../topic';
+
+/** Turns the values of public topics into bytes and back: Avro through the schema registry, or JSON. */
+export interface Wire {
+  decoder<T>(topic: Topic<T>): Decoder<T>;
+  /** Cached after the first call for a topic. Fails with `unavailable` while the registry is down. */
+  encoder<T>(topic: Topic<T>): Promise<Encoder<T>>;
+}
+
+export interface Decoder<T> {
+  /** Fetches the writer schemas that these records name. An outage is `unavailable`, and never the record's fault. */
+  prepare(records: readonly LogRecord[]): Promise<void>;
+  /** Reads and checks a record that was prepared. Throws `bad_record`, with a cause that its producer can act on. */
+  decode(record: LogRecord): T;
+}
+
+export interface Encoder<T> {
+  /** Adds the value under the topic's key. */
+  add(records: Records, value: T): void;
+}
