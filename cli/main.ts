@@ -8,11 +8,8 @@ const WRONG_USAGE = 2;
 /** Each file of `commands/` only declares commands, and loads the code behind them when one is run. */
 const DECLARATIONS: readonly ((program: Command) => void)[] = [
   // Running
-
   // Sending
-
   // Looking
-
   // Repairing
 ];
 

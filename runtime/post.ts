@@ -10,7 +10,13 @@ const UNNUMBERED = { source: '', settingsVersion: 0 };
  * Sends an operator's command to the partition that owns the key, or with no key to all of them. It has no sequence,
  * so a retry may repeat it: give it an id, or make it safe to repeat.
  */
-export async function post<M>(log: Log, inbox: PackedTopic<M>, key: string | null, message: M, now: number): Promise<void> {
+export async function post<M>(
+  log: Log,
+  inbox: PackedTopic<M>,
+  key: string | null,
+  message: M,
+  now: number,
+): Promise<void> {
   const count = await partitionsOf(log, inbox.name);
   const partitions = key === null ? Array.from({ length: count }, (_, index) => index) : [partitionFor(key, count)];
   await log.append(

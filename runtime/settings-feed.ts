@@ -1,5 +1,5 @@
-import { StocklineError } from './errors';
 import type { Clock } from './clock';
+import { StocklineError } from './errors';
 import type { Log } from './log/log';
 import { readRange } from './log/read';
 import { type LogRecord, Records } from './log/record-batch';

@@ -3,14 +3,9 @@ import type { Service } from '../schemas/service';
 /** Every service by name. Each loads on demand, so that a process pays only for the ones that it runs. */
 export const SERVICES: Readonly<Record<string, () => Promise<Service>>> = {
   // Stock
-
   // History
-
   // Orders
-
   // Channels
-
   // Auctions
-
   // The public API
 };
