@@ -7,7 +7,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
-import { freePorts } from './free-ports.js';
+import { freePorts } from './free-ports';
 
 const run = promisify(execFile);
 const LOCAL = join(__dirname, '../../infra/local');

@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { type Cluster, startCluster } from './brokers.js';
+import { type Cluster, startCluster } from './brokers';
 
 export type SecureBroker = Cluster & Readonly<{ caFile: string }>;
 
