@@ -1,3 +1,9 @@
+import type { Clock } from './clock';
+import type { Log } from './log/log';
+import { partitionFor } from './log/partitioner';
+import { requirePublished } from './settings-feed';
+import { journalTopic } from './topic';
+
 /** A question that one partition of a service answers. Its arguments and result travel as JSON. */
 export interface Query<A, R> {
   readonly service: string;
@@ -25,4 +31,32 @@ export interface QueryClient {
   /** One result for each partition, in order. */
   askAll<A, R>(question: Query<A, R>, args: A): Promise<R[]>;
   partitions(service: string): Promise<number>;
+}
+
+export type AskPartition = (service: string, partition: number, name: string, args: unknown) => Promise<unknown>;
+
+/** Adds routing by key and fanning out to a way of asking one partition. */
+export function routedQueryClient(source: Readonly<{ log: Log; clock: Clock }>, ask: AskPartition): QueryClient {
+  const counts = new Map<string, number>();
+  async function partitions(service: string): Promise<number> {
+    let count = counts.get(service);
+    if (count === undefined) {
+      const { name } = journalTopic(service, 'fixed');
+      count = ((await source.log.describe([name])).get(name) ?? (await requirePublished(source))).partitions;
+      counts.set(service, count);
+    }
+    return count;
+  }
+  const askPartition = <A, R>({ service, name }: Query<A, R>, partition: number, args: A): Promise<R> =>
+    ask(service, partition, name, args) as Promise<R>;
+  return {
+    partitions,
+    askPartition,
+    ask: async (question, key, args) =>
+      askPartition(question, partitionFor(key, await partitions(question.service)), args),
+    askAll: async (question, args) =>
+      Promise.all(
+        Array.from({ length: await partitions(question.service) }, (_, at) => askPartition(question, at, args)),
+      ),
+  };
 }

@@ -60,8 +60,11 @@ export interface Cursor {
 }
 
 export interface Writer {
-  /** Writes all or nothing. After any failure the outcome is unknown, and this writer is finished. */
-  commit(writes: readonly Write[]): Promise<void>;
+  /**
+   * Writes all or nothing, and returns the offset of each write's first record. No two writes name one partition, and
+   * none is empty. After any failure the outcome is unknown, and this writer is finished.
+   */
+  commit(writes: readonly Write[]): Promise<number[]>;
 }
 
 /** A group's progress in one partition. `note` is a short text that is stored with the offset. */
