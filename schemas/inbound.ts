@@ -158,9 +158,10 @@ const ack = record('ChannelAck', {
   channel: identifier,
   sku: identifier,
   version: integerIn(1, MAX_UNITS),
-  causedAt: described('Copied from the availability message.', time),
+  causedAt: described('Copied from the oldest availability message that this push covers.', time),
   appliedAt: described('When the channel took the figure.', time),
   error: optional(text),
+  initial: described('True for the first load of a SKU, whose delay does not size the buffer.', optional(flag)),
 });
 export type Ack = Infer<typeof ack>;
 export const channelAcks: Topic<Ack> = {

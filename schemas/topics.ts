@@ -7,6 +7,7 @@ import {
   type Topic,
   type TopicBase,
 } from '../runtime/topic';
+import { connectorState } from './connector-state';
 import {
   auctionEvents,
   catalogSkus,
@@ -18,6 +19,7 @@ import {
 } from './inbound';
 import { ledgerChanges } from './ledger-entry';
 import { auctionsInbox } from './messages/auctions';
+import { channelsInbox } from './messages/channels';
 import { ledgerBulk, ledgerLive } from './messages/ledger';
 import { ordersInbox } from './messages/orders';
 import { alerts, availability, notifications, orderOutcomes } from './outbound';
@@ -39,6 +41,8 @@ export const INBOXES: readonly PackedTopic<unknown>[] = [
   ledgerBulk,
   // Orders
   ordersInbox,
+  // Channels
+  channelsInbox,
   // Auctions
   auctionsInbox,
 ];
@@ -54,5 +58,14 @@ export function outboundTopics(channels: readonly string[]): Topic<unknown>[] {
 export function allTopics(channels: readonly string[]): TopicBase[] {
   const processors = new Map(INBOXES.flatMap(({ reader, partitions }) => (reader ? [[reader, partitions]] : [])));
   const state = [...processors].flatMap(([name, count]) => [journalTopic(name, count), ownersTopic(name, count)]);
-  return [...INBOUND, ...outboundTopics(channels), deadLettersTopic, settingsTopic, ...FEEDS, ...INBOXES, ...state];
+  return [
+    ...INBOUND,
+    ...outboundTopics(channels),
+    deadLettersTopic,
+    settingsTopic,
+    ...FEEDS,
+    ...INBOXES,
+    ...state,
+    ...channels.map(connectorState),
+  ];
 }

@@ -6,6 +6,7 @@ export const SERVICES: Readonly<Record<string, () => Promise<Service>>> = {
   // History
   // Orders
   // Channels
+  channels: async () => (await import('./channels/main.js')).service,
   // Auctions
   // The public API
 };

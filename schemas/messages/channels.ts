@@ -1,0 +1,19 @@
+import { flag, type Infer, identifier, integer, optional, text, time, variants } from '../../runtime/shape';
+import { packedTopic } from '../../runtime/topic';
+
+const figure = { channel: identifier, sku: identifier, version: integer };
+
+const message = variants({
+  ack: { ...figure, causedAt: time, appliedAt: time, error: optional(text), initial: optional(flag) },
+  /** A sample of what the ledger publishes, which tells a channel that has stopped from a catalogue that is quiet. */
+  published: figure,
+});
+export type ChannelsMessage = Infer<typeof message>;
+
+/** A ledger partition sends at most one `published` for a channel in this time. */
+export const PUBLISHED_SAMPLE_MS = 5000;
+
+export const channelsInbox = packedTopic('channels.inbox', message, {
+  doc: 'Acks, and samples of the figures that await one, keyed by channel.',
+  reader: 'channels',
+});

@@ -1,0 +1,20 @@
+import { relay } from '../../runtime/service';
+import { channelAcks } from '../../schemas/inbound';
+import { channelsInbox } from '../../schemas/messages/channels';
+import type { MessageContext, Service } from '../../schemas/service';
+import { channelStale, syncLatency } from './metrics';
+import { openMonitor } from './monitor';
+import { channelTable, lastAckTable } from './tables';
+
+export const service: Service = {
+  name: 'channels',
+  relays: [
+    relay(channelAcks, (ack, context: MessageContext) => {
+      const channel = context.settings.channelsByName.get(ack.channel)?.name ?? ack.channel;
+      // Some serialisers write an empty string where there is no error.
+      context.send(channelsInbox, channel, { type: 'ack', ...ack, channel, error: ack.error || null });
+    }),
+  ],
+  processor: { inboxes: [channelsInbox], tables: [channelTable, lastAckTable], open: openMonitor },
+  gauges: [syncLatency, channelStale],
+};

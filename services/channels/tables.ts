@@ -1,0 +1,20 @@
+import { type Infer, integer, optional, record, text, time } from '../../runtime/shape';
+import { table } from '../../runtime/table';
+import { latencyWindow } from './latency';
+import { pulse, stopsAt } from './pulse';
+
+const channel = record('Channel', {
+  pulse,
+  window: latencyWindow,
+  /** The latency that the ledger was last told. */
+  announced: record('Announced', { ms: integer, at: time }),
+});
+export type ChannelRow = Infer<typeof channel>;
+
+export const channelTable = table('channel', channel, { dueAt: (row) => stopsAt(row.pulse) });
+
+/** Keyed by channel and SKU. */
+export const lastAckTable = table(
+  'last_ack',
+  record('LastAck', { version: integer, causedAt: time, appliedAt: time, error: optional(text) }),
+);
