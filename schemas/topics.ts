@@ -23,6 +23,7 @@ import { channelsInbox } from './messages/channels';
 import { ledgerBulk, ledgerLive } from './messages/ledger';
 import { ordersInbox } from './messages/orders';
 import { alerts, availability, notifications, orderOutcomes } from './outbound';
+import { auctionSettlements } from './settlement';
 
 export const INBOUND: readonly Topic<unknown>[] = [
   stockSnapshots,
@@ -51,7 +52,7 @@ export const INBOXES: readonly PackedTopic<unknown>[] = [
 export const FEEDS: readonly PackedTopic<unknown>[] = [ledgerChanges];
 
 export function outboundTopics(channels: readonly string[]): Topic<unknown>[] {
-  return [...channels.map(availability), orderOutcomes, notifications, alerts];
+  return [...channels.map(availability), orderOutcomes, auctionSettlements, notifications, alerts];
 }
 
 /** The one list of topics. `apply`, the Strimzi resources and the AsyncAPI description are all made from it. */
