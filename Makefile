@@ -1,6 +1,58 @@
-.PHONY: up down
+# Every target is for development, so none may reach a cluster that this shell happens to name.
+unexport KAFKA_BOOTSTRAP_SERVERS SCHEMA_REGISTRY_URL
+LOCAL_KAFKA := KAFKA_BOOTSTRAP_SERVERS=127.0.0.1:9092 SCHEMA_REGISTRY_URL=http://127.0.0.1:8081/apis/ccompat/v6
+
+# This adds the tools that infra/local/need installed.
+export PATH := $(shell bash -c 'source infra/local/common.sh; echo "$$PATH"')
+
+INSTALLED := node_modules/.package-lock.json
+STOCKLINE := node dist/cli/main.js
+# Benchmarks, soaks and generators are TypeScript outside the build, and tsx runs them from source.
+RUN := npx tsx
+
+.PHONY: help demo demo-kafka build up down tools test bench soak chaos k8s
+.NOTPARALLEL:
+
+help: ## List the targets. ARGS adds arguments, as in: make demo ARGS='--seconds 30'
+	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  %-11s %s\n", $$1, $$2 }' Makefile
+
+demo: build ## Run the whole pipeline with sample traffic; needs only Node
+	@$(STOCKLINE) demo $(ARGS)
+
+demo-kafka: build up ## The same on Apache Kafka, with a process for each service
+	@$(LOCAL_KAFKA) $(STOCKLINE) demo $(ARGS)
+
+build: $(INSTALLED) ## Install the dependencies and compile to dist/
+	@npm run --silent build
+
 up: ## Start Apache Kafka and a schema registry on loopback
 	@infra/local/up
 
-down: ## Stop them, and keep their data
+down: ## Stop them, and keep their data in .local/
 	@infra/local/down
+
+tools: ## Install the programs that the tests use, where they are missing
+	@infra/local/need javac mvn kcat openssl chromium promtool kustomize >/dev/null
+	@infra/local/strimzi/topic-crd >/dev/null
+
+test: tools build up ## Lint, check the types and run every jest suite, those on Kafka included
+	npm run --silent lint
+	npm run --silent types
+	npx jest $(ARGS)
+
+bench: build up ## Measure Stockline against Kafka Streams
+	$(RUN) test/bench/main.ts $(ARGS)
+
+soak: $(INSTALLED) ## Run 10,000 seeds of the fault simulator
+	$(RUN) test/simulation/soak.ts $(ARGS)
+
+chaos: build ## Break three real brokers and every service under load, and check that nothing is lost
+	@infra/local/need kcat >/dev/null
+	$(RUN) test/chaos/main.ts $(ARGS)
+
+k8s: $(INSTALLED) ## Write each overlay's Strimzi topics and KEDA scalers from the topic list
+	$(RUN) k8s/generate/main.ts
+
+# A linked node_modules belongs to another checkout, which keeps it current.
+$(INSTALLED): package-lock.json
+	@test -L node_modules || { npm install --no-save --no-audit --no-fund && touch $@; }
