@@ -64,7 +64,7 @@ export class PackReader<T> implements PackHeader {
 
   constructor(
     private readonly packing: Packing<T>,
-    record: LogRecord,
+    record: Pick<LogRecord, 'offset' | 'fault' | 'bytes' | 'valueStart' | 'valueEnd'>,
   ) {
     this.input = new ByteReader(record.bytes, record.valueStart);
     this.end = record.valueEnd;
@@ -84,7 +84,7 @@ export class PackReader<T> implements PackHeader {
   }
 }
 
-export function checkFormat(record: LogRecord, found: number, known: number): void {
+export function checkFormat(record: Pick<LogRecord, 'offset' | 'fault'>, found: number, known: number): void {
   if (record.fault === null && found === known) return;
   const problem = record.fault ?? `it has format ${found}, and this release reads format ${known}; upgrade Stockline`;
   throw new StocklineError('misconfigured', `cannot read the internal record at offset ${record.offset}: ${problem}`);

@@ -4,6 +4,7 @@ import type { Service } from '../schemas/service';
 export const SERVICES: Readonly<Record<string, () => Promise<Service>>> = {
   // Stock
   // History
+  changelog: async () => (await import('./changelog/main.js')).service,
   // Orders
   // Channels
   channels: async () => (await import('./channels/main.js')).service,

@@ -1,0 +1,37 @@
+import { query } from '../../runtime/query';
+import type { LedgerEntry } from '../ledger-entry';
+import type { Level, PositionLevel } from '../levels';
+import type { PageRequest } from './ledger';
+
+/** A point in the past, by the time at which things happened or the time at which the ledger booked them. */
+export type Moment = Readonly<{ by: 'occurredAt' | 'bookedAt'; time: number }>;
+
+/** `offset` is how far into its partition of ledger.changes the changelog had read when it answered. */
+export type Projected<R> = Readonly<{ offset: number; result: R }>;
+
+/** An entry, with its number among its SKU's entries (from 1) and the SKU's totals after it. */
+export type HistoryEntry = Readonly<{ number: number } & LedgerEntry & Level>;
+export type HistoryRequest = Readonly<{
+  sku: string;
+  order: 'newest' | 'oldest';
+  /** The number of the last entry on the page before. */
+  after: number | null;
+  limit: number;
+}>;
+export type HistoryPage = Readonly<{ total: number; entries: HistoryEntry[] }>;
+
+export type SeriesRequest = Readonly<{ sku: string; from: number | null; to: number | null; points: number }>;
+export type SeriesPoint = Readonly<{ bookedAt: number } & Level>;
+
+export type PastStock = Readonly<{ sku: string; positions: readonly PositionLevel[] } & Level>;
+/** `next` is the `after` of the next page. A page leaves out the SKUs that had no entry yet, so it may be empty. */
+export type PastStockPage = Readonly<{ stock: PastStock[]; next: string | null }>;
+
+export const progressQuery = query<Record<string, never>, Projected<null>>('changelog', 'progress');
+export const historyQuery = query<HistoryRequest, Projected<HistoryPage>>('changelog', 'history');
+export const seriesQuery = query<SeriesRequest, Projected<SeriesPoint[]>>('changelog', 'series');
+export const pastStockQuery = query<{ sku: string; moment: Moment }, Projected<PastStock | null>>('changelog', 'stock');
+export const pastStockPageQuery = query<Omit<PageRequest, 'prefix'> & { moment: Moment }, Projected<PastStockPage>>(
+  'changelog',
+  'stock-page',
+);

@@ -1,0 +1,129 @@
+import type { Database, Statement } from 'better-sqlite3';
+import { ByteReader, ByteWriter } from '../../runtime/bytes';
+import { damage, discardCache, openCache } from '../../runtime/store/cache-file';
+import { type LedgerEntry, ledgerChanges } from '../../schemas/ledger-entry';
+import { extend, SPAN_ENTRIES, type Span, spanFor, spanPacking } from './span';
+
+/** Raise this when the tables, a span or a ledger entry changes. Older files are then rebuilt from the topic. */
+const FORMAT = 1;
+/** A slab takes entries until it has this many bytes, so that it about fills one page of the file. */
+const SLAB_BYTES = 3900;
+const SKUS_PER_SLICE = 256;
+
+const TABLES = `
+  CREATE TABLE IF NOT EXISTS progress (id INTEGER PRIMARY KEY, offset INTEGER NOT NULL);
+  CREATE TABLE IF NOT EXISTS slabs (id INTEGER PRIMARY KEY, entries BLOB NOT NULL);
+  CREATE TABLE IF NOT EXISTS spans (sku TEXT, before INTEGER, span BLOB NOT NULL, PRIMARY KEY (sku, before))
+    WITHOUT ROWID`;
+
+/**
+ * One partition's entries in SQLite. They are appended to slabs and chained by SKU. An index with a row for each
+ * entry would dirty a page for each entry, once a large catalogue has some history.
+ */
+export class Archive {
+  private readonly db: Database;
+  private readonly slab = new ByteWriter();
+  private readonly scratch = new ByteWriter();
+  private slabId: number;
+  private readonly getSlab: Statement<[number], Buffer>;
+  private readonly putSlab: Statement<[number, Buffer]>;
+  private readonly getSpans: Statement<[string], Buffer>;
+  private readonly getLastSpan: Statement<[string], Buffer>;
+  private readonly putSpan: Statement<[string, number, Buffer]>;
+
+  constructor(path: string | null, topicId: string) {
+    const db = openCache(path, `changelog ${FORMAT} ${topicId}`).exec(TABLES);
+    const blobs = <K>(sql: string): Statement<[K], Buffer> => db.prepare<[K], Buffer>(sql).pluck();
+    this.db = db;
+    this.slabId = Number(db.prepare('SELECT max(id) FROM slabs').pluck().get()) + 1;
+    this.getSlab = blobs('SELECT entries FROM slabs WHERE id = ?');
+    this.putSlab = db.prepare('INSERT INTO slabs VALUES (?, ?)');
+    this.getSpans = blobs('SELECT span FROM spans WHERE sku = ? ORDER BY before');
+    this.getLastSpan = blobs('SELECT span FROM spans WHERE sku = ? ORDER BY before DESC LIMIT 1');
+    this.putSpan = db.prepare('REPLACE INTO spans VALUES (?, ?, ?)');
+  }
+
+  /** Where in the topic the stored entries end. */
+  offset(): number {
+    return Number(this.db.prepare('SELECT max(offset) FROM progress').pluck().get());
+  }
+
+  /** Stores entries and the offset after them in one transaction. It yields between slices of the work. */
+  *append(entriesBySku: ReadonlyMap<string, readonly LedgerEntry[]>, offset: number): Generator<void> {
+    this.db.exec('BEGIN');
+    let done = 0;
+    // In key order, each page of spans is read and written once, however small the cache is.
+    for (const sku of [...entriesBySku.keys()].sort()) {
+      this.chain(sku, entriesBySku.get(sku) ?? []);
+      if (++done % SKUS_PER_SLICE === 0) yield;
+    }
+    this.sealSlab();
+    this.db.prepare('REPLACE INTO progress VALUES (1, ?)').run(offset);
+    this.db.exec('COMMIT');
+  }
+
+  skus(after: string | null, limit: number): string[] {
+    const next = this.db.prepare<[string], string | null>('SELECT min(sku) FROM spans WHERE sku > ?').pluck();
+    const skus: string[] = [];
+    for (let sku = next.get(after ?? ''); sku && skus.length < limit; sku = next.get(sku)) skus.push(sku);
+    return skus;
+  }
+
+  spans(sku: string): Span[] {
+    return this.getSpans.all(sku).map(readSpan);
+  }
+
+  /** The span's entries, oldest first. */
+  entries(span: Span): LedgerEntry[] {
+    const entries: LedgerEntry[] = [];
+    let slab: Buffer | undefined;
+    let slabId = 0;
+    for (let { address } = span; entries.length < span.count; ) {
+      const id = Math.floor(address / SLAB_BYTES);
+      if (id !== slabId) slab = this.getSlab.get(id);
+      if (!slab) throw damage(`${this.db.name} has lost slab ${id}`);
+      slabId = id;
+      const input = new ByteReader(slab, address % SLAB_BYTES);
+      address = input.integer();
+      entries.push(ledgerChanges.packing.read(input));
+    }
+    return entries.reverse();
+  }
+
+  close(): void {
+    this.db.close();
+  }
+
+  discard(): void {
+    discardCache(this.db);
+  }
+
+  private chain(sku: string, entries: readonly LedgerEntry[]): void {
+    const stored = this.getLastSpan.get(sku);
+    let span = stored && readSpan(stored);
+    for (let i = 0, entry = entries[0]; entry; entry = entries[++i]) {
+      span = spanFor(span, entry);
+      if (this.slab.length >= SLAB_BYTES) this.sealSlab();
+      const address = this.slabId * SLAB_BYTES + this.slab.length;
+      this.slab.integer(span.address);
+      ledgerChanges.packing.write(this.slab, entry);
+      extend(span, entry, address);
+      if (span.count === SPAN_ENTRIES || i === entries.length - 1) this.store(sku, span);
+    }
+  }
+
+  private store(sku: string, span: Span): void {
+    this.scratch.length = 0;
+    spanPacking.write(this.scratch, span);
+    this.putSpan.run(sku, span.before, this.scratch.view());
+  }
+
+  private sealSlab(): void {
+    if (this.slab.length > 0) this.putSlab.run(this.slabId++, this.slab.view());
+    this.slab.length = 0;
+  }
+}
+
+function readSpan(bytes: Buffer): Span {
+  return spanPacking.read(new ByteReader(bytes));
+}

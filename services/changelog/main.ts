@@ -1,0 +1,57 @@
+import { StocklineError } from '../../runtime/errors';
+import { answer } from '../../runtime/query';
+import type { Consumer } from '../../runtime/service';
+import { cachePath } from '../../runtime/store/cache-file';
+import { ledgerChanges } from '../../schemas/ledger-entry';
+import {
+  historyQuery,
+  pastStockPageQuery,
+  pastStockQuery,
+  progressQuery,
+  seriesQuery,
+} from '../../schemas/queries/changelog';
+import type { Environment, Service } from '../../schemas/service';
+import { entriesArchived, rebuilds } from './metrics';
+import { Projection } from './projection';
+import { history, pastStock, pastStockPage, series } from './questions';
+
+const NAME = 'changelog';
+
+function changelog(env: Environment): Consumer {
+  const projections = new Map<number, Projection>();
+  const owned = (partition: number): Projection => {
+    const projection = projections.get(partition);
+    if (!projection) throw new StocklineError('unavailable', `partition ${partition} of the changelog has moved`);
+    return projection;
+  };
+  return {
+    topic: ledgerChanges,
+    acquire(partition, topicId): number {
+      const projection = new Projection(env, cachePath(env.dataDir, NAME, partition), { partition, topicId });
+      projections.set(partition, projection);
+      return projection.progress();
+    },
+    release(partition): void {
+      projections.get(partition)?.close();
+      projections.delete(partition);
+    },
+    async handle(pages): Promise<void> {
+      for (const page of pages) await projections.get(page.partition)?.take(page);
+    },
+    answers: (partition) => [
+      answer(progressQuery, () => owned(partition).ask(() => null)),
+      answer(historyQuery, (request) => owned(partition).ask((archive) => history(archive, request))),
+      answer(seriesQuery, (request) => owned(partition).ask((archive) => series(archive, request))),
+      answer(pastStockQuery, ({ sku, moment }) => owned(partition).ask((archive) => pastStock(archive, sku, moment))),
+      answer(pastStockPageQuery, ({ after, limit, moment }) =>
+        owned(partition).ask((archive) => pastStockPage(archive, after, limit, moment)),
+      ),
+    ],
+  };
+}
+
+export const service: Service = {
+  name: NAME,
+  consumers: (env) => [changelog(env)],
+  metrics: [entriesArchived, rebuilds],
+};

@@ -1,0 +1,98 @@
+import { addLevel, applyEntry, type Level, levelAt, type PositionLevel, totalOf } from '../../schemas/levels';
+import type {
+  HistoryEntry,
+  HistoryPage,
+  HistoryRequest,
+  Moment,
+  PastStock,
+  PastStockPage,
+  SeriesPoint,
+  SeriesRequest,
+} from '../../schemas/queries/changelog';
+import type { Archive } from './archive';
+import type { Span } from './span';
+
+/** A chart that covers more spans than this is drawn from their summaries. */
+const MAX_CHART_SPANS = 32;
+
+/** A span, with its SKU's totals on either side of it. */
+type Stretch = Readonly<{ span: Span; opening: Level; closing: Level }>;
+
+export function history(archive: Archive, { sku, order, after, limit }: HistoryRequest): HistoryPage {
+  const all = stretches(archive, sku);
+  const total = all.reduce((sum, { span }) => sum + span.count, 0);
+  const last = order === 'oldest' ? (after ?? 0) + limit : Math.min(total, (after ?? Infinity) - 1);
+  const first = last - limit + 1;
+  const entries = all
+    .filter(({ span }) => span.before < last && span.before + span.count >= first)
+    .flatMap((stretch) => replay(archive, stretch))
+    .filter(({ number }) => number >= first && number <= last);
+  return { total, entries: order === 'oldest' ? entries : entries.reverse() };
+}
+
+/** A sample of the SKU's totals by booking time. It starts with the last change before `from`, if there was one. */
+export function series(archive: Archive, request: SeriesRequest): SeriesPoint[] {
+  const from = request.from ?? -Infinity;
+  const to = request.to ?? Infinity;
+  const begun = stretches(archive, request.sku).filter(({ span }) => span.bookedAt.min <= to);
+  const shown = fromLastBefore(begun, ({ span }) => span.bookedAt.min < from);
+  const points = shown.flatMap((stretch, index): SeriesPoint[] => {
+    const detailed = shown.length <= MAX_CHART_SPANS || index === 0 || index === shown.length - 1;
+    if (!detailed) return [{ bookedAt: stretch.span.bookedAt.max, ...stretch.closing }];
+    return replay(archive, stretch).map(({ bookedAt, onHand, reserved }) => ({ bookedAt, onHand, reserved }));
+  });
+  // Entries booked together took effect together, so only the totals after the last of them were ever true.
+  const seen = points.filter(({ bookedAt }, index) => bookedAt <= to && bookedAt !== points[index + 1]?.bookedAt);
+  return thin(
+    fromLastBefore(seen, ({ bookedAt }) => bookedAt < from),
+    request.points,
+  );
+}
+
+export function pastStock(archive: Archive, sku: string, { by, time }: Moment): PastStock | null {
+  const positions: PositionLevel[] = [];
+  for (const span of archive.spans(sku)) {
+    if (span[by].max <= time) {
+      for (const change of span.changes) addLevel(levelAt(positions, change), change);
+    } else if (span[by].min <= time) {
+      for (const entry of archive.entries(span)) if (entry[by] <= time) applyEntry(levelAt(positions, entry), entry);
+    }
+  }
+  return positions.length === 0 ? null : { sku, ...totalOf(positions), positions };
+}
+
+export function pastStockPage(archive: Archive, after: string | null, limit: number, moment: Moment): PastStockPage {
+  const skus = archive.skus(after, limit);
+  return { stock: skus.flatMap((sku) => pastStock(archive, sku, moment) ?? []), next: skus[limit - 1] ?? null };
+}
+
+function stretches(archive: Archive, sku: string): Stretch[] {
+  let closing = totalOf([]);
+  return archive.spans(sku).map((span) => {
+    const opening = closing;
+    closing = totalOf([opening, ...span.changes]);
+    return { span, opening, closing };
+  });
+}
+
+function replay(archive: Archive, { span, opening }: Stretch): HistoryEntry[] {
+  const level = { ...opening };
+  return archive.entries(span).map((entry, index) => {
+    applyEntry(level, entry);
+    return { number: span.before + index + 1, ...entry, ...level };
+  });
+}
+
+function fromLastBefore<T>(items: readonly T[], isBefore: (item: T) => boolean): T[] {
+  return items.slice(Math.max(0, items.findLastIndex(isBefore)));
+}
+
+/** Keeps the first point, and the last one in each of `most - 1` equal periods. */
+function thin(points: SeriesPoint[], most: number): SeriesPoint[] {
+  if (points.length <= most) return points;
+  // The first point may lie long before the range that was asked for.
+  const start = points[1]?.bookedAt ?? 0;
+  const width = (Math.abs((points.at(-1)?.bookedAt ?? 0) - start) + 1) / (most - 1);
+  const period = (point?: SeriesPoint): number => (point ? Math.floor((point.bookedAt - start) / width) : Infinity);
+  return points.filter((point, index) => index === 0 || period(point) !== period(points[index + 1]));
+}

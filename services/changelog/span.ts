@@ -1,0 +1,55 @@
+import { packing } from '../../runtime/packing';
+import { type Infer, identifier, integer, list, optional, record, time } from '../../runtime/shape';
+import type { LedgerEntry } from '../../schemas/ledger-entry';
+import { applyEntry, levelAt } from '../../schemas/levels';
+
+/** A question reads one summary for each span, and the entries of only those spans that it cuts through. */
+export const SPAN_ENTRIES = 256;
+
+const timeRange = record('TimeRange', { min: time, max: time });
+const change = record('Change', {
+  warehouse: identifier,
+  channel: optional(identifier),
+  onHand: integer,
+  reserved: integer,
+});
+
+/** The summary of a run of one SKU's entries. Every span but a SKU's last is full. */
+const span = record('Span', {
+  /** How many of the SKU's entries come before these. */
+  before: integer,
+  count: integer,
+  /** Where the newest entry is stored. Each entry has the address of the one before it. */
+  address: integer,
+  occurredAt: timeRange,
+  bookedAt: timeRange,
+  changes: list(change),
+});
+export type Span = Infer<typeof span>;
+export const spanPacking = packing(span);
+
+/** The span that takes a SKU's next entry: its last, or a new one if that is full. */
+export function spanFor(last: Span | undefined, { occurredAt, bookedAt }: LedgerEntry): Span {
+  if (last && last.count < SPAN_ENTRIES) return last;
+  return {
+    before: last ? last.before + last.count : 0,
+    count: 0,
+    address: 0,
+    occurredAt: { min: occurredAt, max: occurredAt },
+    bookedAt: { min: bookedAt, max: bookedAt },
+    changes: [],
+  };
+}
+
+export function extend(span: Span, entry: LedgerEntry, address: number): void {
+  span.count++;
+  span.address = address;
+  widen(span.occurredAt, entry.occurredAt);
+  widen(span.bookedAt, entry.bookedAt);
+  applyEntry(levelAt(span.changes, entry), entry);
+}
+
+function widen(range: Infer<typeof timeRange>, time: number): void {
+  if (time < range.min) range.min = time;
+  if (time > range.max) range.max = time;
+}
