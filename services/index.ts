@@ -8,6 +8,7 @@ export const SERVICES: Readonly<Record<string, () => Promise<Service>>> = {
   // Orders
   // Channels
   channels: async () => (await import('./channels/main.js')).service,
+  connector: async () => (await import('./connector/main.js')).service,
   // Auctions
   // The public API
 };
