@@ -1,0 +1,69 @@
+import type { JournalWriter } from '../store/journal-writer';
+import { compareKeys, type StoredTable } from '../store/stored-table';
+import type { KeyRange, Rows } from '../table';
+
+type Slot<T> = { readonly key: string; row: T | undefined; changed: boolean };
+
+/** A table as the current batch sees it: the batch's own changes, over what has committed. */
+export class BatchRows<T> implements Rows<T> {
+  private slots = new Map<string, Slot<T>>();
+  private changed: Slot<T>[] = [];
+  /** A `put` nearly always follows the `get` of the same key, and this saves its look-up. */
+  private last: Slot<T> | undefined;
+
+  constructor(
+    readonly stored: StoredTable<T>,
+    private readonly time: Readonly<{ now: number }>,
+  ) {}
+
+  get changeCount(): number {
+    return this.changed.length;
+  }
+
+  get(key: string): T | undefined {
+    this.last = this.slots.get(key) ?? this.open(key, this.stored.get(key, this.time.now));
+    return this.last.row;
+  }
+
+  put(key: string, row: T | undefined): void {
+    const slot = this.last?.key === key ? this.last : (this.slots.get(key) ?? this.open(key, row));
+    slot.row = row;
+    if (!slot.changed) this.changed.push(slot);
+    slot.changed = true;
+  }
+
+  delete(key: string): void {
+    this.put(key, undefined);
+  }
+
+  scan({ prefix = '', after = null, limit }: KeyRange): [string, T][] {
+    const own = this.changed.filter(
+      ({ key }) => key.startsWith(prefix) && (after === null || compareKeys(key, after) > 0),
+    );
+    const deleted = own.filter(({ row }) => row === undefined).length;
+    const committed = this.stored.scan({ prefix, after, limit: limit + deleted }, this.time.now);
+    const slots = new Set(committed.map(([key, row]) => this.slots.get(key) ?? this.open(key, row)));
+    const added = own.filter((slot) => !slots.has(slot));
+    const all = added.length === 0 ? [...slots] : [...slots, ...added].sort((a, b) => compareKeys(a.key, b.key));
+    return all.flatMap(({ key, row }): [string, T][] => (row === undefined ? [] : [[key, row]])).slice(0, limit);
+  }
+
+  /** Writes the batch's changes, and starts the next batch. */
+  drain(journal: JournalWriter): void {
+    for (const { key, row } of this.changed) journal.put(this.stored.table, key, row);
+    this.forget();
+  }
+
+  forget(): void {
+    if (this.slots.size === 0) return;
+    this.slots = new Map();
+    this.changed = [];
+    this.last = undefined;
+  }
+
+  private open(key: string, row: T | undefined): Slot<T> {
+    const slot = { key, row, changed: false };
+    this.slots.set(key, slot);
+    return slot;
+  }
+}

@@ -1,0 +1,91 @@
+import assert from 'node:assert';
+import { Sender } from '../mail';
+import type { Context } from '../service';
+import type { StageEnvironment } from '../stage';
+import type { Store } from '../store/store';
+import type { Table } from '../table';
+import type { PackedTopic, Topic } from '../topic';
+import { Batch } from './batch';
+import { BatchRows } from './batch-rows';
+
+/** What a service's handlers see of their partition. */
+export class PartitionContext<S> extends Sender implements Context<S> {
+  settings: S;
+  now: number;
+  loggedAt: number;
+  /** The last number given to a message or an id. */
+  sequence = 0;
+  /** Messages handled and things written since the stage last reset it, by which it bounds a batch. */
+  work = 0;
+  /** Why the message being handled was refused. */
+  refusal: string | null = null;
+  readonly tables = new Map<string, BatchRows<unknown>>();
+  private open: Batch | null = null;
+  /** Names this partition as a sender. A journal that is created anew numbers from 1 again, so its id is part of it. */
+  private readonly source: string;
+
+  constructor(
+    private readonly env: StageEnvironment<S>,
+    readonly partition: number,
+    journalId: string,
+    store: Store,
+  ) {
+    super(env.feed.partitions);
+    this.settings = env.feed.current;
+    this.now = env.clock.now();
+    this.loggedAt = this.now;
+    this.source = `${env.service}-${partition}-${journalId.replace(/\W/g, '').slice(-8)}`;
+    for (const [name, stored] of store.tables) this.tables.set(name, new BatchRows(stored, this));
+  }
+
+  get batch(): Batch {
+    this.open ??= new Batch(this.partition, { source: this.source, settingsVersion: this.env.feed.version });
+    return this.open;
+  }
+
+  takeBatch(): Batch {
+    const { batch } = this;
+    this.open = null;
+    return batch;
+  }
+
+  rows<T>(table: Table<T>): BatchRows<T> {
+    const rows = this.tables.get(table.name);
+    assert(rows, `${this.env.service} does not list the table ${table.name}`);
+    return rows as BatchRows<T>;
+  }
+
+  sendTo<M>(inbox: PackedTopic<M>, partition: number, message: M): void {
+    this.work++;
+    this.batch.messages.to(inbox, partition).add(message, ++this.sequence, this.loggedAt);
+  }
+
+  publish<T>(topic: Topic<T>, value: T): void {
+    this.work++;
+    const { published } = this.batch;
+    const values = published.get(topic);
+    if (values) values.push(value);
+    else published.set(topic, [value]);
+  }
+
+  record<T>(topic: PackedTopic<T>, value: T): void {
+    this.batch.feeds.to(topic, this.partition).add(value, 0, this.loggedAt);
+  }
+
+  emit<T>(topic: Topic<T>, value: T): void {
+    this.work++;
+    this.batch.emitted.push({ topic, partition: this.partitionOf(topic, topic.key(value) ?? ''), value });
+  }
+
+  refuse(cause: string): void {
+    this.refusal ??= cause;
+  }
+
+  nextId(): string {
+    return `${this.source}-${++this.sequence}`;
+  }
+
+  afterCommit(action: () => void): void {
+    this.batch.afterCommit.push(action);
+  }
+}

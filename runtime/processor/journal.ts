@@ -1,0 +1,81 @@
+import { sleep } from '../clock';
+import type { Position } from '../log/log';
+import { readRange } from '../log/read';
+import type { Records } from '../log/record-batch';
+import { checkFormat } from '../pack';
+import type { StageEnvironment } from '../stage';
+import { cachePath, isDamage } from '../store/cache-file';
+import { JOURNAL_FORMAT, type JournalRecord } from '../store/journal-writer';
+import { Lap } from '../store/lap';
+import { Store } from '../store/store';
+import type { Table } from '../table';
+import { journalTopic, missingTopic } from '../topic';
+
+const MIN_LAP_ROWS = 500;
+
+/** One partition's journal, and the store that mirrors it. */
+export class Journal {
+  private lap: Lap | null = null;
+
+  private constructor(
+    readonly id: string,
+    /** Where the journal starts, or could be trimmed to. */
+    public start: Position,
+    readonly store: Store,
+    private readonly minTrimBytes: number,
+  ) {}
+
+  /** Reads the journal to its end. Earlier owners must have been fenced, or that would not be the end. */
+  static async restore<S>(
+    env: StageEnvironment<S>,
+    partition: number,
+    tables: readonly Table<unknown>[],
+    signal: AbortSignal,
+  ): Promise<Journal> {
+    const topic = journalTopic(env.service, 'fixed').name;
+    const info = (await env.log.describe([topic])).get(topic);
+    const [journal] = await env.log.bounds([{ topic, partition }]);
+    if (!info || !journal) throw missingTopic(topic);
+    signal.throwIfAborted();
+    const path = cachePath(env.dataDir, env.service, partition);
+    const store = Store.open({ path, journalId: info.id, journal, tables, cache: env.cache });
+    try {
+      const from = { topic, partition, offset: Math.max(store.file.checkpoint, journal.start) };
+      for await (const { records } of readRange(env, from, journal.end, signal)) {
+        for (const record of records) {
+          checkFormat(record, record.bytes[record.valueStart] ?? 0, JOURNAL_FORMAT);
+          store.apply(String(record.key), record.bytes, record.valueStart + 1, record.valueEnd, record.offset);
+        }
+        env.cache.shrink();
+        store.check();
+        await sleep(env.clock, 0);
+      }
+    } catch (error) {
+      store.close({ discard: isDamage(error) });
+      throw error;
+    }
+    return new Journal(info.id, { topic, partition, offset: journal.start }, store, env.limits.minTrimBytes);
+  }
+
+  get isLapping(): boolean {
+    return this.lap !== null;
+  }
+
+  /** Copies more old rows than the batch changed, so that a lap always catches up. */
+  write(records: Records, changes: readonly JournalRecord[], rowsChanged: number, now: number): void {
+    const old = this.lap?.slice(Math.max(MIN_LAP_ROWS, 2 * rowsChanged), now) ?? [];
+    this.store.check();
+    for (const { table, value } of [...old, ...changes]) records.add(table, value);
+  }
+
+  /** Mirrors changes that have committed, the first of them at or after `offset`. */
+  committed(changes: readonly JournalRecord[], offset: number): void {
+    for (const { table, value } of changes) this.store.apply(table, value, 1, value.length, offset);
+    if (this.lap?.done) {
+      this.lap.finish();
+      this.start = { ...this.start, offset: this.lap.from };
+      this.lap = null;
+    }
+    this.lap ??= Lap.whenWorthwhile(this.store, this.start.offset, this.minTrimBytes);
+  }
+}

@@ -1,0 +1,79 @@
+import { StocklineError } from '../errors';
+import type { Writer } from '../log/log';
+import { readAll } from '../log/read';
+import { Records } from '../log/record-batch';
+import { checkFormat } from '../pack';
+import type { StageEnvironment } from '../stage';
+import { groupOf, ownersTopic } from '../topic';
+
+const FORMAT = 1;
+
+type Notice = Readonly<{ format: number; writer: string; claim: string; held: boolean }>;
+
+/**
+ * One transactional writer serves all of a process's partitions, so a commit costs the broker the same few requests
+ * however many they are. Kafka fences by writer and not by partition, so each partition has a log of claims: a writer
+ * appends its own, and fences every earlier claimant that has not let go, before it reads the journal or writes to it.
+ * A writer's id is never used again, so a fenced process can come back only by claiming afresh.
+ */
+export class Ownership<S> {
+  private readonly topic: string;
+  private readonly claims = new Map<number, string>();
+  private readonly fenced = new Map<string, Promise<unknown>>();
+
+  private constructor(
+    private readonly env: StageEnvironment<S>,
+    private readonly id: string,
+    readonly writer: Writer,
+  ) {
+    this.topic = ownersTopic(env.service, 'fixed').name;
+  }
+
+  static async open<S>(env: StageEnvironment<S>): Promise<Ownership<S>> {
+    const id = `${groupOf(env.service)}-${env.uniqueId()}`;
+    return new Ownership(env, id, await env.log.openWriter(id));
+  }
+
+  /** Once this resolves, no earlier owner can commit to the partition, and its last transaction has ended. */
+  async claim(partition: number): Promise<void> {
+    const claim = this.env.uniqueId();
+    this.claims.set(partition, claim);
+    await this.announce(partition, claim, true);
+    const { offset, holders } = await this.claimsBefore(partition, claim);
+    await Promise.all(holders.filter((id) => id !== this.id).map((id) => this.fence(id)));
+    await this.env.log.trim([{ topic: this.topic, partition, offset }]);
+  }
+
+  /** Spares this writer's other partitions from being fenced. No commit may be in flight or in doubt. */
+  async release(partition: number): Promise<void> {
+    const claim = this.claims.get(partition);
+    this.claims.delete(partition);
+    if (claim !== undefined) await this.announce(partition, claim, false);
+  }
+
+  private announce(partition: number, claim: string, held: boolean): Promise<void> {
+    const notice: Notice = { format: FORMAT, writer: this.id, claim, held };
+    const records = new Records().add(null, Buffer.from(JSON.stringify(notice)));
+    return this.env.log.append([{ topic: this.topic, partition, records }]);
+  }
+
+  private async claimsBefore(partition: number, ours: string): Promise<{ offset: number; holders: string[] }> {
+    const holders = new Map<string, string>();
+    for await (const { records } of readAll(this.env, this.topic, partition)) {
+      for (const record of records) {
+        const { format, writer, claim, held }: Notice = JSON.parse(String(record.value));
+        checkFormat(record, format, FORMAT);
+        if (claim === ours) return { offset: record.offset, holders: [...holders.values()] };
+        if (held) holders.set(claim, writer);
+        else holders.delete(claim);
+      }
+    }
+    throw new StocklineError('fenced', `a later owner has claimed ${this.env.service} partition ${partition}`);
+  }
+
+  private fence(id: string): Promise<unknown> {
+    const done = this.fenced.get(id) ?? this.env.log.openWriter(id);
+    this.fenced.set(id, done);
+    return done;
+  }
+}

@@ -1,0 +1,122 @@
+import { Bell, sleep } from '../clock';
+import { hasCode, messageOf, StocklineError } from '../errors';
+import type { Answer } from '../query';
+import type { Processor } from '../service';
+import { backOffMs, type Stage, type StageEnvironment } from '../stage';
+import { isDamage } from '../store/cache-file';
+import { Ownership } from './ownership';
+import type { Partition } from './partition';
+import { IDLE_MS, Session } from './session';
+
+/** A session that has lasted this long was healthy, so the back-off starts afresh. */
+const HEALTHY_MS = 10_000;
+
+/** Keeps a session going on the slots that this process holds, and starts a new one after each failure. */
+export class ProcessorStage<S, M> implements Stage {
+  private readonly bell: Bell;
+  private slots: readonly number[] = [];
+  private assigned: (() => void)[] = [];
+  private session: Session<S, M> | null = null;
+  private outage: string | null = null;
+  private interrupt = new AbortController();
+  private stopped = false;
+
+  constructor(
+    private readonly processor: Processor<S, M>,
+    private readonly env: StageEnvironment<S>,
+  ) {
+    this.bell = new Bell(env.clock);
+    env.feed.onChange(this.bell.ring);
+    for (const { name } of processor.inboxes) env.meters.messages.inc({ service: env.service, topic: name }, 0);
+  }
+
+  get trouble(): string | null {
+    const missing = this.slots.filter((slot) => !this.session?.running.has(slot));
+    return missing.length === 0 ? null : (this.outage ?? `restoring partitions ${missing.join(', ')}`);
+  }
+
+  assign(slots: readonly number[]): Promise<void> {
+    const losing = this.slots.some((slot) => !slots.includes(slot));
+    this.slots = slots;
+    this.wake();
+    return losing ? new Promise((resolve) => this.assigned.push(resolve)) : Promise.resolve();
+  }
+
+  stop(): void {
+    this.stopped = true;
+    this.wake();
+  }
+
+  async run(): Promise<void> {
+    const { clock, logger, meters, service } = this.env;
+    let failures = 0;
+    while (!this.stopped) {
+      const started = clock.elapsed();
+      try {
+        await this.runSession();
+      } catch (error) {
+        await this.session?.close(error);
+        this.session = null;
+        if (!hasCode(error, 'unavailable', 'fenced', 'out_of_range') && !isDamage(error)) throw error;
+        failures = clock.elapsed() - started > HEALTHY_MS ? 0 : failures + 1;
+        this.outage = messageOf(error);
+        meters.recoveries.inc({ service, reason: error instanceof StocklineError ? error.code : 'damaged_cache' });
+        logger.warn({ reason: this.outage }, 'recovering from the journal');
+        this.acknowledge(this.assigned.length);
+        this.interrupt = new AbortController();
+        await sleep(clock, backOffMs(failures), this.interrupt.signal);
+      }
+    }
+    await this.session?.close();
+    this.session = null;
+    this.acknowledge(this.assigned.length);
+  }
+
+  async withAnswers<R>(index: number, use: (answers: readonly Answer[]) => R): Promise<R> {
+    while (this.session?.uncommitted) await this.session.uncommitted;
+    const partition = this.session?.running.get(index);
+    if (partition && !this.session?.failed) return this.inspect(partition, ({ answers = [] }) => use(answers));
+    const state = this.slots.includes(index) ? 'is restoring' : 'has moved to another replica';
+    throw new StocklineError('unavailable', `${this.env.service} partition ${index} ${state}; try again shortly`);
+  }
+
+  async measure(): Promise<void> {
+    while (this.session?.uncommitted) await this.session.uncommitted;
+    if (!this.session || this.session.failed) return;
+    for (const partition of this.session.running.values()) this.inspect(partition, (handlers) => handlers.measure?.());
+  }
+
+  private inspect<R>(partition: Partition<S, M>, use: Parameters<typeof partition.inspect<R>>[0]): R {
+    try {
+      return partition.inspect(use);
+    } catch (error) {
+      if (!isDamage(error)) throw error;
+      this.session?.fail(error);
+      throw new StocklineError('unavailable', `${this.env.service} is rebuilding a damaged file`, { cause: error });
+    }
+  }
+
+  private async runSession(): Promise<void> {
+    this.acknowledge(this.assigned.length);
+    // The last to claim a partition wins it, so a process that has stalled must not claim what is no longer its own.
+    if (this.slots.length === 0 || !(await this.env.membership().confirm())) return this.bell.wait(IDLE_MS);
+    const session = new Session(this.env, this.processor, await Ownership.open(this.env), this.bell);
+    this.session = session;
+    this.outage = null;
+    while (!this.stopped) {
+      const asked = this.assigned.length;
+      await session.reassign(this.slots);
+      this.acknowledge(asked);
+      await session.step();
+    }
+  }
+
+  private acknowledge(count: number): void {
+    for (const resolve of this.assigned.splice(0, count)) resolve();
+  }
+
+  private wake(): void {
+    this.interrupt.abort();
+    this.bell.ring();
+  }
+}

@@ -1,0 +1,172 @@
+import { type Bell, sleep } from '../clock';
+import { messageOf } from '../errors';
+import type { Processor } from '../service';
+import type { StageEnvironment } from '../stage';
+import { isDamage } from '../store/cache-file';
+import { BOOKKEEPING } from './bookkeeping';
+import { commit, sendOutbox } from './commit';
+import { Journal } from './journal';
+import type { Ownership } from './ownership';
+import { Partition, type Sealed } from './partition';
+import { Scheduler } from './scheduler';
+import { Barriers } from './timers';
+
+/** The longest sleep, and so the soonest that a jump of the wall clock is noticed. */
+export const IDLE_MS = 1000;
+const TRIM_EVERY_MS = 30_000;
+
+type Restoring = Readonly<{ abort: AbortController; done: Promise<void> }>;
+
+/**
+ * The life of one transactional writer. Any failure ends it, and drops all that it holds in memory; the stage then
+ * starts another, which learns from the journal what really committed.
+ */
+export class Session<S, M> {
+  readonly running = new Map<number, Partition<S, M>>();
+  private readonly restoring = new Map<number, Restoring>();
+  /** Set while the partitions' memory holds a batch that has not committed. */
+  uncommitted: Promise<void> | null = null;
+  private readonly ended = new AbortController();
+  private readonly barriers: Barriers<S>;
+  private readonly scheduler: Scheduler<S, M>;
+  private failure: { error: unknown } | null = null;
+  private knownSettings = 0;
+  private trimmedAt: number;
+
+  constructor(
+    private readonly env: StageEnvironment<S>,
+    private readonly processor: Processor<S, M>,
+    private readonly ownership: Ownership<S>,
+    private readonly bell: Bell,
+  ) {
+    this.barriers = new Barriers(env, this.ended.signal, this.fail);
+    this.scheduler = new Scheduler(env, processor.inboxes.length);
+    this.trimmedAt = env.clock.elapsed();
+  }
+
+  /** Reports a failure from outside the loop, which the next step throws. */
+  readonly fail = (error: unknown): void => {
+    this.failure ??= { error };
+    this.bell.ring();
+  };
+
+  /** Lets go of the partitions that are no longer wanted, and starts to restore the new ones while the rest go on. */
+  async reassign(wanted: readonly number[]): Promise<void> {
+    const leaving = [...this.restoring.keys(), ...this.running.keys()].filter((index) => !wanted.includes(index));
+    if (leaving.length > 0) await this.release(leaving);
+    for (const index of wanted) {
+      if (this.running.has(index) || this.restoring.has(index)) continue;
+      const abort = new AbortController();
+      const done = this.restore(index, abort.signal)
+        .catch((error) => (abort.signal.aborted ? undefined : this.fail(error)))
+        .finally(() => this.restoring.delete(index));
+      this.restoring.set(index, { abort, done });
+    }
+  }
+
+  /** Does one batch, or waits for something to do. */
+  async step(): Promise<void> {
+    if (this.failure) throw this.failure.error;
+    const { clock, feed, limits } = this.env;
+    const partitions = [...this.running.values()];
+    const needed = Math.max(0, ...partitions.map(({ neededSettings }) => neededSettings));
+    if (needed > this.knownSettings) await feed.refresh();
+    this.knownSettings = Math.max(feed.version, needed);
+
+    const started = clock.elapsed();
+    this.scheduler.fill(partitions, this.knownSettings);
+    const ready = partitions.filter(({ needsCommit }) => needsCommit);
+    if (ready.length > 0) await this.commit(ready);
+    for (const partition of partitions) partition.report();
+    this.trimNowAndThen(partitions);
+
+    if (ready.length > 0) return sleep(clock, started + limits.commitGapMs - clock.elapsed());
+    if (partitions.some(({ neededSettings }) => neededSettings > this.knownSettings)) return;
+    const wakeAt = Math.min(...partitions.map((partition) => partition.wakeAt));
+    return this.bell.wait(Math.min(IDLE_MS, wakeAt - clock.now()));
+  }
+
+  async close(error?: unknown): Promise<void> {
+    this.ended.abort();
+    await this.abortRestores([...this.restoring.keys()]);
+    for (const partition of this.running.values()) partition.close({ discard: isDamage(error) });
+    this.running.clear();
+  }
+
+  private async commit(partitions: readonly Partition<S, M>[]): Promise<void> {
+    let release = (): void => {};
+    this.uncommitted = new Promise((resolve) => {
+      release = resolve;
+    });
+    try {
+      const batches: Sealed[] = [];
+      for (const partition of partitions) batches.push(await partition.seal());
+      await commit(this.env, this.ownership.writer, batches, () => {
+        this.uncommitted = null;
+        release();
+      });
+    } catch (error) {
+      this.fail(error);
+      throw error;
+    } finally {
+      this.uncommitted = null;
+      release();
+    }
+  }
+
+  get failed(): boolean {
+    return this.failure !== null;
+  }
+
+  private async restore(index: number, signal: AbortSignal): Promise<void> {
+    const { env } = this;
+    const started = env.clock.elapsed();
+    await this.ownership.claim(index);
+    const journal = await Journal.restore(env, index, [...BOOKKEEPING, ...this.processor.tables], signal);
+    let partition: Partition<S, M> | undefined;
+    try {
+      partition = new Partition(env, this.processor, index, journal, this.barriers, this.bell.ring);
+      await sendOutbox(env.log, partition.leftovers());
+      signal.throwIfAborted();
+    } catch (error) {
+      (partition ?? journal.store).close({ discard: isDamage(error) });
+      throw error;
+    }
+    this.running.set(index, partition);
+    const seconds = (env.clock.elapsed() - started) / 1000;
+    env.meters.restoreDuration.observe({ service: env.service }, seconds);
+    env.logger.info({ partition: index, seconds: Number(seconds.toFixed(3)) }, 'restored');
+    this.bell.ring();
+  }
+
+  private async abortRestores(indexes: readonly number[]): Promise<void> {
+    const restores = indexes.flatMap((index) => this.restoring.get(index) ?? []);
+    for (const { abort } of restores) abort.abort();
+    await Promise.all(restores.map(({ done }) => done));
+  }
+
+  private async release(indexes: readonly number[]): Promise<void> {
+    await this.abortRestores(indexes);
+    const partitions = indexes.flatMap((index) => this.running.get(index) ?? []);
+    // Saying that the outbox has been sent spares the next owner from sending alerts and dead letters again.
+    const untidy = partitions.filter(({ hasUnsent }) => hasUnsent);
+    if (untidy.length > 0 && !this.failed) await this.commit(untidy);
+    for (const partition of partitions) {
+      this.running.delete(partition.index);
+      partition.close({ discard: false });
+    }
+    await Promise.all(indexes.map((index) => this.ownership.release(index)));
+  }
+
+  /** Deletes what no restore can need: inbox records that have been handled, and the journal before its last lap. */
+  private trimNowAndThen(partitions: readonly Partition<S, M>[]): void {
+    const { clock, log, logger } = this.env;
+    const periodic = clock.elapsed() - this.trimmedAt >= TRIM_EVERY_MS;
+    if (periodic) this.trimmedAt = clock.elapsed();
+    const positions = partitions.flatMap((partition) => partition.takeTrims(periodic));
+    if (positions.length === 0) return;
+    log
+      .trim(positions)
+      .catch((error) => logger.warn({ reason: messageOf(error) }, 'could not trim; a later trim will'));
+  }
+}

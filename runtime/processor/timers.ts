@@ -1,0 +1,115 @@
+import { sleep } from '../clock';
+import { hasCode } from '../errors';
+import type { Timer } from '../service';
+import { settleHops } from '../settle';
+import { backOffMs, type StageEnvironment } from '../stage';
+import type { BatchRows } from './batch-rows';
+import type { PartitionContext } from './context';
+
+/** The most rows of one table that a partition fires in a batch, or carries through one wait. */
+const FIRE_AT_ONCE = 5000;
+
+/** Runs the waits of one process's timers. Partitions that ask while a wait is running share the next one. */
+export class Barriers<S> {
+  private readonly queued = new Map<string, (() => void)[]>();
+
+  constructor(
+    private readonly env: StageEnvironment<S>,
+    private readonly signal: AbortSignal,
+    private readonly fail: (error: unknown) => void,
+  ) {}
+
+  request(timer: Timer<unknown>, onSettled: () => void): void {
+    const waiters = this.queued.get(timer.table.name);
+    if (waiters) waiters.push(onSettled);
+    else this.serve(timer, [onSettled]).catch(this.fail);
+  }
+
+  private async serve({ table, after = [] }: Timer<unknown>, queue: (() => void)[]): Promise<void> {
+    this.queued.set(table.name, queue);
+    // The other partitions of this batch may be about to ask too.
+    await null;
+    while (queue.length > 0) {
+      const waiters = queue.splice(0);
+      for (let failures = 1; ; failures++) {
+        try {
+          this.signal.throwIfAborted();
+          await settleHops(this.env, after, this.signal);
+          break;
+        } catch (error) {
+          if (!hasCode(error, 'unavailable')) throw error;
+          await sleep(this.env.clock, backOffMs(failures), this.signal);
+        }
+      }
+      for (const onSettled of waiters) onSettled();
+    }
+    this.queued.delete(table.name);
+  }
+}
+
+/** Fires one timer in one partition. */
+export class TimerRunner<S> {
+  private readonly rows: BatchRows<unknown>;
+  /** The rows that were due when the current wait began. A row that falls due later needs a wait of its own. */
+  private wait: { readonly dueBy: number; readonly keys: string[]; settled: boolean } | null = null;
+
+  constructor(
+    private readonly timer: Timer<unknown>,
+    private readonly context: PartitionContext<S>,
+    private readonly barriers: Barriers<S>,
+    private readonly wake: () => void,
+  ) {
+    this.rows = context.rows(timer.table);
+  }
+
+  get nextDueAt(): number {
+    return this.rows.stored.nextDueAt;
+  }
+
+  /** When `run` next has something to do, unless a wait ends first. */
+  get wakeAt(): number {
+    return this.nextDueAt + (this.wait && !this.wait.settled ? (this.timer.patienceMs ?? Infinity) : 0);
+  }
+
+  run(workLimit: number): void {
+    const { now } = this.context;
+    const { stored } = this.rows;
+    if (this.timer.after === undefined) this.fire(stored.due(now, FIRE_AT_ONCE), now, true, workLimit);
+    else if (this.wait === null) this.startWait(now);
+    else if (this.wait.settled) {
+      this.fire(this.wait.keys, this.wait.dueBy, true, workLimit);
+      if (this.wait.keys.length === 0) this.wait = null;
+    } else if (this.timer.patienceMs !== undefined) {
+      const overdue = now - this.timer.patienceMs;
+      this.fire(stored.due(overdue, FIRE_AT_ONCE), overdue, false, workLimit);
+    }
+  }
+
+  private startWait(now: number): void {
+    const keys = this.rows.stored.due(now, FIRE_AT_ONCE);
+    if (keys.length === 0) return;
+    const wait = { dueBy: now, keys, settled: false };
+    this.wait = wait;
+    this.barriers.request(this.timer, () => {
+      wait.settled = true;
+      this.wake();
+    });
+  }
+
+  /** Removes the keys that it has dealt with. */
+  private fire(keys: string[], dueBy: number, settled: boolean, workLimit: number): void {
+    const { context, rows, timer } = this;
+    let fired = 0;
+    for (const key of keys) {
+      if (fired > 0 && context.work >= workLimit) break;
+      fired++;
+      context.work++;
+      context.loggedAt = context.now;
+      const row = rows.get(key);
+      // A row that has expired would otherwise stay due for ever.
+      if (row === undefined) rows.delete(key);
+      else if ((timer.table.dueAt?.(row) ?? Infinity) <= dueBy) timer.fire(key, row, settled);
+    }
+    keys.splice(0, fired);
+  }
+}

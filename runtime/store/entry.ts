@@ -1,0 +1,73 @@
+import type { ByteReader, ByteWriter } from '../bytes';
+import type { Table } from '../table';
+
+/**
+ * An entry is one version of one row, and has the same bytes in the journal, in memory and in SQLite:
+ * the key, a three-byte length, and a body. The body is the row's times and then the packed row, or empty if deleted.
+ */
+const LENGTH_BYTES = 3;
+const HAS_DUE = 1;
+const HAS_EXPIRY = 2;
+
+/** Half of what the journal's topic takes in one record. */
+const MAX_ROW_BYTES = 8 * 2 ** 20;
+
+export function writeEntry<T>(out: ByteWriter, table: Table<T>, key: string, row: T | undefined): void {
+  const start = beginEntry(out, key);
+  if (row !== undefined) {
+    const dueAt = table.dueAt?.(row) ?? null;
+    const expiresAt = table.expiresAt?.(row) ?? null;
+    out.byte((dueAt === null ? 0 : HAS_DUE) | (expiresAt === null ? 0 : HAS_EXPIRY));
+    if (dueAt !== null) out.integer(Math.ceil(dueAt));
+    if (expiresAt !== null) out.integer(Math.ceil(expiresAt));
+    table.packing.write(out, row);
+  }
+  if (out.length - start > MAX_ROW_BYTES)
+    throw new RangeError(`${table.name} row ${key} has ${out.length - start} bytes`);
+  endEntry(out, start);
+}
+
+export function copyEntry(out: ByteWriter, key: string, body: Buffer): void {
+  const start = beginEntry(out, key);
+  out.raw(body, 0, body.length);
+  endEntry(out, start);
+}
+
+function beginEntry(out: ByteWriter, key: string): number {
+  out.text(key);
+  out.reserve(LENGTH_BYTES);
+  out.length += LENGTH_BYTES;
+  return out.length;
+}
+
+function endEntry({ buffer, length }: ByteWriter, start: number): void {
+  const size = length - start;
+  buffer[start - 3] = size;
+  buffer[start - 2] = size >> 8;
+  buffer[start - 1] = size >> 16;
+}
+
+/** Call after the key. Returns the body's length, and leaves the reader at the body. */
+export function readBodyLength(input: ByteReader): number {
+  return input.byte() | (input.byte() << 8) | (input.byte() << 16);
+}
+
+/** Infinity for a row with no timer. */
+export function readDueAt(body: ByteReader): number {
+  return body.byte() & HAS_DUE ? body.integer() : Infinity;
+}
+
+/** Leaves the reader at the packed row. */
+export function readIsExpired(body: ByteReader, now: number): boolean {
+  const flags = body.byte();
+  if (flags & HAS_DUE) body.integer();
+  return (flags & HAS_EXPIRY) !== 0 && body.integer() <= now;
+}
+
+/** FNV-1a, mixed so that its low bits spread keys that differ only in their last digits. */
+export function hashBytes(bytes: Buffer, start: number, end: number): number {
+  let hash = 0x811c9dc5;
+  for (let at = start; at < end; at++) hash = Math.imul(hash ^ (bytes[at] ?? 0), 0x01000193);
+  hash = Math.imul(hash ^ (hash >>> 16), 0x85ebca6b);
+  return hash ^ (hash >>> 13);
+}

@@ -1,0 +1,77 @@
+import { ByteReader } from '../bytes';
+import { readIsExpired } from './entry';
+import { type JournalRecord, JournalWriter } from './journal-writer';
+import type { Store } from './store';
+import { keyAfter, type StoredTable } from './stored-table';
+
+const SLICE_BYTES = 2 ** 20;
+
+/**
+ * One pass that appends every saved row to the journal again, after which the journal before `from` can be deleted.
+ * So a restore takes time in proportion to the state, and not to its age. Expired rows are dropped on the way.
+ */
+export class Lap {
+  /** Everything before this offset is in SQLite, or has been replaced by a later entry. */
+  readonly from: number;
+  private readonly savedBytes: number;
+  private readonly remaining: StoredTable<unknown>[];
+  private nextKey = '';
+  private liveBytes = 0;
+
+  private constructor(private readonly store: Store) {
+    this.from = store.file.checkpoint;
+    this.savedBytes = store.file.savedBytes;
+    this.remaining = [...store.tables.values()];
+  }
+
+  /** A lap waits until there is more to trim than to copy, so that copying at most doubles the writes. */
+  static whenWorthwhile(store: Store, journalStart: number, minBytes: number): Lap | null {
+    const { checkpoint, savedBytes, liveBytes } = store.file;
+    return checkpoint > journalStart && savedBytes >= Math.max(minBytes, liveBytes) ? new Lap(store) : null;
+  }
+
+  get done(): boolean {
+    return this.remaining.length === 0;
+  }
+
+  /** The next rows. They must go in front of the batch's own entries, which are newer. */
+  slice(rowCount: number, now: number): JournalRecord[] {
+    const writer = new JournalWriter();
+    const stored = this.remaining[0];
+    if (!stored) return [];
+    const rows = stored.saved.from(this.nextKey, rowCount);
+    const expired: string[] = [];
+    const byteLimit = this.liveBytes + SLICE_BYTES;
+    let visited = 0;
+    for (const [key, body] of rows) {
+      if (this.liveBytes >= byteLimit) break;
+      visited++;
+      this.nextKey = keyAfter(key);
+      if (readIsExpired(new ByteReader(body), now)) {
+        expired.push(key);
+        continue;
+      }
+      this.liveBytes += key.length + body.length;
+      if (!stored.memtable.hasUnsaved(key)) writer.copy(stored.table.name, key, body);
+    }
+    if (visited === rows.length && rows.length < rowCount) {
+      this.remaining.shift();
+      this.nextKey = '';
+    }
+    if (expired.length > 0) {
+      this.store.save(() => {
+        for (const key of expired) stored.saved.delete(key);
+        return 0;
+      });
+    }
+    return writer.finish();
+  }
+
+  /** Call once the last slice has committed. */
+  finish(): void {
+    this.store.save(() => {
+      this.store.file.liveBytes = this.liveBytes;
+      return -this.savedBytes;
+    });
+  }
+}

@@ -1,0 +1,113 @@
+import type { Database, Statement } from 'better-sqlite3';
+import { StocklineError } from '../errors';
+import type { Bounds } from '../log/log';
+import type { Table } from '../table';
+import { discardCache, isDamage, openCache } from './cache-file';
+import type { RowCache } from './row-cache';
+import { SqliteTable } from './sqlite-table';
+import { StoredTable } from './stored-table';
+
+const FILE_FORMAT = 1;
+
+/** What the file knows about itself. */
+export type FileState = {
+  /** Replaying the journal from this offset brings the file up to date. -1 in a new file. */
+  checkpoint: number;
+  /** How much of the journal has been saved since the last lap began, and so could be trimmed by the next. */
+  savedBytes: number;
+  /** The size of all rows when the last lap ended. */
+  liveBytes: number;
+};
+
+export type StoreOptions = Readonly<{
+  path: string | null;
+  journalId: string;
+  journal: Bounds;
+  tables: readonly Table<unknown>[];
+  cache: RowCache;
+}>;
+
+/** One partition's committed rows: a cache of its journal, which holds the truth. */
+export class Store {
+  readonly tables = new Map<string, StoredTable<unknown>>();
+  readonly file: FileState;
+  /** The offset of the last journal record that was applied. */
+  private applied: number;
+  private readonly writeState: Statement<[FileState]>;
+  private failure: unknown = null;
+
+  private constructor(
+    private readonly db: Database,
+    private readonly options: StoreOptions,
+  ) {
+    db.exec('CREATE TABLE IF NOT EXISTS state (one INTEGER PRIMARY KEY, checkpoint, savedBytes, liveBytes)');
+    const stored = db.prepare<[], FileState>('SELECT checkpoint, savedBytes, liveBytes FROM state').get();
+    this.file = stored ?? { checkpoint: -1, savedBytes: 0, liveBytes: 0 };
+    this.applied = this.file.checkpoint;
+    this.writeState = db.prepare('INSERT OR REPLACE INTO state VALUES (1, :checkpoint, :savedBytes, :liveBytes)');
+    for (const table of options.tables) {
+      const saved = new SqliteTable(db, table.name);
+      this.tables.set(table.name, new StoredTable(table, saved, options.cache, (write) => this.save(write)));
+    }
+  }
+
+  /** Keeps the file only if the journal still has everything that came after it. */
+  static open(options: StoreOptions): Store {
+    const open = (): Database => openCache(options.path, `rows ${FILE_FORMAT} of ${options.journalId}`);
+    const db = open();
+    try {
+      const store = new Store(db, options);
+      const { checkpoint } = store.file;
+      if (checkpoint === -1 || (checkpoint >= options.journal.start && checkpoint < options.journal.end)) return store;
+    } catch (error) {
+      if (!isDamage(error)) throw error;
+    }
+    discardCache(db);
+    return new Store(open(), options);
+  }
+
+  table<T>(table: Table<T>): StoredTable<T> {
+    return this.named(table.name) as StoredTable<T>;
+  }
+
+  /** Takes the entries of a journal record that has committed at or after the given offset. */
+  apply(table: string, bytes: Buffer, start: number, end: number, offset: number): void {
+    this.named(table).apply(bytes, start, end, offset);
+    this.applied = offset;
+  }
+
+  /**
+   * Runs writes in one SQLite transaction, with the checkpoint that they reach. Any partition's commit may cause an
+   * eviction here, so a failure is kept for `check` to throw to this store's own service.
+   */
+  save(write: () => number): void {
+    try {
+      this.db.transaction(() => {
+        this.file.savedBytes += write();
+        const unsaved = [...this.tables.values()].map(({ memtable }) => memtable.unsavedSince);
+        this.file.checkpoint = Math.min(this.applied, ...unsaved);
+        this.check();
+        this.writeState.run(this.file);
+      })();
+    } catch (error) {
+      this.failure ??= error;
+    }
+  }
+
+  /** Throws if a write to SQLite has failed, in which case rows are missing and nothing read from here may be used. */
+  check(): void {
+    if (this.failure) throw this.failure;
+  }
+
+  close({ discard }: { discard: boolean }): void {
+    for (const table of this.tables.values()) this.options.cache.forget(table);
+    if (discard) discardCache(this.db);
+    else this.db.close();
+  }
+
+  private named(name: string): StoredTable<unknown> {
+    const table = this.tables.get(name);
+    if (table) return table;
+    throw new StocklineError('misconfigured', `this release has no table called ${name}; upgrade Stockline`);
+  }
+}

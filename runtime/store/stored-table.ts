@@ -1,0 +1,94 @@
+import { ByteReader } from '../bytes';
+import type { KeyRange, Table } from '../table';
+import { readIsExpired } from './entry';
+import { Memtable, type Unsaved } from './memtable';
+import type { ChunkHolder, RowCache } from './row-cache';
+import type { SqliteTable } from './sqlite-table';
+
+/** Writes entries to SQLite in one transaction with the journal offset that they bring the file up to. */
+export type Saver = (write: () => number) => void;
+
+/** The committed rows of one table in one partition: the recent ones in memory, and the rest in SQLite. */
+export class StoredTable<T> implements ChunkHolder {
+  readonly memtable: Memtable;
+  /** No row is due before this. It may be too early, until `due` has looked. */
+  nextDueAt: number;
+
+  constructor(
+    readonly table: Table<T>,
+    readonly saved: SqliteTable,
+    cache: RowCache,
+    private readonly saver: Saver,
+  ) {
+    this.memtable = new Memtable({ take: (bytes) => cache.lend(this, bytes) });
+    this.nextDueAt = saved.earliestDue();
+  }
+
+  apply(record: Buffer, start: number, end: number, journalOffset: number): void {
+    this.nextDueAt = Math.min(this.nextDueAt, this.memtable.append(record, start, end, journalOffset));
+  }
+
+  get(key: string, now: number): T | undefined {
+    const recent = this.memtable.find(key);
+    if (recent) return this.memtable.bodyLength === 0 ? undefined : this.read(recent, now);
+    const body = this.saved.get(key);
+    return body && this.read(new ByteReader(body), now);
+  }
+
+  scan({ prefix = '', after = null, limit }: KeyRange, now: number): [string, T][] {
+    this.save(Infinity);
+    const rows: [string, T][] = [];
+    let from = after !== null && compareKeys(after, prefix) >= 0 ? keyAfter(after) : prefix;
+    // A prefix may cover far fewer rows than the limit, so the pages start small.
+    for (let size = 32; rows.length < limit; size *= 4) {
+      const wanted = Math.min(size, limit - rows.length);
+      const page = this.saved.from(from, wanted);
+      for (const [key, body] of page) {
+        if (!key.startsWith(prefix)) return rows;
+        const row = this.read(new ByteReader(body), now);
+        if (row !== undefined) rows.push([key, row]);
+        from = keyAfter(key);
+      }
+      if (page.length < wanted) break;
+    }
+    return rows;
+  }
+
+  /** The keys that are due by a time, oldest first. */
+  due(by: number, limit: number): string[] {
+    if (this.nextDueAt > by) return [];
+    this.save(Infinity);
+    this.nextDueAt = this.saved.earliestDue();
+    return this.saved.dueBy(by, limit);
+  }
+
+  evict(chunkCount: number): void {
+    this.save(chunkCount);
+    for (let left = chunkCount; left > 0; left--) this.memtable.dropOldest();
+  }
+
+  private save(chunkCount: number): void {
+    if (this.memtable.unsavedSince === Infinity) return;
+    this.saver(() => {
+      const entries: Unsaved[] = [];
+      const covered = this.memtable.save(chunkCount, (entry) => entries.push(entry));
+      entries.sort((a, b) => (a.key < b.key ? -1 : 1));
+      for (const entry of entries) this.saved.write(entry);
+      return covered;
+    });
+  }
+
+  private read(body: ByteReader, now: number): T | undefined {
+    return readIsExpired(body, now) ? undefined : this.table.packing.read(body);
+  }
+}
+
+/** The order of SQLite, which compares UTF-8 bytes where JavaScript compares UTF-16 units. */
+export function compareKeys(a: string, b: string): number {
+  return Buffer.compare(Buffer.from(a), Buffer.from(b));
+}
+
+/** The first possible key after this one. */
+export function keyAfter(key: string): string {
+  return `${key}\0`;
+}
