@@ -22,6 +22,8 @@ import { auctionsInbox } from './messages/auctions';
 import { channelsInbox } from './messages/channels';
 import { ledgerBulk, ledgerLive } from './messages/ledger';
 import { ordersInbox } from './messages/orders';
+import { skusBulk, skusLive } from './messages/skus';
+import { snapshotsInbox } from './messages/snapshots';
 import { alerts, availability, notifications, orderOutcomes } from './outbound';
 import { auctionSettlements } from './settlement';
 
@@ -40,6 +42,9 @@ export const INBOXES: readonly PackedTopic<unknown>[] = [
   // The ledger
   ledgerLive,
   ledgerBulk,
+  skusLive,
+  skusBulk,
+  snapshotsInbox,
   // Orders
   ordersInbox,
   // Channels

@@ -26,3 +26,6 @@ export const AUCTION_CHANNEL = 'auction';
 export const MINUTE_MS = 60_000;
 export const HOUR_MS = 60 * MINUTE_MS;
 export const DAY_MS = 24 * HOUR_MS;
+
+/** How long a snapshot's rows may take to arrive, and an operator to decide on it. */
+export const SNAPSHOT_MEMORY_MS = 30 * DAY_MS;

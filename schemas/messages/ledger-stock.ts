@@ -1,7 +1,34 @@
-import { identifier, integer, optional, text, time } from '../../runtime/shape';
+import {
+  type Infer,
+  identifier,
+  integer,
+  list,
+  optional,
+  record,
+  text,
+  time,
+  type Variants,
+} from '../../runtime/shape';
 import { incrementKind } from '../inbound';
+import { bufferOverride } from '../values';
 
 const position = { sku: identifier, warehouse: identifier, channel: optional(identifier) };
+const signed = { by: text, reason: text };
+
+/** A snapshot, and the warehouse and channel that it covers. */
+export const snapshotScope = { snapshotId: identifier, warehouse: identifier, channel: optional(identifier) };
+export type SnapshotScope = { snapshotId: string; warehouse: string; channel: string | null };
+
+/** `countedAt` is the warehouse's `statedAt`, or the time at which it reached the log if that is earlier. */
+export const snapshotTimes = { statedAt: time, countedAt: time };
+
+/** The part of a catalogue entry that the ledger acts on. */
+export const listing = record('Listing', {
+  channels: optional(list(identifier)),
+  buffer: optional(bufferOverride),
+  lowStock: optional(integer),
+});
+export type Listing = Infer<typeof listing>;
 
 export const stockMessages = {
   count: { ...position, quantity: optional(integer), countedAt: time, snapshotId: optional(identifier) },
@@ -15,4 +42,17 @@ export const stockMessages = {
   },
   /** A channel's measured P99 sync latency, broadcast when it changes enough to matter. */
   channelLatency: { channel: identifier, latencyMs: integer },
+  /** Entries travel on both lanes, so the revision says which is the newer. */
+  catalogued: { sku: identifier, revision: integer, listing: optional(listing) },
+  /** Asks how many stocked positions a complete snapshot would zero. The reply is `surveyed`. */
+  surveySnapshot: { ...snapshotScope, ...snapshotTimes },
+  /** Counts as zero what a complete snapshot left out. The reply is `applied`. */
+  applySnapshot: { ...snapshotScope, ...snapshotTimes, approval: optional(text) },
+  manualAdjust: { ...position, ...signed, repairId: identifier, delta: integer, occurredAt: time },
+  manualCount: { ...position, ...signed, quantity: integer, countedAt: time },
+  /** Sends figures again under new versions. With no SKU it covers every SKU, and with no channel every channel. */
+  republish: { ...signed, repairId: identifier, sku: optional(identifier), channel: optional(identifier) },
+  /** Gives a restored ledger the last message on a channel's topic, so that its versions and deltas carry on from it. */
+  lastPublished: { sku: identifier, channel: identifier, version: integer, available: integer },
 };
+export type StockMessage<T extends keyof typeof stockMessages> = Extract<Variants<typeof stockMessages>, { type: T }>;

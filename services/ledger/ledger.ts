@@ -1,0 +1,110 @@
+import { time } from '../../runtime/shape';
+import { type Rows, table } from '../../runtime/table';
+import { type LedgerEntry, ledgerChanges } from '../../schemas/ledger-entry';
+import { skusBulk, skusLive } from '../../schemas/messages/skus';
+import type { Context } from '../../schemas/service';
+import { DriftWatch } from './drift';
+import { raiseLevelAlerts } from './level-alerts';
+import { MovementMemory } from './movement-memory';
+import type { Position } from './position';
+import { Publisher } from './publisher';
+import { SALES_REVIEW_MS, withSale } from './sales-rate';
+import { emptySku, type Sku, type SkuRow, skuTable } from './sku';
+import { SnapshotMarks } from './snapshot-marks';
+import { readTotals, TOTALS_KEY, type Totals, totalsTable } from './totals';
+
+/** Why something is booked, and when it happened. */
+export type Cause = Readonly<Pick<LedgerEntry, 'cause' | 'reference' | 'reason' | 'occurredAt'>>;
+
+/** The SKUs that have a sales rate, each with the time of its next review. Only their buffers depend on latency. */
+export const sellingTable = table('selling', time, { dueAt: (reviewAt) => reviewAt });
+
+/** One partition of the ledger. A batch opens SKUs and books on them, and `finish` publishes and stores each one once. */
+export class Ledger {
+  readonly totals: Totals;
+  readonly memory: MovementMemory;
+  readonly drift: DriftWatch;
+  readonly marks: SnapshotMarks;
+  readonly publisher: Publisher;
+  /** Told after a count, increment or repair of a SKU that has parked lines. */
+  onStockChange: (sku: Sku) => void = () => {};
+  private readonly rows: Rows<SkuRow>;
+  private readonly opened = new Map<string, Sku>();
+
+  constructor(readonly context: Context) {
+    this.rows = context.rows(skuTable);
+    this.totals = readTotals(context.rows(totalsTable));
+    this.memory = new MovementMemory(context);
+    this.drift = new DriftWatch(context, this.totals);
+    this.marks = new SnapshotMarks(context, this.totals);
+    this.publisher = new Publisher(context, this.totals);
+  }
+
+  /** For reading only. */
+  peek(name: string): SkuRow | undefined {
+    return this.opened.get(name)?.row ?? this.rows.get(name);
+  }
+
+  /** Opens a SKU to change it. One that the catalogue has not named is asked for on the given lane. */
+  open(name: string, lane: SkuRow['asked'] = 'live'): Sku {
+    const sku = this.review(name);
+    const { row } = sku;
+    sku.changed = true;
+    if (row.revision === 0 && lane !== 'never' && row.asked !== lane && row.asked !== 'live') {
+      row.asked = lane;
+      if (lane === 'live') this.context.send(skusLive, name, { type: 'wantedLive', sku: name });
+      else this.context.send(skusBulk, name, { type: 'wantedInBulk', sku: name });
+    }
+    return sku;
+  }
+
+  /** Has a SKU's figures worked out again. Its row is stored only if they change. */
+  review(name: string): Sku {
+    const { loggedAt } = this.context;
+    let sku = this.opened.get(name);
+    if (!sku) {
+      const row = this.rows.get(name);
+      if (!row) this.totals.skus++;
+      sku = { name, row: row ?? emptySku(), causedAt: loggedAt, changed: !row };
+      this.opened.set(name, sku);
+      // A sweep later in this batch must find the new row.
+      if (!row) this.rows.put(name, sku.row);
+    } else if (loggedAt < sku.causedAt) sku.causedAt = loggedAt;
+    return sku;
+  }
+
+  /** Appends an entry. The functions in bookings.ts and counts.ts pair each one with its change of the balances. */
+  enter(sku: Sku, position: Position, type: LedgerEntry['type'], quantity: number, why: Cause): void {
+    this.context.record(ledgerChanges, {
+      sku: sku.name,
+      warehouse: position.warehouse,
+      channel: position.channel,
+      type,
+      quantity,
+      cause: why.cause,
+      reference: why.reference,
+      reason: why.reason,
+      occurredAt: why.occurredAt,
+      bookedAt: this.context.now,
+    });
+  }
+
+  /** Adds to the sales rate that sizes the buffer. */
+  recordSale({ name, row }: Sku, units: number, soldAt: number): void {
+    const { now } = this.context;
+    const sales = withSale(row.sales, units, soldAt, now);
+    if (sales && !row.sales) this.context.rows(sellingTable).put(name, now + SALES_REVIEW_MS);
+    row.sales = sales;
+  }
+
+  finish(): void {
+    for (const sku of this.opened.values()) {
+      this.publisher.publish(sku);
+      raiseLevelAlerts(this.context, sku);
+      if (sku.changed) this.rows.put(sku.name, sku.row);
+    }
+    this.opened.clear();
+    this.marks.report();
+    this.context.rows(totalsTable).put(TOTALS_KEY, this.totals);
+  }
+}

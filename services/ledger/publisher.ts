@@ -1,0 +1,84 @@
+import type { Topic } from '../../runtime/topic';
+import { type Availability, availability } from '../../schemas/outbound';
+import type { Context } from '../../schemas/service';
+import type { Channel, Settings } from '../../schemas/settings';
+import { type BufferRule, bufferRule, bufferUnits, channelStock, isOffered } from './availability';
+import type { Offer, Sku, SkuRow } from './sku';
+import { type ChannelSlot, changeOffer, openSlot, type Totals } from './totals';
+
+/** `served` is null for a channel that has left the settings. */
+type Outlet = Readonly<{
+  index: number;
+  slot: ChannelSlot;
+  topic: Topic<Availability>;
+  served: Readonly<{ channel: Channel; rule: BufferRule }> | null;
+}>;
+
+function offerAt(row: SkuRow, index: number): Offer {
+  for (;;) {
+    const offer = row.offers[index];
+    if (offer) return offer;
+    row.offers.push({ available: 0, version: 0, buffered: 0 });
+  }
+}
+
+/** Works out each channel's figure from a SKU's row, and publishes the ones that changed. */
+export class Publisher {
+  private outlets: Outlet[] = [];
+  private settings: Settings | null = null;
+
+  constructor(
+    private readonly context: Context,
+    private readonly totals: Totals,
+  ) {}
+
+  /** With `again`, a channel for which it is true hears its figure even if that has not changed. */
+  publish(sku: Sku, again?: (channel: string) => boolean): void {
+    const { row } = sku;
+    const { settings } = this.context;
+    for (const { index, slot, topic, served } of this.currentOutlets()) {
+      const offered = served !== null && isOffered(row, served.channel);
+      if (!offered && !row.offers[index]?.version) continue;
+      let stock = 0;
+      let buffered = 0;
+      if (offered) {
+        const rule = row.listing?.buffer ? bufferRule(row, served.channel, settings) : served.rule;
+        stock = Math.max(0, channelStock(row, served.channel, settings));
+        buffered = Math.min(stock, bufferUnits(rule, stock, row.sales?.perHour ?? 0, slot.latencyMs));
+      }
+      const offer = offerAt(row, index);
+      const available = stock - buffered;
+      const delta = available - offer.available;
+      const news = delta !== 0 || offer.version === 0 || (served !== null && again?.(slot.channel));
+      if (!news && buffered === offer.buffered) continue;
+      changeOffer(slot, offer, available, buffered);
+      sku.changed = true;
+      if (!news) continue;
+      const version = ++offer.version;
+      const { name, causedAt } = sku;
+      this.context.publish(topic, { sku: name, channel: slot.channel, delta, available, version, causedAt });
+    }
+  }
+
+  /** Takes a message that is on the topic, and newer than this ledger remembers, as the last one published. */
+  continueFrom(row: SkuRow, channel: string, version: number, available: number): void {
+    const slot = openSlot(this.totals, channel);
+    const offer = offerAt(row, this.totals.slots.indexOf(slot));
+    if (version < offer.version) return;
+    offer.version = version;
+    changeOffer(slot, offer, available, 0);
+  }
+
+  private currentOutlets(): readonly Outlet[] {
+    const { settings } = this.context;
+    if (settings === this.settings && this.outlets.length === this.totals.slots.length) return this.outlets;
+    for (const { name } of settings.channels) openSlot(this.totals, name);
+    this.settings = settings;
+    this.outlets = this.totals.slots.map((slot, index) => {
+      const channel = settings.channels.find(({ name }) => name === slot.channel);
+      const served = channel ? { channel, rule: bufferRule(null, channel, settings) } : null;
+      return { index, slot, topic: availability(slot.channel), served };
+    });
+    return this.outlets;
+  }
+}
