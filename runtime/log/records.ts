@@ -1,4 +1,4 @@
-import type { Headers } from './log-record';
+import { FieldReader, type Headers } from './log-record';
 
 /** A broker refuses a batch of more than 1 MiB unless it is told otherwise. */
 export const MAX_BATCH_BYTES = 900_000;
@@ -39,11 +39,7 @@ export class Records {
     if (this.used + most > this.buffer.length) this.grow(this.used + most);
 
     const buffer = this.buffer;
-    let at = writeVarint(buffer, this.used, 2 + sizeOfVarint(this.openCount) + fieldBytes);
-    buffer[at++] = 0;
-    // Every record takes its batch's timestamp.
-    buffer[at++] = 0;
-    at = writeVarint(buffer, at, this.openCount++);
+    let at = writeRecordStart(buffer, this.used, this.openCount++, fieldBytes);
     at = typeof key === 'string' ? writeText(buffer, at, key, keyBytes) : writeBytes(buffer, at, key, keyBytes);
     at = writeBytes(buffer, at, value, valueBytes);
     at = writeVarint(buffer, at, headers?.length ?? 0);
@@ -83,6 +79,32 @@ export class Records {
     if (this.used > 0) this.buffer.copy(larger, 0, 0, this.used);
     this.buffer = larger;
   }
+}
+
+/** One batch with the records of several. Each record holds its place in its batch, so each is numbered again. */
+export function joinBodies(bodies: readonly BatchBody[]): BatchBody {
+  const joined = Buffer.allocUnsafe(bodies.reduce((sum, { bytes, count }) => sum + bytes.length + count * 5, 0));
+  let at = 0;
+  let count = 0;
+  for (const { bytes } of bodies) {
+    for (const reader = new FieldReader(bytes, 0); reader.at < bytes.length; ) {
+      const end = reader.varint() + reader.at;
+      reader.at += 2;
+      reader.varint();
+      at = writeRecordStart(joined, at, count++, end - reader.at);
+      at += bytes.copy(joined, at, reader.at, end);
+      reader.at = end;
+    }
+  }
+  return { bytes: joined.subarray(0, at), count };
+}
+
+function writeRecordStart(buffer: Buffer, start: number, index: number, fieldBytes: number): number {
+  const at = writeVarint(buffer, start, 2 + sizeOfVarint(index) + fieldBytes);
+  // A record has no attributes, and takes its batch's timestamp.
+  buffer[at] = 0;
+  buffer[at + 1] = 0;
+  return writeVarint(buffer, at + 2, index);
 }
 
 function utf8Length(text: string): number {

@@ -1,0 +1,159 @@
+import { setMaxListeners } from 'node:events';
+import { sleep, systemClock } from '../../clock';
+import { messageOf, StocklineError } from '../../errors';
+import type { TopicPartition } from '../log';
+import { nameOf } from './connection';
+import { Connections, type Purpose, type Work } from './connections';
+import { Attempts, Code, isRefusal, Missing, Refusal, throwIfRefused } from './failures';
+import type { Address, KafkaOptions } from './options';
+import { type Metadata, metadataRequest, type TopicMetadata } from './requests';
+
+const PATIENCE_MS = 30_000;
+/** A cluster that has never answered is more likely a wrong address than an election, so a command says so soon. */
+const FIRST_CONTACT_PATIENCE_MS = 3000;
+const METADATA_TIMEOUT_MS = 5000;
+const WARNING_INTERVAL_MS = 10_000;
+
+export type Coordinator = Readonly<{ kind: 'group' | 'transaction'; id: string }>;
+
+/** Knows which broker to ask, and how long to keep asking. Names here already have the deployment's prefix. */
+export class Cluster {
+  readonly connections: Connections;
+  private readonly closing = new AbortController();
+  private brokers = new Map<number, Address>();
+  private lastAnswered: Address | null = null;
+  private readonly topics = new Map<string, TopicMetadata>();
+  private readonly coordinators = new WeakMap<Coordinator, Address>();
+  private refreshing: Promise<unknown> = Promise.resolve();
+  private nextRefresh: { topics: Set<string>; done: Promise<Metadata> } | null = null;
+  private warnedAt = Number.NEGATIVE_INFINITY;
+
+  constructor(readonly options: KafkaOptions) {
+    this.connections = new Connections(options);
+    setMaxListeners(0, this.closing.signal);
+  }
+
+  get patienceMs(): number {
+    return this.options.patienceMs ?? (this.lastAnswered ? PATIENCE_MS : FIRST_CONTACT_PATIENCE_MS);
+  }
+
+  /** `action` completes "Cannot ...". Whatever it throws is a `StocklineError`. */
+  async retry<Answer>(action: string, attempt: () => Promise<Answer>, patienceMs?: number): Promise<Answer> {
+    const attempts = new Attempts(action);
+    for (;;) {
+      try {
+        return await attempt();
+      } catch (error) {
+        const delayMs = attempts.after(error, patienceMs ?? this.patienceMs);
+        if (typeof delayMs !== 'number') throw delayMs;
+        await this.pause(delayMs);
+      }
+    }
+  }
+
+  pause(ms: number): Promise<void> {
+    return sleep(systemClock, ms, this.closing.signal);
+  }
+
+  /** For trouble that no caller hears of. An outage hits hundreds of cursors at once, so most of it is dropped. */
+  warn(message: string, error: unknown): void {
+    if (this.closing.signal.aborted || performance.now() - this.warnedAt < WARNING_INTERVAL_MS) return;
+    this.warnedAt = performance.now();
+    this.options.logger.warn({ cause: messageOf(error) }, message);
+  }
+
+  /** The answer is newer than the call. Calls that come during one request share the next. */
+  refresh(topics: Iterable<string>): Promise<Metadata> {
+    if (!this.nextRefresh) {
+      const wanted = new Set<string>();
+      const done = this.refreshing.then(() => {
+        this.nextRefresh = null;
+        return this.loadMetadata([...wanted]);
+      });
+      this.nextRefresh = { topics: wanted, done };
+      this.refreshing = done.catch(() => {});
+    }
+    for (const topic of topics) this.nextRefresh.topics.add(topic);
+    return this.nextRefresh.done;
+  }
+
+  /** As of the last refresh of that topic, like `leaderOf`. */
+  topicId(topic: string): string | undefined {
+    return this.topics.get(topic)?.id;
+  }
+
+  /** The same object for as long as a broker keeps its address, so it can be a key. */
+  leaderOf({ topic, partition }: TopicPartition): Address | undefined {
+    return this.brokers.get(this.topics.get(topic)?.leaders[partition] ?? -1);
+  }
+
+  /** Asks again where the leader is, and fails with the reason if there is none. */
+  async findLeader({ topic, partition }: TopicPartition): Promise<Address> {
+    await this.refresh([topic]);
+    const leader = this.leaderOf({ topic, partition });
+    if (leader) return leader;
+    const known = this.topics.get(topic);
+    if (!known || known.error === Code.unknownTopic) throw new Missing(`the topic ${topic} does not exist`);
+    throwIfRefused(known.error);
+    if (known.leaders[partition] === undefined) throw new Missing(`the topic ${topic} has no partition ${partition}`);
+    throw new Refusal(Code.noLeader);
+  }
+
+  async atCoordinator<Answer>(
+    of: Coordinator,
+    purpose: Purpose,
+    work: Work<Answer>,
+    timeoutMs?: number,
+  ): Promise<Answer> {
+    const address = this.coordinators.get(of) ?? (await this.findCoordinator(of));
+    try {
+      return await this.connections.use(address, purpose, work, timeoutMs);
+    } catch (error) {
+      const stillThere = isRefusal(error, Code.concurrentTransactions, Code.rebalancing);
+      if (!stillThere) this.coordinators.delete(of);
+      throw error;
+    }
+  }
+
+  close(): void {
+    this.connections.close();
+    this.closing.abort();
+  }
+
+  private async findCoordinator(of: Coordinator): Promise<Address> {
+    const request = { groupId: of.id, coordinatorType: of.kind === 'group' ? 0 : 1 };
+    const { coordinator } = await this.atAnyBroker(({ broker }) => broker.findGroupCoordinator(request));
+    const address = { host: coordinator.host, port: coordinator.port };
+    this.coordinators.set(of, address);
+    return address;
+  }
+
+  private async loadMetadata(topics: readonly string[]): Promise<Metadata> {
+    const metadata = await this.atAnyBroker((connection) => connection.send(metadataRequest(topics)));
+    for (const [id, address] of metadata.brokers) {
+      const known = this.brokers.get(id);
+      if (known && nameOf(known) === nameOf(address)) metadata.brokers.set(id, known);
+    }
+    this.brokers = metadata.brokers;
+    for (const topic of metadata.topics) this.topics.set(topic.name, topic);
+    return metadata;
+  }
+
+  private async atAnyBroker<Answer>(work: Work<Answer>): Promise<Answer> {
+    const last = this.lastAnswered;
+    const candidates = [...(last ? [last] : []), ...this.brokers.values(), ...this.options.brokers];
+    let failure: unknown;
+    for (const address of new Map(candidates.map((each) => [nameOf(each), each])).values()) {
+      try {
+        const answer = await this.connections.use(address, 'admin', work, METADATA_TIMEOUT_MS);
+        this.lastAnswered = address;
+        return answer;
+      } catch (error) {
+        if (error instanceof Refusal || error instanceof StocklineError) throw error;
+        failure = error;
+      }
+    }
+    if (last) throw failure;
+    throw new Error(`${messageOf(failure)}. Check KAFKA_BOOTSTRAP_SERVERS and KAFKA_SECURITY_PROTOCOL`);
+  }
+}

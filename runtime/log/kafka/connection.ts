@@ -1,0 +1,128 @@
+import { connect, isIP, type Socket } from 'node:net';
+import { connect as connectTls, TLSSocket } from 'node:tls';
+import { messageOf, StocklineError } from '../../errors';
+import { isRefusal, refusalIn } from './failures';
+import { type Broker, type Channel, createBroker, type Exchange } from './kafkajs';
+import type { Address, KafkaAccess } from './options';
+import { METADATA } from './requests';
+
+const CONNECT_TIMEOUT_MS = 5000;
+const KEEP_ALIVE_MS = 60_000;
+const UNSUPPORTED_MECHANISM = 33;
+const ILLEGAL_SASL_STATE = 34;
+
+export function nameOf({ host, port }: Address): string {
+  return isIP(host) === 6 ? `[${host}]:${port}` : `${host}:${port}`;
+}
+
+/**
+ * One socket to one broker, used by one caller at a time. It never reconnects: kafkajs would keep the bytes of a
+ * half-read answer and misread every later one.
+ */
+export class Connection {
+  readonly broker: Broker;
+  private readonly channel: Channel;
+  private socket: Socket | null = null;
+  private failure: Error | null = null;
+  private interrupt: ((error: Error) => void) | null = null;
+
+  constructor(
+    private readonly address: Address,
+    private readonly access: KafkaAccess,
+  ) {
+    const { login } = access;
+    ({ broker: this.broker, channel: this.channel } = createBroker({
+      ...address,
+      clientId: access.clientId ?? 'stockline',
+      sasl: login ? { mechanism: login.mechanism, username: login.username, password: login.password() } : null,
+      connectionTimeout: 2 * CONNECT_TIMEOUT_MS,
+      socketFactory: ({ onConnect }) => this.openSocket(onConnect),
+    }));
+  }
+
+  get alive(): boolean {
+    return this.failure === null;
+  }
+
+  async open(): Promise<void> {
+    try {
+      await this.run(() => this.broker.connect(), CONNECT_TIMEOUT_MS);
+      if ((this.broker.versions[METADATA.apiKey]?.maxVersion ?? 0) < METADATA.apiVersion) {
+        throw this.misconfigured('it is older than Kafka 2.8');
+      }
+    } catch (error) {
+      const reason = this.explain(error);
+      this.close(reason);
+      throw reason;
+    }
+  }
+
+  send<Answer>(exchange: Exchange<Answer>): Promise<Answer> {
+    return this.channel.send(exchange);
+  }
+
+  /** Fails as soon as the socket does, whatever kafkajs makes of that. An answer that is late closes the socket. */
+  run<Answer>(work: (connection: Connection) => Promise<Answer>, timeoutMs: number): Promise<Answer> {
+    return new Promise<Answer>((resolve, reject) => {
+      if (this.failure) throw this.failure;
+      const working = work(this);
+      const timer = setTimeout(() => this.lose(`no answer within ${timeoutMs} ms`), timeoutMs);
+      const fail = (error: unknown): void => {
+        clearTimeout(timer);
+        reject(refusalIn(error) ?? error);
+      };
+      this.interrupt = fail;
+      working.then((answer) => {
+        clearTimeout(timer);
+        resolve(answer);
+      }, fail);
+    });
+  }
+
+  close(reason: Error): void {
+    if (this.failure) return;
+    this.failure = reason;
+    this.interrupt?.(reason);
+    // kafkajs drops its own requests and timers only when it sees an error.
+    this.socket?.destroy(reason);
+  }
+
+  private openSocket(onConnect: () => void): Socket {
+    if (this.failure) throw this.failure;
+    const { host, port } = this.address;
+    const { tls } = this.access;
+    const socket = tls
+      ? connectTls({ ...tls, host, port, servername: isIP(host) ? undefined : host }, onConnect)
+      : connect({ host, port }, onConnect);
+    socket.setNoDelay(true).setKeepAlive(true, KEEP_ALIVE_MS);
+    socket.on('end', () => this.lose('it closed the connection'));
+    socket.on('error', (error: NodeJS.ErrnoException) => {
+      if (socket instanceof TLSSocket && socket.authorizationError) {
+        this.close(this.misconfigured(`its certificate is not trusted: ${error.message}. Check KAFKA_SSL_CA_LOCATION`));
+      } else if (error.code?.startsWith('ERR_SSL_')) {
+        this.close(this.misconfigured(`TLS failed (${error.code}). Check KAFKA_SECURITY_PROTOCOL and KAFKA_SSL_*`));
+      } else this.lose(error.message || String(error.code));
+    });
+    this.socket = socket;
+    return socket;
+  }
+
+  private lose(why: string): void {
+    this.close(new Error(`broker ${nameOf(this.address)}: ${why}`));
+  }
+
+  /** A network fault during the login has closed the connection by now, so what remains is the broker's own no. */
+  private explain(error: unknown): Error {
+    if (this.failure) return this.failure;
+    if (error instanceof StocklineError) return error;
+    const refused = error instanceof Error && error.name === 'KafkaJSSASLAuthenticationError';
+    if (!refused && !isRefusal(error, UNSUPPORTED_MECHANISM, ILLEGAL_SASL_STATE)) return new Error(messageOf(error));
+    return this.misconfigured(
+      `it refused the login: ${messageOf(error)}. Check KAFKA_SECURITY_PROTOCOL and KAFKA_SASL_*`,
+    );
+  }
+
+  private misconfigured(why: string): StocklineError {
+    return new StocklineError('misconfigured', `Cannot use broker ${nameOf(this.address)}: ${why}`);
+  }
+}

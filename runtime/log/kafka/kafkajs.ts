@@ -1,0 +1,98 @@
+import type { Socket } from 'node:net';
+import type { DescribeConfigResponse, GroupDescriptions, ITopicConfig, Broker as PublishedBroker } from 'kafkajs';
+
+// Everything that Stockline uses from below kafkajs's published interface is named here. The version is pinned.
+
+/** One request, and how to read its answer. */
+export type Exchange<Answer> = Readonly<{
+  request: { apiKey: number; apiVersion: number; apiName: string; encode(): { buf: Buffer; buffer: Buffer } };
+  response: { decode(payload: Buffer): unknown; parse(decoded: never): Answer };
+}>;
+
+export type ByTopic<Partition> = { topic: string; partitions: Partition[] }[];
+type GroupMember = { groupId: string; memberId: string };
+type Transaction = { transactionalId: string; producerId: number; producerEpoch: number };
+
+export interface Broker extends Pick<PublishedBroker, 'connect' | 'offsetCommit'> {
+  readonly versions: Record<number, { maxVersion: number } | undefined>;
+  findGroupCoordinator(request: {
+    groupId: string;
+    coordinatorType: number;
+  }): Promise<{ coordinator: { host: string; port: number } }>;
+  syncGroup(
+    request: GroupMember & { generationId: number; groupAssignment: { memberId: string; memberAssignment: Buffer }[] },
+  ): Promise<{ memberAssignment: Buffer }>;
+  heartbeat(request: GroupMember & { groupGenerationId: number }): Promise<unknown>;
+  leaveGroup(request: GroupMember): Promise<unknown>;
+  offsetFetch(request: {
+    groupId: string;
+    topics: ByTopic<{ partition: number }>;
+  }): Promise<{ responses: ByTopic<{ partition: number; offset: string; metadata: string | null }> }>;
+  describeGroups(request: { groupIds: string[] }): Promise<GroupDescriptions>;
+  listOffsets(request: {
+    isolationLevel: number;
+    topics: ByTopic<{ partition: number; timestamp: number }>;
+  }): Promise<{ responses: ByTopic<{ partition: number; offset: string }> }>;
+  deleteRecords(request: { topics: ByTopic<{ partition: number; offset: number }> }): Promise<unknown>;
+  createTopics(request: { topics: ITopicConfig[]; timeout: number }): Promise<unknown>;
+  describeConfigs(request: {
+    resources: { type: number; name: string; configNames: string[] }[];
+  }): Promise<DescribeConfigResponse>;
+  endTxn(request: Transaction & { transactionResult: boolean }): Promise<unknown>;
+}
+
+export interface Channel {
+  send<Answer>(exchange: Exchange<Answer>): Promise<Answer>;
+}
+
+export type Joined = {
+  generationId: number;
+  leaderId: string;
+  members: { memberId: string; memberMetadata: Buffer }[];
+};
+
+type SocketOptions = {
+  host: string;
+  port: number;
+  clientId: string;
+  sasl: { mechanism: string; username: string; password: string } | null;
+  connectionTimeout: number;
+  socketFactory(options: { onConnect(): void }): Socket;
+};
+
+type Pool = {
+  pool: [Channel & { requestQueue: { pending: unknown[]; scheduleCheckPendingRequests(): void } }];
+};
+
+const KafkajsPool: new (options: object) => Pool = require('kafkajs/src/network/connectionPool');
+const KafkajsBroker: new (options: object) => Broker = require('kafkajs/src/broker');
+
+export const errorCodes: { code: number; type: string; message: string }[] =
+  require('kafkajs/src/protocol/error').errorCodes;
+
+/** `Broker.joinGroup` hides a new member's id until it has joined, and a member without its id cannot leave. */
+export const joinGroupRequest: (
+  request: GroupMember & {
+    sessionTimeout: number;
+    rebalanceTimeout: number;
+    protocolType: string;
+    groupProtocols: { name: string; metadata: Buffer }[];
+  },
+) => Exchange<Joined> = require('kafkajs/src/protocol/requests/joinGroup').protocol({ version: 5 });
+
+/** Failures are logged where they are handled. kafkajs would also log routine ones, and the bytes of a login. */
+const silent = { namespace: (): unknown => silent, debug(): void {}, warn(): void {}, error(): void {} };
+
+/** A kafkajs broker on one socket, and the channel that takes requests that kafkajs does not know. */
+export function createBroker(options: SocketOptions): { broker: Broker; channel: Channel } {
+  // kafkajs's request timeout polls ten times a second and leaves the socket open, so `Connection` has its own.
+  const connectionPool = new KafkajsPool({ ...options, logger: silent, enforceRequestTimeout: false });
+  const [channel] = connectionPool.pool;
+  const queue = channel.requestQueue;
+  const schedule = queue.scheduleCheckPendingRequests.bind(queue);
+  // With nothing pending, kafkajs would set a 1 ms timer again and again for as long as the socket lives.
+  queue.scheduleCheckPendingRequests = () => {
+    if (queue.pending.length > 0) schedule();
+  };
+  return { broker: new KafkajsBroker({ connectionPool, logger: silent }), channel };
+}

@@ -1,0 +1,257 @@
+import { Bell, systemClock } from '../../clock';
+import { hasCode, messageOf, StocklineError } from '../../errors';
+import type { Checkpoint, GroupSpec, Membership, TopicPartition } from '../log';
+import type { Cluster, Coordinator } from './cluster';
+import { REQUEST_TIMEOUT_MS } from './connections';
+import { Code, isRefusal } from './failures';
+import { decodeGrant, encodeClaim, grantsFor, PROTOCOL_NAME, PROTOCOL_TYPE } from './group-protocol';
+import { type Joined, joinGroupRequest } from './kafkajs';
+import { SlotHolder } from './slot-holder';
+import { byTopic } from './wire';
+
+const SESSION_TIMEOUT_MS = 10_000;
+const REBALANCE_TIMEOUT_MS = 30_000;
+const HEARTBEAT_MS = 1000;
+/** While a slot is between owners, so that the second round starts as soon as it is let go. */
+const HAND_OVER_HEARTBEAT_MS = 100;
+const HEARTBEAT_TIMEOUT_MS = 3000;
+const RETRY_MS = 250;
+const LEAVE_PATIENCE_MS = 2000;
+const NO_GENERATION = -1;
+
+/**
+ * A cooperative member of a classic consumer group: it keeps its slots through a rebalance, and joins again when it
+ * has let one go. Joining, heartbeats and the owner's `onSlots` run apart, so that none of them waits for another.
+ */
+export class KafkaMembership implements Membership {
+  private readonly coordinator: Coordinator;
+  private readonly topics: readonly string[];
+  private readonly holder: SlotHolder;
+  private readonly rejoin = new Bell(systemClock);
+  private readonly beat = new Bell(systemClock);
+  private memberId = '';
+  private generation = NO_GENERATION;
+  private settled = true;
+  /** The slots that the group last heard this member call its own. */
+  private claimed: readonly number[] = [];
+  private lastGiven: readonly number[] = [];
+  private joining: Promise<void> | null = null;
+  private mustJoin = true;
+  private aliveUntil = 0;
+  private watchdog: NodeJS.Timeout | undefined;
+  private leaving: Promise<void> | null = null;
+  private left = false;
+
+  constructor(
+    private readonly cluster: Cluster,
+    private readonly spec: GroupSpec,
+  ) {
+    const { prefix } = cluster.options;
+    this.coordinator = { kind: 'group', id: prefix + spec.group };
+    this.topics = spec.topics.map((topic) => prefix + topic);
+    this.holder = new SlotHolder(
+      (slots) => spec.onSlots(slots),
+      (error) => cluster.options.logger.error({ group: spec.group, cause: messageOf(error) }, 'Changing slots failed'),
+    );
+    void this.keepJoined();
+    void this.keepBeating();
+  }
+
+  get joined(): boolean {
+    return this.generation !== NO_GENERATION && performance.now() < this.aliveUntil;
+  }
+
+  confirm(): Promise<boolean> {
+    return this.cluster.retry(`ask group ${this.coordinator.id}`, async () => {
+      if (this.joined) await this.heartbeat('admin');
+      return this.joined;
+    });
+  }
+
+  async checkpoint(progress: readonly (TopicPartition & Checkpoint)[]): Promise<void> {
+    const { prefix } = this.cluster.options;
+    const topics = byTopic(
+      progress.map((each) => ({ ...each, topic: prefix + each.topic })),
+      ({ partition, offset, note }) => ({ partition, offset: String(offset), metadata: note }),
+    );
+    await this.cluster.retry(`store the progress of group ${this.coordinator.id}`, async () => {
+      if (!this.joined)
+        throw new StocklineError('unavailable', `This is not now a member of group ${this.coordinator.id}`);
+      const request = { ...this.identity(), groupGenerationId: this.generation, topics };
+      await this.cluster.atCoordinator(this.coordinator, 'admin', ({ broker }) => broker.offsetCommit(request));
+    });
+  }
+
+  leave(): Promise<void> {
+    this.leaving ??= this.depart();
+    return this.leaving;
+  }
+
+  private identity(): { groupId: string; memberId: string } {
+    return { groupId: this.coordinator.id, memberId: this.memberId };
+  }
+
+  private async keepJoined(): Promise<void> {
+    while (!this.left) {
+      if (!this.mustJoin) {
+        await this.rejoin.wait(REBALANCE_TIMEOUT_MS);
+        continue;
+      }
+      this.joining = this.join();
+      const failure = await this.joining.then(
+        () => null,
+        (error: unknown) => error,
+      );
+      this.joining = null;
+      if (isRefusal(failure, Code.unknownMember)) this.forget();
+      else if (failure && !this.left && !isRefusal(failure, Code.rebalancing, Code.illegalGeneration)) {
+        this.cluster.warn(`Group ${this.coordinator.id} cannot be joined yet`, failure);
+        await this.rejoin.wait(hasCode(failure, 'misconfigured') ? HEARTBEAT_MS : RETRY_MS);
+      }
+    }
+  }
+
+  private async join(): Promise<void> {
+    // After a lapse the slots may have new owners, and must not be claimed.
+    if (this.generation === NO_GENERATION) await this.holder.quiet;
+    if (this.left) return;
+    this.claimed = this.holder.held;
+    const round = await this.enter();
+    if (!round) return;
+    const groupAssignment = round.leaderId === this.memberId ? await this.assign(round) : [];
+    const request = { ...this.identity(), generationId: round.generationId, groupAssignment };
+    const sentAt = performance.now();
+    const { memberAssignment } = await this.cluster.atCoordinator(this.coordinator, 'poll', ({ broker }) =>
+      broker.syncGroup(request),
+    );
+    // The process may have been paused for so long that this answer is no longer true.
+    if (this.left || performance.now() >= sentAt + SESSION_TIMEOUT_MS) return;
+    const grant = decodeGrant(memberAssignment);
+    this.generation = round.generationId;
+    this.settled = grant.settled;
+    this.mustJoin = false;
+    this.extendSession(sentAt);
+    if (!grant.settled) this.beat.ring();
+    if (!this.leaving) void this.accept(grant.slots);
+  }
+
+  /** Answers null when the coordinator has only given this member its id. */
+  private enter(): Promise<Joined | null> {
+    const { address, preferred } = this.spec;
+    const claim = { address, owned: [...this.claimed], preferred: [...new Set([...this.lastGiven, ...preferred])] };
+    const request = joinGroupRequest({
+      ...this.identity(),
+      sessionTimeout: SESSION_TIMEOUT_MS,
+      rebalanceTimeout: REBALANCE_TIMEOUT_MS,
+      protocolType: PROTOCOL_TYPE,
+      groupProtocols: [{ name: PROTOCOL_NAME, metadata: encodeClaim(this.topics, claim) }],
+    });
+    const takeId = (error: { memberId?: string }): null => {
+      if (!error.memberId) throw error;
+      this.memberId = error.memberId;
+      return null;
+    };
+    const timeoutMs = REBALANCE_TIMEOUT_MS + REQUEST_TIMEOUT_MS;
+    return this.cluster.atCoordinator(this.coordinator, 'poll', (to) => to.send(request).catch(takeId), timeoutMs);
+  }
+
+  private async assign({ members }: Joined): Promise<ReturnType<typeof grantsFor>> {
+    const { topics } = await this.cluster.refresh(this.topics);
+    const ours = topics.filter(({ name }) => this.topics.includes(name));
+    return grantsFor(members, this.spec.slots, new Map(ours.map(({ name, leaders }) => [name, leaders.length])));
+  }
+
+  private async accept(slots: readonly number[]): Promise<void> {
+    this.lastGiven = slots;
+    await this.holder.give(slots);
+    // A join that is under way may still claim what was just let go. Its own grant is checked in turn.
+    const { held } = this.holder;
+    if (this.claimed.some((slot) => !held.includes(slot))) this.requestJoin();
+  }
+
+  private requestJoin(): void {
+    this.mustJoin = true;
+    this.rejoin.ring();
+  }
+
+  private async keepBeating(): Promise<void> {
+    for (let delayMs = HEARTBEAT_MS; !this.left; ) {
+      await this.beat.wait(delayMs);
+      delayMs = this.settled ? HEARTBEAT_MS : HAND_OVER_HEARTBEAT_MS;
+      if (!this.joined) continue;
+      await this.heartbeat('heartbeat').catch((error: unknown) => {
+        this.cluster.warn(`A heartbeat to group ${this.coordinator.id} failed`, error);
+        delayMs = RETRY_MS;
+      });
+    }
+  }
+
+  private async heartbeat(purpose: 'heartbeat' | 'admin'): Promise<void> {
+    const request = { ...this.identity(), groupGenerationId: this.generation };
+    const sentAt = performance.now();
+    try {
+      await this.cluster.atCoordinator(
+        this.coordinator,
+        purpose,
+        (to) => to.broker.heartbeat(request),
+        HEARTBEAT_TIMEOUT_MS,
+      );
+    } catch (error) {
+      if (!isRefusal(error, Code.unknownMember, Code.rebalancing, Code.illegalGeneration)) throw error;
+      if (request.memberId !== this.memberId || request.groupGenerationId !== this.generation) return;
+      if (error.code === Code.unknownMember) return this.forget();
+      this.requestJoin();
+      // The coordinator does not count a heartbeat from an earlier generation.
+      if (error.code === Code.illegalGeneration) return;
+    }
+    if (this.joined) this.extendSession(sentAt);
+  }
+
+  /** The coordinator's own clock started later than `from`, so this member gives up before it is given up. */
+  private extendSession(from: number): void {
+    this.aliveUntil = Math.max(this.aliveUntil, from + SESSION_TIMEOUT_MS);
+    clearTimeout(this.watchdog);
+    this.watchdog = setTimeout(() => this.lapse(), this.aliveUntil - performance.now());
+  }
+
+  private forget(): void {
+    this.memberId = '';
+    this.lapse();
+  }
+
+  private lapse(): void {
+    clearTimeout(this.watchdog);
+    if (this.generation === NO_GENERATION) return;
+    this.generation = NO_GENERATION;
+    if (this.leaving) return;
+    this.cluster.options.logger.warn(
+      { group: this.coordinator.id },
+      'The group session lapsed, so all slots are given up',
+    );
+    void this.holder.give([]);
+    this.requestJoin();
+  }
+
+  /** Heartbeats and rebalances go on until the slots are let go, so that their last progress can be stored. */
+  private async depart(): Promise<void> {
+    await this.holder.give([]);
+    this.left = true;
+    this.generation = NO_GENERATION;
+    clearTimeout(this.watchdog);
+    this.rejoin.ring();
+    this.beat.ring();
+    const deadline = new Bell(systemClock);
+    void this.signOff().finally(deadline.ring);
+    await deadline.wait(LEAVE_PATIENCE_MS);
+  }
+
+  private async signOff(): Promise<void> {
+    // The group would wait a whole session for a member that was given an id and never used it.
+    if (!this.memberId) await this.joining?.catch(() => {});
+    if (!this.memberId) return;
+    const leave = (): Promise<unknown> =>
+      this.cluster.atCoordinator(this.coordinator, 'heartbeat', ({ broker }) => broker.leaveGroup(this.identity()));
+    // If this fails, the session runs out instead.
+    await this.cluster.retry(`leave group ${this.coordinator.id}`, leave, LEAVE_PATIENCE_MS).catch(() => {});
+  }
+}

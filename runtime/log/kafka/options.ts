@@ -1,0 +1,116 @@
+import { readFileSync } from 'node:fs';
+import { type ConnectionOptions, createSecureContext } from 'node:tls';
+import type { Logger } from 'pino';
+import { messageOf, StocklineError } from '../../errors';
+
+export type Address = Readonly<{ host: string; port: number }>;
+
+/** The password is behind a function, so that logging or inspecting the options cannot show it. */
+export type Login = Readonly<{ mechanism: string; username: string; password(): string }>;
+
+/** Where the brokers are, and how to be let in. */
+export type KafkaAccess = Readonly<{
+  brokers: readonly Address[];
+  clientId?: string;
+  tls?: ConnectionOptions;
+  login?: Login;
+  /** Copies of each partition of a new topic. By default, one on each broker, up to three. */
+  replication?: number;
+}>;
+
+export type KafkaOptions = KafkaAccess &
+  Readonly<{
+    prefix: string;
+    logger: Logger;
+    /** How long a call rides out trouble. By default, long enough for a dead broker to be replaced as leader. */
+    patienceMs?: number;
+  }>;
+
+type Environment = Readonly<Record<string, string | undefined>>;
+
+const PROTOCOLS = ['PLAINTEXT', 'SSL', 'SASL_PLAINTEXT', 'SASL_SSL'];
+const MECHANISMS = ['SCRAM-SHA-512', 'SCRAM-SHA-256', 'PLAIN'];
+const ADDRESS = /^(?:[a-z_]+:\/\/)?(?:\[([\da-f:.]+)\]|([\w.-]+))(?::(\d{1,5}))?$/i;
+
+/** Reads the `KAFKA_*` variables. An empty variable counts as unset. */
+export function kafkaOptionsFrom(env: Environment): KafkaAccess {
+  const protocol = oneOf(env, 'KAFKA_SECURITY_PROTOCOL', PROTOCOLS);
+  const secure = protocol.endsWith('SSL');
+  const sasl = protocol.startsWith('SASL');
+  // Going on without them would send in the clear, or anonymously, what the operator meant to protect.
+  for (const [name, value] of Object.entries(env)) {
+    if (value && ((!secure && name.startsWith('KAFKA_SSL_')) || (!sasl && name.startsWith('KAFKA_SASL_')))) {
+      throw wrong(`${name} is set, but KAFKA_SECURITY_PROTOCOL is ${protocol}, which does not use it`);
+    }
+  }
+  return {
+    brokers: brokersFrom(env.KAFKA_BOOTSTRAP_SERVERS ?? ''),
+    clientId: env.KAFKA_CLIENT_ID || undefined,
+    tls: secure ? tlsFrom(env) : undefined,
+    login: sasl ? loginFrom(env) : undefined,
+    replication: replicationFrom(env.KAFKA_REPLICATION_FACTOR),
+  };
+}
+
+function wrong(message: string): StocklineError {
+  return new StocklineError('misconfigured', message);
+}
+
+/** The first choice is the default. */
+function oneOf(env: Environment, name: string, choices: readonly string[]): string {
+  const choice = env[name]?.trim().toUpperCase() || choices[0];
+  if (choice === undefined || !choices.includes(choice)) throw wrong(`${name} must be one of ${choices.join(', ')}`);
+  return choice;
+}
+
+function brokersFrom(list: string): Address[] {
+  const entries = list.split(/[\s,]+/).filter(Boolean);
+  if (entries.length === 0) throw wrong('KAFKA_BOOTSTRAP_SERVERS names no broker');
+  return entries.map((entry, index) => {
+    const [, ipv6, name, digits = '9092'] = ADDRESS.exec(entry) ?? [];
+    const host = ipv6 ?? name;
+    const port = Number(digits);
+    // The entry is not quoted, because a malformed one may be a URL with a password in it.
+    if (!host || port < 1 || port > 65_535)
+      throw wrong(`entry ${index + 1} of KAFKA_BOOTSTRAP_SERVERS is not host:port`);
+    return { host, port };
+  });
+}
+
+function replicationFrom(text: string | undefined): number | undefined {
+  if (!text) return undefined;
+  if (!/^[1-9]\d?$/.test(text.trim())) throw wrong('KAFKA_REPLICATION_FACTOR must be a whole number from 1 to 99');
+  return Number(text);
+}
+
+function fileNamedBy(env: Environment, name: string): string | undefined {
+  const path = env[name];
+  try {
+    return path ? readFileSync(path, 'utf8') : undefined;
+  } catch {
+    // The value is not quoted, because it may be the secret itself, given in place of its path.
+    throw wrong(`${name} must be the path of a file that can be read`);
+  }
+}
+
+function tlsFrom(env: Environment): ConnectionOptions {
+  const ca = fileNamedBy(env, 'KAFKA_SSL_CA_LOCATION');
+  const cert = fileNamedBy(env, 'KAFKA_SSL_CERTIFICATE_LOCATION');
+  const key = fileNamedBy(env, 'KAFKA_SSL_KEY_LOCATION');
+  if (ca !== undefined && !ca.includes('-----BEGIN')) throw wrong('KAFKA_SSL_CA_LOCATION must name a PEM file');
+  if (!cert !== !key) throw wrong('KAFKA_SSL_CERTIFICATE_LOCATION and KAFKA_SSL_KEY_LOCATION must be set together');
+  try {
+    return { secureContext: createSecureContext({ ca, cert, key, passphrase: env.KAFKA_SSL_KEY_PASSWORD }) };
+  } catch (error) {
+    throw wrong(`the client certificate or its key (KAFKA_SSL_*) cannot be used: ${messageOf(error)}`);
+  }
+}
+
+function loginFrom(env: Environment): Login {
+  const username = env.KAFKA_SASL_USERNAME;
+  const password = env.KAFKA_SASL_PASSWORD || fileNamedBy(env, 'KAFKA_SASL_PASSWORD_FILE')?.replace(/\r?\n$/, '');
+  if (!username || !password) {
+    throw wrong('SASL needs KAFKA_SASL_USERNAME, and KAFKA_SASL_PASSWORD or KAFKA_SASL_PASSWORD_FILE');
+  }
+  return { mechanism: oneOf(env, 'KAFKA_SASL_MECHANISM', MECHANISMS), username, password: () => password };
+}

@@ -1,0 +1,174 @@
+import { HEADER_BYTES } from '../batch-format';
+import { sealInto } from '../batch-sealer';
+import type { TopicPartition } from '../log';
+import type { AbortedTransaction } from '../record-batch';
+import type { BatchBody } from '../records';
+import { Code, Refusal, throwIfRefused } from './failures';
+import type { Exchange } from './kafkajs';
+import type { Address } from './options';
+import { type Api, byTopic, exchange, keyOf, RequestWriter } from './wire';
+
+// The requests that kafkajs lacks, or whose encoders hide something that is needed.
+
+const PRODUCE: Api = { apiName: 'Produce', apiKey: 0, apiVersion: 7 };
+const FETCH: Api = { apiName: 'Fetch', apiKey: 1, apiVersion: 10 };
+/** The first version with topic ids, from Kafka 2.8. Every other request here is older. */
+export const METADATA: Api = { apiName: 'Metadata', apiKey: 3, apiVersion: 10 };
+const INIT_PRODUCER_ID: Api = { apiName: 'InitProducerId', apiKey: 22, apiVersion: 3 };
+const ADD_PARTITIONS: Api = { apiName: 'AddPartitionsToTxn', apiKey: 24, apiVersion: 1 };
+const ALTER_CONFIGS: Api = { apiName: 'IncrementalAlterConfigs', apiKey: 44, apiVersion: 0 };
+
+export const TOPIC_RESOURCE = 2;
+const ACKS_ALL = -1;
+const READ_COMMITTED = 1;
+const REPLICATION_TIMEOUT_MS = 10_000;
+
+/** `leaders` has a broker's id for each partition, or -1 while it has none. */
+export type TopicMetadata = Readonly<{ name: string; error: number; id: string; leaders: number[] }>;
+export type Metadata = Readonly<{ brokers: Map<number, Address>; controller: number; topics: TopicMetadata[] }>;
+
+export function metadataRequest(topics: readonly string[]): Exchange<Metadata> {
+  const body = new RequestWriter().noTags().compactLength(topics.length);
+  for (const name of topics) body.int64(0).int64(0).compactString(name).noTags();
+  // No topic is created by asking, and no authorised operations are wanted.
+  body.int8(0).int8(0).int8(0).noTags();
+  return exchange(METADATA, body, (from) => {
+    const brokers = new Map<number, Address>();
+    for (let left = from.skipTags().throttle().compactLength(); left > 0; left--) {
+      brokers.set(from.int32(), { host: from.compactString(), port: from.int32() });
+      from.skip(from.compactLength()).skipTags();
+    }
+    const controller = from.skip(from.compactLength()).int32();
+    const readTopic = (): TopicMetadata => {
+      const topic = { error: from.int16(), name: from.compactString(), id: from.bytes(16).toString('base64url') };
+      const leaders: number[] = [];
+      for (let left = from.skip(1).compactLength(); left > 0; left--) {
+        leaders[from.skip(2).int32()] = from.int32();
+        // The leader's epoch, and the lists of replicas, in-sync replicas and offline replicas.
+        from.skip(4);
+        for (let list = 0; list < 3; list++) from.skip(4 * from.compactLength());
+        from.skipTags();
+      }
+      from.skip(4).skipTags();
+      return { ...topic, leaders };
+    };
+    return { brokers, controller, topics: from.array(readTopic, from.compactLength()) };
+  });
+}
+
+export type Producer = Readonly<{ transactionalId: string; producerId: number; producerEpoch: number }>;
+export type OutgoingBatch = TopicPartition & Readonly<{ body: BatchBody; sequence: number }>;
+
+export type Produced = Readonly<{ error: number; offset: number }>;
+
+/** Answers for each partition, by `keyOf`. */
+export function produceRequest(
+  batches: readonly OutgoingBatch[],
+  producer: Producer | null,
+): Exchange<Map<string, Produced>> {
+  const timestamp = Date.now();
+  const size = batches.reduce(
+    (sum, { topic, body }) => sum + topic.length + 16 + HEADER_BYTES + body.bytes.length,
+    512,
+  );
+  const to = new RequestWriter(size).string(producer?.transactionalId ?? null);
+  to.int16(ACKS_ALL).int32(REPLICATION_TIMEOUT_MS);
+  to.array(
+    byTopic(batches, (batch) => batch),
+    ({ topic, partitions }) => {
+      to.string(topic).array(partitions, ({ partition, body, sequence }) => {
+        const target = to.int32(partition).reserveBytes(HEADER_BYTES + body.bytes.length);
+        const stamp = producer ? { id: producer.producerId, epoch: producer.producerEpoch, sequence } : undefined;
+        sealInto(target, body, { baseOffset: 0, timestamp, producer: stamp });
+      });
+    },
+  );
+  return exchange(PRODUCE, to, (from) => {
+    const answers = new Map<string, Produced>();
+    for (let topics = from.int32(); topics > 0; topics--) {
+      const topic = from.string();
+      for (let left = from.int32(); left > 0; left--) {
+        answers.set(keyOf({ topic, partition: from.int32() }), { error: from.int16(), offset: from.int64() });
+        from.skip(16);
+      }
+    }
+    from.throttle();
+    return answers;
+  });
+}
+
+export type Fetch = Readonly<{
+  topic: string;
+  /** The offset to read from, for each partition. */
+  offsets: ReadonlyMap<number, number>;
+  waitMs: number;
+  partitionBytes: number;
+  totalBytes: number;
+}>;
+export type Fetched = Readonly<{ error: number; aborted: AbortedTransaction[]; bytes: Buffer }>;
+
+/** Answers by partition, with the batches left as bytes. */
+export function fetchRequest(fetch: Fetch): Exchange<Map<number, Fetched>> {
+  const to = new RequestWriter(300 + fetch.offsets.size * 28);
+  to.int32(-1).int32(fetch.waitMs).int32(1).int32(fetch.totalBytes).int8(READ_COMMITTED);
+  // No fetch session: a broker reads every partition of a session at each fetch, so one would only save bytes.
+  to.int32(0).int32(-1);
+  to.int32(1).string(fetch.topic).int32(fetch.offsets.size);
+  for (const [partition, offset] of fetch.offsets) {
+    to.int32(partition).int32(-1).int64(offset).int64(-1).int32(fetch.partitionBytes);
+  }
+  to.int32(0);
+  return exchange(FETCH, to, (from) => {
+    throwIfRefused(from.throttle().int16());
+    const answers = new Map<number, Fetched>();
+    const readAborted = (): AbortedTransaction => ({ producerId: from.int64(), firstOffset: from.int64() });
+    for (let topics = from.skip(4).int32(); topics > 0; topics--) {
+      for (let left = from.skip(from.int16()).int32(); left > 0; left--) {
+        const partition = from.int32();
+        answers.set(partition, { error: from.int16(), aborted: from.skip(24).array(readAborted), bytes: from.bytes() });
+      }
+    }
+    return answers;
+  });
+}
+
+/** With a producer id of -1 it fences whoever has the id. With a real one it fails if that producer was fenced. */
+export function initProducerRequest(current: Producer, transactionTimeoutMs: number): Exchange<Producer> {
+  const { transactionalId } = current;
+  const to = new RequestWriter().noTags().compactString(transactionalId).int32(transactionTimeoutMs);
+  to.int64(current.producerId).int16(current.producerEpoch).noTags();
+  return exchange(INIT_PRODUCER_ID, to, (from) => {
+    throwIfRefused(from.skipTags().throttle().int16());
+    return { transactionalId, producerId: from.int64(), producerEpoch: from.int16() };
+  });
+}
+
+/** kafkajs reports the first partition's error, which may say only that another partition has one. */
+export function addPartitionsRequest(producer: Producer, partitions: readonly TopicPartition[]): Exchange<void> {
+  const to = new RequestWriter().string(producer.transactionalId);
+  to.int64(producer.producerId).int16(producer.producerEpoch);
+  to.array(
+    byTopic(partitions, ({ partition }) => partition),
+    ({ topic, partitions: numbers }) => to.string(topic).array(numbers, (number) => to.int32(number)),
+  );
+  return exchange(ADD_PARTITIONS, to, (from) => {
+    let skipped = false;
+    for (let topics = from.throttle().int32(); topics > 0; topics--) {
+      const topic = from.string();
+      for (let left = from.int32(); left > 0; left--) {
+        const code = from.skip(4).int16();
+        if (code === Code.notAttempted) skipped = true;
+        else if (code === Code.topicForbidden) throw new Refusal(code, `not authorised to write to ${topic}`);
+        else throwIfRefused(code);
+      }
+    }
+    if (skipped) throw new Refusal(Code.notAttempted);
+  });
+}
+
+/** kafkajs has only the older request, which resets every setting that it does not name. */
+export function setConfigRequest(topic: string, settings: readonly (readonly [string, string])[]): Exchange<void> {
+  const to = new RequestWriter().int32(1).int8(TOPIC_RESOURCE).string(topic);
+  to.array(settings, ([name, value]) => to.string(name).int8(0).string(value)).int8(0);
+  return exchange(ALTER_CONFIGS, to, (from) => throwIfRefused(from.throttle().skip(4).int16(), from.string()));
+}

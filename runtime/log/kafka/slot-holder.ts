@@ -1,0 +1,29 @@
+/** Tells a member's owner of its slots, one call at a time, and knows which slots it may still be working on. */
+export class SlotHolder {
+  /** The last list that the owner accepted, followed by those that it has yet to. */
+  private readonly lists: (readonly number[])[] = [[]];
+  private calls: Promise<void> = Promise.resolve();
+
+  constructor(
+    private readonly onSlots: (slots: readonly number[]) => Promise<void>,
+    private readonly onError: (error: unknown) => void,
+  ) {}
+
+  get held(): number[] {
+    return [...new Set(this.lists.flat())].sort((a, b) => a - b);
+  }
+
+  /** Resolves when the owner has accepted every list so far. */
+  get quiet(): Promise<void> {
+    return this.calls;
+  }
+
+  give(slots: readonly number[]): Promise<void> {
+    this.lists.push(slots);
+    this.calls = this.calls
+      .then(() => this.onSlots(slots))
+      .catch(this.onError)
+      .then(() => void this.lists.shift());
+    return this.calls;
+  }
+}

@@ -1,0 +1,41 @@
+import { randomUUID } from 'node:crypto';
+import { Kafka, logLevel } from 'kafkajs';
+import pino from 'pino';
+import { type KafkaOptions, kafkaOptionsFrom, openKafkaLog } from '../../runtime/log/kafka';
+import type { Log, TopicPartition } from '../../runtime/log/log';
+
+export const SHARED_BROKER = process.env.KAFKA_BOOTSTRAP_SERVERS || '127.0.0.1:9092';
+
+export function uniquePrefix(): string {
+  return `test-${randomUUID().slice(0, 8)}.`;
+}
+
+export function kafkaLog(bootstrap: string, prefix: string, options: Partial<KafkaOptions> = {}): Log {
+  const access = kafkaOptionsFrom({ KAFKA_BOOTSTRAP_SERVERS: bootstrap });
+  return openKafkaLog({ ...access, prefix, logger: pino({ level: 'silent' }), ...options });
+}
+
+/** kafkajs as other people use it, for a second opinion and for what the log has no call for. */
+export function plainKafka(bootstrap: string): Kafka {
+  return new Kafka({
+    brokers: bootstrap.split(','),
+    logLevel: logLevel.NOTHING,
+    retry: { initialRetryTime: 20, retries: 10 },
+  });
+}
+
+export async function createTopic(log: Log, topic: string, partitions = 1, config = {}): Promise<TopicPartition> {
+  await log.ensureTopics([{ name: topic, partitions, config }], { dryRun: false });
+  return { topic, partition: 0 };
+}
+
+export async function deleteTopics(bootstrap: string, prefix: string): Promise<void> {
+  const admin = plainKafka(bootstrap).admin();
+  await admin.connect();
+  try {
+    const topics = (await admin.listTopics()).filter((topic) => topic.startsWith(prefix));
+    if (topics.length > 0) await admin.deleteTopics({ topics, timeout: 20_000 });
+  } finally {
+    await admin.disconnect();
+  }
+}
