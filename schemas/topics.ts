@@ -21,6 +21,7 @@ import { ledgerChanges } from './ledger-entry';
 import { auctionsInbox } from './messages/auctions';
 import { channelsInbox } from './messages/channels';
 import { ledgerBulk, ledgerLive } from './messages/ledger';
+import { mailerInbox, mailerOutbox } from './messages/mailer';
 import { ordersInbox } from './messages/orders';
 import { skusBulk, skusLive } from './messages/skus';
 import { snapshotsInbox } from './messages/snapshots';
@@ -51,10 +52,11 @@ export const INBOXES: readonly PackedTopic<unknown>[] = [
   channelsInbox,
   // Auctions
   auctionsInbox,
+  mailerInbox,
 ];
 
 /** Packed topics that a processor writes inside its commits. */
-export const FEEDS: readonly PackedTopic<unknown>[] = [ledgerChanges];
+export const FEEDS: readonly PackedTopic<unknown>[] = [ledgerChanges, mailerOutbox];
 
 export function outboundTopics(channels: readonly string[]): Topic<unknown>[] {
   return [...channels.map(availability), orderOutcomes, auctionSettlements, notifications, alerts];

@@ -10,5 +10,7 @@ export const SERVICES: Readonly<Record<string, () => Promise<Service>>> = {
   channels: async () => (await import('./channels/main.js')).service,
   connector: async () => (await import('./connector/main.js')).service,
   // Auctions
+  auctions: async () => (await import('./auctions/main.js')).service,
+  mailer: async () => (await import('./mailer/main.js')).service,
   // The public API
 };

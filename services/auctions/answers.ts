@@ -1,0 +1,55 @@
+import { type Answer, answer } from '../../runtime/query';
+import { rowKey } from '../../runtime/table';
+import {
+  auditPageQuery,
+  type BidderView,
+  bidderQuery,
+  biddersPageQuery,
+  bidsPageQuery,
+  lotQuery,
+  lotsPageQuery,
+} from '../../schemas/queries/auctions';
+import type { Books } from './books';
+import { type Account, auditKey } from './tables';
+import { iso, viewOf } from './views';
+
+const BELLS_PER_SCAN = 500;
+
+export function answers({ lots, bids, audit, accounts }: Books): Answer[] {
+  return [
+    answer(lotQuery, ({ lotId }) => {
+      const lot = lots.get(lotId);
+      return lot ? viewOf(lot) : null;
+    }),
+    answer(lotsPageQuery, (page) => lots.scan(page).map(([, lot]) => viewOf(lot))),
+    answer(bidsPageQuery, ({ lotId, after, limit }) =>
+      bids
+        .scan({ prefix: rowKey(lotId, ''), after: after === null ? null : rowKey(lotId, after), limit })
+        .map(([, bid]) => ({ ...bid, occurredAt: iso(bid.occurredAt) })),
+    ),
+    answer(auditPageQuery, ({ of, id, after, limit }) =>
+      audit
+        .scan({ prefix: rowKey(of, id, ''), after: auditKey(of, id, after), limit })
+        .map(([, row]) => ({ ...row, at: iso(row.at) })),
+    ),
+    answer(bidderQuery, ({ bidder }) => {
+      const account = accounts.get(bidder);
+      return account ? bidderView(account) : null;
+    }),
+    answer(biddersPageQuery, (page) => accounts.scan(page).map(([, account]) => bidderView(account))),
+  ];
+}
+
+function bidderView({ bidder, strikes, wallets }: Account): BidderView {
+  return { bidder, strikes, deposit: Object.fromEntries(wallets.map(({ currency, onFile }) => [currency, onFile])) };
+}
+
+export function countOverdue({ bells }: Books, now: number): number {
+  let count = 0;
+  for (let page = bells.scan({ limit: BELLS_PER_SCAN }); ; ) {
+    const ended = page.filter(([, bell]) => bell.endsAt <= now);
+    count += ended.length;
+    if (ended.length < BELLS_PER_SCAN) return count;
+    page = bells.scan({ after: ended.at(-1)?.[0], limit: BELLS_PER_SCAN });
+  }
+}

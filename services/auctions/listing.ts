@@ -1,0 +1,108 @@
+import { rowKey } from '../../runtime/table';
+import { auctionEvents } from '../../schemas/inbound';
+import type { AuctionsMessageOf } from '../../schemas/messages/auctions';
+import { ledgerLive } from '../../schemas/messages/ledger';
+import type { Books, Refusal } from './books';
+import { credit } from './deposits';
+import { hasEnded, isListed, type Listing, type Lot, newLot, relistOf, repeats, stillReserved } from './lot';
+import { sortable } from './tables';
+import { iso } from './views';
+
+export function listLot(books: Books, listing: Listing): Refusal {
+  const known = books.lots.get(listing.lotId);
+  if (known) {
+    if (known.relists > 0) return `the lot id ${known.lotId} is taken by a relist of ${known.holdId}`;
+    return repeats(listing, known) ? null : `the lot ${known.lotId} was listed before on other terms; use a new id`;
+  }
+  const lot = newLot(listing);
+  for (const { sku, quantity } of lot.assets) {
+    books.context.send(ledgerLive, sku, { type: 'holdAssets', holdId: lot.holdId, sku, quantity });
+  }
+  hangBell(books, lot);
+  books.note(lot, 'listed', `by ${lot.seller}, until ${iso(lot.endsAt)}`);
+  return null;
+}
+
+export function takeAnswer(books: Books, lot: Lot, { sku, held }: AuctionsMessageOf<'assetsAnswer'>): void {
+  if (lot.status !== 'pending') return;
+  if (!held) endListing(books, lot, 'refused', `shared stock does not cover ${sku}`);
+  else if (--lot.unanswered > 0) books.lots.put(lot.lotId, lot);
+  else {
+    lot.status = 'open';
+    books.note(lot, 'opened', 'its assets are off sale');
+  }
+}
+
+export function withdraw(books: Books, lot: Lot, event: { occurredAt: number }): void {
+  if (!isListed(lot)) return;
+  // A seller must not escape a sale just because the sweep is late.
+  if (hasEnded(lot, books.timeOf(event))) books.note(lot, 'withdrawal_ignored', 'bidding had already ended');
+  else endListing(books, lot, 'withdrawn', 'at the request of the seller');
+}
+
+/** Ends a pending or open lot without settling it. */
+export function endListing(books: Books, lot: Lot, status: 'refused' | 'withdrawn', detail: string): void {
+  lot.status = status;
+  dropBell(books, lot);
+  // A release travels behind its hold, so it also undoes the holds that have not been answered yet.
+  release(books, lot);
+  if (lot.leader) credit(books, lot.leader.bidder, lot, lot.paid);
+  lot.paid = 0;
+  books.note(lot, status, detail);
+}
+
+/** What becomes of the assets of a lot that found no buyer, or lost one. */
+export function relistOrRelease(books: Books, lot: Lot): void {
+  if (stillReserved(lot).length === 0) return;
+  if (lot.relists >= books.context.settings.auctions.relistLimit) {
+    release(books, lot);
+    books.note(lot, 'released', 'its assets are on sale again');
+    return;
+  }
+  let number = lot.relists + 1;
+  // A seller may have used a relist's id for a lot of their own.
+  while (books.lots.get(`${lot.holdId}/${number}`)) number++;
+  const relist = relistOf(lot, `${lot.holdId}/${number}`, books.context.now);
+  hangBell(books, relist);
+  books.note(relist, 'listed', `as a relist of ${lot.lotId}, until ${iso(relist.endsAt)}`);
+  lot.relistedAs = relist.lotId;
+  books.note(lot, 'relisted', `as ${relist.lotId}`);
+}
+
+function release(books: Books, { holdId, assets }: Lot): void {
+  for (const { sku } of assets) books.context.send(ledgerLive, sku, { type: 'releaseAssets', holdId, sku });
+}
+
+function bellKey(lot: Lot): string {
+  return rowKey(sortable(lot.endsAt), lot.lotId);
+}
+
+function hangBell(books: Books, lot: Lot): void {
+  books.bells.put(bellKey(lot), { lotId: lot.lotId, endsAt: lot.endsAt, claimed: false });
+}
+
+export function dropBell(books: Books, lot: Lot): void {
+  books.bells.delete(bellKey(lot));
+}
+
+const NO_FIELDS = {
+  eventId: null,
+  seller: null,
+  assets: null,
+  currency: null,
+  startPrice: null,
+  reservePrice: null,
+  endsAt: null,
+  bidder: null,
+  amount: null,
+  party: null,
+  email: null,
+  realtime: null,
+  digest: null,
+};
+
+/** The close goes through the public topic, so that it is read after every bid that is already waiting there. */
+export function claimEnded(books: Books, key: string, { lotId, endsAt }: { lotId: string; endsAt: number }): void {
+  books.bells.put(key, { lotId, endsAt, claimed: true });
+  books.context.emit(auctionEvents, { ...NO_FIELDS, type: 'close', lotId, occurredAt: books.context.now });
+}

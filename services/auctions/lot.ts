@@ -1,0 +1,135 @@
+import { flag, type Infer, identifier, integer, list, optional, record, time } from '../../runtime/shape';
+import type { AuctionsMessageOf } from '../../schemas/messages/auctions';
+import type { BidView } from '../../schemas/queries/auctions';
+import { escrowState, extraFee, lotStatus } from '../../schemas/settlement';
+import { MINUTE_MS } from '../../schemas/values';
+
+const leader = record('Leader', { bidder: identifier, amount: integer, occurredAt: time });
+export type Leader = Infer<typeof leader>;
+
+const sale = record('Sale', {
+  winner: identifier,
+  price: integer,
+  amountDue: integer,
+  sellerPayout: integer,
+  platformFee: integer,
+  fees: list(extraFee),
+  escrow: escrowState,
+  depositApplied: integer,
+  payBy: time,
+  /** The deadline has passed, and the orders service has been asked what became of the goods. */
+  defaulting: flag,
+  reversedAt: optional(time),
+});
+export type Sale = Infer<typeof sale>;
+
+export const lotShape = record('Lot', {
+  lotId: identifier,
+  /** The first lot's id. Its relists share its hold in the ledger, so the assets are never free in between. */
+  holdId: identifier,
+  /** How many lots came before this one on the same hold. */
+  relists: integer,
+  status: lotStatus,
+  seller: identifier,
+  assets: list(record('Asset', { sku: identifier, quantity: integer, shipped: integer, cancelled: integer })),
+  /** How many of the assets the ledger has yet to answer for. */
+  unanswered: integer,
+  currency: identifier,
+  startPrice: integer,
+  reservePrice: optional(integer),
+  listedAt: time,
+  endsAt: time,
+  leader: optional(leader),
+  /** When the close came. A lot that is still pending then takes no more bids, and settles once it is answered. */
+  bellAt: optional(time),
+  closedAt: optional(time),
+  sale: optional(sale),
+  /** The money that is with the lot. */
+  paid: integer,
+  relistedAs: optional(identifier),
+  auditSteps: integer,
+});
+export type Lot = Infer<typeof lotShape>;
+export type Listing = Omit<AuctionsMessageOf<'listed'>, 'type'>;
+
+export function newLot(listing: Listing): Lot {
+  const { lotId, seller, assets, currency, startPrice, reservePrice, endsAt, occurredAt } = listing;
+  return {
+    lotId,
+    holdId: lotId,
+    relists: 0,
+    status: 'pending',
+    seller,
+    assets: assets.map(({ sku, quantity }) => ({ sku, quantity, shipped: 0, cancelled: 0 })),
+    unanswered: assets.length,
+    currency,
+    startPrice,
+    reservePrice,
+    listedAt: occurredAt,
+    endsAt,
+    leader: null,
+    bellAt: null,
+    closedAt: null,
+    sale: null,
+    paid: 0,
+    relistedAs: null,
+    auditSteps: 0,
+  };
+}
+
+export function relistOf(lot: Lot, lotId: string, now: number): Lot {
+  const endsAt = now + Math.max(lot.endsAt - lot.listedAt, MINUTE_MS);
+  const fresh = newLot({ ...lot, lotId, assets: stillReserved(lot), occurredAt: now, endsAt });
+  return { ...fresh, holdId: lot.holdId, relists: lot.relists + 1, status: 'open', unanswered: 0 };
+}
+
+export function repeats(listing: Listing, lot: Lot): boolean {
+  const quantities = new Map(lot.assets.map(({ sku, quantity }) => [sku, quantity]));
+  return (
+    (['seller', 'currency', 'startPrice', 'reservePrice', 'endsAt'] as const).every((at) => listing[at] === lot[at]) &&
+    listing.assets.length === quantities.size &&
+    listing.assets.every(({ sku, quantity }) => quantities.get(sku) === quantity)
+  );
+}
+
+/** The units that have neither left nor been cancelled. */
+export function stillReserved(lot: Lot): Listing['assets'] {
+  return lot.assets
+    .map(({ sku, quantity, shipped, cancelled }) => ({ sku, quantity: quantity - shipped - cancelled }))
+    .filter(({ quantity }) => quantity > 0);
+}
+
+export function shippedUnits(lot: Lot): number {
+  return lot.assets.reduce((sum, { shipped }) => sum + shipped, 0);
+}
+
+export function isListed(lot: Lot): boolean {
+  return lot.status === 'pending' || lot.status === 'open';
+}
+
+/** Whether bidding was over at this time, even if the lot has not settled yet. */
+export function hasEnded(lot: Lot, at: number): boolean {
+  return lot.bellAt !== null || at > lot.endsAt;
+}
+
+export function judgeBid(lot: Lot, bid: Leader, barred: boolean): BidView['verdict'] {
+  if (bid.occurredAt > lot.endsAt) return 'after_end';
+  if (!isListed(lot) || lot.bellAt !== null) return 'not_open';
+  if (bid.bidder === lot.seller) return 'own_lot';
+  if (barred) return 'barred';
+  return bid.amount < lot.startPrice ? 'below_start' : 'counted';
+}
+
+export function outranks(bid: Leader, leader: Leader | null): boolean {
+  if (!leader) return true;
+  return bid.amount === leader.amount ? bid.occurredAt < leader.occurredAt : bid.amount > leader.amount;
+}
+
+export function winningBid({ leader, reservePrice }: Lot): Leader | null {
+  return leader && leader.amount >= (reservePrice ?? 0) ? leader : null;
+}
+
+/** The sale, while a payment can still complete it. */
+export function awaitingPayment({ sale }: Lot): Sale | null {
+  return sale?.escrow === 'pending_deposit' && !sale.defaulting ? sale : null;
+}

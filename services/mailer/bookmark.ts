@@ -1,0 +1,37 @@
+import type Database from 'better-sqlite3';
+import { openCache } from '../../runtime/store/cache-file';
+
+const FORMAT = 1;
+
+/** A mail's place in the outbox: its record's offset, and its number within that record. */
+export type Place = Readonly<{ offset: number; index: number }>;
+
+/**
+ * The last mail that was dealt with. The group's offset moves only after a whole page, which can be thousands of
+ * mails, so without this a restart would send them all again. Losing the file costs just those repeats.
+ */
+export class Bookmark {
+  private readonly db: Database.Database;
+  private readonly save: Database.Statement<Place>;
+  private last: Place;
+
+  constructor(path: string | null, topicId: string) {
+    this.db = openCache(path, `${FORMAT} ${topicId}`);
+    this.db.exec('CREATE TABLE IF NOT EXISTS bookmark (id INTEGER PRIMARY KEY, "offset" INTEGER, "index" INTEGER)');
+    this.save = this.db.prepare('REPLACE INTO bookmark VALUES (0, :offset, :index)');
+    this.last = this.db.prepare<[], Place>('SELECT "offset", "index" FROM bookmark').get() ?? { offset: -1, index: 0 };
+  }
+
+  hasPassed({ offset, index }: Place): boolean {
+    return offset === this.last.offset ? index <= this.last.index : offset < this.last.offset;
+  }
+
+  moveTo(place: Place): void {
+    this.save.run(place);
+    this.last = place;
+  }
+
+  close(): void {
+    this.db.close();
+  }
+}

@@ -1,0 +1,30 @@
+import { type Consumer, relay } from '../../runtime/service';
+import { addressIn } from '../../schemas/email-address';
+import { mailerInbox } from '../../schemas/messages/mailer';
+import { notifications } from '../../schemas/outbound';
+import type { Service } from '../../schemas/service';
+import { mails } from './metrics';
+import { processor } from './processor';
+import { sender } from './sender';
+import { smtpSettings } from './smtp';
+
+export const service: Service = {
+  name: 'mailer',
+  relays: [
+    relay(notifications, ({ id, kind, recipient, subject, body }, context) => {
+      if (kind !== 'oversell_apology') return;
+      // Marketplaces often name a buyer by a handle. The channel's own connector passes those apologies on.
+      const to = addressIn(recipient);
+      if (to === null) mails.inc({ result: 'no_address' });
+      else context.sendTo(mailerInbox, 0, { type: 'apology', id, to, subject, body });
+    }),
+  ],
+  processor,
+  consumers(env): Consumer[] {
+    const settings = smtpSettings(env.variables);
+    if (settings) return [sender(env, settings)];
+    env.logger.info('SMTP_URL is not set, so no mail is sent; it waits in mailer.outbox for 30 days');
+    return [];
+  },
+  metrics: [mails],
+};

@@ -1,0 +1,54 @@
+import { PackReader } from '../../runtime/pack';
+import { post } from '../../runtime/post';
+import type { Consumer } from '../../runtime/service';
+import { cachePath } from '../../runtime/store/cache-file';
+import { type Mail, mailerInbox, mailerOutbox } from '../../schemas/messages/mailer';
+import type { Environment } from '../../schemas/service';
+import { Bookmark } from './bookmark';
+import { mails } from './metrics';
+import { Smtp, type SmtpSettings } from './smtp';
+
+/** With the waits between them, this many come to about five days, which is as long as mail servers go on trying. */
+const MAX_DEFERRALS = 25;
+
+/** Sends the outbox in order, at least once. Trouble with one mail never holds up the next. */
+export function sender(env: Environment, settings: SmtpSettings): Consumer {
+  let open: Readonly<{ smtp: Smtp; bookmark: Bookmark }> | null = null;
+
+  async function deliver(smtp: Smtp, mail: Mail): Promise<void> {
+    const delivery = await smtp.send(mail);
+    const result = delivery.result === 'deferred' && mail.deferrals >= MAX_DEFERRALS ? 'refused' : delivery.result;
+    if (result === 'deferred') await post(env.log, mailerInbox, null, { type: 'deferred', mail }, env.clock.now());
+    if (result !== 'sent') env.logger.warn({ mail: mail.id, reply: delivery.reply }, `a mail was ${result}`);
+    mails.inc({ result });
+  }
+
+  return {
+    topic: mailerOutbox,
+    async handle(pages, signal): Promise<void> {
+      for (const { partition, topicId, records } of pages) {
+        open ??= {
+          bookmark: new Bookmark(cachePath(env.dataDir, mailerOutbox.name, partition), topicId),
+          smtp: new Smtp(settings),
+        };
+        const { smtp, bookmark } = open;
+        for (const record of records) {
+          const reader = new PackReader(mailerOutbox.packing, record);
+          for (let index = 0; !reader.done; index++) {
+            const mail = reader.next();
+            const place = { offset: record.offset, index };
+            if (bookmark.hasPassed(place)) continue;
+            signal.throwIfAborted();
+            await deliver(smtp, mail);
+            bookmark.moveTo(place);
+          }
+        }
+      }
+    },
+    release(): void {
+      open?.smtp.close();
+      open?.bookmark.close();
+      open = null;
+    },
+  };
+}
