@@ -6,6 +6,8 @@ export interface Wire {
   decoder<T>(topic: Topic<T>): Decoder<T>;
   /** Cached after the first call for a topic. Fails with `unavailable` while the registry is down. */
   encoder<T>(topic: Topic<T>): Promise<Encoder<T>>;
+  /** Registers the schemas that the registry lacks, if there is one. Returns a sentence for each. */
+  register(topics: readonly Topic<unknown>[], options: { dryRun: boolean }): Promise<string[]>;
 }
 
 export interface Decoder<T> {

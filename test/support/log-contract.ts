@@ -221,7 +221,8 @@ export function describeLogContract(name: string, open: () => LogUnderTest | Pro
         { ...journal, records: textRecords('j1') },
         { ...output, records: textRecords('o1') },
       ]);
-      await writer.commit([{ ...output, records: textRecords('o2', 'o3') }]);
+      const offsets = await writer.commit([{ ...output, records: textRecords('o2', 'o3') }]);
+      expect(offsets).toEqual([(await storedRecords(log, output))[1]?.offset]);
       await eventually(async () => {
         expect(seen).toEqual({ texts: ['o1', 'o2', 'o3'], next: (await log.bounds([output]))[0]?.end, error: null });
       });

@@ -40,14 +40,17 @@ export class BatchStore {
     return bounds;
   }
 
-  append(partition: number, records: Records, timestamp: number): void {
-    let next = this.bounds(partition).end;
+  /** Returns the first record's offset. */
+  append(partition: number, records: Records, timestamp: number): number {
+    const baseOffset = this.bounds(partition).end;
+    let next = baseOffset;
     const bodies = records.bodies();
-    for (const [index, bytes] of sealBatches(records, { baseOffset: next, timestamp }).entries()) {
+    for (const [index, bytes] of sealBatches(records, { baseOffset, timestamp }).entries()) {
       next += bodies[index]?.count ?? 0;
       this.insertRow.run(partition, next, timestamp, bytes);
     }
     this.updateEnd.run(next, partition);
+    return baseOffset;
   }
 
   /** About a page of rows, starting with the one that holds the offset. */

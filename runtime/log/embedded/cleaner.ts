@@ -51,27 +51,32 @@ export class Cleaner {
     for (const { name, partitions, config } of this.topics.all()) {
       const compacted = config['cleanup.policy'] === 'compact';
       const keepMs = Number(compacted ? (config['min.compaction.lag.ms'] ?? 0) : (config['retention.ms'] ?? -1));
+      // Input, which the log dates itself, waits for its reader even if that has never run.
+      const readerless = config['message.timestamp.type'] === 'LogAppendTime' ? 0 : Number.POSITIVE_INFINITY;
       for (let partition = 0; keepMs >= 0 && partition < partitions; partition++) {
         await this.pause();
         const id = this.topics.idOf({ topic: name, partition });
         const cutoff = this.clock.now() - keepMs;
-        await (compacted ? this.compact(id, cutoff) : this.expire(id, cutoff));
+        await (compacted ? this.compact(id, cutoff) : this.expire(id, cutoff, this.slowestReader(id) ?? readerless));
       }
     }
   }
 
-  private async expire(partition: number, cutoff: number): Promise<void> {
-    const slowestReader = this.number(
+  private slowestReader(partition: number): number | null {
+    return this.number(
       `SELECT min(coalesce(offset, 0)) FROM partitions JOIN subscriptions USING (topic)
        LEFT JOIN checkpoints ON partition = id AND checkpoints.reader = subscriptions.reader WHERE id = ?`,
       partition,
     );
+  }
+
+  private async expire(partition: number, cutoff: number, readUpTo: number): Promise<void> {
     const oldest = this.database.prepare<[number], Omit<BatchRow, 'bytes'>>(
       `SELECT next, timestamp FROM batches WHERE partition = ? ORDER BY next LIMIT ${ROWS_PER_TRIM}`,
     );
     for (;;) {
       const rows = oldest.all(partition);
-      const kept = rows.findIndex(({ next, timestamp }) => timestamp >= cutoff || next > (slowestReader ?? next));
+      const kept = rows.findIndex(({ next, timestamp }) => timestamp >= cutoff || next > readUpTo);
       const last = rows[(kept < 0 ? rows.length : kept) - 1];
       if (!last) return;
       await this.queue.commit(() => this.batches.trim(partition, last.next));

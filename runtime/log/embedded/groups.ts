@@ -4,9 +4,10 @@ import type { Checkpoint, GroupSpec, Member, Membership, TopicPartition } from '
 import type { CommitQueue } from './commit-queue';
 import type { Database } from './database';
 import { Group } from './group';
+import type { GroupLocks } from './group-locks';
 import type { TopicStore } from './topic-store';
 
-/** The groups of the process that runs the services, and what other processes can see of them. */
+/** The groups that this process has joined, and what it can see of those in other processes. */
 export class Groups {
   private readonly groups = new Map<string, Group>();
   private readonly memberships = new Set<Membership>();
@@ -20,6 +21,7 @@ export class Groups {
     private readonly prefix: string,
     private readonly topics: TopicStore,
     private readonly queue: CommitQueue,
+    private readonly locks: GroupLocks | null,
   ) {
     this.selectRoster = database.prepare<[string], string>('SELECT members FROM rosters WHERE reader = ?').pluck();
     this.upsertRoster = database.prepare('REPLACE INTO rosters VALUES (?, ?)');
@@ -29,8 +31,9 @@ export class Groups {
 
   join(spec: GroupSpec): Membership {
     const reader = this.prefix + spec.group;
-    this.database.transaction(() => this.subscribe(reader, spec.topics)).immediate();
     const group = this.groups.get(reader) ?? this.found(reader);
+    const subscribe = this.database.prepare('INSERT OR IGNORE INTO subscriptions VALUES (?, ?)');
+    for (const topic of spec.topics) subscribe.run(this.prefix + topic, reader);
     const seat = group.join(spec);
     let left: Promise<void> | undefined;
     const membership: Membership = {
@@ -50,7 +53,9 @@ export class Groups {
   }
 
   members(group: string): Member[] {
-    return JSON.parse(this.selectRoster.get(this.prefix + group) ?? '[]');
+    const reader = this.prefix + group;
+    // A process that was killed leaves its roster behind, but not its lock.
+    return this.locks?.isHeld(reader) === false ? [] : JSON.parse(this.selectRoster.get(reader) ?? '[]');
   }
 
   checkpoint(group: string, at: TopicPartition): Checkpoint | null {
@@ -61,18 +66,14 @@ export class Groups {
     await Promise.all([...this.memberships].map((membership) => membership.leave()));
   }
 
-  private subscribe(reader: string, topics: readonly string[]): void {
-    // Any roster that is there before this process's first group was left by a process that was killed.
-    if (this.groups.size === 0) this.database.exec('DELETE FROM rosters');
-    const insert = this.database.prepare('INSERT OR IGNORE INTO subscriptions VALUES (?, ?)');
-    for (const topic of topics) insert.run(this.prefix + topic, reader);
-  }
-
   private found(reader: string): Group {
-    const group = new Group((members) => {
+    this.locks?.acquire(reader);
+    const publish = (members: Member[]): void => {
       const roster = JSON.stringify(members);
       if (roster !== (this.selectRoster.get(reader) ?? '[]')) this.upsertRoster.run(reader, roster);
-    });
+    };
+    publish([]);
+    const group = new Group(publish);
     this.groups.set(reader, group);
     return group;
   }

@@ -7,8 +7,8 @@ import { Cleaner } from './cleaner';
 import { CommitQueue } from './commit-queue';
 import { openDatabase } from './database';
 import { Followers } from './followers';
+import { GroupLocks } from './group-locks';
 import { Groups } from './groups';
-import { RunLock } from './run-lock';
 import { TopicStore } from './topic-store';
 
 export type EmbeddedLogOptions = Readonly<{
@@ -18,7 +18,7 @@ export type EmbeddedLogOptions = Readonly<{
   clock: Clock;
 }>;
 
-/** A log in one SQLite file. Any process may append and read; only one may join groups. */
+/** A log in one SQLite file. Any process may append and read; each group lives in one process. */
 export function openEmbeddedLog({ file, prefix, clock }: EmbeddedLogOptions): Log {
   const database = openDatabase(file);
   const queue = new CommitQueue(database, clock);
@@ -26,8 +26,8 @@ export function openEmbeddedLog({ file, prefix, clock }: EmbeddedLogOptions): Lo
   const topics = new TopicStore(database, prefix, (name) => (file === null ? name : randomUUID()));
   const batches = new BatchStore(database);
   const followers = new Followers(database, topics, batches, clock);
-  const groups = new Groups(database, prefix, topics, queue);
-  const lock = file === null ? null : new RunLock(file);
+  const locks = file === null ? null : new GroupLocks(file);
+  const groups = new Groups(database, prefix, topics, queue, locks);
   const cleaner = file === null ? null : new Cleaner(database, topics, batches, queue, clock);
   const selectEpoch = database.prepare<[string], number>('SELECT epoch FROM writers WHERE id = ?').pluck();
   const raiseEpoch = database
@@ -36,13 +36,14 @@ export function openEmbeddedLog({ file, prefix, clock }: EmbeddedLogOptions): Lo
     )
     .pluck();
 
-  async function append(writes: readonly Write[], check?: () => void): Promise<void> {
+  async function append(writes: readonly Write[], check?: () => void): Promise<number[]> {
     const targets = writes.map((write) => ({ id: topics.idOf(write), records: write.records }));
-    await queue.commit(() => {
+    const offsets = await queue.commit(() => {
       check?.();
-      for (const { id, records } of targets) batches.append(id, records, clock.now());
+      return targets.map(({ id, records }) => batches.append(id, records, clock.now()));
     });
     for (const { id, records } of targets) if (records.count > 0) followers.ring(id);
+    return offsets;
   }
 
   async function openWriter(id: string): Promise<Writer> {
@@ -55,11 +56,11 @@ export function openEmbeddedLog({ file, prefix, clock }: EmbeddedLogOptions): Lo
   }
 
   return {
-    append: (writes) => append(writes),
+    append: async (writes) => void (await append(writes)),
     openWriter,
     follow: (from, onReady) => followers.follow(from, onReady),
     bounds: async (partitions) => partitions.map((at) => batches.bounds(topics.idOf(at))),
-    members: async (group) => (lock?.isHeld() === false ? [] : groups.members(group)),
+    members: async (group) => groups.members(group),
     checkpoints: async (group, partitions) => partitions.map((at) => groups.checkpoint(group, at)),
     ensureTopics: (specs, { dryRun }) => queue.commit(() => specs.flatMap((spec) => topics.ensure(spec, dryRun))),
 
@@ -78,9 +79,9 @@ export function openEmbeddedLog({ file, prefix, clock }: EmbeddedLogOptions): Lo
     },
 
     join(spec): Membership {
-      lock?.acquire();
+      const membership = groups.join(spec);
       cleaner?.start();
-      return groups.join(spec);
+      return membership;
     },
 
     async close(): Promise<void> {
@@ -89,7 +90,7 @@ export function openEmbeddedLog({ file, prefix, clock }: EmbeddedLogOptions): Lo
       followers.close();
       queue.flush();
       database.close();
-      lock?.release();
+      locks?.releaseAll();
     },
   };
 }

@@ -1,0 +1,50 @@
+import { type ForSchemaOptions, type Schema, type Type, types } from 'avsc';
+
+/** What avsc's types look like, told apart by name. Its own declarations are classes that cannot be switched on. */
+export type WriterType = Readonly<
+  | { typeName: 'null' | 'boolean' | 'int' | 'long' | 'float' | 'double' | 'bytes' | 'string' }
+  | { typeName: 'fixed'; size: number }
+  | { typeName: 'enum'; symbols: readonly string[] }
+  | { typeName: 'array'; itemsType: WriterType }
+  | { typeName: 'map'; valuesType: WriterType }
+  | { typeName: 'union:wrapped'; types: readonly WriterType[] }
+  | { typeName: 'record' | 'error'; fields: readonly Readonly<{ name: string; type: WriterType }>[] }
+  | { typeName: 'annotated'; logicalType: string; scale: number; underlyingType: WriterType }
+>;
+
+/** Keeps a logical type's name, which avsc would drop. It converts nothing; the reader does that. */
+class Annotated extends types.LogicalType {
+  readonly logicalType: string;
+  readonly scale: number;
+
+  constructor(schema: Schema & { logicalType: string; scale?: number }, options: unknown) {
+    super(schema, options);
+    this.logicalType = schema.logicalType;
+    this.scale = Number(schema.scale ?? 0);
+  }
+
+  override _fromValue(value: unknown): unknown {
+    return value;
+  }
+
+  override _toValue(value: unknown): unknown {
+    return value;
+  }
+}
+Object.defineProperty(Annotated.prototype, 'typeName', { value: 'annotated' });
+
+const UNITS = ['millis', 'micros', 'nanos'];
+const LOGICAL_TYPES = [
+  'decimal',
+  'date',
+  ...['time', 'timestamp', 'local-timestamp'].flatMap((kind) => UNITS.map((unit) => `${kind}-${unit}`)),
+];
+
+/** The options with which avsc must parse a writer's schema. avsc changes them, so each schema needs its own. */
+export function writerOptions(): Partial<ForSchemaOptions> {
+  return { wrapUnions: true, logicalTypes: Object.fromEntries(LOGICAL_TYPES.map((name) => [name, Annotated])) };
+}
+
+export function asWriterType(type: Type): WriterType {
+  return type as unknown as WriterType;
+}
