@@ -17,10 +17,11 @@ class Annotated extends types.LogicalType {
   readonly logicalType: string;
   readonly scale: number;
 
-  constructor(schema: Schema & { logicalType: string; scale?: number }, options: unknown) {
+  constructor(schema: Schema, options: unknown) {
     super(schema, options);
-    this.logicalType = schema.logicalType;
-    this.scale = Number(schema.scale ?? 0);
+    const { logicalType, scale = 0 } = Object(schema);
+    this.logicalType = logicalType;
+    this.scale = Number(scale);
   }
 
   override _fromValue(value: unknown): unknown {
