@@ -1,0 +1,6 @@
+resources: [../../workloads/stateful]
+transformers: [../../workloads/own-secret]
+nameSuffix: -snapshots
+labels:
+  - pairs: { app.kubernetes.io/component: snapshots }
+    includeSelectors: true

@@ -1,0 +1,2 @@
+resources:
+  - name-after-workload.yaml

@@ -1,0 +1,6 @@
+# What every Stockline pod has.
+apiVersion: kustomize.config.k8s.io/v1alpha1
+kind: Component
+patches:
+  - path: pod.yaml
+    target: { kind: Deployment|StatefulSet|Job }

@@ -1,0 +1,4 @@
+resources:
+  - stateful-set.yaml
+components:
+  - ../server

@@ -1,0 +1,5 @@
+# Run `make k8s` after changing the channels.
+channels:
+  web: {}
+  amazon: {}
+  ebay: {}

@@ -1,0 +1,4 @@
+# Run `make k8s` after changing the channels.
+channels:
+  web: {}
+  ebay: {}
