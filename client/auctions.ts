@@ -1,0 +1,105 @@
+import { randomUUID } from 'node:crypto';
+import { StocklineError } from '../runtime/errors';
+import { post } from '../runtime/post';
+import type { Connection } from '../runtime/service';
+import { settleHops } from '../runtime/settle';
+import { auctionsInbox } from '../schemas/messages/auctions';
+import {
+  type AuditRequest,
+  type AuditView,
+  auditPageQuery,
+  type BidderView,
+  type BidView,
+  bidderQuery,
+  bidsPageQuery,
+  type LotView,
+  lotQuery,
+  lotsPageQuery,
+} from '../schemas/queries/auctions';
+
+const PAGE_SIZE = 500;
+const LIFT_WAIT_MS = 30_000;
+const MAX_NOTE_LENGTH = 1000;
+
+export type LotFilter = Readonly<{ status?: LotView['status']; seller?: string; winner?: string }>;
+export type LotDetail = LotView & Readonly<{ bids: BidView[]; audit: AuditView[] }>;
+export type BidderDetail = BidderView & Readonly<{ audit: AuditView[] }>;
+
+/** In the order of their ids, a page at a time. */
+export async function* listLots(
+  { queries }: Connection,
+  { status, seller, winner }: LotFilter = {},
+  after: string | null = null,
+): AsyncGenerator<LotView> {
+  const lots = paged<LotView>((last) =>
+    queries.askPartition(lotsPageQuery, 0, { after: last?.lotId ?? after, limit: PAGE_SIZE }),
+  );
+  for await (const lot of lots) {
+    const wanted = (status ?? lot.status) === lot.status && (seller ?? lot.seller) === lot.seller;
+    if (wanted && (winner ?? lot.winner) === lot.winner) yield lot;
+  }
+}
+
+/** A lot with its bids, in the order in which they were made, and its audit trail. */
+export async function lotDetail(connection: Connection, lotId: string): Promise<LotDetail> {
+  const { queries } = connection;
+  const lot = await queries.askPartition(lotQuery, 0, { lotId });
+  if (!lot) throw new StocklineError('not_found', `no lot has the id ${JSON.stringify(lotId)}`);
+  const bids = await collect<BidView>((last) =>
+    queries.askPartition(bidsPageQuery, 0, { lotId, after: last?.eventId ?? null, limit: PAGE_SIZE }),
+  );
+  bids.sort((a, b) => Date.parse(a.occurredAt) - Date.parse(b.occurredAt));
+  return { ...lot, bids, audit: await auditTrail(connection, 'lot', lotId) };
+}
+
+export async function bidderDetail(connection: Connection, bidder: string): Promise<BidderDetail> {
+  return { ...(await findBidder(connection, bidder)), audit: await auditTrail(connection, 'bidder', bidder) };
+}
+
+/** Takes one strike away, and returns the bidder once that has committed. */
+export async function liftStrike(
+  connection: Connection,
+  { bidder, by, reason }: Readonly<{ bidder: string; by: string; reason: string }>,
+): Promise<BidderView> {
+  if ([by, reason].some((note) => note.trim() === '' || note.length > MAX_NOTE_LENGTH)) {
+    throw new StocklineError('usage', `say who lifts the strike and why, each in 1 to ${MAX_NOTE_LENGTH} characters`);
+  }
+  const { strikes } = await findBidder(connection, bidder);
+  if (strikes === 0) throw new StocklineError('not_found', `${JSON.stringify(bidder)} has no strike`);
+  const command = { type: 'liftStrike', commandId: randomUUID(), bidder, by, reason } as const;
+  await post(connection.log, auctionsInbox, null, command, connection.clock.now());
+  const deadline = AbortSignal.timeout(LIFT_WAIT_MS);
+  await settleHops(connection, [[auctionsInbox]], deadline).catch((cause: unknown) => {
+    const message = 'the request is queued, and takes effect when the auctions service reads it; do not repeat it';
+    throw new StocklineError('unavailable', message, { cause });
+  });
+  return findBidder(connection, bidder);
+}
+
+async function findBidder({ queries }: Connection, bidder: string): Promise<BidderView> {
+  const view = await queries.askPartition(bidderQuery, 0, { bidder });
+  if (!view) throw new StocklineError('not_found', `${JSON.stringify(bidder)} has neither bid nor paid`);
+  return view;
+}
+
+function auditTrail({ queries }: Connection, of: AuditRequest['of'], id: string): Promise<AuditView[]> {
+  return collect<AuditView>((last) =>
+    queries.askPartition(auditPageQuery, 0, { of, id, after: last?.step ?? 0, limit: PAGE_SIZE }),
+  );
+}
+
+type NextPage<T> = (last: T | undefined) => Promise<T[]>;
+
+async function* paged<T>(next: NextPage<T>): AsyncGenerator<T> {
+  let page: T[] = [];
+  do {
+    page = await next(page.at(-1));
+    yield* page;
+  } while (page.length === PAGE_SIZE);
+}
+
+async function collect<T>(next: NextPage<T>): Promise<T[]> {
+  const all: T[] = [];
+  for await (const item of paged(next)) all.push(item);
+  return all;
+}
