@@ -1,6 +1,11 @@
 #!/usr/bin/env node
 import { Command, CommanderError } from 'commander';
 import { hasCode, messageOf } from '../runtime/errors';
+import * as apply from './commands/apply';
+import * as deadLetters from './commands/dead-letters';
+import * as send from './commands/send';
+import * as tail from './commands/tail';
+import { safeLines } from './output';
 
 const FAILURE = 1;
 const WRONG_USAGE = 2;
@@ -8,9 +13,13 @@ const WRONG_USAGE = 2;
 /** Each file of `commands/` only declares commands, and loads the code behind them when one is run. */
 const DECLARATIONS: readonly ((program: Command) => void)[] = [
   // Running
+  apply.declare,
   // Sending
+  send.declare,
   // Looking
+  tail.declare,
   // Repairing
+  deadLetters.declare,
 ];
 
 async function main(): Promise<void> {
@@ -27,7 +36,7 @@ process.stdout.on('error', (error: NodeJS.ErrnoException) => process.exit(error.
 
 main().catch((error: unknown) => {
   if (error instanceof CommanderError) process.exit(error.exitCode === 0 ? 0 : WRONG_USAGE);
-  process.stderr.write(`stockline: ${messageOf(error)}\n`, () =>
+  process.stderr.write(`stockline: ${safeLines(messageOf(error))}\n`, () =>
     process.exit(hasCode(error, 'usage') ? WRONG_USAGE : FAILURE),
   );
 });

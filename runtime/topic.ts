@@ -63,6 +63,14 @@ export const deadLettersTopic: TopicBase = {
   reader: null,
 };
 
+export const closedLettersTopic: TopicBase = {
+  name: 'dead-letters.closed',
+  doc: 'Which dead letters have been retried or discarded.',
+  partitions: 'one',
+  config: KEPT,
+  reader: null,
+};
+
 export function groupOf(service: string): string {
   return `stockline-${service}`;
 }

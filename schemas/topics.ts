@@ -1,4 +1,5 @@
 import {
+  closedLettersTopic,
   deadLettersTopic,
   journalTopic,
   ownersTopic,
@@ -70,6 +71,7 @@ export function allTopics(channels: readonly string[]): TopicBase[] {
     ...INBOUND,
     ...outboundTopics(channels),
     deadLettersTopic,
+    closedLettersTopic,
     settingsTopic,
     ...FEEDS,
     ...INBOXES,

@@ -8,6 +8,7 @@ import type { Encoder, Wire } from './wire';
 import { WriterSchemas } from './writer-schemas';
 
 export { avroSchema } from './avro-schema';
+export { MAX_VALUE_BYTES } from './decoder';
 export { type Json, parseJson, toJson } from './json';
 export { type JsonSchema, jsonSchema } from './json-schema';
 export { parseTime } from './time';

@@ -2,6 +2,7 @@ import type { Statement } from 'better-sqlite3';
 import { StocklineError } from '../../errors';
 import { missingTopic } from '../../topic';
 import type { TopicInfo, TopicPartition, TopicSpec } from '../log';
+import { creationSentence, settingSentence, wrongSettings } from '../topic-changes';
 import type { Database } from './database';
 
 export type StoredTopic = TopicInfo & Pick<TopicSpec, 'name' | 'config'>;
@@ -54,14 +55,14 @@ export class TopicStore {
     const stored = this.find(spec.name);
     if (!stored) {
       if (!dryRun) this.create(name, spec);
-      return [`Create the topic ${name} with ${spec.partitions} partition${spec.partitions === 1 ? '' : 's'}.`];
+      return [creationSentence(name, spec.partitions)];
     }
-    const changed = Object.entries(spec.config).filter(([setting, value]) => stored.config[setting] !== value);
+    const changed = wrongSettings(spec, stored.config);
     if (changed.length > 0 && !dryRun) {
       const config = JSON.stringify({ ...stored.config, ...spec.config });
       this.database.prepare('UPDATE topics SET config = ? WHERE name = ?').run(config, name);
     }
-    return changed.map(([setting, value]) => `Set ${setting} of the topic ${name} to ${value}.`);
+    return changed.map((setting) => settingSentence(name, setting));
   }
 
   private create(name: string, { partitions, config }: TopicSpec): void {

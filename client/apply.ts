@@ -1,0 +1,89 @@
+import { StocklineError } from '../runtime/errors';
+import type { TopicInfo } from '../runtime/log/log';
+import { announceSettings } from '../runtime/post';
+import type { Connection } from '../runtime/service';
+import { publishSettings, readPublished } from '../runtime/settings-feed';
+import type { TopicBase } from '../runtime/topic';
+import { ledgerLive } from '../schemas/messages/ledger';
+import { parseSettings, type Settings } from '../schemas/settings';
+import { allTopics, INBOUND, outboundTopics } from '../schemas/topics';
+
+export const DEFAULT_PARTITIONS = 12;
+
+export type ApplyOptions = Readonly<{
+  /** Null keeps the deployment's count, and gives a new one the default. */
+  partitions?: number | null;
+  dryRun?: boolean;
+}>;
+
+/**
+ * Makes the topics, schemas and published settings right, and returns a sentence for each change. Null settings keep
+ * the published ones. The settings go last, so no service hears of a channel whose topic is not ready.
+ */
+export async function apply(
+  connection: Pick<Connection, 'log' | 'wire' | 'clock'>,
+  wanted: Settings | null,
+  { partitions: requested = null, dryRun = false }: ApplyOptions = {},
+): Promise<string[]> {
+  const { log, wire } = connection;
+  const published = await readPublished(connection);
+  const settings = wanted ?? parseSettings(published?.settings);
+  const channels = settings.channels.map(({ name }) => name);
+  const topics = allTopics(channels);
+
+  const existing = await log.describe(topics.map(({ name }) => name));
+  const settled = published?.partitions ?? existing.get(ledgerLive.name)?.partitions;
+  const partitions = requested ?? settled ?? DEFAULT_PARTITIONS;
+  if (partitions !== (settled ?? partitions)) {
+    throw new StocklineError(
+      'misconfigured',
+      `this deployment has ${settled} partitions and cannot change to ${partitions}, because each SKU's state lives ` +
+        `in one of them; unset STOCKLINE_PARTITIONS, or set it to ${settled}`,
+    );
+  }
+  checkPartitions(topics, existing, partitions);
+
+  const specs = topics.map((topic) => ({ ...topic, partitions: countOf(topic, partitions) }));
+  const changes = [
+    ...(await log.ensureTopics(specs, { dryRun })),
+    ...(await wire.register([...INBOUND, ...outboundTopics(channels)], { dryRun })),
+  ];
+  if (JSON.stringify(published?.settings) === JSON.stringify(settings.file)) return changes;
+  if (!dryRun) {
+    const { version } = await publishSettings(connection, partitions, settings.file);
+    await announceSettings(log, ledgerLive, version);
+  }
+  const edits = published ? differences('', published.settings, settings.file) : [];
+  return [...changes, ...edits, `Publish the settings, with the channels ${channels.join(', ')}.`];
+}
+
+function countOf(topic: TopicBase, partitions: number): number {
+  return topic.partitions === 'one' ? 1 : partitions;
+}
+
+function checkPartitions(topics: readonly TopicBase[], existing: Map<string, TopicInfo>, partitions: number): void {
+  const problems = topics.flatMap((topic) => {
+    const [found, needed] = [existing.get(topic.name)?.partitions, countOf(topic, partitions)];
+    const fits = found === undefined || found === needed || topic.partitions === 'growable';
+    return fits ? [] : [`${topic.name} has ${found} partitions, and needs ${needed}`];
+  });
+  if (problems.length === 0) return;
+  const advice = 'Delete those that hold nothing of value, or start afresh under another STOCKLINE_PREFIX';
+  throw new StocklineError('misconfigured', `some topics do not fit:\n  ${problems.join('\n  ')}\n${advice}`);
+}
+
+function differences(path: string, before: unknown, after: unknown): string[] {
+  const [old, fresh] = [sectionOf(before), sectionOf(after)];
+  if (old && fresh) {
+    const names = [...new Set([...old.keys(), ...fresh.keys()])];
+    return names.flatMap((name) => differences(path ? `${path}.${name}` : name, old.get(name), fresh.get(name)));
+  }
+  const [from, to] = [JSON.stringify(before), JSON.stringify(after)];
+  if (from === to) return [];
+  if (after === undefined) return [`Remove ${path}.`];
+  return [before === undefined ? `Add ${path}: ${to}.` : `Change ${path} from ${from} to ${to}.`];
+}
+
+function sectionOf(value: unknown): Map<string, unknown> | null {
+  return typeof value === 'object' && value !== null && !Array.isArray(value) ? new Map(Object.entries(value)) : null;
+}

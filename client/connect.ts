@@ -1,0 +1,49 @@
+import { join } from 'node:path';
+import { type Logger, pino } from 'pino';
+import { systemClock } from '../runtime/clock';
+import { httpQueryClient } from '../runtime/http/query-client';
+import type { Log } from '../runtime/log/log';
+import type { Connection } from '../runtime/service';
+import { openWire } from '../runtime/wire';
+import { type Machine, readEnvironment, type Variables } from './environment';
+
+export type OpenConnection = Connection & Readonly<{ machine: Machine; close(): Promise<void> }>;
+
+/** A person is waiting for a command, so it gives up on the brokers sooner than a service does. */
+const COMMAND_PATIENCE_MS = 10_000;
+
+/** Reaches the deployment that the environment names: Kafka if there are brokers, and otherwise the embedded log. */
+export async function connect(
+  variables: Variables = process.env,
+  logger: Logger = pino({ level: 'silent' }),
+  patienceMs?: number,
+): Promise<OpenConnection> {
+  const machine = readEnvironment(variables);
+  const { prefix, registryUrl, output } = machine;
+  const clock = systemClock;
+  let log: Log;
+  if (machine.usesKafka) {
+    const { kafkaOptionsFrom, openKafkaLog } = await import('../runtime/log/kafka/index.js');
+    const replication = machine.replication ?? undefined;
+    log = openKafkaLog({ ...kafkaOptionsFrom(variables), replication, prefix, logger, patienceMs });
+  } else {
+    const { openEmbeddedLog } = await import('../runtime/log/embedded/index.js');
+    log = openEmbeddedLog({ file: join(machine.dataDir, 'log.sqlite'), prefix, clock });
+  }
+  const wire = openWire({ registryUrl, output, prefix, auth: machine.registryAuth });
+  const queries = httpQueryClient({ log, clock }, machine.peerToken);
+  return { log, wire, clock, logger, queries, machine, close: () => log.close() };
+}
+
+/** Runs one command's work on a connection, and closes it whatever happens. */
+export async function withConnection<T>(
+  work: (connection: OpenConnection) => Promise<T>,
+  variables: Variables = process.env,
+): Promise<T> {
+  const connection = await connect(variables, undefined, COMMAND_PATIENCE_MS);
+  try {
+    return await work(connection);
+  } finally {
+    await connection.close();
+  }
+}
