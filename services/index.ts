@@ -3,6 +3,10 @@ import type { Service } from '../schemas/service';
 /** Every service by name. Each loads on demand, so that a process pays only for the ones that it runs. */
 export const SERVICES: Readonly<Record<string, () => Promise<Service>>> = {
   // Stock
+  snapshots: async () => (await import('./snapshots/main.js')).service,
+  increments: async () => (await import('./increments/main.js')).service,
+  skus: async () => (await import('./skus/main.js')).service,
+  ledger: async () => (await import('./ledger/main.js')).service,
   // History
   changelog: async () => (await import('./changelog/main.js')).service,
   // Orders

@@ -75,6 +75,7 @@ export class Ledger {
 
   /** Appends an entry. The functions in bookings.ts and counts.ts pair each one with its change of the balances. */
   enter(sku: Sku, position: Position, type: LedgerEntry['type'], quantity: number, why: Cause): void {
+    sku.row.entries++;
     this.context.record(ledgerChanges, {
       sku: sku.name,
       warehouse: position.warehouse,
@@ -87,6 +88,10 @@ export class Ledger {
       occurredAt: why.occurredAt,
       bookedAt: this.context.now,
     });
+  }
+
+  stockChanged(sku: Sku): void {
+    if (sku.row.parked > 0) this.onStockChange(sku);
   }
 
   /** Adds to the sales rate that sizes the buffer. */
@@ -105,6 +110,10 @@ export class Ledger {
     }
     this.opened.clear();
     this.marks.report();
+    this.saveTotals();
+  }
+
+  saveTotals(): void {
     this.context.rows(totalsTable).put(TOTALS_KEY, this.totals);
   }
 }

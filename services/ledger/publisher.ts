@@ -1,4 +1,5 @@
 import type { Topic } from '../../runtime/topic';
+import { channelsInbox, PUBLISHED_SAMPLE_MS } from '../../schemas/messages/channels';
 import { type Availability, availability } from '../../schemas/outbound';
 import type { Context } from '../../schemas/service';
 import type { Channel, Settings } from '../../schemas/settings';
@@ -7,7 +8,7 @@ import type { Offer, Sku, SkuRow } from './sku';
 import { type ChannelSlot, changeOffer, openSlot, type Totals } from './totals';
 
 /** `served` is null for a channel that has left the settings. */
-type Outlet = Readonly<{
+type Outlet = { sampleAt: number } & Readonly<{
   index: number;
   slot: ChannelSlot;
   topic: Topic<Availability>;
@@ -36,7 +37,8 @@ export class Publisher {
   publish(sku: Sku, again?: (channel: string) => boolean): void {
     const { row } = sku;
     const { settings } = this.context;
-    for (const { index, slot, topic, served } of this.currentOutlets()) {
+    for (const outlet of this.currentOutlets()) {
+      const { index, slot, topic, served } = outlet;
       const offered = served !== null && isOffered(row, served.channel);
       if (!offered && !row.offers[index]?.version) continue;
       let stock = 0;
@@ -57,6 +59,7 @@ export class Publisher {
       const version = ++offer.version;
       const { name, causedAt } = sku;
       this.context.publish(topic, { sku: name, channel: slot.channel, delta, available, version, causedAt });
+      if (served && this.context.now >= outlet.sampleAt) this.sample(outlet, name, version);
     }
   }
 
@@ -69,6 +72,13 @@ export class Publisher {
     changeOffer(slot, offer, available, 0);
   }
 
+  /** Tells the channels service that acks are due. */
+  private sample(outlet: Outlet, sku: string, version: number): void {
+    const { channel } = outlet.slot;
+    outlet.sampleAt = this.context.now + PUBLISHED_SAMPLE_MS;
+    this.context.send(channelsInbox, channel, { type: 'published', channel, sku, version });
+  }
+
   private currentOutlets(): readonly Outlet[] {
     const { settings } = this.context;
     if (settings === this.settings && this.outlets.length === this.totals.slots.length) return this.outlets;
@@ -77,7 +87,7 @@ export class Publisher {
     this.outlets = this.totals.slots.map((slot, index) => {
       const channel = settings.channels.find(({ name }) => name === slot.channel);
       const served = channel ? { channel, rule: bufferRule(null, channel, settings) } : null;
-      return { index, slot, topic: availability(slot.channel), served };
+      return { sampleAt: 0, index, slot, topic: availability(slot.channel), served };
     });
     return this.outlets;
   }

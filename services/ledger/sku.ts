@@ -13,6 +13,8 @@ const skuShape = record('Sku', {
   positions: list(positionShape),
   /** By the channel's slot in the partition's totals, so that no row repeats the channels' names. */
   offers: list(offerShape),
+  /** How many ledger entries have been written for it. */
+  entries: integer,
   /** The revision of the catalogue entry, or 0 while there is none. */
   revision: integer,
   listing: optional(listing),
@@ -34,6 +36,7 @@ export function emptySku(): SkuRow {
   return {
     positions: [],
     offers: [],
+    entries: 0,
     revision: 0,
     listing: null,
     asked: 'never',

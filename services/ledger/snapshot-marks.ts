@@ -8,6 +8,8 @@ import { type Position, positionKey } from './position';
 import type { Totals } from './totals';
 
 const MAX_MARKS = 8;
+/** The marks must outlive the snapshots service's memory, or an approval would find every position left out. */
+const MARK_MEMORY_MS = 2 * SNAPSHOT_MEMORY_MS;
 
 /** Positions carry a snapshot's number, which is far shorter than its id. */
 const seenShape = record('SnapshotSeen', { number: integer, hasBlanks: flag, expiresAt: time });
@@ -51,7 +53,7 @@ export class SnapshotMarks {
   seen(snapshotId: string): Seen {
     let seen = this.seenRows.get(snapshotId);
     if (!seen) {
-      seen = { number: ++this.totals.snapshots, hasBlanks: false, expiresAt: this.context.now + SNAPSHOT_MEMORY_MS };
+      seen = { number: ++this.totals.snapshots, hasBlanks: false, expiresAt: this.context.now + MARK_MEMORY_MS };
       this.seenRows.put(snapshotId, seen);
     }
     return seen;

@@ -1,0 +1,79 @@
+import type { Handlers } from '../../runtime/service';
+import { type LedgerMessage, ledgerBulk, ledgerLive } from '../../schemas/messages/ledger';
+import type { Context, Service } from '../../schemas/service';
+import { driftTable } from './drift';
+import { Ledger, sellingTable } from './ledger';
+import { measureStock, STOCK_GAUGES } from './metrics';
+import { MEMORY_TABLES } from './movement-memory';
+import { skuTable } from './sku';
+import { MARK_TABLES } from './snapshot-marks';
+import { onCatalogued, onCount, onIncrement, onManualAdjust, onManualCount } from './stock-events';
+import { Sweeper, sweepTable } from './sweeps';
+import { totalsTable } from './totals';
+import {
+  onCompleteSnapshot,
+  onLastPublished,
+  onLatency,
+  onRepublish,
+  onSettings,
+  republishedTable,
+  salesTimer,
+} from './upkeep';
+import { stockAnswers, stockHealth } from './views';
+
+const tables = [
+  skuTable,
+  totalsTable,
+  driftTable,
+  sellingTable,
+  sweepTable,
+  republishedTable,
+  ...MEMORY_TABLES,
+  ...MARK_TABLES,
+];
+
+function open(context: Context): Handlers<LedgerMessage> {
+  const ledger = new Ledger(context);
+  const sweeper = new Sweeper(ledger);
+  return {
+    handle: (message) => {
+      switch (message.type) {
+        case 'count':
+          return onCount(ledger, message);
+        case 'increment':
+          return onIncrement(ledger, message);
+        case 'catalogued':
+          return onCatalogued(ledger, message);
+        case 'channelLatency':
+          return onLatency(ledger, message);
+        case 'surveySnapshot':
+        case 'applySnapshot':
+          return onCompleteSnapshot(ledger, message);
+        case 'manualAdjust':
+          return onManualAdjust(ledger, message);
+        case 'manualCount':
+          return onManualCount(ledger, message);
+        case 'republish':
+          return onRepublish(ledger, message);
+        case 'lastPublished':
+          return onLastPublished(ledger, message);
+        default:
+          throw new TypeError(`the ledger has no handler for ${message.type}`);
+      }
+    },
+    finish(): void {
+      sweeper.endBatch();
+      ledger.finish();
+    },
+    onSettings: () => onSettings(ledger),
+    timers: [ledger.drift.timer(), salesTimer(ledger), sweeper.timer()],
+    answers: stockAnswers(ledger),
+    measure: () => measureStock(stockHealth(ledger)),
+  };
+}
+
+export const service: Service = {
+  name: 'ledger',
+  processor: { inboxes: [ledgerLive, ledgerBulk], tables, open },
+  gauges: STOCK_GAUGES,
+};

@@ -1,0 +1,144 @@
+import { type Answer, answer } from '../../runtime/query';
+import {
+  type ChannelSteps,
+  type ExplainedPosition,
+  type Explanation,
+  explainQuery,
+  type PositionView,
+  type StockHealth,
+  type StockView,
+  stockHealthQuery,
+  stockPageQuery,
+  stockQuery,
+} from '../../schemas/queries/ledger';
+import type { Channel, Settings } from '../../schemas/settings';
+import { bufferRule, bufferUnits, channelStock, isOffered, percentUnits, syncUnits } from './availability';
+import type { Ledger } from './ledger';
+import { countedAt, impliedLevel, type Position, withheld } from './position';
+import { type Offer, preferredPositions, type SkuRow, skuTable, spareUnits } from './sku';
+import { recentDrift } from './totals';
+
+export function stockAnswers(ledger: Ledger): Answer[] {
+  const rows = ledger.context.rows(skuTable);
+  const about = <V>(sku: string, view: (ledger: Ledger, sku: string, row: SkuRow) => V): V | null => {
+    const row = rows.get(sku);
+    return row ? view(ledger, sku, row) : null;
+  };
+  return [
+    answer(stockQuery, ({ sku }) => about(sku, stockView)),
+    answer(stockPageQuery, (page) => rows.scan(page).map(([sku, row]) => stockView(ledger, sku, row))),
+    answer(explainQuery, ({ sku }) => about(sku, explanation)),
+    answer(stockHealthQuery, () => stockHealth(ledger)),
+  ];
+}
+
+function sum<T>(items: readonly T[], of: (item: T) => number): number {
+  return items.reduce((total, item) => total + of(item), 0);
+}
+
+function offerOn({ totals }: Ledger, row: SkuRow, name: string): Offer {
+  const index = totals.slots.findIndex(({ channel }) => channel === name);
+  return row.offers[index] ?? { available: 0, version: 0, buffered: 0 };
+}
+
+function positionView(position: Position, settings: Settings): PositionView {
+  const { warehouse, channel, onHand, reserved, updatedAt } = position;
+  const counted = countedAt(position);
+  return {
+    warehouse,
+    channel,
+    onHand,
+    reserved,
+    withheld: withheld(position, settings),
+    countedAt: counted,
+    updatedAt,
+  };
+}
+
+function stockView(ledger: Ledger, sku: string, row: SkuRow): StockView {
+  const { settings } = ledger.context;
+  const byChannel = (field: keyof Offer): Record<string, number> =>
+    Object.fromEntries(settings.channels.map(({ name }) => [name, offerOn(ledger, row, name)[field]]));
+  return {
+    sku,
+    onHand: sum(row.positions, ({ onHand }) => onHand),
+    reserved: sum(row.positions, ({ reserved }) => reserved),
+    available: byChannel('available'),
+    versions: byChannel('version'),
+    catalogued: row.revision > 0,
+    entries: row.entries,
+    positions: row.positions.map((position) => positionView(position, settings)),
+  };
+}
+
+function explainPosition(position: Position, settings: Settings): ExplainedPosition {
+  const { picked, announced, newest } = position;
+  const newestCount = newest && { quantity: newest.quantity, countedAt: newest.at, discarded: newest.discarded };
+  return {
+    ...positionView(position, settings),
+    implied: impliedLevel(position, settings),
+    picked,
+    announced,
+    newestCount,
+  };
+}
+
+function whyNotOffered(row: SkuRow, channel: Channel): ChannelSteps['notOffered'] {
+  if (isOffered(row, channel)) return null;
+  if (row.positions.length === 0) return 'no_stock_reported';
+  return row.revision === 0 ? 'waiting_for_catalog' : 'not_listed';
+}
+
+function channelSteps(ledger: Ledger, row: SkuRow, channel: Channel): ChannelSteps {
+  const { settings } = ledger.context;
+  const positions = preferredPositions(row, channel);
+  const stock = channelStock(row, channel, settings);
+  const rule = bufferRule(row, channel, settings);
+  const perHour = row.sales?.perHour ?? 0;
+  const latencyMs = ledger.totals.slots.find((slot) => slot.channel === channel.name)?.latencyMs ?? 0;
+  const { available, version } = offerOn(ledger, row, channel.name);
+  return {
+    channel: channel.name,
+    notOffered: whyNotOffered(row, channel),
+    positions: positions.map((position) => ({ warehouse: position.warehouse, channel: position.channel })),
+    onHand: sum(positions, ({ onHand }) => onHand),
+    reserved: sum(positions, ({ reserved }) => reserved),
+    withheld: sum(positions, (position) => withheld(position, settings)),
+    stock,
+    buffer: {
+      ...rule,
+      latencyMs,
+      percentUnits: percentUnits(rule, stock),
+      syncUnits: syncUnits(rule, perHour, latencyMs),
+      units: bufferUnits(rule, stock, perHour, latencyMs),
+    },
+    available,
+    version,
+  };
+}
+
+function explanation(ledger: Ledger, sku: string, row: SkuRow): Explanation {
+  const { settings } = ledger.context;
+  return {
+    sku,
+    catalogued: row.revision > 0,
+    salesPerHour: row.sales?.perHour ?? 0,
+    spare: spareUnits(row, settings),
+    positions: row.positions.map((position) => explainPosition(position, settings)),
+    channels: settings.channels.map((channel) => channelSteps(ledger, row, channel)),
+  };
+}
+
+export function stockHealth({ totals, context }: Ledger): StockHealth {
+  const drift = recentDrift(totals, context.now);
+  return {
+    skus: totals.skus,
+    bookUnits: sum(drift, ({ bookUnits }) => bookUnits),
+    driftUnits: sum(drift, ({ driftUnits }) => driftUnits),
+    channels: context.settings.channels.map(({ name: channel }) => {
+      const slot = totals.slots.find((known) => known.channel === channel);
+      const { stockedSkus = 0, hiddenSkus = 0, offeredUnits = 0, bufferedUnits = 0 } = slot ?? {};
+      return { channel, stockedSkus, hiddenSkus, offeredUnits, bufferedUnits };
+    }),
+  };
+}

@@ -1,0 +1,21 @@
+import type { Count, SnapshotEnd } from '../../schemas/inbound';
+import { ledgerBulk } from '../../schemas/messages/ledger';
+import { snapshotsInbox } from '../../schemas/messages/snapshots';
+import type { MessageContext } from '../../schemas/service';
+import { admitStock } from '../../schemas/stock-input';
+
+export function routeCount(count: Count, context: MessageContext): void {
+  const { sku, warehouse, quantity, countedAt, snapshotId } = count;
+  const channel = admitStock(context, count.channel, countedAt);
+  if (channel === undefined) return;
+  if (quantity === null && snapshotId === null) context.refuse('a count needs a quantity, unless it has a snapshotId');
+  else context.send(ledgerBulk, sku, { type: 'count', sku, warehouse, channel, quantity, countedAt, snapshotId });
+}
+
+export function routeEnd(end: SnapshotEnd, context: MessageContext): void {
+  const { snapshotId, warehouse, rows, countedAt: statedAt } = end;
+  const channel = admitStock(context, end.channel, statedAt);
+  if (channel === undefined) return;
+  const times = { statedAt, countedAt: Math.min(statedAt, context.loggedAt) };
+  context.send(snapshotsInbox, snapshotId, { type: 'declared', snapshotId, warehouse, channel, rows, ...times });
+}

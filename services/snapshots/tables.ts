@@ -1,0 +1,28 @@
+import { integer, optional, record, text, time } from '../../runtime/shape';
+import { rowKey, table } from '../../runtime/table';
+import type { SnapshotScope } from '../../schemas/messages/ledger-stock';
+import { snapshotShape } from '../../schemas/queries/snapshots';
+import { SNAPSHOT_MEMORY_MS } from '../../schemas/values';
+
+export const snapshotTable = table('snapshot', snapshotShape, {
+  dueAt: (snapshot) => snapshot.checkAt,
+  expiresAt: (snapshot) => snapshot.startedAt + SNAPSHOT_MEMORY_MS,
+});
+
+/** All the scopes under one snapshot id. `soleEnd` is the key of the only one that has been declared complete. */
+const familyShape = record('SnapshotFamily', {
+  rows: integer,
+  ends: integer,
+  soleEnd: optional(text),
+  startedAt: time,
+});
+export const familyTable = table('family', familyShape, {
+  expiresAt: (family) => family.startedAt + SNAPSHOT_MEMORY_MS,
+});
+
+/** The keys of the snapshots that are declared and unfinished, so that a scrape reads no others. */
+export const openTable = table('open', time, { expiresAt: (startedAt) => startedAt + SNAPSHOT_MEMORY_MS });
+
+export function snapshotKey({ snapshotId, warehouse, channel }: SnapshotScope): string {
+  return rowKey(snapshotId, warehouse, channel ?? '');
+}
