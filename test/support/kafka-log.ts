@@ -26,6 +26,8 @@ export function plainKafka(bootstrap: string): Kafka {
 
 export async function createTopic(log: Log, topic: string, partitions = 1, config = {}): Promise<TopicPartition> {
   await log.ensureTopics([{ name: topic, partitions, config }], { dryRun: false });
+  // Leaders take up a new topic a moment after it is listed, and a test that counts requests must not see that.
+  await log.bounds(Array.from({ length: partitions }, (_, partition) => ({ topic, partition })));
   return { topic, partition: 0 };
 }
 

@@ -72,6 +72,7 @@ export function refusalIn(error: unknown): Refusal | null {
 /** A broker hears of a new topic a moment after the controller does. */
 const NEW_TOPIC_GRACE_MS = 2000;
 const LONGEST_DELAY_MS = 500;
+const ROUTINE_TROUBLE_MS = 2000;
 
 /** Decides, for one piece of work, whether and when to try again. */
 export class Attempts {
@@ -81,6 +82,11 @@ export class Attempts {
 
   /** `action` completes "Cannot ...". */
   constructor(private readonly action: string) {}
+
+  /** Elections, and the first use of a topic or a group, fail for a moment. That is not worth a warning. */
+  get lasting(): boolean {
+    return performance.now() - this.started > ROUTINE_TROUBLE_MS;
+  }
 
   /** How long to wait after this failure, or the error to give up with. */
   after(error: unknown, patienceMs: number): number | StocklineError {

@@ -126,7 +126,8 @@ export class Fetcher {
         cursor.attempts ??= new Attempts(`read ${keyOf(cursor)} from offset ${cursor.fetchOffset}`);
         const delayMs = cursor.attempts.after(error, Number.POSITIVE_INFINITY);
         if (typeof delayMs !== 'number') return this.giveUp(cursor, delayMs);
-        this.cluster.warn(`Reading ${keyOf(cursor)} is held up, and will resume by itself`, error);
+        if (cursor.attempts.lasting)
+          this.cluster.warn(`Reading ${keyOf(cursor)} is held up, and will resume by itself`, error);
         await this.cluster.pause(delayMs);
       }
       try {

@@ -1,9 +1,9 @@
 import { Bell, systemClock } from '../../clock';
-import { hasCode, messageOf, StocklineError } from '../../errors';
+import { messageOf, StocklineError } from '../../errors';
 import type { Checkpoint, GroupSpec, Membership, TopicPartition } from '../log';
 import type { Cluster, Coordinator } from './cluster';
 import { REQUEST_TIMEOUT_MS } from './connections';
-import { Code, isRefusal } from './failures';
+import { Attempts, Code, isRefusal } from './failures';
 import { decodeGrant, encodeClaim, grantsFor, PROTOCOL_NAME, PROTOCOL_TYPE } from './group-protocol';
 import { type Joined, joinGroupRequest } from './kafkajs';
 import { SlotHolder } from './slot-holder';
@@ -92,6 +92,7 @@ export class KafkaMembership implements Membership {
   }
 
   private async keepJoined(): Promise<void> {
+    let trouble: Attempts | null = null;
     while (!this.left) {
       if (!this.mustJoin) {
         await this.rejoin.wait(REBALANCE_TIMEOUT_MS);
@@ -103,10 +104,16 @@ export class KafkaMembership implements Membership {
         (error: unknown) => error,
       );
       this.joining = null;
-      if (isRefusal(failure, Code.unknownMember)) this.forget();
-      else if (failure && !this.left && !isRefusal(failure, Code.rebalancing, Code.illegalGeneration)) {
-        this.cluster.warn(`Group ${this.coordinator.id} cannot be joined yet`, failure);
-        await this.rejoin.wait(hasCode(failure, 'misconfigured') ? HEARTBEAT_MS : RETRY_MS);
+      if (!failure) trouble = null;
+      else if (isRefusal(failure, Code.unknownMember)) this.forget();
+      else if (!this.left && !isRefusal(failure, Code.rebalancing, Code.illegalGeneration)) {
+        trouble ??= new Attempts(`join group ${this.coordinator.id}`);
+        const next = trouble.after(failure, Number.POSITIVE_INFINITY);
+        // No caller waits for a join, so even a refusal is tried again: an operator may grant the ACL meanwhile.
+        const [cause, delayMs] = typeof next === 'number' ? [failure, next] : [next, HEARTBEAT_MS];
+        if (cause === next || trouble.lasting)
+          this.cluster.warn(`Group ${this.coordinator.id} is not joined yet`, cause);
+        await this.rejoin.wait(delayMs);
       }
     }
   }

@@ -1,0 +1,69 @@
+import { type Cluster, startCluster } from '../../../test/support/brokers';
+import { createTopic, kafkaLog } from '../../../test/support/kafka-log';
+import { eventually, storedTexts, textRecords } from '../../../test/support/log-contract';
+import { sleep, systemClock } from '../../clock';
+
+let cluster: Cluster;
+const logs = [];
+const open = (options) => logs[logs.push(kafkaLog(cluster.bootstrap, '', options)) - 1];
+
+beforeAll(async () => {
+  cluster = await startCluster({ brokers: 3 });
+});
+afterAll(async () => {
+  await Promise.all(logs.map((log) => log.close()));
+  await cluster?.close();
+});
+
+test('when a broker is killed, commits go on exactly once, appends in order, and healthy partitions unharmed', async () => {
+  const log = open();
+  const partitions = [0, 1, 2];
+  await createTopic(log, 'journal', 3);
+  await createTopic(log, 'inbox', 3);
+  await createTopic(open({ replication: 1 }), 'fragile', 3);
+  const spec = { name: 'journal', partitions: 3, config: { 'min.insync.replicas': '2' } };
+  await eventually(async () => expect(await log.ensureTopics([spec], { dryRun: true })).toEqual([]));
+
+  const followed = partitions.map((partition) => {
+    const texts = [];
+    const cursor = log.follow({ topic: 'journal', partition, offset: 0 }, () => {
+      for (let page = cursor.take(); page; page = cursor.take())
+        texts.push(...page.records.map((r) => String(r.value)));
+    });
+    return texts;
+  });
+  // These four ids have their coordinators on all three brokers.
+  const writers = await Promise.all(['a', 'b', 'c', 'd'].map((id) => log.openWriter(id)));
+  const done = [];
+  let stop = false;
+  const working = (async () => {
+    while (!stop) {
+      const text = String(done.length);
+      const to = (topic) => partitions.map((partition) => ({ topic, partition, records: textRecords(text) }));
+      await Promise.all([writers[done.length % 4].commit(to('journal')), log.append(to('inbox'))]);
+      done.push(text);
+      await sleep(systemClock, 0);
+    }
+  })();
+  const progress = (count) => Promise.race([working, eventually(() => expect(done.length).toBeGreaterThan(count))]);
+  await progress(20);
+  await cluster.brokers[0].kill('SIGKILL');
+  await progress(done.length + 20);
+  stop = true;
+  await working;
+
+  await eventually(() => expect(followed).toEqual([done, done, done]));
+  for (const partition of partitions) {
+    expect([...new Set(await storedTexts(log, { topic: 'inbox', partition }))]).toEqual(done);
+  }
+  const impatient = open({ patienceMs: 1500 });
+  const outcomes = await Promise.all(
+    partitions.map((partition) =>
+      impatient.append([{ topic: 'fragile', partition, records: textRecords('x') }]).then(
+        () => 'written',
+        (error) => error.code,
+      ),
+    ),
+  );
+  expect(outcomes.sort()).toEqual(['unavailable', 'written', 'written']);
+});

@@ -1,0 +1,137 @@
+import { inspect } from 'node:util';
+import kafkajs from 'kafkajs';
+import pino from 'pino';
+import { createTopic, kafkaLog, plainKafka } from '../../../test/support/kafka-log';
+import { eventually, storedTexts, textRecords } from '../../../test/support/log-contract';
+import { type SecureBroker, startSecureBroker } from '../../../test/support/secure-broker';
+import type { Log } from '../log';
+import { kafkaOptionsFrom, openKafkaLog } from '.';
+
+const { AclOperationTypes: Operation, AclResourceTypes: Resource, AclPermissionTypes, ResourcePatternTypes } = kafkajs;
+const PASSWORD = 'correct-horse-battery';
+const logs = [];
+const logged = [];
+let broker: SecureBroker;
+let owner: Log;
+
+function open(env = {}) {
+  const access = kafkaOptionsFrom({
+    KAFKA_BOOTSTRAP_SERVERS: broker.bootstrap,
+    KAFKA_SECURITY_PROTOCOL: 'SASL_SSL',
+    KAFKA_SSL_CA_LOCATION: broker.caFile,
+    KAFKA_SASL_USERNAME: 'service',
+    KAFKA_SASL_PASSWORD: PASSWORD,
+    ...env,
+  });
+  const logger = pino({ level: 'trace' }, { write: (line) => logged.push(line) });
+  return logs[logs.push(openKafkaLog({ ...access, prefix: '', logger })) - 1];
+}
+
+beforeAll(async () => {
+  broker = await startSecureBroker({ service: PASSWORD, operator: PASSWORD });
+  owner = logs[logs.push(kafkaLog(broker.direct, '')) - 1];
+  const grants = [
+    ['service', Resource.TOPIC, 'own.', ['READ', 'WRITE', 'DELETE']],
+    ['service', Resource.TOPIC, 'input', ['READ']],
+    ['service', Resource.GROUP, 'stockline-service', ['READ']],
+    ['service', Resource.TRANSACTIONAL_ID, 'stockline-service', ['WRITE']],
+    ['operator', Resource.TOPIC, 'own.', ['CREATE', 'DESCRIBE', 'ALTER_CONFIGS']],
+  ];
+  const acl = grants.flatMap(([user, resourceType, resourceName, operations]) =>
+    operations.map((operation) => ({
+      principal: `User:${user}`,
+      host: '*',
+      resourceType,
+      resourceName,
+      resourcePatternType: ResourcePatternTypes.PREFIXED,
+      operation: Operation[operation],
+      permissionType: AclPermissionTypes.ALLOW,
+    })),
+  );
+  const admin = plainKafka(broker.direct).admin();
+  await admin.connect();
+  await admin.createAcls({ acl });
+  await admin.disconnect();
+  await Promise.all([createTopic(owner, 'input'), createTopic(owner, 'private')]);
+});
+afterAll(async () => {
+  await Promise.all(logs.map((log) => log.close()));
+  await broker?.close();
+});
+
+const write = (topic) => [{ topic, partition: 0, records: textRecords('a') }];
+const member = (group) => ({ group, topics: ['input'], slots: 1, address: '', preferred: [], onSlots: async () => {} });
+
+test.each(['PLAIN', 'SCRAM-SHA-256', 'SCRAM-SHA-512'])(
+  'with %s over TLS, the documented ACLs are enough',
+  async (mechanism) => {
+    const operator = open({ KAFKA_SASL_MECHANISM: mechanism, KAFKA_SASL_USERNAME: 'operator' });
+    await createTopic(operator, `own.${mechanism}`);
+    const at = await createTopic(operator, `own.${mechanism}`, 1, { 'retention.ms': '-1' });
+
+    const log = open({ KAFKA_SASL_MECHANISM: mechanism });
+    await log.append(write(at.topic));
+    await (await log.openWriter('stockline-service-1')).commit(write(at.topic));
+    await log.trim([{ ...at, offset: 1 }]);
+    expect(await storedTexts(log, at)).toEqual(['a']);
+    const membership = log.join(member('stockline-service'));
+    const input = { topic: 'input', partition: 0 };
+    await eventually(() => membership.checkpoint([{ ...input, offset: 0, note: mechanism }]));
+    expect(await log.checkpoints('stockline-service', [input])).toEqual([{ offset: 0, note: mechanism }]);
+    expect(await log.members('stockline-service')).toEqual([{ address: '', slots: [0] }]);
+    await membership.leave();
+  },
+);
+
+const NO_LOGIN = { KAFKA_SASL_USERNAME: '', KAFKA_SASL_PASSWORD: '' };
+test.each([
+  ['a wrong SCRAM password', { KAFKA_SASL_PASSWORD: `${PASSWORD}?` }, 'misconfigured', 'refused the login'],
+  [
+    'a wrong PLAIN password',
+    { KAFKA_SASL_PASSWORD: `${PASSWORD}?`, KAFKA_SASL_MECHANISM: 'PLAIN' },
+    'misconfigured',
+    'refused the login',
+  ],
+  ['an unknown certificate', { KAFKA_SSL_CA_LOCATION: '' }, 'misconfigured', 'KAFKA_SSL_CA_LOCATION'],
+  ['no login', { ...NO_LOGIN, KAFKA_SECURITY_PROTOCOL: 'SSL' }, 'unavailable', 'KAFKA_SECURITY_PROTOCOL'],
+  [
+    'no TLS',
+    { KAFKA_SECURITY_PROTOCOL: 'SASL_PLAINTEXT', KAFKA_SSL_CA_LOCATION: '' },
+    'unavailable',
+    'KAFKA_SECURITY_PROTOCOL',
+  ],
+])('%s is explained, and the password is never shown', async (_name, env, code, advice) => {
+  const error = await open(env)
+    .describe(['input'])
+    .catch((reason) => reason);
+  expect(error).toMatchObject({ code, message: expect.stringContaining(advice) });
+  expect(inspect(error, { depth: null }) + logged.join()).not.toContain(PASSWORD);
+});
+
+test('a certificate for another name is refused', async () => {
+  const log = open({ KAFKA_BOOTSTRAP_SERVERS: broker.bootstrap.replace('127.0.0.1', 'localhost') });
+  await expect(log.describe(['input'])).rejects.toThrow(/not trusted: Hostname/);
+});
+
+test('a missing ACL is reported with what it is missing on', async () => {
+  const log = open();
+  const writer = await log.openWriter('stockline-service-2');
+  await createTopic(owner, 'own.allowed');
+  const attempts = [
+    ['input', () => log.append(write('input'))],
+    ['input', () => writer.commit([...write('own.allowed'), ...write('input')])],
+    ['private', () => log.describe(['private'])],
+    ['other-writer', () => log.openWriter('other-writer')],
+    ['other-group', () => log.members('other-group')],
+  ];
+  for (const [name, attempt] of attempts) {
+    await expect(attempt()).rejects.toMatchObject({
+      code: 'misconfigured',
+      message: expect.stringMatching(`${name}.*ACL`),
+    });
+  }
+  const cursor = log.follow({ topic: 'private', partition: 0, offset: 0 }, () => {});
+  await eventually(() => expect(() => cursor.take()).toThrow(/private.*ACL/));
+  log.join(member('other-group'));
+  await eventually(() => expect(logged.join()).toMatch(/GROUP_AUTHORIZATION_FAILED.*other-group/));
+});
