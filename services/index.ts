@@ -10,6 +10,7 @@ export const SERVICES: Readonly<Record<string, () => Promise<Service>>> = {
   // History
   changelog: async () => (await import('./changelog/main.js')).service,
   // Orders
+  orders: async () => (await import('./orders/main.js')).service,
   // Channels
   channels: async () => (await import('./channels/main.js')).service,
   connector: async () => (await import('./connector/main.js')).service,

@@ -1,6 +1,25 @@
-import { type Infer, identifier, list, time, variants } from '../../runtime/shape';
+import {
+  flag,
+  type Infer,
+  identifier,
+  integer,
+  list,
+  oneOf,
+  optional,
+  record,
+  text,
+  time,
+  variants,
+} from '../../runtime/shape';
 import { packedTopic } from '../../runtime/topic';
-import { lotAsset } from '../inbound';
+import { lotAsset, orderEventType } from '../inbound';
+import { repair } from './ledger-orders';
+
+const order = { channel: identifier, orderId: identifier };
+
+/** `short` is not yet a rejection: the orders service may know by now that the line has shipped. */
+const claimAnswer = oneOf('reserved', 'backordered', 'unmatched', 'short');
+export type ClaimAnswer = Infer<typeof claimAnswer>;
 
 /** The key of an order's messages is `channel/orderId`; an auction's order is `auction/<lot id>`. */
 const message = variants({
@@ -12,10 +31,36 @@ const message = variants({
    * service releases or sells it. The reply is `orderProgress` with `closed` set.
    */
   lotDefaulted: { orderId: identifier },
+  /** An event of `orders.events`, under its channel's own name. Each line is named once, and none means all. */
+  event: {
+    ...order,
+    kind: orderEventType,
+    occurredAt: time,
+    lines: list(record('EventLine', { lineId: optional(identifier), sku: optional(identifier), quantity: integer })),
+    /** Why lines were left out. They travel on, so that the record is dead-lettered once, with all its faults. */
+    faults: list(text),
+    reference: optional(identifier),
+    warehouse: optional(identifier),
+    buyer: optional(text),
+    accepted: flag,
+    expiresAt: optional(time),
+    restock: flag,
+    trusted: flag,
+  },
+  claimAnswered: { ...order, claim: integer, answer: claimAnswer },
+  handedBack: { orderId: identifier },
+  /** An operator's repair, which cancels whatever is open. */
+  release: { ...order, commandId: identifier, repair },
 });
 export type OrdersMessage = Infer<typeof message>;
+export type OrdersMessageOf<T extends OrdersMessage['type']> = Extract<OrdersMessage, { type: T }>;
 
 export const ordersInbox = packedTopic('orders.inbox', message, {
   doc: "Order events and the ledger's answers, keyed by order.",
   reader: 'orders',
 });
+
+/** Chooses an order's partition, and names the order in the ledger's entries. */
+export function orderKey(channel: string, orderId: string): string {
+  return `${channel}/${orderId}`;
+}

@@ -1,0 +1,57 @@
+import { query } from '../../runtime/query';
+import type { OrderEvent } from '../inbound';
+import type { Outcome } from '../outbound';
+
+export type OrderLineView = Readonly<{
+  lineId: string;
+  sku: string;
+  ordered: number;
+  rejected: number;
+  cancelled: number;
+  shipped: number;
+  /** Reserved, or waiting for the ledger's answer. */
+  open: number;
+  outcomes: readonly Readonly<{ quantity: number; outcome: Outcome['outcome'] | 'pending' }>[];
+}>;
+
+export type OrderEventView = Readonly<{
+  type: OrderEvent['type'];
+  occurredAt: number;
+  reference: string | null;
+  lineId: string | null;
+  sku: string | null;
+  /** Null for an event with no lines. */
+  quantity: number | null;
+  warehouse: string | null;
+}>;
+
+export type OrderSummary = Readonly<{
+  channel: string;
+  orderId: string;
+  /** `unplaced` has had other events, but no `placed` yet. `expired` is a hold that was not paid in time. */
+  status: 'unplaced' | 'open' | 'stranded' | 'expired' | 'closed';
+  placedAt: number | null;
+  openUnits: number;
+}>;
+
+export type OrderView = OrderSummary &
+  Readonly<{
+    buyer: string | null;
+    paid: boolean;
+    expiresAt: number | null;
+    lines: readonly OrderLineView[];
+    /** For each SKU that has any: the units put back on the shelf, and those on sale on a carrier's word. */
+    returns: readonly Readonly<{ sku: string; restocked: number; announced: number }>[];
+    events: readonly OrderEventView[];
+  }>;
+
+export type OrderPageRequest = Readonly<{ only: 'open' | 'stranded'; after: string | null; limit: number }>;
+/** `next` is the `after` of the following page, or null after the last. A page before the last may be short. */
+export type OrderPage = Readonly<{ orders: readonly OrderSummary[]; next: string | null }>;
+
+/** `lines` were answered in the last 24 hours, and `conflicts` are those of them that stock could not cover. */
+export type OrderHealth = Readonly<{ open: number; stranded: number; lines: number; conflicts: number }>;
+
+export const orderQuery = query<{ channel: string; orderId: string }, OrderView | null>('orders', 'order');
+export const orderPageQuery = query<OrderPageRequest, OrderPage>('orders', 'order-page');
+export const orderHealthQuery = query<null, OrderHealth>('orders', 'order-health');

@@ -1,0 +1,98 @@
+import { optional, time } from '../../../runtime/shape';
+import { keyParts, type Rows, rowKey, table } from '../../../runtime/table';
+import { orderKey } from '../../../schemas/messages/orders';
+import { move } from '../bookings';
+import type { Cause, Ledger } from '../ledger';
+import type { Position } from '../position';
+import type { Sku, SkuRow } from '../sku';
+import { servingPositions, UNASSIGNED } from './allocation';
+import { Booker } from './booker';
+import { emptyReservation, type Reservation, reservationTable, unitsOf } from './reservation';
+
+export type OrderName = Readonly<{ channel: string; orderId: string }>;
+
+/** By SKU and position, the reservations that have something booked in no real warehouse. */
+export const unassignedTable = table('unassigned', optional(time), { expiresAt: (expiresAt) => expiresAt });
+
+const PAGE = 1000;
+const REASSIGNED = 'moved to a warehouse that holds the SKU';
+
+/** The stored reservations of one partition. */
+export class Reservations {
+  private readonly rows: Rows<Reservation>;
+  private readonly unassigned: Rows<number | null>;
+
+  constructor(private readonly ledger: Ledger) {
+    this.rows = ledger.context.rows(reservationTable);
+    this.unassigned = ledger.context.rows(unassignedTable);
+  }
+
+  get(sku: Sku, { channel, orderId }: OrderName): Reservation {
+    return this.rows.get(rowKey(channel, orderId, sku.name)) ?? emptyReservation();
+  }
+
+  put(sku: Sku, { channel, orderId }: OrderName, row: Reservation): void {
+    const key = rowKey(channel, orderId, sku.name);
+    const empty = row.held.length + row.shipments.length === 0 && row.claims.every(({ state }) => state === 'granted');
+    if (empty) this.rows.delete(key);
+    else this.rows.put(key, row);
+    if (!sku.row.positions.some(isUnassigned)) return;
+    for (const [index, position] of sku.row.positions.entries()) {
+      if (!isUnassigned(position)) continue;
+      const entry = rowKey(sku.name, String(index), channel, orderId);
+      const here = [...row.held, ...row.shipments].some((part) => part.position === index);
+      if (here) this.unassigned.put(entry, row.expiresAt);
+      else if (this.unassigned.get(entry) !== undefined) this.unassigned.delete(entry);
+    }
+  }
+
+  bookerFor(sku: Sku, { channel, orderId }: OrderName, occurredAt: number, cause?: Partial<Cause>): Booker {
+    const why: Cause = { cause: 'order', reference: orderKey(channel, orderId), reason: null, occurredAt, ...cause };
+    return new Booker(this.ledger, sku, this.ledger.context.settings.channelsByName.get(channel), why);
+  }
+
+  /**
+   * Moves what was booked before the SKU had a position to where it belongs. Left where it was, a reservation would be
+   * missed by channels that list their warehouses, and a shipment would be deducted again by every count.
+   */
+  reassign(sku: Sku): void {
+    const { settings, now } = this.ledger.context;
+    for (const [index, position] of sku.row.positions.entries()) {
+      if (!isInUse(position)) continue;
+      const channel = position.channel === null ? undefined : settings.channelsByName.get(position.channel);
+      if (servingPositions(sku.row, channel).length === 0) continue;
+      const prefix = rowKey(sku.name, String(index), '');
+      for (let after: string | null = prefix; after !== null; ) {
+        const keys: string[] = this.unassigned.scan({ prefix, after, limit: PAGE }).map(([key]) => key);
+        for (const [, , channel = '', orderId = ''] of keys.map(keyParts)) this.rebook(sku, { channel, orderId }, index);
+        after = keys.at(PAGE - 1) ?? null;
+      }
+      if (position.onHand === 0) continue;
+      // What is left was shipped for orders that closed over half a year ago, so any count holds it.
+      const why = { cause: 'order', reference: null, reason: REASSIGNED, occurredAt: now } as const;
+      move(this.ledger, sku, position, 'ADJUST', -position.onHand, why);
+    }
+  }
+
+  private rebook(sku: Sku, order: OrderName, position: number): void {
+    const row = this.get(sku, order);
+    const wanted = { shipments: [...row.shipments], returns: [...row.returns], announced: [...row.announced] };
+    const reserved = unitsOf(row.held);
+    const booker = this.bookerFor(sku, order, this.ledger.context.now, { reason: REASSIGNED });
+    booker.vacate(row, position);
+    booker.settle(row, wanted, reserved);
+    this.put(sku, order, row);
+  }
+}
+
+export function hasUnassigned(row: SkuRow): boolean {
+  return row.positions.some(isInUse);
+}
+
+function isUnassigned(position: Position): boolean {
+  return position.warehouse === UNASSIGNED;
+}
+
+function isInUse(position: Position): boolean {
+  return isUnassigned(position) && (position.reserved !== 0 || position.onHand !== 0);
+}

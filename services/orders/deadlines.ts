@@ -1,0 +1,30 @@
+import { AUCTION_CHANNEL, DAY_MS, HOUR_MS } from '../../schemas/values';
+import { holdDeadline, type Order, openUnits } from './order';
+import type { Progress } from './progress';
+import { ANNOUNCEMENT_MS } from './returns';
+
+export const STRANDED_AFTER_MS = 48 * HOUR_MS;
+/** Half a year and a margin, so that a return on the last day of a long return period still finds its order. */
+const REMEMBERED_MS = 190 * DAY_MS;
+
+/** Sets whether the order is stranded, when it must next be looked at, and when it may be forgotten. */
+export function schedule(order: Order, progress: Progress, now: number): void {
+  const open = openUnits(order) > 0;
+  const expiry = open ? holdDeadline(order) : null;
+  // An order that waits for its payment is not stranded: a deadline of its own will end the wait.
+  const awaitsShipment = open && expiry === null && !isUnpaidLot(order);
+  order.openSince = awaitsShipment ? (order.openSince ?? now) : null;
+  const strandsAt = order.openSince === null ? Infinity : order.openSince + STRANDED_AFTER_MS;
+  order.stranded = strandsAt <= order.checkedAt;
+
+  let dueAt = Math.min(expiry ?? Infinity, order.stranded ? Infinity : strandsAt);
+  for (const { announced } of progress.returns.values()) {
+    for (const { at } of announced) dueAt = Math.min(dueAt, at + ANNOUNCEMENT_MS);
+  }
+  order.dueAt = dueAt === Infinity ? null : dueAt;
+  order.keepUntil = open || order.dueAt !== null ? null : now + REMEMBERED_MS;
+}
+
+export function isUnpaidLot(order: Order): boolean {
+  return order.channel === AUCTION_CHANNEL && !order.paid;
+}

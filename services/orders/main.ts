@@ -1,0 +1,60 @@
+import { answer } from '../../runtime/query';
+import { type Handlers, relay, timer } from '../../runtime/service';
+import { orderEvents } from '../../schemas/inbound';
+import { type OrdersMessage, ordersInbox } from '../../schemas/messages/orders';
+import { orderHealthQuery, orderPageQuery, orderQuery } from '../../schemas/queries/orders';
+import type { Context, Service } from '../../schemas/service';
+import { Desk } from './desk';
+import { routeEvent } from './intake';
+import { onLotMessage } from './lot-orders';
+import { apologyFallbacks, openOrders, orderLines, reservationConflicts, strandedReservations } from './metrics';
+import { activeTable, OrderBook, TABLES } from './order-book';
+import { Outcomes } from './outcomes';
+import { summaryOf, viewOf } from './views';
+
+function open(context: Context): Handlers<OrdersMessage> {
+  const book = new OrderBook(context);
+  const outcomes = new Outcomes(context);
+  const desk = new Desk(context, book, outcomes);
+  return {
+    handle(message): void {
+      if (message.type === 'event') desk.onEvent(message);
+      else if (message.type === 'claimAnswered') desk.onAnswer(message);
+      else if (message.type === 'release') desk.onRelease(message);
+      else onLotMessage(context, desk, message);
+    },
+    finish(): void {
+      const { lines, conflicts } = outcomes.finish();
+      book.finish(lines, conflicts);
+    },
+    onSettings: () => outcomes.onSettings(),
+    timers: [
+      // A payment, shipment or return that is queued is read before the deadline that it would cancel.
+      timer({ table: activeTable, after: [[orderEvents], [ordersInbox]], fire: (_key, order) => desk.onDue(order) }),
+    ],
+    answers: [
+      answer(orderQuery, ({ channel, orderId }) => {
+        const order = book.get(channel, orderId);
+        return order ? viewOf(order) : null;
+      }),
+      answer(orderPageQuery, (request) => {
+        const { orders, next } = book.page(request);
+        return { orders: orders.map(summaryOf), next };
+      }),
+      answer(orderHealthQuery, () => book.health()),
+    ],
+    measure(): void {
+      const health = book.health();
+      openOrders.inc(health.open);
+      strandedReservations.inc(health.stranded);
+    },
+  };
+}
+
+export const service: Service = {
+  name: 'orders',
+  relays: [relay(orderEvents, routeEvent)],
+  processor: { inboxes: [ordersInbox], tables: TABLES, open },
+  metrics: [orderLines, reservationConflicts, apologyFallbacks],
+  gauges: [openOrders, strandedReservations],
+};

@@ -1,0 +1,33 @@
+import { Counter, Gauge } from 'prom-client';
+
+export const orderLines = new Counter({
+  name: 'stockline_order_lines_total',
+  help: 'Outcomes of order lines.',
+  labelNames: ['outcome'] as const,
+  registers: [],
+});
+for (const outcome of ['reserved', 'rejected', 'backordered', 'unmatched']) orderLines.inc({ outcome }, 0);
+
+export const reservationConflicts = new Counter({
+  name: 'stockline_reservation_conflicts_total',
+  help: 'Order lines that counted stock could not cover. Over stockline_order_lines_total, this is the conflict rate.',
+  registers: [],
+});
+
+export const apologyFallbacks = new Counter({
+  name: 'stockline_apology_fallbacks_total',
+  help: "Apologies sent in the default wording, because the seller's template failed.",
+  registers: [],
+});
+
+export const openOrders = new Gauge({
+  name: 'stockline_open_orders',
+  help: 'Orders with units that are reserved and not yet shipped.',
+  registers: [],
+});
+
+export const strandedReservations = new Gauge({
+  name: 'stockline_stranded_reservations',
+  help: 'Orders that have been open for more than 48 hours.',
+  registers: [],
+});

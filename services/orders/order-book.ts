@@ -1,0 +1,94 @@
+import { flag, type Infer, integer, list, record } from '../../runtime/shape';
+import { type Rows, rowKey, table } from '../../runtime/table';
+import type { OrderHealth, OrderPageRequest } from '../../schemas/queries/orders';
+import type { Context } from '../../schemas/service';
+import { HOUR_MS } from '../../schemas/values';
+import { type Order, openUnits, orderShape, sum } from './order';
+
+/** Orders that are open or have a deadline. Closed ones are kept apart, so that listing these never reads those. */
+export const activeTable = table('active_order', orderShape, { dueAt: (order) => order.dueAt });
+const closedTable = table('closed_order', orderShape, { expiresAt: (order) => order.keepUntil });
+const strandedTable = table('stranded_order', flag);
+
+const hourShape = record('OrderHour', { hour: integer, lines: integer, conflicts: integer });
+const countsShape = record('OrderCounts', { open: integer, stranded: integer, hours: list(hourShape) });
+const countsTable = table('order_counts', countsShape);
+const COUNTS_KEY = 'counts';
+const RECENT_HOURS = 24;
+
+export const TABLES = [activeTable, closedTable, strandedTable, countsTable];
+
+/** Where an order was filed before a change. */
+export type Filing = Readonly<{ place: 'nowhere' | 'active' | 'closed'; open: boolean; stranded: boolean }>;
+export const UNFILED: Filing = { place: 'nowhere', open: false, stranded: false };
+
+export function filingOf(order: Order): Filing {
+  return { place: order.keepUntil === null ? 'active' : 'closed', open: openUnits(order) > 0, stranded: order.stranded };
+}
+
+/** One partition's orders, and the running counts of them. */
+export class OrderBook {
+  private readonly active: Rows<Order>;
+  private readonly closed: Rows<Order>;
+  private readonly stranded: Rows<boolean>;
+  private readonly counts: Infer<typeof countsShape>;
+
+  constructor(private readonly context: Context) {
+    this.active = context.rows(activeTable);
+    this.closed = context.rows(closedTable);
+    this.stranded = context.rows(strandedTable);
+    this.counts = this.storedCounts();
+  }
+
+  get(channel: string, orderId: string): Order | undefined {
+    const key = rowKey(channel, orderId);
+    return this.active.get(key) ?? this.closed.get(key);
+  }
+
+  /** For a change that leaves the order where it is filed. */
+  put(order: Order): void {
+    (order.keepUntil === null ? this.active : this.closed).put(rowKey(order.channel, order.orderId), order);
+  }
+
+  refile(order: Order, before: Filing): void {
+    const key = rowKey(order.channel, order.orderId);
+    const after = filingOf(order);
+    if (before.place !== 'nowhere' && before.place !== after.place) this[before.place].delete(key);
+    this.put(order);
+    if (after.stranded && !before.stranded) this.stranded.put(key, true);
+    if (before.stranded && !after.stranded) this.stranded.delete(key);
+    this.counts.open += Number(after.open) - Number(before.open);
+    this.counts.stranded += Number(after.stranded) - Number(before.stranded);
+  }
+
+  /** Ends a batch, in which so many lines were answered and so many of those were short. */
+  finish(lines: number, conflicts: number): void {
+    const hour = Math.floor(this.context.now / HOUR_MS);
+    const current = this.counts.hours.find((each) => each.hour === hour) ?? { hour, lines: 0, conflicts: 0 };
+    current.lines += lines;
+    current.conflicts += conflicts;
+    this.counts.hours = [...this.recentHours(this.counts).filter((each) => each !== current), current];
+    this.context.rows(countsTable).put(COUNTS_KEY, this.counts);
+  }
+
+  health(): OrderHealth {
+    const counts = this.storedCounts();
+    const hours = this.recentHours(counts);
+    const [lines, conflicts] = [sum(hours, (each) => each.lines), sum(hours, (each) => each.conflicts)];
+    return { open: counts.open, stranded: counts.stranded, lines, conflicts };
+  }
+
+  page({ only, after, limit }: OrderPageRequest): { orders: Order[]; next: string | null } {
+    const keys = (only === 'open' ? this.active : this.stranded).scan({ after, limit }).map(([key]) => key);
+    const orders = keys.flatMap((key) => this.active.get(key) ?? []).filter((order) => openUnits(order) > 0);
+    return { orders, next: keys.at(limit - 1) ?? null };
+  }
+
+  private storedCounts(): Infer<typeof countsShape> {
+    return this.context.rows(countsTable).get(COUNTS_KEY) ?? { open: 0, stranded: 0, hours: [] };
+  }
+
+  private recentHours(counts: Infer<typeof countsShape>): Infer<typeof hourShape>[] {
+    return counts.hours.filter(({ hour }) => (hour + RECENT_HOURS) * HOUR_MS > this.context.now);
+  }
+}

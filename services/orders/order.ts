@@ -1,0 +1,126 @@
+import {
+  flag,
+  type Infer,
+  identifier,
+  integer,
+  list,
+  oneOf,
+  optional,
+  record,
+  text,
+  time,
+} from '../../runtime/shape';
+
+/** A request for units of one line, with an outcome of its own: the first quantity, a raise, or a late payment. */
+const claim = record('Claim', {
+  id: integer,
+  quantity: integer,
+  /** The line's quantity when the claim was made. The claim stands for the last `quantity` units up to there. */
+  upTo: integer,
+  /** The units that have not been shipped, cancelled, released or rejected. */
+  open: integer,
+  firm: flag,
+  state: oneOf('asked', 'short', 'reserved', 'backordered', 'unmatched', 'rejected'),
+  published: flag,
+});
+export type Claim = Infer<typeof claim>;
+
+const line = record('Line', {
+  lineId: identifier,
+  sku: identifier,
+  /** Each quantity that was placed, from the earliest time at which it was. Both rise along the list. */
+  steps: list(record('Step', { quantity: integer, at: time })),
+  claims: list(claim),
+  /** How many updates the order had when units of this line were last rejected. */
+  rejectedAfter: integer,
+});
+export type Line = Infer<typeof line>;
+
+/** What one event said about one line or, with no quantity, about the whole order. */
+const update = record('Update', {
+  kind: oneOf('shipped', 'cancelled', 'return_announced', 'returned'),
+  reference: optional(identifier),
+  at: time,
+  /** The same time, but no later than the event's arrival. */
+  movedAt: time,
+  lineId: optional(identifier),
+  sku: optional(identifier),
+  quantity: optional(integer),
+  warehouse: optional(identifier),
+  restock: flag,
+  trusted: flag,
+});
+export type Update = Infer<typeof update>;
+
+export const orderShape = record('Order', {
+  channel: identifier,
+  orderId: identifier,
+  lines: list(line),
+  updates: list(update),
+  buyer: optional(text),
+  accepted: flag,
+  paid: flag,
+  expiresAt: optional(time),
+  /** `handingBack` counts the SKUs of a defaulted sale that the ledger has yet to put back under the hold. */
+  lot: optional(record('OrderLot', { holdId: identifier, defaulted: flag, handingBack: integer })),
+  /** A rough size in bytes, which is limited so that the row always fits in a record. */
+  size: integer,
+  nextClaim: integer,
+  apologised: flag,
+  /** Deadlines up to this time have passed, with every event that was queued before them applied. */
+  checkedAt: time,
+  /** Since when the order has waited for nothing but its shipment. */
+  openSince: optional(time),
+  stranded: flag,
+  dueAt: optional(time),
+  keepUntil: optional(time),
+});
+export type Order = Infer<typeof orderShape>;
+
+export function newOrder(channel: string, orderId: string): Order {
+  return {
+    channel,
+    orderId,
+    lines: [],
+    updates: [],
+    buyer: null,
+    accepted: false,
+    paid: false,
+    expiresAt: null,
+    lot: null,
+    size: 0,
+    nextClaim: 0,
+    apologised: false,
+    checkedAt: 0,
+    openSince: null,
+    stranded: false,
+    dueAt: null,
+    keepUntil: null,
+  };
+}
+
+export function sum<T>(items: readonly T[], of: (item: T) => number): number {
+  let total = 0;
+  for (const item of items) total += of(item);
+  return total;
+}
+
+export function openUnits(order: Order): number {
+  return sum(order.lines, (each) => sum(each.claims, (made) => made.open));
+}
+
+export function placedAt(order: Order): number | null {
+  const times = order.lines.flatMap((each) => each.steps[0]?.at ?? []);
+  return times.length > 0 ? Math.min(...times) : null;
+}
+
+/** When the order is released, if it is a hold that has been neither paid nor shipped. */
+export function holdDeadline(order: Order): number | null {
+  if (order.expiresAt === null || order.paid) return null;
+  return order.updates.some((each) => each.kind === 'shipped') ? null : order.expiresAt;
+}
+
+export function hasExpired(order: Order): boolean {
+  const deadline = holdDeadline(order);
+  return deadline !== null && deadline <= order.checkedAt;
+}

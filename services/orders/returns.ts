@@ -1,0 +1,103 @@
+import type { Parcel } from '../../schemas/messages/ledger-orders';
+import { DAY_MS } from '../../schemas/values';
+import { chronologically, type Naming } from './naming';
+import { type Line, type Order, sum, type Update } from './order';
+import type { LineProgress } from './progress';
+
+/** How long a trusted carrier's word keeps a return on sale. */
+export const ANNOUNCEMENT_MS = 14 * DAY_MS;
+
+export type Returns = Readonly<{ restocked: readonly Parcel[]; announced: readonly Parcel[] }>;
+
+/** One update's share of one SKU. With no line it is about any of the SKU's lines, and with no quantity, all units. */
+type Item = Readonly<{ update: Update; line: Line | null; quantity: number | null }>;
+type Counted = Item & Readonly<{ units: number }>;
+
+/** For each SKU that has shipped: what has come back to the shelf, and what is on sale because it is on its way. */
+export function returnsOf(order: Order, naming: Naming, lines: readonly LineProgress[]): Map<string, Returns> {
+  const result = new Map<string, Returns>();
+  if (!order.updates.some(isAboutReturn)) return result;
+  const announcedUnder = new Set(order.updates.flatMap((each) => (isAnnouncement(each) && each.reference) || []));
+  for (const sku of new Set(lines.filter(({ shipped }) => shipped > 0).map(({ line }) => line.sku))) {
+    const own = lines.filter(({ line }) => line.sku === sku);
+    const named = naming.named
+      .filter((each) => each.sku === sku && isAboutReturn(each.update))
+      .map(({ update, lines: [line, other], quantity }) => ({ update, quantity, line: (!other && line) || null }));
+    const whole = naming.whole
+      .filter((update) => isAboutReturn(update) && !own.some(({ line }) => naming.counted(update, line)))
+      .map((update) => ({ update, line: null, quantity: null }));
+    const items = [...named, ...whole].sort((a, b) => chronologically(a.update, b.update));
+    result.set(sku, returnsOfSku(own, items, announcedUnder, order.checkedAt));
+  }
+  return result;
+}
+
+function returnsOfSku(
+  lines: readonly LineProgress[],
+  items: readonly Item[],
+  announcedUnder: ReadonlySet<string>,
+  checkedAt: number,
+): Returns {
+  const announcements = items.filter(({ update }) => isAnnouncement(update));
+  const receipts = items.filter(({ update }) => !isAnnouncement(update));
+  const counted: Counted[] = [];
+  const count = (item: Item, less = 0): void => {
+    const wanted = (item.quantity ?? outAt(lines, counted, item.update.movedAt)) - less;
+    const units = Math.max(0, Math.min(wanted, room(lines, counted, item.line)));
+    counted.push({ ...item, units });
+  };
+
+  for (const receipt of receipts) {
+    const { reference } = receipt.update;
+    if (receipt.quantity !== null || reference === null || !announcedUnder.has(reference)) count(receipt);
+    else {
+      for (const announced of announcements.filter(({ update }) => update.reference === reference)) {
+        const quantity = announced.quantity ?? outAt(lines, counted, announced.update.movedAt);
+        count({ update: receipt.update, line: announced.line, quantity });
+      }
+    }
+  }
+  // With no references to pair them by, receipts confirm announcements unit for unit.
+  let unpaired = sum(counted, ({ update, units }) => (update.reference === null ? units : 0));
+  for (const announced of announcements) {
+    const { reference, trusted, movedAt } = announced.update;
+    const paired = reference === null ? Math.min(unpaired, announced.quantity ?? unpaired) : 0;
+    unpaired -= paired;
+    const confirmed = receipts.some((receipt) => confirms(receipt, announced));
+    if (trusted && !confirmed && movedAt + ANNOUNCEMENT_MS > checkedAt) count(announced, paired);
+  }
+
+  const parcels = (kind: Update['kind']): Parcel[] =>
+    counted
+      .filter(({ update, units }) => update.kind === kind && update.restock && units > 0)
+      .map(({ update, units }) => ({ at: update.movedAt, warehouse: update.warehouse, units }));
+  return { restocked: parcels('returned'), announced: parcels('return_announced') };
+}
+
+function confirms(receipt: Item, announced: Item): boolean {
+  const { reference } = announced.update;
+  const sameLine = receipt.line === null || announced.line === null || receipt.line === announced.line;
+  return reference !== null && receipt.update.reference === reference && sameLine;
+}
+
+/** The units that were with the buyer at a time. */
+function outAt(lines: readonly LineProgress[], counted: readonly Counted[], time: number): number {
+  const shipped = sum(lines, ({ shipments }) => sum(shipments, ({ at, units }) => (at <= time ? units : 0)));
+  return shipped - sum(counted, ({ update, units }) => (update.movedAt <= time ? units : 0));
+}
+
+/** No more comes back than was shipped, of the SKU or of the one line. */
+function room(lines: readonly LineProgress[], counted: readonly Counted[], line: Line | null): number {
+  const ofSku = sum(lines, ({ shipped }) => shipped) - sum(counted, ({ units }) => units);
+  const own = lines.find((each) => each.line === line);
+  if (!own) return ofSku;
+  return Math.min(ofSku, own.shipped - sum(counted, (each) => (each.line === line ? each.units : 0)));
+}
+
+function isAnnouncement({ kind }: Update): boolean {
+  return kind === 'return_announced';
+}
+
+function isAboutReturn(update: Update): boolean {
+  return update.kind === 'returned' || isAnnouncement(update);
+}

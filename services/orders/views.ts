@@ -1,0 +1,48 @@
+import type { OrderSummary, OrderView } from '../../schemas/queries/orders';
+import { chronologically } from './naming';
+import { hasExpired, type Order, openUnits, placedAt, sum } from './order';
+import { cancelledUnits, progressOf } from './progress';
+
+export function summaryOf(order: Order): OrderSummary {
+  const { channel, orderId } = order;
+  return { channel, orderId, status: statusOf(order), placedAt: placedAt(order), openUnits: openUnits(order) };
+}
+
+function statusOf(order: Order): OrderSummary['status'] {
+  if (order.lines.length === 0) return 'unplaced';
+  if (openUnits(order) > 0) return order.stranded ? 'stranded' : 'open';
+  return hasExpired(order) ? 'expired' : 'closed';
+}
+
+export function viewOf(order: Order): OrderView {
+  const progress = progressOf(order);
+  return {
+    ...summaryOf(order),
+    buyer: order.buyer,
+    paid: order.paid,
+    expiresAt: order.expiresAt,
+    lines: progress.lines.map((each) => ({
+      lineId: each.line.lineId,
+      sku: each.line.sku,
+      ordered: each.ordered,
+      rejected: each.rejected,
+      cancelled: cancelledUnits(each),
+      shipped: each.shipped,
+      open: sum(each.line.claims, ({ open }) => open),
+      outcomes: each.line.claims.map(({ quantity, state, published }) => ({
+        quantity,
+        outcome: !published || state === 'asked' || state === 'short' ? 'pending' : state,
+      })),
+    })),
+    returns: [...progress.returns]
+      .map(([sku, { restocked, announced }]) => ({
+        sku,
+        restocked: sum(restocked, ({ units }) => units),
+        announced: sum(announced, ({ units }) => units),
+      }))
+      .filter(({ restocked, announced }) => restocked + announced > 0),
+    events: order.updates.toSorted(chronologically).map(({ kind, at, reference, lineId, sku, quantity, warehouse }) => {
+      return { type: kind, occurredAt: at, reference, lineId, sku, quantity, warehouse };
+    }),
+  };
+}
