@@ -65,11 +65,17 @@ export function templateFault(source: string): string | null {
 }
 
 /** The function that this returns throws if a template passes its limit of time or memory. */
-export function compileApology(template: ApologyTemplate, renderLimit = RENDER_LIMIT_MS): (facts: ApologyFacts) => ApologyTemplate {
+export function compileApology(
+  template: ApologyTemplate,
+  renderLimit = RENDER_LIMIT_MS,
+): (facts: ApologyFacts) => ApologyTemplate {
   const [subject, body] = [engine.parse(template.subject), engine.parse(template.body)];
   const limits = { renderLimit };
   return (facts) => ({
-    subject: String(engine.renderSync(subject, facts, limits)).replace(/\s+/g, ' ').trim().slice(0, MAX_SUBJECT_LENGTH),
+    subject: String(engine.renderSync(subject, facts, limits))
+      .replace(/\s+/g, ' ')
+      .trim()
+      .slice(0, MAX_SUBJECT_LENGTH),
     body: String(engine.renderSync(body, facts, limits)).slice(0, MAX_BODY_LENGTH),
   });
 }

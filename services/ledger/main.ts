@@ -5,6 +5,7 @@ import { driftTable } from './drift';
 import { Ledger, sellingTable } from './ledger';
 import { measureStock, STOCK_GAUGES } from './metrics';
 import { MEMORY_TABLES } from './movement-memory';
+import { ORDER_TABLES, OrderSide } from './orders/order-side';
 import { skuTable } from './sku';
 import { MARK_TABLES } from './snapshot-marks';
 import { onCatalogued, onCount, onIncrement, onManualAdjust, onManualCount } from './stock-events';
@@ -30,10 +31,12 @@ const tables = [
   republishedTable,
   ...MEMORY_TABLES,
   ...MARK_TABLES,
+  ...ORDER_TABLES,
 ];
 
 function open(context: Context): Handlers<LedgerMessage> {
   const ledger = new Ledger(context);
+  const orders = new OrderSide(ledger);
   const sweeper = new Sweeper(ledger);
   return {
     handle: (message) => {
@@ -58,7 +61,7 @@ function open(context: Context): Handlers<LedgerMessage> {
         case 'lastPublished':
           return onLastPublished(ledger, message);
         default:
-          throw new TypeError(`the ledger has no handler for ${message.type}`);
+          return orders.handle(message);
       }
     },
     finish(): void {
@@ -66,7 +69,7 @@ function open(context: Context): Handlers<LedgerMessage> {
       ledger.finish();
     },
     onSettings: () => onSettings(ledger),
-    timers: [ledger.drift.timer(), salesTimer(ledger), sweeper.timer()],
+    timers: [orders.timer, ledger.drift.timer(), salesTimer(ledger), sweeper.timer()],
     answers: stockAnswers(ledger),
     measure: () => measureStock(stockHealth(ledger)),
   };

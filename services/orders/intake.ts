@@ -63,11 +63,13 @@ function readLines(given: readonly (OrderLine | Fault)[]): { lines: OrderLine[];
 function addLine(lines: OrderLine[], line: OrderLine): string | null {
   const { lineId, sku, quantity } = line;
   if (lineId === null && sku === null) return 'it needs a sku or a lineId';
-  if (quantity < 1 || quantity > MAX_LINE_UNITS) return `the quantity is ${quantity}, and must be 1 to ${MAX_LINE_UNITS}`;
+  if (quantity < 1 || quantity > MAX_LINE_UNITS)
+    return `the quantity is ${quantity}, and must be 1 to ${MAX_LINE_UNITS}`;
   const same = lines.find((other) => other.lineId === lineId && (lineId !== null || other.sku === sku));
   if (!same) lines.push(line);
   else if (lineId === null) {
-    if (same.quantity + quantity > MAX_LINE_UNITS) return `the lines of ${sku} add up to more than ${MAX_LINE_UNITS} units`;
+    if (same.quantity + quantity > MAX_LINE_UNITS)
+      return `the lines of ${sku} add up to more than ${MAX_LINE_UNITS} units`;
     same.quantity += quantity;
   } else {
     if (sku !== null && same.sku !== null && sku !== same.sku) return `line ${lineId} is already for ${same.sku}`;

@@ -23,7 +23,11 @@ export type Filing = Readonly<{ place: 'nowhere' | 'active' | 'closed'; open: bo
 export const UNFILED: Filing = { place: 'nowhere', open: false, stranded: false };
 
 export function filingOf(order: Order): Filing {
-  return { place: order.keepUntil === null ? 'active' : 'closed', open: openUnits(order) > 0, stranded: order.stranded };
+  return {
+    place: order.keepUntil === null ? 'active' : 'closed',
+    open: openUnits(order) > 0,
+    stranded: order.stranded,
+  };
 }
 
 /** One partition's orders, and the running counts of them. */

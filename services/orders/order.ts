@@ -1,15 +1,4 @@
-import {
-  flag,
-  type Infer,
-  identifier,
-  integer,
-  list,
-  oneOf,
-  optional,
-  record,
-  text,
-  time,
-} from '../../runtime/shape';
+import { flag, type Infer, identifier, integer, list, oneOf, optional, record, text, time } from '../../runtime/shape';
 
 /** A request for units of one line, with an outcome of its own: the first quantity, a raise, or a late payment. */
 const claim = record('Claim', {

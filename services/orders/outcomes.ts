@@ -18,7 +18,8 @@ export class Outcomes {
   constructor(private readonly context: Context) {}
 
   onSettings(): void {
-    const { subject = DEFAULT_APOLOGY.subject, body = DEFAULT_APOLOGY.body } = this.context.settings.orders.apology ?? {};
+    const { subject = DEFAULT_APOLOGY.subject, body = DEFAULT_APOLOGY.body } =
+      this.context.settings.orders.apology ?? {};
     this.render = compileApology({ subject, body });
   }
 

@@ -69,7 +69,12 @@ export class Holds {
   }
 
   private booker(sku: Sku, holdId: string): Booker {
-    const why = { cause: 'auction', reference: holdId, reason: null, occurredAt: this.ledger.context.loggedAt } as const;
+    const why = {
+      cause: 'auction',
+      reference: holdId,
+      reason: null,
+      occurredAt: this.ledger.context.loggedAt,
+    } as const;
     return new Booker(this.ledger, sku, undefined, why);
   }
 }

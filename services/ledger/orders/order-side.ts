@@ -27,7 +27,7 @@ const OUTLIVES_ORDER_MS = 30 * DAY_MS;
 
 /** The ledger's part in orders and lots. It runs in the partition that owns the SKU, which settles every race. */
 export class OrderSide {
-  readonly parking: Parking;
+  private readonly parking: Parking;
   /** A refund cannot be taken back, so a line is short only after all the input before it has been applied. */
   readonly timer: Timer<unknown> = timer({
     table: parkedTable,
@@ -51,7 +51,8 @@ export class OrderSide {
 
   handle(message: OrderSideMessage): void {
     // A lot that names a SKU does not show that the SKU exists.
-    const sku = message.type === 'demand' ? this.ledger.open(message.demand.sku) : this.ledger.open(message.sku, 'never');
+    const sku =
+      message.type === 'demand' ? this.ledger.open(message.demand.sku) : this.ledger.open(message.sku, 'never');
     let freed = message.type === 'releaseAssets';
     if (message.type === 'demand') freed = this.meet(sku, message);
     else if (message.type === 'holdAssets') this.holds.hold(sku, message.holdId, message.quantity);
@@ -139,7 +140,14 @@ export class OrderSide {
     this.reservations.put(sku, parked, row);
   }
 
-  private answer(booker: Booker, row: Reservation, order: OrderName, claim: number, units: number, answer: ClaimAnswer): void {
+  private answer(
+    booker: Booker,
+    row: Reservation,
+    order: OrderName,
+    claim: number,
+    units: number,
+    answer: ClaimAnswer,
+  ): void {
     const { channel, orderId } = order;
     if (answer !== 'short' && units > 0) booker.reserve(row.held, units);
     const message = { type: 'claimAnswered', channel, orderId, claim, answer } as const;

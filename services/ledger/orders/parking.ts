@@ -77,12 +77,6 @@ export class Parking {
     return this.queues.get(sku)?.size ?? 0;
   }
 
-  total(): number {
-    let total = 0;
-    for (const queue of this.queues.values()) total += queue.size;
-    return total;
-  }
-
   private enqueue(key: string, parked: Parked): void {
     this.queues.set(parked.sku, (this.queues.get(parked.sku) ?? new Map<string, Parked>()).set(key, parked));
   }

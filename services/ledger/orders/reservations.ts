@@ -64,7 +64,8 @@ export class Reservations {
       const prefix = rowKey(sku.name, String(index), '');
       for (let after: string | null = prefix; after !== null; ) {
         const keys: string[] = this.unassigned.scan({ prefix, after, limit: PAGE }).map(([key]) => key);
-        for (const [, , channel = '', orderId = ''] of keys.map(keyParts)) this.rebook(sku, { channel, orderId }, index);
+        for (const [, , channel = '', orderId = ''] of keys.map(keyParts))
+          this.rebook(sku, { channel, orderId }, index);
         after = keys.at(PAGE - 1) ?? null;
       }
       if (position.onHand === 0) continue;
