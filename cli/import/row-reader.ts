@@ -1,0 +1,128 @@
+import type { Place } from '../../schemas/levels';
+import { MAX_UNITS } from '../../schemas/values';
+import { unguardText } from '../spreadsheet-text';
+import type { Columns, QuantityColumn } from './columns';
+import { plain, TOTAL } from './header-names';
+import type { Notes } from './notes';
+import type { QuantityReader, Reading } from './quantity';
+import { badFile, type Cell, isEmpty, quoted, type Row, textOf } from './rows';
+import type { Scopes } from './scopes';
+import type { Tally } from './tally';
+
+const DEFAULT_WAREHOUSE = 'main';
+/** What the inbound topics take as an identifier. */
+const IDENTIFIER = /^[^\p{Cc}]{1,256}$/u;
+/** What a spreadsheet leaves in place of a value that it has lost: an error, or a long number cut to a few digits. */
+const LOST = /^#(N\/A|REF!|VALUE!|NAME\?|DIV\/0!|NUM!|NULL!|DATE)$|^\d([.,]\d+)?E\+\d\d$/i;
+const INVISIBLE = /^[\s\u200b\u2060]+|[\u200b\u2060]+$/g;
+
+export type RowRules = Readonly<{ warehouse?: string; channel?: string; complete?: boolean }>;
+type Outputs = Readonly<{ numbers: QuantityReader; scopes: Scopes; tally: Tally; skipped: Notes }>;
+
+/** Decides what each row below the header says, and adds it to the tally. */
+export class RowReader {
+  private firstRow: Row | null = null;
+  private lastRow: Row | null = null;
+
+  constructor(
+    private readonly columns: Columns,
+    private readonly rules: RowRules,
+    private readonly isText: boolean,
+    private readonly out: Outputs,
+  ) {}
+
+  read(row: Row): void {
+    const { columns } = this;
+    const sku = nameIn(row, columns.sku);
+    if (row.line <= columns.line || (sku === '' && isEmpty(row)) || this.repeatsHeader(row)) return;
+    this.firstRow ??= row;
+    this.lastRow = row;
+    if (this.isText) this.checkWidth(row);
+    if (sku === '') this.out.skipped.add(row.line, 'it has no SKU');
+    else if (this.isTotal(row, sku)) this.out.skipped.add(row.line, `${quoted(sku)} is a total, and not a SKU`);
+    else for (const column of columns.quantities) this.readQuantity(row, sku, column);
+  }
+
+  /** A download that broke off has lost rows, which a complete snapshot would zero, and perhaps half of a number. */
+  finish(): void {
+    const { firstRow, lastRow } = this;
+    if (!this.isText || !this.rules.complete || !firstRow || !lastRow) return;
+    if (lastRow.cells.length >= Math.min(firstRow.cells.length, this.columns.headers.length)) return;
+    throw badFile(`its last row, on line ${lastRow.line}, is cut short, so it may not be complete`);
+  }
+
+  private readQuantity(row: Row, sku: string, column: QuantityColumn): void {
+    const { columns, rules, out } = this;
+    const warehouse = column.warehouse ?? (nameIn(row, columns.warehouse) || this.defaultWarehouse());
+    const channel = nameIn(row, columns.channel) || (rules.channel ?? '*');
+    const reading = this.quantityIn(row, column);
+    const fault = faultOf('SKU', sku, row.cells[columns.sku]) ?? faultOf('warehouse', warehouse);
+    if (fault !== null) {
+      // Nobody can tell which position the row names, so a complete snapshot would zero it. A footnote, which
+      // has neither a warehouse nor a quantity, names none.
+      if (rules.complete && (warehouse !== '' || typeof reading !== 'string')) {
+        throw badFile(`line ${row.line} cannot be left out of a complete snapshot, but ${fault}`);
+      }
+      out.skipped.add(row.line, fault);
+      return;
+    }
+    const counted = typeof reading === 'string' ? null : reading;
+    if (typeof reading === 'string') {
+      out.skipped.add(row.line, column.warehouse === null ? reading : `${reading} for ${quoted(warehouse)}`);
+      if (!rules.complete) return;
+    }
+    const place: Place = { warehouse, channel: channel === '*' ? null : channel };
+    out.tally.add(sku, out.scopes.numberOf(place, row.line), nameIn(row, columns.bin), counted, row.line);
+  }
+
+  /** Where other rows name their warehouse, one that does not may belong to any of them. */
+  private defaultWarehouse(): string {
+    return this.rules.warehouse ?? (this.columns.warehouse === null ? DEFAULT_WAREHOUSE : '');
+  }
+
+  /** The quantity, or the reason why there is none. */
+  private quantityIn({ cells, line }: Row, { index, correction }: QuantityColumn): Reading | string {
+    const cell = cells[correction !== null && textOf(cells[correction]) !== '' ? correction : index];
+    const value = typeof cell === 'number' ? cell : textOf(cell);
+    if (value === '') return 'the quantity is blank';
+    const reading = this.out.numbers.read(value, line);
+    if (reading === null) return `the quantity is ${quoted(String(value))}`;
+    return Math.abs(reading.point) > MAX_UNITS ? `the quantity is over ${MAX_UNITS}` : reading;
+  }
+
+  private checkWidth({ cells, line }: Row): void {
+    const width = this.columns.headers.length;
+    if (cells.length <= width || isEmpty({ line, cells: cells.slice(width) })) return;
+    throw badFile(
+      `line ${line} has ${cells.length} cells and the header has ${width}; a cell that holds the separator needs quotes`,
+    );
+  }
+
+  /** Files that were joined end to end, and reports with pages, have their header more than once. */
+  private repeatsHeader({ cells }: Row): boolean {
+    const { headers, sku, quantities } = this.columns;
+    return (
+      textOf(cells[sku]) === headers[sku] && quantities.every(({ index }) => textOf(cells[index]) === headers[index])
+    );
+  }
+
+  /** A product that is really called "Total" has a name or a warehouse beside it. */
+  private isTotal({ cells }: Row, sku: string): boolean {
+    if (sku.length > 16 || /\d/.test(sku) || !TOTAL.has(plain(sku))) return false;
+    return cells.every((cell, index) => index === this.columns.sku || !/\p{L}/u.test(textOf(cell)));
+  }
+}
+
+function nameIn({ cells }: Row, column: number | null): string {
+  return column === null ? '' : unguardText(textOf(cells[column]).replace(INVISIBLE, ''));
+}
+
+function faultOf(what: string, name: string, cell?: Cell): string | null {
+  if (name === '') return `it names no ${what}`;
+  if (!IDENTIFIER.test(name)) return `the ${what} ${quoted(name)} has a control character or over 256 characters`;
+  // A spreadsheet keeps 15 digits of a number.
+  if (LOST.test(name) || (typeof cell === 'number' && cell >= 1e15)) {
+    return `a spreadsheet has turned the ${what} into ${quoted(name)}; format its column as text`;
+  }
+  return null;
+}
