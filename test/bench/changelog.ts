@@ -1,0 +1,65 @@
+import { mkdtempSync, rmSync, statSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import pino from 'pino';
+import { systemClock } from '../../runtime/clock';
+import { openEmbeddedLog } from '../../runtime/log/embedded';
+import { Records, readBatches, sealBatches } from '../../runtime/log/record-batch';
+import { PackWriter } from '../../runtime/pack';
+import { ledgerChanges } from '../../schemas/ledger-entry';
+import { Projection } from '../../services/changelog/projection';
+import { history, pastStock, series } from '../../services/changelog/questions';
+
+const PAGE_ENTRIES = 2000;
+const START = 1_800_000_000_000;
+
+/** Feeds one partition's file with entries spread evenly over some SKUs, and then asks about one of them. */
+export async function benchChangelog(entries: number, skus: number) {
+  const dir = mkdtempSync(join(tmpdir(), 'stockline-bench-'));
+  const file = join(dir, 'history.sqlite');
+  const log = openEmbeddedLog({ file: null, prefix: '', clock: systemClock });
+  const projection = new Projection({ log, clock: systemClock, logger: pino() }, file, { partition: 0, topicId: '' });
+  try {
+    let cpuMs = 0;
+    for (let sent = 0; sent < entries; sent += PAGE_ENTRIES) {
+      const page = pageOf(sent, skus, projection.progress());
+      const before = process.cpuUsage();
+      await projection.take(page);
+      const { user, system } = process.cpuUsage(before);
+      cpuMs += (user + system) / 1000;
+    }
+    const sku = 'SKU-0';
+    const timed = (question: Parameters<Projection['ask']>[0]) =>
+      Math.min(
+        ...Array.from({ length: 5 }, () => {
+          const start = performance.now();
+          projection.ask(question);
+          return performance.now() - start;
+        }),
+      );
+    return {
+      entriesPerCpuSecond: Math.round((entries / cpuMs) * 1000),
+      historyMs: timed((archive) => history(archive, { sku, order: 'newest', after: null, limit: 50 })),
+      seriesMs: timed((archive) => series(archive, { sku, from: null, to: null, points: 200 })),
+      pastStockMs: timed((archive) => pastStock(archive, sku, { by: 'occurredAt', time: START + entries / 2 })),
+      bytesPerEntry: Math.round(statSync(file).size / entries),
+      peakMb: Math.round(process.resourceUsage().maxRSS / 1024),
+    };
+  } finally {
+    projection.close();
+    await log.close();
+    rmSync(dir, { recursive: true });
+  }
+}
+
+function pageOf(first: number, skus: number, baseOffset: number) {
+  const records = new Records();
+  const pack = new PackWriter(ledgerChanges.packing, { source: '', settingsVersion: 0 }, records);
+  for (let i = first; i < first + PAGE_ENTRIES; i++) {
+    const where = { sku: `SKU-${(i * 7919) % skus}`, warehouse: 'main', channel: null };
+    const why = { cause: 'increment', reference: `event-${i}`, reason: null } as const;
+    pack.add({ ...where, type: 'RESTOCK', quantity: 1, ...why, occurredAt: START + i, bookedAt: START + i }, 0, 0);
+  }
+  pack.seal();
+  return readBatches(Buffer.concat(sealBatches(records, { baseOffset, timestamp: START })), baseOffset);
+}
