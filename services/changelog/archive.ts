@@ -40,7 +40,7 @@ export class Archive {
     this.putSlab = db.prepare('INSERT INTO slabs VALUES (?, ?)');
     this.getSpans = blobs('SELECT span FROM spans WHERE sku = ? ORDER BY before');
     this.getLastSpan = blobs('SELECT span FROM spans WHERE sku = ? ORDER BY before DESC LIMIT 1');
-    this.putSpan = db.prepare('REPLACE INTO spans VALUES (?, ?, ?)');
+    this.putSpan = db.prepare('INSERT INTO spans VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET span = excluded.span');
   }
 
   /** Where in the topic the stored entries end. */

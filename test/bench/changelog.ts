@@ -6,7 +6,7 @@ import { systemClock } from '../../runtime/clock';
 import { openEmbeddedLog } from '../../runtime/log/embedded';
 import { Records, readBatches, sealBatches } from '../../runtime/log/record-batch';
 import { PackWriter } from '../../runtime/pack';
-import { ledgerChanges } from '../../schemas/ledger-entry';
+import { type LedgerEntry, ledgerChanges } from '../../schemas/ledger-entry';
 import { Projection } from '../../services/changelog/projection';
 import { history, pastStock, series } from '../../services/changelog/questions';
 
@@ -56,9 +56,19 @@ function pageOf(first: number, skus: number, baseOffset: number) {
   const records = new Records();
   const pack = new PackWriter(ledgerChanges.packing, { source: '', settingsVersion: 0 }, records);
   for (let i = first; i < first + PAGE_ENTRIES; i++) {
-    const where = { sku: `SKU-${(i * 7919) % skus}`, warehouse: 'main', channel: null };
-    const why = { cause: 'increment', reference: `event-${i}`, reason: null } as const;
-    pack.add({ ...where, type: 'RESTOCK', quantity: 1, ...why, occurredAt: START + i, bookedAt: START + i }, 0, 0);
+    const entry: LedgerEntry = {
+      sku: `SKU-${(i * 7919) % skus}`,
+      warehouse: 'main',
+      channel: null,
+      type: 'RESTOCK',
+      quantity: 1,
+      cause: 'increment',
+      reference: `event-${i}`,
+      reason: null,
+      occurredAt: START + i,
+      bookedAt: START + i,
+    };
+    pack.add(entry, 0, 0);
   }
   pack.seal();
   return readBatches(Buffer.concat(sealBatches(records, { baseOffset, timestamp: START })), baseOffset);
