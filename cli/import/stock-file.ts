@@ -24,6 +24,7 @@ export type StockFile = Readonly<{
   places: readonly Place[];
   /** No fewer than there are positions. */
   talliedRows: number;
+  hasCounts: boolean;
   /** It can be read once. The notes are complete after that. */
   positions: Iterable<Position>;
   skipped: Notes;
@@ -48,8 +49,9 @@ export async function withStockFile<R>(
     }
     reader.finish();
     const positions = tally.positions(numbers.decimalMark(), skipped, rounded);
+    const { rows: talliedRows, hasCounts } = tally;
     const { places } = scopes;
-    return await use({ sheet: sheet.name, columns, places, talliedRows: tally.rows, positions, skipped, rounded });
+    return await use({ sheet: sheet.name, columns, places, talliedRows, hasCounts, positions, skipped, rounded });
   } finally {
     tally.close();
     close();

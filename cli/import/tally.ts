@@ -15,6 +15,7 @@ const FIELDS = 6;
 /** Turns rows into positions. The rows of one may lie anywhere in the file, so SQLite sorts them on disk. */
 export class Tally {
   rows = 0;
+  hasCounts = false;
   private readonly db = openScratch('CREATE TABLE rows (sku TEXT, scope INT, bin TEXT, point, comma, line INT)');
   private readonly insertMany = this.db.prepare(insert(ROWS_PER_INSERT));
   private waiting: (string | number | null)[] = [];
@@ -24,6 +25,7 @@ export class Tally {
     const comma = reading?.comma === reading?.point ? null : (reading?.comma ?? null);
     this.waiting.push(sku, scope, bin, reading?.point ?? null, comma, line);
     this.rows++;
+    this.hasCounts ||= reading !== null;
     if (this.waiting.length < ROWS_PER_INSERT * FIELDS) return;
     this.insertMany.run(this.waiting);
     this.waiting = [];

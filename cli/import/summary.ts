@@ -1,0 +1,55 @@
+import type { Columns } from './columns';
+import type { Imported, ImportOptions } from './import-file';
+import type { Notes } from './notes';
+import { quoted } from './rows';
+
+const MAX_LISTED_PLACES = 12;
+
+/** What an import read and did, for people. */
+export function summarise(imported: Imported, options: Pick<ImportOptions, 'countedAt' | 'complete'>): string[] {
+  const { sheet, columns, places, rows, skus, units, countedAt, snapshots } = imported;
+  const named = places.map(({ warehouse, channel }) => quoted(warehouse) + (channel ? ` for ${quoted(channel)}` : ''));
+  const whence = options.countedAt === undefined ? " (the file's modification time; --counted-at gives another)" : '';
+  const scope = options.complete
+    ? 'Complete: what the file leaves out of these warehouses counts as zero.'
+    : 'Partial: what the file leaves out stays as it is (see --complete).';
+  const totals = `${count(rows, 'position')} of ${count(skus, 'SKU')}, with ${count(units, 'unit')}`;
+  return [
+    `Header: line ${columns.line}${sheet === null ? '' : ` of the sheet ${quoted(sheet)}`}`,
+    `Columns: ${describeColumns(columns)}`,
+    `Warehouses: ${abridged(named)}`,
+    `Counted at: ${new Date(countedAt).toISOString()}${whence}`,
+    scope,
+    ...listed('Rounded down', imported.rounded, ''),
+    ...listed('Skipped', imported.skipped, '; --skipped FILE lists them all'),
+    snapshots.length === 0
+      ? `Dry run: would send ${totals}.`
+      : `Sent ${totals}, as ${abridged(snapshots.map(({ snapshotId }) => snapshotId))}.`,
+  ];
+}
+
+function describeColumns({ headers, sku, quantities, warehouse, bin, channel }: Columns): string {
+  const header = (index: number): string => quoted(headers[index] ?? '');
+  const quantity = quantities.map(({ index, correction }) =>
+    correction === null || correction === index ? header(index) : `${header(correction)} or else ${header(index)}`,
+  );
+  const others = Object.entries({ warehouse, bin, channel }).flatMap(([role, index]) =>
+    index === null ? [] : `${role} is ${header(index)}`,
+  );
+  return [`SKU is ${header(sku)}`, `quantity is ${abridged(quantity)}`, ...others].join('; ');
+}
+
+function listed(title: string, { count: rows, first }: Notes, hint: string): string[] {
+  if (rows === 0) return [];
+  const more = rows > first.length ? [`  and ${count(rows - first.length, 'other')}${hint}`] : [];
+  return [`${title}: ${count(rows, 'row')}`, ...first.map(({ line, reason }) => `  line ${line}: ${reason}`), ...more];
+}
+
+function abridged(items: readonly string[]): string {
+  const rest = items.length - MAX_LISTED_PLACES;
+  return items.slice(0, MAX_LISTED_PLACES).join(', ') + (rest > 0 ? ` and ${count(rest, 'other')}` : '') || 'none';
+}
+
+function count(number: number, noun: string): string {
+  return `${number.toLocaleString('en')} ${noun}${number === 1 ? '' : 's'}`;
+}
