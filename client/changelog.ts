@@ -3,7 +3,7 @@ import { StocklineError } from '../runtime/errors';
 import { partitionFor } from '../runtime/log/partitioner';
 import type { Connection } from '../runtime/service';
 import { ledgerChanges } from '../schemas/ledger-entry';
-import { progressQuery, type Projected } from '../schemas/queries/changelog';
+import { type Projected, progressQuery } from '../schemas/queries/changelog';
 
 const PATIENCE_MS = 5000;
 const POLL_MS = 25;

@@ -70,9 +70,17 @@ export async function* stockInPartition({ queries }: Reader, partition: number):
 
 async function* pastStockInPartition(reader: Reader, partition: number, moment: Moment): AsyncGenerator<PastStock[]> {
   const end = await awaitChangelog(reader, partition);
-  const request: { after: string | null; limit: number; moment: Moment } = { after: null, limit: MAX_STOCK_PAGE, moment };
+  const request: { after: string | null; limit: number; moment: Moment } = {
+    after: null,
+    limit: MAX_STOCK_PAGE,
+    moment,
+  };
   do {
-    const page = requireCurrent(await reader.queries.askPartition(pastStockPageQuery, partition, request), partition, end);
+    const page = requireCurrent(
+      await reader.queries.askPartition(pastStockPageQuery, partition, request),
+      partition,
+      end,
+    );
     yield page.stock;
     request.after = page.next;
   } while (request.after !== null);
@@ -82,7 +90,7 @@ type Named = Readonly<{ sku: string }>;
 
 /** Merges sorted streams, and holds about one page of each. */
 async function* merged<S extends Named>(streams: readonly AsyncGenerator<S[]>[]): AsyncGenerator<S[]> {
-  const sources = streams.map((stream) => ({ stream, held: new Array<S>(), done: false }));
+  const sources = streams.map((stream) => ({ stream, held: [] as S[], done: false }));
   for (;;) {
     await Promise.all(
       sources.map(async (source) => {

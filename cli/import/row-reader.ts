@@ -1,3 +1,4 @@
+import { IDENTIFIER } from '../../runtime/wire/check';
 import type { Place } from '../../schemas/levels';
 import { MAX_UNITS } from '../../schemas/values';
 import { unguardText } from '../spreadsheet-text';
@@ -10,8 +11,7 @@ import type { Scopes } from './scopes';
 import type { Tally } from './tally';
 
 const DEFAULT_WAREHOUSE = 'main';
-/** What the inbound topics take as an identifier. */
-const IDENTIFIER = /^[^\p{Cc}]{1,256}$/u;
+const MAX_NAME_LENGTH = 256;
 /** What a spreadsheet leaves in place of a value that it has lost: an error, or a long number cut to a few digits. */
 const LOST = /^#(N\/A|REF!|VALUE!|NAME\?|DIV\/0!|NUM!|NULL!|DATE)$|^\d([.,]\d+)?E\+\d\d$/i;
 const INVISIBLE = /^[\s\u200b\u2060]+|[\u200b\u2060]+$/g;
@@ -119,7 +119,8 @@ function nameIn({ cells }: Row, column: number | null): string {
 
 function faultOf(what: string, name: string, cell?: Cell): string | null {
   if (name === '') return `it names no ${what}`;
-  if (!IDENTIFIER.test(name)) return `the ${what} ${quoted(name)} has a control character or over 256 characters`;
+  if (name.length > MAX_NAME_LENGTH) return `the ${what} ${quoted(name)} has over ${MAX_NAME_LENGTH} characters`;
+  if (!IDENTIFIER.test(name)) return `the ${what} ${quoted(name)} has a control character`;
   // A spreadsheet keeps 15 digits of a number.
   if (LOST.test(name) || (typeof cell === 'number' && cell >= 1e15)) {
     return `a spreadsheet has turned the ${what} into ${quoted(name)}; format its column as text`;

@@ -27,7 +27,12 @@ export async function sendSnapshots(to: Destination, plan: Plan, positions: Iter
     }
   }
   await sendAll(to, stockSnapshots, counts());
-  if (plan.complete) await sendAll(to, snapshotEnds, snapshots.map((snapshot) => ({ ...snapshot, countedAt })));
+  if (plan.complete)
+    await sendAll(
+      to,
+      snapshotEnds,
+      snapshots.map((snapshot) => ({ ...snapshot, countedAt })),
+    );
   return snapshots;
 }
 

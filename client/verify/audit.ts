@@ -45,14 +45,20 @@ export class Audit {
     const last = this.feeds.get(channel) ?? { version: 0, available: 0, earlyVersion: 0 };
     if (version === last.version + 1) {
       if (last.available + delta !== available) {
-        this.differ('delta', `${channel} version ${version} has ${available}, but ${last.available} and its delta of ${delta} make ${last.available + delta}`);
+        this.differ(
+          'delta',
+          `${channel} version ${version} has ${available}, but ${last.available} and its delta of ${delta} make ${last.available + delta}`,
+        );
       }
     } else if (version <= last.version || !compactable) {
       this.differ('version', `${channel} has version ${version} after ${last.version}`);
     }
     const live = own(this.live?.available, channel);
     if (version === own(this.live?.versions, channel) && available !== live) {
-      this.differ('available', `${channel} was sent ${available} as version ${version}, but the live state has ${live}`);
+      this.differ(
+        'available',
+        `${channel} was sent ${available} as version ${version}, but the live state has ${live}`,
+      );
     }
     this.feeds.set(channel, { version, available, earlyVersion: early ? version : last.earlyVersion });
   }
@@ -68,7 +74,8 @@ export class Audit {
     for (const channel of channels) {
       const [version, sent] = [own(live.versions, channel), this.feeds.get(channel)?.version ?? 0];
       const available = own(live.available, channel);
-      if (sent < version) this.differ('version', `${channel} ends at version ${sent}, but the live state has ${version}`);
+      if (sent < version)
+        this.differ('version', `${channel} ends at version ${sent}, but the live state has ${version}`);
       else if (version === 0 && available !== 0) {
         this.differ('available', `${channel} was sent nothing, but the live state has ${available}`);
       }

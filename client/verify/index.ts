@@ -88,7 +88,8 @@ class PartitionCheck {
     const topic = availability(channel);
     const decoder = this.connection.wire.decoder(topic);
     // Compaction removes a record only for a later one that has itself outlived the lag.
-    const compactableBefore = this.connection.clock.now() - Number(topic.config['min.compaction.lag.ms']) + CLOCK_SKEW_MS;
+    const compactableBefore =
+      this.connection.clock.now() - Number(topic.config['min.compaction.lag.ms']) + CLOCK_SKEW_MS;
     for await (const { records } of this.read(range)) {
       await decoder.prepare(records);
       for (const record of records) {

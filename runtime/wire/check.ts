@@ -28,7 +28,7 @@ class Problem {
 type Check = (value: unknown) => unknown;
 
 const SHOWN_LENGTH = 60;
-const IDENTIFIER = /^(?=\s*\S)[^\p{Cc}\p{Cs}]+$/u;
+export const IDENTIFIER = /^(?=\s*\S)[^\p{Cc}\p{Cs}]+$/u;
 const LONE_SURROGATE = /\p{Cs}/u;
 
 /** Returns a function that gives the shape's value, without unknown fields, or throws `bad_record`. */

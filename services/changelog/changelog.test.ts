@@ -106,7 +106,15 @@ test('every answer is what the entries add up to, however they were batched', as
       const seen = [];
       for (let after = null; ; ) {
         const page = await historyOf(rig, 'A', { order, after, limit });
-        seen.push(...page.entries.map((e) => [e.number, e.type, e.quantity, e.reason, { onHand: e.onHand, reserved: e.reserved }]));
+        seen.push(
+          ...page.entries.map((e) => [
+            e.number,
+            e.type,
+            e.quantity,
+            e.reason,
+            { onHand: e.onHand, reserved: e.reserved },
+          ]),
+        );
         after = page.next;
         if (after === null) break;
       }
@@ -122,7 +130,9 @@ test('every answer is what the entries add up to, however they were batched', as
         expect(then).toMatchObject(levelOf(own));
         expect(await stockThen(rig, then.sku, { by, time })).toEqual(then);
         for (const at of then.positions) {
-          expect(at).toMatchObject(levelOf(own.filter((e) => e.warehouse === at.warehouse && e.channel === at.channel)));
+          expect(at).toMatchObject(
+            levelOf(own.filter((e) => e.warehouse === at.warehouse && e.channel === at.channel)),
+          );
         }
       }
     }
