@@ -24,7 +24,7 @@ export async function openCsv(path: string, encoding: string, rate: (row: Row) =
     sample += text;
     if (sample.length >= SAMPLE_CHARACTERS) break;
   }
-  if (sample.includes('\0')) throw wrongEncoding(encoding);
+  if (sample.includes('\0')) throw wrongEncoding('it has NUL bytes');
   let best = { separator: ',', mark: -1, width: 1 };
   for (const delimiter of SEPARATORS) {
     for (const cells of parseAll(sample, { ...DIALECT, delimiter, to: HEAD_ROWS, skip_records_with_error: true })) {
@@ -66,10 +66,9 @@ function lineBreaksIn(cells: readonly string[], separator: string, line: number)
   let breaks = 0;
   for (const cell of cells) {
     if (!cell.includes('\n') && !cell.includes('\r')) continue;
-    const [, ...later] = cell.split(LINE_BREAKS);
-    breaks += later.length;
+    breaks += cell.split(LINE_BREAKS).length - 1;
     // Tab-separated exports quote nothing, so a name that starts with a quote would swallow the rows below it.
-    if (separator === '\t' && later.some((part) => part.split('\t').length >= Math.max(cells.length - 1, 2))) {
+    if (separator === '\t' && cell.split('\t').length >= Math.max(cells.length, 2)) {
       throw badFile(`a quote on line ${line} runs on into the rows below it; close it or remove it`);
     }
   }
@@ -82,7 +81,7 @@ async function* readText(path: string, encoding: string, onProgress: (share: num
     try {
       return decoder.decode(bytes, { stream: bytes !== undefined });
     } catch (error) {
-      throw wrongEncoding(encoding, error);
+      throw wrongEncoding(`it is not ${encoding} text`, error);
     }
   };
   const { size } = statSync(path);
@@ -94,7 +93,7 @@ async function* readText(path: string, encoding: string, onProgress: (share: num
   yield decode();
 }
 
-function wrongEncoding(encoding: string, cause?: unknown): Error {
+function wrongEncoding(problem: string, cause?: unknown): Error {
   const known = 'windows-1252 (Western), windows-1250 (Polish), gb18030 (Chinese) or utf-16le ("Unicode Text")';
-  return badFile(`it is not ${encoding} text; name its encoding with --encoding, such as ${known}`, cause);
+  return badFile(`${problem}; name its encoding with --encoding, such as ${known}`, cause);
 }

@@ -15,8 +15,8 @@ import { importFile } from './import-file';
 const FIXTURES = join(__dirname, 'fixtures');
 const dir = mkdtempSync(join(tmpdir(), 'import-'));
 const path = join(dir, 'stock');
-const { channelsByName } = parseSettings({ channels: { web: { aliases: ['shop'] } } });
-const defaults = { columns: {}, channels: channelsByName, now: Date.now() };
+const settings = parseSettings({ warehouses: { Leeds: {} }, channels: { web: { aliases: ['shop'] } } });
+const defaults = { columns: {}, settings, now: Date.now() };
 afterAll(() => rmSync(dir, { recursive: true }));
 
 /** Imports the content, or with null the file as it is, and reads back what reached the log. */
@@ -74,6 +74,7 @@ test.each([
     'sku,qty\r" a/b ",1\r__proto__,2\r="007",3\r\'90s,4',
     ["'90s main 4", '007 main 3', '__proto__ main 2', 'a/b main 1'],
   ],
+  ['pasted SKUs', 'sku,bin,qty\nCafe\u0301,1,1\n\u200bCaf\u00e9\u00a0,2,1\n', ['Caf\u00e9 main 2']],
   ['bins and repeats', 'sku,bin,qty\nA,1,5\nB,1,1\nA,2,7\nA,1,4\n', ['A main 11', 'B main 1']],
   ['a channel by name and by alias', 'sku,channel,qty\nA,web,5\nA,shop,4\nA,,1\n', ['A main/web 4', 'A main 1']],
 ])('reads %s', async (_, content, positions) => {
@@ -101,10 +102,14 @@ test.each([
     ['0.500', '−3', '3-', '(3)', '+3', '-0.5', '１２'],
     [0, -3, -3, -3, 3, -1, 12],
   ],
-  [['1', '10+', 'yes', '1-2', '1.2.3', '1 2', '-', '1e3', '0x10', '9'.repeat(14)], [1]],
+  [['1', '10+', 'yes', '1-2', '1.2.3', '1 2', '-', '1.23E+05', '0x10', '9'.repeat(14)], [1]],
 ])('the quantities %j are %j', async (cells, quantities) => {
   const { counts } = await send(`sku;qty\n${cells.map((cell, i) => `S${i};${cell}`).join('\n')}`);
   expect(counts.map(({ quantity }) => quantity)).toEqual(quantities);
+});
+
+test('a number with an exponent is read if it has all of its units', async () => {
+  expect((await send('sku;qty\nA;3.000e+01\nB;1,25E+02\n')).positions).toEqual(['A main 30', 'B main 125']);
 });
 
 test('flags settle what the file leaves open', async () => {
@@ -112,6 +117,8 @@ test('flags settle what the file leaves open', async () => {
   const columns = { skuColumn: 'nr', warehouseColumn: 'Ort', quantityColumn: 'Ist' };
   const { positions } = await send(content, { columns, encoding: 'windows-1252', decimal: 'comma', channel: 'web' });
   expect(positions).toEqual(['ÄŠ x/web 1234']);
+  const twins = await send('sku,warehouse,qty\nA,a1,2\nA,A-1,3\n', { exactNames: true });
+  expect(twins.positions).toEqual(['A a1 2', 'A A-1 3']);
   const bins = { columns: { binColumn: 'Location' }, warehouse: 'north' };
   expect((await send('sku,Location,qty\nA,1,2\nA,2,3\n', bins)).positions).toEqual(['A north 5']);
 });
@@ -144,6 +151,13 @@ test.each([
   ['an unclosed quote', 'sku,qty\nA,1\n"B,2\nC,3\n', {}, 'is never closed'],
   ['a quote that swallows rows', 'name\tsku\tqty\n"Big\tA\t1\npan 12"\tB\t2\n', {}, 'a quote on line 2 runs on'],
   ['an unknown channel', 'sku,channel,qty\nA,web,1\nA,ebay,1\n', {}, 'line 3 sets stock aside for the channel "ebay"'],
+  [
+    'a warehouse spelled two ways',
+    'sku,warehouse,qty\nA,main,1\nB,MAIN.,1\n',
+    {},
+    'on line 3 looks like "main" on line 2',
+  ],
+  ['a misspelled warehouse', 'sku,qty\nA,1\n', { warehouse: 'leeds' }, 'looks like "Leeds" in the settings'],
   ['no counts', 'sku,qty\nA,\n', { complete: true }, 'no row has both a SKU and a quantity'],
   ['nothing', '', {}, 'it is empty'],
   ['a count from the future', 'sku,qty\nA,1\n', { countedAt: Date.now() + 3_600_000 }, 'in the future'],

@@ -71,9 +71,9 @@ function* totalled(file: StockFile, totals: Totals, onProgress: (share: number) 
 
 /** The same file, read the same way, gets the same id, so sending it again repeats a snapshot and starts none. */
 async function identify(path: string, countedAt: number, options: ImportOptions): Promise<string> {
-  const { columns, sheet, encoding, decimal, warehouse, channel, complete } = options;
+  const { columns, sheet, encoding, decimal, warehouse, channel, complete, exactNames } = options;
   const hash = createHash('sha256');
-  hash.update(JSON.stringify([countedAt, columns, sheet, encoding, decimal, warehouse, channel, complete === true]));
+  hash.update(JSON.stringify([countedAt, columns, sheet, encoding, decimal, warehouse, channel, complete, exactNames]));
   for await (const bytes of createReadStream(path)) hash.update(bytes);
   return `import-${hash.digest('hex').slice(0, 16)}`;
 }

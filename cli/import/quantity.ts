@@ -8,6 +8,7 @@ export type Reading = Readonly<Record<DecimalMark, number>>;
 
 const MAX_LENGTH = 40;
 const WHOLE = /^-?\d{1,15}$/;
+const SCIENTIFIC = /^-?\d(?:[.,](\d+))?e([+-]?\d{1,2})$/i;
 const NEGATIVE = /^[-−–]\s?(.+)$|^(.+)-$|^\((.+)\)$/;
 const grouped = (separator: string): string => String.raw`[1-9]\d{0,2}(?:${separator}\d{3})+`;
 const SPACED = grouped(String.raw`[\s'’]`);
@@ -29,6 +30,10 @@ export class QuantityReader {
   /** Null if the cell is no number. */
   read(cell: Cell, line: number): Reading | null {
     if (typeof cell === 'number' || WHOLE.test(cell)) return both(Number(cell));
+    const scientific = SCIENTIFIC.exec(cell);
+    // A spreadsheet that shows 123456 as 1.23E+05 saves just that, so only a number with all of its units is taken.
+    if (scientific && (scientific[1]?.length ?? 0) >= Number(scientific[2]))
+      return both(Number(cell.replace(',', '.')));
     const point = this.stated === 'comma' ? null : parse(cell, 'point');
     const comma = this.stated === 'point' ? null : parse(cell, 'comma');
     if (point !== null && comma !== null) {

@@ -14,9 +14,10 @@ const DEFAULT_WAREHOUSE = 'main';
 const MAX_NAME_LENGTH = 256;
 /** What a spreadsheet leaves in place of a value that it has lost: an error, or a long number cut to a few digits. */
 const LOST = /^#(N\/A|REF!|VALUE!|NAME\?|DIV\/0!|NUM!|NULL!|DATE)$|^\d([.,]\d+)?E\+\d\d$/i;
-const INVISIBLE = /^[\s\u200b\u2060]+|[\u200b\u2060]+$/g;
+const ASCII = /^[ -~]*$/;
+const INVISIBLE = /[\u200b\u2060\ufeff]/g;
 
-export type RowRules = Readonly<{ warehouse?: string; channel?: string; complete?: boolean }>;
+export type RowRules = Readonly<{ warehouse?: string; channel?: string; complete?: boolean; exactNames?: boolean }>;
 type Outputs = Readonly<{ numbers: QuantityReader; scopes: Scopes; tally: Tally; skipped: Notes }>;
 
 /** Decides what each row below the header says, and adds it to the tally. */
@@ -33,7 +34,7 @@ export class RowReader {
 
   read(row: Row): void {
     const { columns } = this;
-    const sku = nameIn(row, columns.sku);
+    const sku = this.nameIn(row, columns.sku);
     if (row.line <= columns.line || (sku === '' && isEmpty(row)) || this.repeatsHeader(row)) return;
     this.firstRow ??= row;
     this.lastRow = row;
@@ -53,8 +54,8 @@ export class RowReader {
 
   private readQuantity(row: Row, sku: string, column: QuantityColumn): void {
     const { columns, rules, out } = this;
-    const warehouse = column.warehouse ?? (nameIn(row, columns.warehouse) || this.defaultWarehouse());
-    const channel = nameIn(row, columns.channel) || (rules.channel ?? '*');
+    const warehouse = column.warehouse ?? (this.nameIn(row, columns.warehouse) || this.defaultWarehouse());
+    const channel = this.nameIn(row, columns.channel) || (rules.channel ?? '*');
     const reading = this.quantityIn(row, column);
     const fault = faultOf('SKU', sku, row.cells[columns.sku]) ?? faultOf('warehouse', warehouse);
     if (fault !== null) {
@@ -72,7 +73,7 @@ export class RowReader {
       if (!rules.complete) return;
     }
     const place: Place = { warehouse, channel: channel === '*' ? null : channel };
-    out.tally.add(sku, out.scopes.numberOf(place, row.line), nameIn(row, columns.bin), counted, row.line);
+    out.tally.add(sku, out.scopes.numberOf(place, row.line), this.nameIn(row, columns.bin), counted, row.line);
   }
 
   /** Where other rows name their warehouse, one that does not may belong to any of them. */
@@ -111,10 +112,13 @@ export class RowReader {
     if (sku.length > 16 || /\d/.test(sku) || !TOTAL.has(plain(sku))) return false;
     return cells.every((cell, index) => index === this.columns.sku || !/\p{L}/u.test(textOf(cell)));
   }
-}
 
-function nameIn({ cells }: Row, column: number | null): string {
-  return column === null ? '' : unguardText(textOf(cells[column]).replace(INVISIBLE, ''));
+  private nameIn({ cells }: Row, column: number | null): string {
+    if (column === null) return '';
+    const name = unguardText(textOf(cells[column]));
+    // Text that was pasted from a web page or a Mac may look the same as typed text, and differ in its bytes.
+    return this.rules.exactNames || ASCII.test(name) ? name : name.replace(INVISIBLE, '').trim().normalize('NFC');
+  }
 }
 
 function faultOf(what: string, name: string, cell?: Cell): string | null {

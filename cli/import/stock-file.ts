@@ -3,7 +3,7 @@ import type { Columns } from './columns';
 import { type Note, Notes } from './notes';
 import { type DecimalMark, QuantityReader } from './quantity';
 import { RowReader, type RowRules } from './row-reader';
-import { type KnownChannels, Scopes } from './scopes';
+import { type KnownNames, Scopes } from './scopes';
 import { openSource, type SourceOptions } from './source';
 import { type Position, Tally } from './tally';
 
@@ -11,7 +11,7 @@ export type ReadOptions = SourceOptions &
   RowRules &
   Readonly<{
     decimal?: DecimalMark;
-    channels: KnownChannels;
+    settings: KnownNames;
     onProgress?(share: number): void;
     onSkipped?(note: Note): void;
   }>;
@@ -40,7 +40,7 @@ export async function withStockFile<R>(
   const tally = new Tally();
   try {
     const numbers = new QuantityReader(options.decimal);
-    const scopes = new Scopes(options.channels);
+    const scopes = new Scopes(options.settings, options.exactNames ?? false);
     const skipped = new Notes(options.onSkipped);
     const rounded = new Notes();
     const reader = new RowReader(columns, options, sheet.name === null, { numbers, scopes, tally, skipped });
