@@ -1,3 +1,4 @@
+import { formatTime } from '../runtime/wire/time';
 import type { Level } from '../schemas/levels';
 import { type HistoryEntry, historyQuery, seriesQuery } from '../schemas/queries/changelog';
 import { awaitChangelog, changelogPartition, type Reader } from './changelog';
@@ -27,8 +28,8 @@ export async function historyOf(reader: Reader, sku: string, options: HistoryOpt
     total: result.total,
     entries: result.entries.map((entry) => ({
       ...entry,
-      occurredAt: new Date(entry.occurredAt).toISOString(),
-      bookedAt: new Date(entry.bookedAt).toISOString(),
+      occurredAt: formatTime(entry.occurredAt),
+      bookedAt: formatTime(entry.bookedAt),
     })),
     next: last === (order === 'newest' ? 1 : result.total) ? null : last,
     behind: offset < end,
@@ -44,7 +45,7 @@ export async function seriesOf(reader: Reader, sku: string, options: SeriesOptio
   const { offset, result } = await reader.queries.askPartition(seriesQuery, partition, request);
   return {
     sku,
-    points: result.map((point) => ({ ...point, bookedAt: new Date(point.bookedAt).toISOString() })),
+    points: result.map((point) => ({ ...point, bookedAt: formatTime(point.bookedAt) })),
     behind: offset < end,
   };
 }

@@ -1,3 +1,4 @@
+import { formatTime } from '../runtime/wire/time';
 import { StocklineError } from '../runtime/errors';
 import { type Moment, type PastStock, pastStockPageQuery, pastStockQuery } from '../schemas/queries/changelog';
 import { type PositionView, type StockView, stockPageQuery, stockQuery } from '../schemas/queries/ledger';
@@ -117,7 +118,10 @@ function bySku({ sku: a }: Named, { sku: b }: Named): number {
 }
 
 function toStock(view: StockView): Stock {
-  const iso = (time: number | null): string | null => (time === null ? null : new Date(time).toISOString());
-  const positions = view.positions.map((at) => ({ ...at, countedAt: iso(at.countedAt), updatedAt: iso(at.updatedAt) }));
-  return { ...view, positions };
+  return { ...view, positions: view.positions.map(toPosition) };
+}
+
+export function toPosition(view: PositionView): Position {
+  const iso = (time: number | null): string | null => (time === null ? null : formatTime(time));
+  return { ...view, countedAt: iso(view.countedAt), updatedAt: iso(view.updatedAt) };
 }

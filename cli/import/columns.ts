@@ -102,7 +102,7 @@ class Header {
       const exact = indexes.filter((index) => this.texts[index] === flag.trim());
       return exact.length > 0 ? exact : indexes.filter((index) => this.names[index] === (plain(flag) || null));
     }
-    const named = new Set(Object.values(this.flags).map(plain));
+    const named = new Set(Object.values(this.flags).flatMap((header) => (header ? plain(header) : [])));
     for (const rank of ranks) {
       const found = indexes.filter((index) => {
         const name = this.names[index] ?? '';

@@ -1,3 +1,4 @@
+import { plural } from '../output';
 import type { Columns } from './columns';
 import type { Imported, ImportOptions } from './import-file';
 import type { Notes } from './notes';
@@ -13,7 +14,7 @@ export function summarise(imported: Imported, options: Pick<ImportOptions, 'coun
   const scope = options.complete
     ? 'Complete: what the file leaves out of these warehouses counts as zero.'
     : 'Partial: what the file leaves out stays as it is (see --complete).';
-  const totals = `${count(rows, 'position')} of ${count(skus, 'SKU')}, with ${count(units, 'unit')}`;
+  const totals = `${plural(rows, 'position')} of ${plural(skus, 'SKU')}, with ${plural(units, 'unit')}`;
   return [
     `Header: line ${columns.line}${sheet === null ? '' : ` of the sheet ${quoted(sheet)}`}`,
     `Columns: ${describeColumns(columns)}`,
@@ -41,15 +42,11 @@ function describeColumns({ headers, sku, quantities, warehouse, bin, channel }: 
 
 function listed(title: string, { count: rows, first }: Notes, hint: string): string[] {
   if (rows === 0) return [];
-  const more = rows > first.length ? [`  and ${count(rows - first.length, 'other')}${hint}`] : [];
-  return [`${title}: ${count(rows, 'row')}`, ...first.map(({ line, reason }) => `  line ${line}: ${reason}`), ...more];
+  const more = rows > first.length ? [`  and ${plural(rows - first.length, 'other')}${hint}`] : [];
+  return [`${title}: ${plural(rows, 'row')}`, ...first.map(({ line, reason }) => `  line ${line}: ${reason}`), ...more];
 }
 
 function abridged(items: readonly string[]): string {
   const rest = items.length - MAX_LISTED_PLACES;
-  return items.slice(0, MAX_LISTED_PLACES).join(', ') + (rest > 0 ? ` and ${count(rest, 'other')}` : '') || 'none';
-}
-
-function count(number: number, noun: string): string {
-  return `${number.toLocaleString('en')} ${noun}${number === 1 ? '' : 's'}`;
+  return items.slice(0, MAX_LISTED_PLACES).join(', ') + (rest > 0 ? ` and ${plural(rest, 'other')}` : '') || 'none';
 }

@@ -1,0 +1,39 @@
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import { command } from '../command';
+import { timeOption } from '../output';
+
+export function declare(program: Command): void {
+  const example = 'stockline import stock.xlsx --warehouse leeds --counted-at 2026-03-01T06:00Z --dry-run';
+  command(program, 'import <file>', 'Send a CSV, TSV or xlsx stock file as a snapshot.', example)
+    .option('--warehouse <name>', 'the warehouse of rows that name none (default: main)', nameOption)
+    .option('--channel <name>', 'set the stock of rows that name no channel aside for this one', nameOption)
+    .option('--counted-at <time>', "when the stock was counted (default: the file's modification time)", timeOption)
+    .option('--complete', 'count as zero whatever the file leaves out of the warehouses that it names')
+    .option('--dry-run', 'show the columns and totals, and send nothing')
+    .option('--skipped <file>', 'write every skipped line and its reason to a CSV file')
+    .option('--json', 'print the totals as JSON')
+    .optionsGroup('Reading the file:')
+    .option('--sku-column <header>', 'the column of SKUs')
+    .option('--quantity-column <header>', 'the column of units on hand')
+    .option('--warehouse-column <header>', 'the column of warehouses, or "" for none')
+    .option('--bin-column <header>', 'the column whose rows are summed for a position, or "" for none')
+    .option('--channel-column <header>', 'the column of channels that stock is set aside for, or "" for none')
+    .option('--sheet <name>', 'the sheet of a workbook')
+    .option('--encoding <name>', 'the encoding of a text file, such as windows-1250 (default: utf-8)', encodingOption)
+    .addOption(new Option('--decimal <mark>', 'the decimal mark, which settles 1.234').choices(['point', 'comma']))
+    .option('--exact-names', 'take names that look alike, such as Main and MAIN, to be different')
+    .action(async (file, flags) => (await import('../import/run.js')).runImport(file, flags));
+}
+
+function nameOption(text: string): string {
+  if (text.trim() === '') throw new InvalidArgumentError('Give a name.');
+  return text.trim();
+}
+
+function encodingOption(label: string): string {
+  try {
+    return new TextDecoder(label).encoding;
+  } catch {
+    throw new InvalidArgumentError('Give an encoding such as windows-1252, windows-1250, gb18030 or utf-16le.');
+  }
+}

@@ -1,0 +1,63 @@
+import { withConnection } from '../../client/connect';
+import { type CountedPosition, type Explained, type ExplainedChannel, explain } from '../../client/explain';
+import type { BufferSteps } from '../../schemas/queries/ledger';
+import { type Cell, formatTable, print, printJson, safeText } from '../output';
+
+const NOT_OFFERED = {
+  waiting_for_catalog: 'the catalogue does not name this SKU yet',
+  no_stock_reported: 'no warehouse has reported this SKU yet',
+  not_listed: 'the catalogue offers this SKU only on other channels',
+};
+
+export async function showExplanation(sku: string, { json }: Readonly<{ json?: boolean }>): Promise<void> {
+  const explained = await withConnection((connection) => explain(connection, sku));
+  return json ? printJson(explained) : print(describeExplanation(explained));
+}
+
+export function describeExplanation({ sku, salesPerHour, positions, channels }: Explained): string {
+  const headings = ['Warehouse', 'Only for', 'On hand', 'Reserved', 'Withheld', 'Newest count'];
+  return [
+    `${safeText(sku)} sells about ${Number(salesPerHour.toFixed(1))} an hour.`,
+    formatTable(headings, positions.map(positionRow)),
+    ...channels.map((steps) => formatTable([steps.channel, 'Units', ''], stepRows(steps))),
+  ].join('\n\n');
+}
+
+function positionRow({ warehouse, channel, onHand, reserved, withheld, newestCount }: CountedPosition): Cell[] {
+  const fate = newestCount?.discarded ? ', discarded as stale' : '';
+  const count = newestCount && `${newestCount.quantity} at ${newestCount.countedAt}${fate}`;
+  return [warehouse, channel, onHand, reserved, withheld, count];
+}
+
+function stepRows(steps: ExplainedChannel): Cell[][] {
+  const { positions, onHand, reserved, withheld, stock, buffer, notOffered, available, version } = steps;
+  const from = positions.map(({ warehouse, channel }) => (channel === null ? warehouse : `${warehouse} (set aside)`));
+  const expected = notOffered ? 0 : Math.max(0, stock - buffer.units);
+  const remarks = [
+    notOffered ? `not offered: ${NOT_OFFERED[notOffered]}` : '',
+    version === 0 ? 'nothing is published yet' : `version ${version}`,
+    available === expected ? '' : `${expected} is about to be published`,
+  ];
+  return [
+    ['  On hand', onHand, from.length > 0 ? `in ${from.join(', ')}` : 'no position serves this channel'],
+    ['- Reserved', reserved, reserved === 0 ? '' : 'for open orders and auction lots'],
+    ['- Withheld', withheld, withheld === 0 ? '' : 'a count that was discarded shows these to be missing'],
+    ['- Buffer', buffer.units, describeBuffer(buffer)],
+    ['= Available', available, remarks.filter(Boolean).join('; ')],
+    ['  Last ack', '', describeAck(steps)],
+  ];
+}
+
+function describeBuffer(buffer: BufferSteps): string {
+  if (buffer.lastUnits) return 'this channel sells the last units';
+  const { minUnits, percent, percentUnits, syncCover, latencyMs, syncUnits } = buffer;
+  const sync = `${syncUnits} (sales in ${syncCover} x ${latencyMs / 1000} s of sync)`;
+  return `the most of ${minUnits} (minimum), ${percentUnits} (${percent}% of stock) and ${sync}`;
+}
+
+function describeAck({ lastAck, ackUnavailable, version }: ExplainedChannel): string {
+  if (ackUnavailable) return 'unknown: the channels service did not answer';
+  if (!lastAck) return 'none';
+  const outcome = lastAck.error === null ? `taken at ${lastAck.appliedAt}` : `failed at ${lastAck.appliedAt}: ${lastAck.error}`;
+  return `version ${lastAck.version} ${outcome}${lastAck.version < version ? '; the channel is behind' : ''}`;
+}
