@@ -3,7 +3,9 @@ import { Command, CommanderError } from 'commander';
 import { hasCode, messageOf } from '../runtime/errors';
 import * as apply from './commands/apply';
 import * as deadLetters from './commands/dead-letters';
+import * as importing from './commands/import';
 import * as send from './commands/send';
+import * as stock from './commands/stock';
 import * as tail from './commands/tail';
 import { safeLines } from './output';
 
@@ -16,7 +18,9 @@ const DECLARATIONS: readonly ((program: Command) => void)[] = [
   apply.declare,
   // Sending
   send.declare,
+  importing.declare,
   // Looking
+  stock.declare,
   tail.declare,
   // Repairing
   deadLetters.declare,

@@ -1,5 +1,5 @@
-import { formatTime } from '../runtime/wire/time';
 import { StocklineError } from '../runtime/errors';
+import { formatTime } from '../runtime/wire/time';
 import { type Moment, type PastStock, pastStockPageQuery, pastStockQuery } from '../schemas/queries/changelog';
 import { type PositionView, type StockView, stockPageQuery, stockQuery } from '../schemas/queries/ledger';
 import { awaitChangelog, changelogPartition, type Reader, requireCurrent } from './changelog';

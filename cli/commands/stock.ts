@@ -24,7 +24,12 @@ export function declare(program: Command): void {
     .option('--json', 'print a JSON array')
     .action(async (sku, options) => (await import('../looking/history.js')).showHistory(sku, options));
 
-  command(program, 'explain <sku>', "Show each step from the shelf to each channel's figure.", 'stockline explain MUG-1')
+  command(
+    program,
+    'explain <sku>',
+    "Show each step from the shelf to each channel's figure.",
+    'stockline explain MUG-1',
+  )
     .option('--json', 'print JSON')
     .action(async (sku, options) => (await import('../looking/explain.js')).showExplanation(sku, options));
 

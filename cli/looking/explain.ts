@@ -58,6 +58,7 @@ function describeBuffer(buffer: BufferSteps): string {
 function describeAck({ lastAck, ackUnavailable, version }: ExplainedChannel): string {
   if (ackUnavailable) return 'unknown: the channels service did not answer';
   if (!lastAck) return 'none';
-  const outcome = lastAck.error === null ? `taken at ${lastAck.appliedAt}` : `failed at ${lastAck.appliedAt}: ${lastAck.error}`;
+  const outcome =
+    lastAck.error === null ? `taken at ${lastAck.appliedAt}` : `failed at ${lastAck.appliedAt}: ${lastAck.error}`;
   return `version ${lastAck.version} ${outcome}${lastAck.version < version ? '; the channel is behind' : ''}`;
 }

@@ -54,6 +54,7 @@ async function* pages(reader: Reader, sku: string, flags: Flags, remarks: Set<st
     if (next === null) return;
     after = next;
     limit -= entries.length;
-    if (limit === 0) remarks.add(`The SKU has ${total.toLocaleString('en')} entries; go on with --after ${next}, or add --all.`);
+    if (limit === 0)
+      remarks.add(`The SKU has ${total.toLocaleString('en')} entries; go on with --after ${next}, or add --all.`);
   }
 }

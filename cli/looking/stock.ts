@@ -22,7 +22,9 @@ export async function showStock(sku: string, flags: Flags): Promise<void> {
     moment ? stockThen(connection, sku, moment) : stockOf(connection, sku),
   );
   if (flags.json) return printJson(stock);
-  const when = moment ? `${moment.by === 'bookedAt' ? ' as booked' : ''} at ${new Date(moment.time).toISOString()}` : '';
+  const when = moment
+    ? `${moment.by === 'bookedAt' ? ' as booked' : ''} at ${new Date(moment.time).toISOString()}`
+    : '';
   const parts = [`${safeText(sku)}${when}: ${stock.onHand} on hand, ${stock.reserved} reserved`];
   if (stock.available === null) {
     const rows = stock.positions.map((at) => [at.warehouse, at.channel, ...figures(at)]);

@@ -13,5 +13,7 @@ export async function showVerdict({ json }: Readonly<{ json?: boolean }>): Promi
   }
   const checked = `${plural(skus, 'SKU')}, ${entries.toLocaleString('en')} ledger ${entries === 1 ? 'entry' : 'entries'} and ${plural(messages, 'availability message')}`;
   const cut = differenceCount > differences.length ? `, of which the first ${differences.length} are listed` : '';
-  return print(`Checked ${checked}: ${differenceCount === 0 ? 'all agree' : plural(differenceCount, 'difference')}${cut}.`);
+  return print(
+    `Checked ${checked}: ${differenceCount === 0 ? 'all agree' : plural(differenceCount, 'difference')}${cut}.`,
+  );
 }
