@@ -4,6 +4,7 @@ import { hasCode, messageOf } from '../runtime/errors';
 import * as apply from './commands/apply';
 import * as deadLetters from './commands/dead-letters';
 import * as importing from './commands/import';
+import * as orders from './commands/orders';
 import * as send from './commands/send';
 import * as stock from './commands/stock';
 import * as tail from './commands/tail';
@@ -22,6 +23,7 @@ const DECLARATIONS: readonly ((program: Command) => void)[] = [
   // Looking
   stock.declare,
   tail.declare,
+  orders.declare,
   // Repairing
   deadLetters.declare,
 ];

@@ -16,7 +16,7 @@ export type OrderLineView = Readonly<{
 
 export type OrderEventView = Readonly<{
   type: OrderEvent['type'];
-  occurredAt: number;
+  occurredAt: string;
   reference: string | null;
   lineId: string | null;
   sku: string | null;
@@ -30,7 +30,7 @@ export type OrderSummary = Readonly<{
   orderId: string;
   /** `unplaced` has had other events, but no `placed` yet. `expired` is a hold that was not paid in time. */
   status: 'unplaced' | 'open' | 'stranded' | 'expired' | 'closed';
-  placedAt: number | null;
+  placedAt: string | null;
   openUnits: number;
 }>;
 
@@ -38,7 +38,7 @@ export type OrderView = OrderSummary &
   Readonly<{
     buyer: string | null;
     paid: boolean;
-    expiresAt: number | null;
+    expiresAt: string | null;
     lines: readonly OrderLineView[];
     /** For each SKU that has any: the units put back on the shelf, and those on sale on a carrier's word. */
     returns: readonly Readonly<{ sku: string; restocked: number; announced: number }>[];
