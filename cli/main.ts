@@ -5,7 +5,10 @@ import * as apply from './commands/apply';
 import * as deadLetters from './commands/dead-letters';
 import * as importing from './commands/import';
 import * as orders from './commands/orders';
+import * as repairs from './commands/repairs';
 import * as send from './commands/send';
+import * as skus from './commands/skus';
+import * as snapshots from './commands/snapshots';
 import * as stock from './commands/stock';
 import * as tail from './commands/tail';
 import { safeLines } from './output';
@@ -24,7 +27,10 @@ const DECLARATIONS: readonly ((program: Command) => void)[] = [
   stock.declare,
   tail.declare,
   orders.declare,
+  skus.declare,
   // Repairing
+  repairs.declare,
+  snapshots.declare,
   deadLetters.declare,
 ];
 

@@ -1,0 +1,79 @@
+import { type Command, InvalidArgumentError } from 'commander';
+import type { Signature } from '../../client/operator';
+import type * as repairs from '../../client/repairs';
+import { StocklineError } from '../../runtime/errors';
+import type { Connection } from '../../runtime/service';
+import { formatTime } from '../../runtime/wire/time';
+import { command } from '../command';
+import { print, printJson, safeText, timeOption } from '../output';
+import { signed } from '../signature';
+
+type Options = Signature &
+  Readonly<{ warehouse?: string; channel?: string; id?: string; at?: number; all?: boolean; json?: boolean }>;
+
+const ID_HELP = 'makes the request count once, however often it is run';
+
+export function declare(program: Command): void {
+  const ofPosition = (name: string, description: string, example: string): Command =>
+    signed(command(program, `${name} <sku>`, description, `stockline ${name} ${example}`))
+      .option('--warehouse <name>', 'needed unless the SKU is in only one')
+      .option('--channel <name>', 'the channel that the stock is set aside for (default: shared stock)');
+
+  ofPosition('adjust', 'add to or take from a position', 'MUG-1 -2 --reason "broken in the aisle"')
+    .argument('<delta>', 'the units gained, or with a minus sign lost', wholeNumber)
+    .option('--id <id>', ID_HELP)
+    .action(adjust);
+  ofPosition('count', 'set a position to what is on the shelf', 'MUG-1 40 --warehouse berlin --reason "cycle count"')
+    .argument('<quantity>', 'the units on the shelf, reserved ones included', wholeNumber)
+    .option('--at <time>', 'when the shelf was counted (default: now)', timeOption)
+    .action(count);
+  const example = 'stockline republish --all --channel web --reason "the shop was restored"';
+  signed(command(program, 'republish [sku]', 'send figures to the channels again', example))
+    .option('--all', 'every SKU')
+    .option('--channel <name>', 'only to this channel')
+    .option('--id <id>', ID_HELP)
+    .action(republish);
+}
+
+function wholeNumber(text: string): number {
+  if (/^[+-]?\d{1,15}$/.test(text)) return Number(text);
+  throw new InvalidArgumentError('Give a whole number of units.');
+}
+
+async function withRepairs<T>(work: (client: typeof repairs, connection: Connection) => Promise<T>): Promise<T> {
+  const { withConnection } = await import('../../client/connect.js');
+  const client = await import('../../client/repairs.js');
+  return withConnection((connection) => work(client, connection));
+}
+
+function describe({ sku, warehouse, channel, onHandBefore, onHand }: repairs.Repaired): string {
+  const change = onHand === onHandBefore ? `stays at ${onHand}` : `went from ${onHandBefore} to ${onHand}`;
+  return safeText(`${sku} in ${warehouse}${channel === null ? '' : `, for ${channel}`}: on hand ${change}.`);
+}
+
+async function adjust(sku: string, delta: number, options: Options): Promise<void> {
+  const result = await withRepairs((client, connection) => client.adjustStock(connection, { ...options, sku, delta }));
+  await (options.json ? printJson(result) : print(describe(result)));
+}
+
+async function count(sku: string, quantity: number, options: Options): Promise<void> {
+  const request = {
+    ...options,
+    sku,
+    quantity,
+    countedAt: options.at === undefined ? undefined : formatTime(options.at),
+  };
+  const result = await withRepairs((client, connection) => client.countStock(connection, request));
+  await (options.json ? printJson(result) : print(describe(result)));
+  if (!result.accepted)
+    throw new Error('the count was not accepted, because something newer is booked; see "stockline history"');
+}
+
+async function republish(sku: string | undefined, options: Options): Promise<void> {
+  if ((sku === undefined) === !options.all) throw new StocklineError('usage', 'name one SKU, or add --all');
+  await withRepairs((client, connection) => client.republish(connection, { ...options, sku }));
+  if (options.json) await printJson({ sku: sku ?? null, channel: options.channel ?? null });
+  else if (sku === undefined)
+    await print('Republishing every SKU; "stockline status --wait" returns when that is done.');
+  else await print(`Republished ${safeText(sku)}.`);
+}
