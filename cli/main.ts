@@ -2,6 +2,9 @@
 import { Command, CommanderError } from 'commander';
 import { hasCode, messageOf } from '../runtime/errors';
 import * as apply from './commands/apply';
+import * as run from './commands/run';
+import * as simulate from './commands/simulate';
+import * as status from './commands/status';
 import * as deadLetters from './commands/dead-letters';
 import * as importing from './commands/import';
 import * as orders from './commands/orders';
@@ -20,6 +23,9 @@ const WRONG_USAGE = 2;
 const DECLARATIONS: readonly ((program: Command) => void)[] = [
   // Running
   apply.declare,
+  run.declare,
+  status.declare,
+  simulate.declare,
   // Sending
   send.declare,
   importing.declare,

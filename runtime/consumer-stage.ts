@@ -125,7 +125,10 @@ export class ConsumerStage<S> implements Stage {
       const reading: Reading = { topicId: id, cursor: null };
       // An operator who resets the group's offsets with Kafka's own tool leaves no note.
       const recreated = !this.consumer.acquire && checkpoint && checkpoint.note !== '' && checkpoint.note !== id;
-      const wanted = this.consumer.acquire?.(target.partition, id) ?? checkpoint?.offset ?? 0;
+      const wanted =
+        this.consumer.acquire?.(target.partition, id) ??
+        checkpoint?.offset ??
+        (this.consumer.topic.reader === null ? start : 0);
       const lost = recreated || wanted < start || wanted > end;
       this.readings.set(target.partition, reading);
       if (lost && !acceptLostInput) {

@@ -1,0 +1,67 @@
+import { StocklineError } from '../runtime/errors';
+import type { Connection } from '../runtime/service';
+import { type Lag, readLag, settleAll } from '../runtime/settle';
+import { groupOf, type TopicBase } from '../runtime/topic';
+import { allTopics, FEEDS } from '../schemas/topics';
+
+type Source = Pick<Connection, 'log' | 'clock'>;
+
+export type ServiceStatus = Readonly<{
+  service: string;
+  replicas: number;
+  /** Unread records. A record of an internal topic holds many messages. */
+  lag: number;
+  /** It has timers that are due, such as a sweep or a short order line. */
+  busy: boolean;
+  topics: Readonly<Record<string, number>>;
+}>;
+
+const READ_TOPICS = allTopics([]).filter(({ reader }) => reader !== null);
+
+export async function readStatus({ log }: Source): Promise<ServiceStatus[]> {
+  const lags = await readLag(log, READ_TOPICS);
+  return Promise.all(
+    [...new Set(lags.map(({ service }) => service))].map(async (service) => {
+      const own = lags.filter((lag) => lag.service === service);
+      const topics: Record<string, number> = {};
+      for (const { topic, behind } of own) topics[topic] = (topics[topic] ?? 0) + behind;
+      const replicas = (await log.members(groupOf(service))).length;
+      return { service, replicas, lag: sum(own), busy: own.some(({ busy }) => busy), topics };
+    }),
+  );
+}
+
+/** Returns once all input that is in the log now has had all of its effects. */
+export async function waitUntilSettled(source: Source, timeoutMs: number): Promise<void> {
+  const timeout = new AbortController();
+  const cancel = source.clock.schedule(() => timeout.abort(), timeoutMs, 'poll');
+  let unfinished: readonly Lag[] = [];
+  try {
+    await settleAll(source, await topicsInUse(source), timeout.signal, (lags) => {
+      unfinished = lags;
+    });
+  } catch (error) {
+    if (!timeout.signal.aborted) throw error;
+    const services = [...new Set(unfinished.map(({ service }) => service))].join(', ');
+    throw new StocklineError(
+      'unavailable',
+      `still waiting for ${services} after ${timeoutMs / 1000} s; "stockline status" shows what is running`,
+    );
+  } finally {
+    cancel();
+  }
+}
+
+/** Stock is right without the readers of feeds, so one that has never run is not waited for. */
+async function topicsInUse({ log }: Source): Promise<TopicBase[]> {
+  const unused = new Set<TopicBase>();
+  for (const feed of FEEDS) {
+    const [checkpoint] = await log.checkpoints(groupOf(feed.reader ?? ''), [{ topic: feed.name, partition: 0 }]);
+    if (!checkpoint && (await log.members(groupOf(feed.reader ?? ''))).length === 0) unused.add(feed);
+  }
+  return READ_TOPICS.filter((topic) => !unused.has(topic));
+}
+
+function sum(lags: readonly Lag[]): number {
+  return lags.reduce((total, { behind }) => total + behind, 0);
+}
