@@ -24,7 +24,11 @@ export async function benchImport(
 ): Promise<ImportResult> {
   const dir = mkdtempSync(join(tmpdir(), 'stockline-bench-'));
   const stockline = (...args: string[]) =>
-    execFileSync(process.execPath, ['--import', REPORT_USAGE, STOCKLINE, ...args], { cwd: dir, env: env ?? {} });
+    execFileSync(process.execPath, ['--import', REPORT_USAGE, STOCKLINE, ...args], {
+      cwd: dir,
+      env: env ?? {},
+      stdio: 'pipe',
+    });
   try {
     const file = join(dir, `stock.${format}`);
     await (format === 'csv' ? writeCsv(file, rows) : writeXlsx(file, rows));

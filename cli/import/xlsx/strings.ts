@@ -1,4 +1,3 @@
-import type { Statement } from 'better-sqlite3';
 import { openScratch } from '../scratch';
 import type { Package } from './package';
 
@@ -6,6 +5,8 @@ import type { Package } from './package';
 const MAX_CELL_CHARACTERS = 32_767;
 /** Headers and the names that every row repeats come first, so only the first strings are kept in memory. */
 const KEPT_STRINGS = 4096;
+/** Strings are numbered in the order of their first use, so one read from disk serves the next rows too. */
+const PAGE_STRINGS = 32;
 const ESCAPE = /_x([0-9a-f]{4})_/gi;
 
 /** Collects a cell's value or a string's runs, and leaves out its formula and its phonetic hints. */
@@ -38,25 +39,31 @@ export class TextCollector {
 
 /** The strings that cells refer to by number. There is one for every SKU, so they go to disk. */
 export class SharedStrings {
-  private readonly db = openScratch('CREATE TABLE strings (id INTEGER PRIMARY KEY, text TEXT)');
-  private readonly select: Statement<[number], string> = this.db
-    .prepare<[number], string>('SELECT text FROM strings WHERE id = ?')
-    .pluck();
+  private readonly db = openScratch('CREATE TABLE pages (id INTEGER PRIMARY KEY, strings TEXT)');
+  private readonly select = this.db.prepare<[number], string>('SELECT strings FROM pages WHERE id = ?').pluck();
   private readonly kept: (string | undefined)[] = [];
+  private page: readonly string[] = [];
+  private pageId = -1;
 
   async load(workbook: Package, part: string): Promise<void> {
-    const insert = this.db.prepare('INSERT INTO strings VALUES (?, ?)');
+    const insert = this.db.prepare('INSERT INTO pages VALUES (?, ?)');
     const collector = new TextCollector();
-    let id = 0;
+    const strings: string[] = [];
+    let pages = 0;
+    const store = (): unknown => insert.run(pages++, JSON.stringify(strings.splice(0)));
     await workbook.read(part, {
       open: (name) => collector.open(name),
       text: (text) => collector.add(text),
-      close: (name) => (name === 'si' ? insert.run(id++, collector.take()) : collector.close(name)),
+      close(name): void {
+        if (name !== 'si') collector.close(name);
+        else if (strings.push(collector.take()) === PAGE_STRINGS) store();
+      },
     });
+    store();
   }
 
   get(id: number): string {
-    const text = this.kept[id] ?? this.select.get(id);
+    const text = this.kept[id] ?? this.pageOf(id)[id % PAGE_STRINGS];
     if (text === undefined) throw new Error(`a cell refers to string ${id}, which is missing`);
     if (id < KEPT_STRINGS && text.length < 100) this.kept[id] = text;
     return text;
@@ -64,5 +71,12 @@ export class SharedStrings {
 
   close(): void {
     this.db.close();
+  }
+
+  private pageOf(id: number): readonly string[] {
+    const pageId = Math.floor(id / PAGE_STRINGS);
+    if (pageId !== this.pageId) this.page = JSON.parse(this.select.get(pageId) ?? '[]');
+    this.pageId = pageId;
+    return this.page;
   }
 }
