@@ -119,9 +119,10 @@ export class HostedService<S> {
 
   /** Ends its loops without a word to the log, as a crash would. */
   abandon(): Promise<unknown> {
+    this.stopping = true;
     for (const stage of this.stages) stage.stop();
     this.env.checkpoints.forget(() => false);
-    return this.loops;
+    return Promise.all([this.loops, this.running?.stop()]);
   }
 
   private owns(partition: number): boolean {
