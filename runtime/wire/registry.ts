@@ -53,7 +53,9 @@ export class Registry {
   idOf(subject: string, schema: string): Promise<number | null> {
     return this.call(async (client, signal) => {
       try {
-        return await client.getRegistryIdBySchema(subject, { type: SchemaType.AVRO, schema });
+        const id = await client.getRegistryIdBySchema(subject, { type: SchemaType.AVRO, schema });
+        if (!Number.isInteger(id)) throw new Error('its reply has no schema id');
+        return id;
       } catch (error) {
         if (nameOf(error) !== 'ConfluentSchemaRegistryError') throw error;
         const reply = await this.reply(`/subjects/${encodeURIComponent(subject)}/versions/latest`, signal);
