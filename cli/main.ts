@@ -2,6 +2,7 @@
 import { Command, CommanderError } from 'commander';
 import { hasCode, messageOf } from '../runtime/errors';
 import * as apply from './commands/apply';
+import * as auctions from './commands/auctions';
 import * as deadLetters from './commands/dead-letters';
 import * as importing from './commands/import';
 import * as orders from './commands/orders';
@@ -34,6 +35,7 @@ const DECLARATIONS: readonly ((program: Command) => void)[] = [
   tail.declare,
   orders.declare,
   skus.declare,
+  auctions.declare,
   // Repairing
   repairs.declare,
   snapshots.declare,

@@ -30,14 +30,14 @@ export async function* listLots(
   { queries }: Connection,
   { status, seller, winner }: LotFilter = {},
   after: string | null = null,
-): AsyncGenerator<LotView> {
-  const lots = paged<LotView>((last) =>
-    queries.askPartition(lotsPageQuery, 0, { after: last?.lotId ?? after, limit: PAGE_SIZE }),
-  );
-  for await (const lot of lots) {
-    const wanted = (status ?? lot.status) === lot.status && (seller ?? lot.seller) === lot.seller;
-    if (wanted && (winner ?? lot.winner) === lot.winner) yield lot;
-  }
+): AsyncGenerator<LotView[]> {
+  const wanted = (lot: LotView): boolean =>
+    (status ?? lot.status) === lot.status &&
+    (seller ?? lot.seller) === lot.seller &&
+    (winner ?? lot.winner) === lot.winner;
+  const next: NextPage<LotView> = (last) =>
+    queries.askPartition(lotsPageQuery, 0, { after: last?.lotId ?? after, limit: PAGE_SIZE });
+  for await (const page of paged(next)) yield page.filter(wanted);
 }
 
 /** A lot with its bids, in the order in which they were made, and its audit trail. */
@@ -90,16 +90,16 @@ function auditTrail({ queries }: Connection, of: AuditRequest['of'], id: string)
 
 type NextPage<T> = (last: T | undefined) => Promise<T[]>;
 
-async function* paged<T>(next: NextPage<T>): AsyncGenerator<T> {
+async function* paged<T>(next: NextPage<T>): AsyncGenerator<T[]> {
   let page: T[] = [];
   do {
     page = await next(page.at(-1));
-    yield* page;
+    yield page;
   } while (page.length === PAGE_SIZE);
 }
 
 async function collect<T>(next: NextPage<T>): Promise<T[]> {
   const all: T[] = [];
-  for await (const item of paged(next)) all.push(item);
+  for await (const page of paged(next)) all.push(...page);
   return all;
 }

@@ -10,9 +10,10 @@ export type Period = Readonly<{ from?: number; to?: number }>;
 export async function* listSettlements(
   connection: Connection,
   { from = -Infinity, to = Infinity }: Period = {},
-): AsyncGenerator<LotView> {
+): AsyncGenerator<LotView[]> {
   const within = (at: string | null): boolean => at !== null && Date.parse(at) >= from && Date.parse(at) < to;
-  for await (const lot of listLots(connection)) if (within(lot.closedAt) || within(lot.reversedAt)) yield lot;
+  for await (const page of listLots(connection))
+    yield page.filter((lot) => within(lot.closedAt) || within(lot.reversedAt));
 }
 
 const money = (amount: (lot: LotView) => number) => (lot: LotView) => majorUnits(amount(lot), lot.currency);

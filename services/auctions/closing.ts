@@ -1,8 +1,8 @@
-import { ordersInbox } from '../../schemas/messages/orders';
+import { orderKey, ordersInbox } from '../../schemas/messages/orders';
 import { formatMoney } from '../../schemas/money';
-import { DAY_MS } from '../../schemas/values';
+import { AUCTION_CHANNEL, DAY_MS } from '../../schemas/values';
 import type { Books } from './books';
-import { openEscrow, orderKey } from './escrow';
+import { openEscrow } from './escrow';
 import { chargesFor, scheduleFor } from './fees';
 import { dropBell, relistOrRelease } from './listing';
 import { isListed, type Leader, type Lot, type Sale, stillReserved, winningBid } from './lot';
@@ -49,7 +49,7 @@ function sell(books: Books, lot: Lot, { bidder, amount }: Leader): void {
   lot.status = 'sold';
   lot.sale = sale;
   books.note(lot, 'closed', `sold to ${bidder} for ${formatMoney(amount, lot.currency)}`);
-  books.context.send(ordersInbox, orderKey(lot), {
+  books.context.send(ordersInbox, orderKey(AUCTION_CHANNEL, lot.lotId), {
     type: 'lotSold',
     orderId: lot.lotId,
     holdId: lot.holdId,

@@ -1,6 +1,6 @@
 import { rowKey } from '../../runtime/table';
 import type { AuctionsMessageOf } from '../../schemas/messages/auctions';
-import { ordersInbox } from '../../schemas/messages/orders';
+import { orderKey, ordersInbox } from '../../schemas/messages/orders';
 import { formatMoney } from '../../schemas/money';
 import { AUCTION_CHANNEL } from '../../schemas/values';
 import type { Books, Refusal } from './books';
@@ -9,10 +9,6 @@ import { awaitingPayment, hasEnded, isListed, type Lot, type Sale, winningBid } 
 import { sortable } from './tables';
 
 const DEBTS_PER_SCAN = 16;
-
-export function orderKey(lot: Lot): string {
-  return `${AUCTION_CHANNEL}/${lot.lotId}`;
-}
 
 /** Fills a new sale's escrow from the winner's money, and starts the wait for the rest if that is not enough. */
 export function openEscrow(books: Books, lot: Lot, sale: Sale): void {
@@ -93,7 +89,7 @@ export function passDeadline(books: Books, lot: Lot, sale: Sale): void {
   dropDebt(books, lot, sale);
   sale.defaulting = true;
   books.note(lot, 'deadline_passed', `${formatMoney(sale.amountDue - lot.paid, lot.currency)} is unpaid`);
-  books.context.send(ordersInbox, orderKey(lot), { type: 'lotDefaulted', orderId: lot.lotId });
+  books.context.send(ordersInbox, orderKey(AUCTION_CHANNEL, lot.lotId), { type: 'lotDefaulted', orderId: lot.lotId });
 }
 
 function returnExcess(books: Books, lot: Lot, sale: Sale, paidAt?: number): void {
@@ -112,7 +108,7 @@ function holdIfCovered(books: Books, lot: Lot, sale: Sale): void {
 function hold(books: Books, lot: Lot, sale: Sale): void {
   sale.escrow = 'held';
   books.note(lot, 'escrow_held', formatMoney(lot.paid, lot.currency));
-  books.context.send(ordersInbox, orderKey(lot), { type: 'lotPaid', orderId: lot.lotId });
+  books.context.send(ordersInbox, orderKey(AUCTION_CHANNEL, lot.lotId), { type: 'lotPaid', orderId: lot.lotId });
 }
 
 function debtKey(lot: Lot, sale: Sale): string {

@@ -1,0 +1,35 @@
+import { type Command, Option } from 'commander';
+import { LOT_STATUSES } from '../../schemas/settlement';
+import { command } from '../command';
+import { timeOption } from '../output';
+
+export function declare(program: Command): void {
+  command(program, 'lots', 'list auction lots', 'stockline lots --status sold')
+    .addOption(new Option('--status <status>', 'only those with this status').choices(LOT_STATUSES))
+    .option('--seller <id>', 'only those of this seller')
+    .option('--winner <id>', 'only those that this bidder won')
+    .option('--json', 'print a JSON array')
+    .action(async (options) => (await import('../looking/auctions.js')).showLots(options));
+
+  command(program, 'lot <id>', "show a lot's settlement, bids and audit trail", 'stockline lot camera-7')
+    .option('--json', 'print JSON')
+    .action(async (id, options) => (await import('../looking/auctions.js')).showLot(id, options));
+
+  const march = 'stockline settlements --from 2026-03-01T00:00Z --to 2026-04-01T00:00Z > march.csv';
+  command(program, 'settlements', 'export closed lots as CSV, for the accountant', march)
+    .option('--from <time>', 'only those that closed or were reversed at this time or later', timeOption)
+    .option('--to <time>', 'only those that closed or were reversed before this time', timeOption)
+    .option('--json', 'print a JSON array, with money in minor units')
+    .action(async (options) => (await import('../looking/auctions.js')).exportSettlements(options));
+
+  command(program, 'bidder <id>', "show a bidder's strikes and deposits", 'stockline bidder ann')
+    .option('--json', 'print JSON')
+    .action(async (id, options) => (await import('../looking/bidders.js')).showBidder(id, options));
+
+  const lift = 'stockline lift-strike ann --reason "bank outage"';
+  command(program, 'lift-strike <bidder>', "take away one of a bidder's strikes", lift)
+    .requiredOption('--reason <text>', 'why, for the audit trail')
+    .option('--by <name>', 'who, for the audit trail (default: your user name)')
+    .option('--json', 'print JSON')
+    .action(async (id, options) => (await import('../looking/bidders.js')).runLiftStrike(id, options));
+}

@@ -1,0 +1,82 @@
+import { type LotDetail, type LotFilter, listLots, lotDetail } from '../../client/auctions';
+import { withConnection } from '../../client/connect';
+import { listSettlements, type Period, SETTLEMENT_COLUMNS } from '../../client/settlements';
+import { StocklineError } from '../../runtime/errors';
+import { formatMoney } from '../../schemas/money';
+import type { AuditView, LotView } from '../../schemas/queries/auctions';
+import { type Layout, printCsv, printJsonList, printTables } from '../listing';
+import { type Cell, formatTable, print, printJson } from '../output';
+
+type Json = Readonly<{ json?: boolean }>;
+
+const LOTS: Layout<LotView> = {
+  headings: ['LOT', 'STATUS', 'SELLER', 'ENDS', 'TOP BID', 'BY', 'ESCROW'],
+  rows({ lotId, status, seller, endsAt, leader, currency, escrow }): Cell[][] {
+    return [[lotId, status, seller, endsAt, leader && formatMoney(leader.amount, currency), leader?.bidder, escrow]];
+  },
+};
+
+const SETTLEMENTS: Layout<LotView> = {
+  headings: Object.keys(SETTLEMENT_COLUMNS),
+  rows: (lot) => [Object.values(SETTLEMENT_COLUMNS).map((cell) => cell(lot))],
+};
+
+export function showLots({ json, ...filter }: Json & LotFilter): Promise<void> {
+  return withConnection((connection) => {
+    const pages = listLots(connection, filter);
+    return json ? printJsonList(pages) : printTables(pages, LOTS);
+  });
+}
+
+export function exportSettlements({ json, ...period }: Json & Period): Promise<void> {
+  if ((period.from ?? -Infinity) >= (period.to ?? Infinity))
+    throw new StocklineError('usage', '--from must be before --to');
+  return withConnection((connection) => {
+    const pages = listSettlements(connection, period);
+    return json ? printJsonList(pages) : printCsv(pages, SETTLEMENTS);
+  });
+}
+
+export async function showLot(lotId: string, { json }: Json): Promise<void> {
+  const lot = await withConnection((connection) => lotDetail(connection, lotId));
+  await (json ? printJson(lot) : print(describe(lot)));
+}
+
+function describe(lot: LotDetail): string {
+  const money = (amount: number | null): Cell => (amount === null ? null : formatMoney(amount, lot.currency));
+  const sale: Cell[][] = [
+    ['Winner', lot.winner],
+    ['Price', money(lot.price)],
+    ['Amount due', money(lot.amountDue)],
+    ['Paid', money(lot.paid)],
+    ['Escrow', lot.escrow],
+    ['Pay by', lot.payBy],
+    ['Commission', money(lot.platformFee)],
+    ...lot.fees.map(({ name, payer, amount }) => [`${name} (${payer})`, money(amount)]),
+    ['Seller payout', money(lot.sellerPayout)],
+  ];
+  const facts: Cell[][] = [
+    ['Status', lot.status],
+    ['Seller', lot.seller],
+    ['Start price', money(lot.startPrice)],
+    ['Reserve', money(lot.reservePrice)],
+    ['Ends', lot.endsAt],
+    ['Closed', lot.closedAt],
+    ...(lot.winner === null ? [] : sale),
+    ['Relisted as', lot.relistedAs],
+  ];
+  const stated = facts.filter(([, value]) => value !== null);
+  const assets = lot.assets.map(({ sku, quantity, state }) => [sku, quantity, state]);
+  const bids = lot.bids.map((bid) => [bid.occurredAt, bid.bidder, money(bid.amount), bid.verdict]);
+  return [
+    formatTable(['Lot', lot.lotId], stated),
+    formatTable(['SKU', 'UNITS', 'STATE'], assets),
+    bids.length > 0 ? formatTable(['MADE', 'BIDDER', 'BID', 'VERDICT'], bids) : 'There are no bids.',
+    formatAudit(lot.audit),
+  ].join('\n\n');
+}
+
+export function formatAudit(audit: readonly AuditView[]): string {
+  const rows = audit.map(({ at, action, detail }) => [at, action, detail]);
+  return formatTable(['TIME', 'ACTION', 'DETAIL'], rows);
+}

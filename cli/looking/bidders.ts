@@ -1,0 +1,25 @@
+import { userInfo } from 'node:os';
+import { bidderDetail, liftStrike } from '../../client/auctions';
+import { withConnection } from '../../client/connect';
+import { formatMoney } from '../../schemas/money';
+import type { BidderView } from '../../schemas/queries/auctions';
+import { plural, print, printJson, safeText } from '../output';
+import { formatAudit } from './auctions';
+
+export async function showBidder(bidder: string, { json }: Readonly<{ json?: boolean }>): Promise<void> {
+  const found = await withConnection((connection) => bidderDetail(connection, bidder));
+  await (json ? printJson(found) : print(`${summary(found)}\n\n${formatAudit(found.audit)}`));
+}
+
+export async function runLiftStrike(
+  bidder: string,
+  { reason, by = userInfo().username, json }: Readonly<{ reason: string; by?: string; json?: boolean }>,
+): Promise<void> {
+  const after = await withConnection((connection) => liftStrike(connection, { bidder, by, reason }));
+  await (json ? printJson(after) : print(`Lifted. ${summary(after)}`));
+}
+
+function summary({ bidder, strikes, deposit }: BidderView): string {
+  const onFile = Object.entries(deposit).map(([currency, amount]) => formatMoney(amount, currency));
+  return safeText(`${bidder} has ${plural(strikes, 'strike')}, and ${onFile.join(', ') || 'no deposit'} on file.`);
+}
