@@ -1,5 +1,7 @@
 const shared = {
   testEnvironment: 'node',
+  // Inside jest's sandbox a global costs a slow look-up at every use, which hot loops feel.
+  sandboxInjectedGlobals: ['Math', 'Number'],
   transform: { '\\.ts$': ['@swc/jest', { jsc: { target: 'es2022' } }] },
   // Dynamic imports name the built file, as Node requires.
   moduleNameMapper: { '^(\\.{1,2}/.*)\\.js$': '$1' },
