@@ -4,6 +4,7 @@ import { hasCode, messageOf } from '../runtime/errors';
 import * as apply from './commands/apply';
 import * as auctions from './commands/auctions';
 import * as deadLetters from './commands/dead-letters';
+import * as demo from './commands/demo';
 import * as importing from './commands/import';
 import * as orders from './commands/orders';
 import * as repairs from './commands/repairs';
@@ -23,6 +24,7 @@ const WRONG_USAGE = 2;
 /** Each file of `commands/` only declares commands, and loads the code behind them when one is run. */
 const DECLARATIONS: readonly ((program: Command) => void)[] = [
   // Running
+  demo.declare,
   apply.declare,
   run.declare,
   status.declare,

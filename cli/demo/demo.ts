@@ -1,0 +1,106 @@
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { basename, join } from 'node:path';
+import { apply } from '../../client/apply';
+import { withConnection } from '../../client/connect';
+import { followTopic, spansOf } from '../../client/read-topic';
+import { type Event, sendEvents } from '../../client/send';
+import { readSettingsFile } from '../../client/settings';
+import { waitUntilSettled } from '../../client/status';
+import { sleep } from '../../runtime/clock';
+import type { Connection } from '../../runtime/service';
+import { type Availability, availability, type Outcome, orderOutcomes } from '../../schemas/outbound';
+import { SERVICE_NAMES } from '../hosting';
+import { print, safeText } from '../output';
+import { DemoProcess } from './processes';
+import { DEMO_SETTINGS, Traffic } from './traffic';
+
+const PARTITIONS = 3;
+const EVENT_EVERY_MS = 600;
+const START_MS = 120_000;
+
+/** Runs in a folder and under a prefix of its own, so that it can never touch a real deployment's data. */
+export async function runDemo(seconds: number | undefined, stopped: AbortSignal): Promise<void> {
+  const folder = mkdtempSync(join(tmpdir(), 'demo-'));
+  const onKafka = Boolean(process.env.KAFKA_BOOTSTRAP_SERVERS);
+  const own = onKafka
+    ? { STOCKLINE_PREFIX: `${process.env.STOCKLINE_PREFIX ?? ''}${basename(folder).toLowerCase()}.` }
+    : { STOCKLINE_DATA_DIR: folder };
+  const settingsFile = join(folder, 'stockline.yaml');
+  writeFileSync(settingsFile, JSON.stringify(DEMO_SETTINGS));
+  // Mail and webhooks about made-up orders must not reach anything real that the environment names.
+  const inherited = Object.entries(process.env).filter(
+    ([name]) => !/^(SMTP_|STOCKLINE_(?!PREFIX|OUTPUT|REPLICATION))/.test(name),
+  );
+  const variables = {
+    ...Object.fromEntries(inherited),
+    STOCKLINE_DATA_DIR: folder,
+    STOCKLINE_CONFIG: settingsFile,
+    ...own,
+  };
+  const processes: DemoProcess[] = [];
+  const finished = new AbortController();
+  try {
+    await withConnection(async (connection) => {
+      await apply(connection, await readSettingsFile(settingsFile), { partitions: PARTITIONS });
+      for (const services of onKafka ? SERVICE_NAMES.map((name) => [name]) : [[]]) {
+        const chosen = services.length === 0 || services.includes('gateway') ? process.env.STOCKLINE_HTTP : undefined;
+        processes.push(new DemoProcess(services, { ...variables, STOCKLINE_HTTP: chosen || '127.0.0.1:0' }));
+      }
+      const show = async (): Promise<void> => {
+        const gateway = (await Promise.all(processes.map(({ address }) => address))).at(-1);
+        await print(
+          `Stockline is running ${onKafka ? `on Kafka, as ${processes.length} processes` : 'on the embedded log'}.`,
+        );
+        await print(`  Console:  http://${gateway}/`);
+        await print(`  Commands: ${Object.entries(own).map((pair) => pair.join('='))} stockline explain TEAPOT\n`);
+        await trade(connection, seconds, AbortSignal.any([stopped, finished.signal]));
+      };
+      await Promise.race([show(), ...processes.map(({ ended }) => ended)]).finally(() => finished.abort());
+    }, variables);
+  } finally {
+    await Promise.all(processes.map((running) => running.stop()));
+    rmSync(folder, { recursive: true, force: true });
+  }
+}
+
+async function trade(connection: Connection, seconds: number | undefined, stopped: AbortSignal): Promise<void> {
+  const { clock } = connection;
+  const over = new AbortController();
+  const signal = AbortSignal.any([stopped, over.signal]);
+  const topics = [...Object.keys(DEMO_SETTINGS.channels).map(availability), orderOutcomes].map(({ name }) => name);
+  const starts = await Promise.all(topics.map((topic) => spansOf(connection, topic)));
+  const watching = topics.map(async (topic, index) => {
+    for await (const entries of followTopic(connection, topic, signal, starts[index])) {
+      for (const { value, loggedAt } of entries) {
+        const text = topic === orderOutcomes.name ? describeOutcome(Object(value)) : describeChange(Object(value));
+        await print(safeText(`${loggedAt.slice(11, 19)}  ${text}`));
+      }
+    }
+  });
+  const sending = async (): Promise<void> => {
+    const traffic = new Traffic();
+    const send = async (events: Event[]): Promise<void> => {
+      await sendEvents(connection, events);
+      await waitUntilSettled(connection, START_MS);
+    };
+    await send(traffic.opening(clock.now()));
+    await send(traffic.incidents(clock.now()));
+    await send(traffic.race(clock.now()));
+    const until = clock.elapsed() + (seconds ?? Infinity) * 1000;
+    while (!signal.aborted && clock.elapsed() < until) {
+      await sendEvents(connection, [traffic.next(clock.now())]);
+      await sleep(clock, EVENT_EVERY_MS, signal);
+    }
+  };
+  await Promise.all([...watching, sending().finally(() => over.abort())]);
+}
+
+function describeChange({ channel, sku, available, delta }: Availability): string {
+  const change = `${delta < 0 ? '' : '+'}${delta}`;
+  return `${availability(channel).name.padEnd(20)} ${sku.padEnd(11)} ${String(available).padStart(4)}  (${change})`;
+}
+
+function describeOutcome({ channel, orderId, sku, quantity, outcome }: Outcome): string {
+  return `${orderOutcomes.name.padEnd(20)} ${sku.padEnd(11)} ${String(quantity).padStart(4)}  ${outcome} for ${channel}/${orderId}`;
+}

@@ -1,0 +1,83 @@
+import type { Event } from '../../client/send';
+
+export const DEMO_SETTINGS = {
+  channels: { web: {}, amazon: { warehouses: ['leeds', 'lyon'] }, ebay: { buffer: { minUnits: 3 } } },
+  buffer: { minUnits: 2, percent: 5, lastUnitsChannel: 'web' },
+};
+
+const CHANNELS = Object.keys(DEMO_SETTINGS.channels);
+const WAREHOUSES = ['leeds', 'lyon', 'poznan'];
+const SKUS = ['MUG-BLUE', 'TEAPOT', 'LAMP-BRASS', 'RUG-WOOL', 'CANDLE-FIG', 'VASE-TALL', 'CLOCK-OAK', 'THROW-GREY'];
+const RARE_SKU = 'CHAIR-1958';
+const AUCTION_MS = 20_000;
+
+type Sale = Readonly<{ channel: string; orderId: string }>;
+
+const iso = (time: number): string => new Date(time).toISOString();
+const upTo = (limit: number): number => 1 + Math.floor(Math.random() * limit);
+const anyOf = (choices: readonly string[]): string => choices[upTo(choices.length) - 1] ?? '';
+
+/** A made-up seller of homeware. */
+export class Traffic {
+  private serial = 0;
+  private readonly unshipped: Sale[] = [];
+
+  opening(now: number): Event[] {
+    const count = (sku: string, warehouse: string, quantity: number): Event => ({
+      topic: 'stock.snapshots',
+      value: { sku, warehouse, quantity, countedAt: iso(now) },
+    });
+    return [...SKUS.flatMap((sku) => WAREHOUSES.map((at) => count(sku, at, 5 + upTo(30)))), count(RARE_SKU, 'lyon', 2)];
+  }
+
+  /** One chair goes to auction, and two channels race for the other. A careless record shows the dead letters. */
+  incidents(now: number): Event[] {
+    const auction = (type: string, fields: object): Event => ({
+      topic: 'auction.events',
+      value: { type, occurredAt: iso(now), lotId: 'lot-1', currency: 'EUR', ...fields },
+    });
+    const assets = [{ sku: RARE_SKU, quantity: 1 }];
+    return [
+      auction('listed', { seller: 'gallery', assets, startPrice: 20_000, endsAt: iso(now + AUCTION_MS) }),
+      auction('deposit', { eventId: 'deposit-1', bidder: 'bidder-1', amount: 50_000 }),
+      auction('bid', { eventId: 'bid-1', bidder: 'bidder-1', amount: 34_000 }),
+      { topic: 'stock.increments', value: { ...this.movement(now, 1), delta: 'a few' } },
+    ];
+  }
+
+  race(now: number): Event[] {
+    return ['web', 'ebay'].map((channel) => this.order(now, channel, RARE_SKU, 1));
+  }
+
+  next(now: number): Event {
+    const roll = Math.random();
+    const sale = roll < 0.4 ? this.unshipped.shift() : undefined;
+    if (sale) return { topic: 'orders.events', value: { type: 'shipped', ...sale, occurredAt: iso(now) } };
+    if (roll < 0.82) return this.order(now, anyOf(CHANNELS), anyOf(SKUS), upTo(3));
+    return { topic: 'stock.increments', value: this.movement(now, roll < 0.97 ? upTo(8) : -1) };
+  }
+
+  private movement(now: number, delta: number): object {
+    const place = { sku: anyOf(SKUS), warehouse: anyOf(WAREHOUSES) };
+    return {
+      eventId: `move-${++this.serial}`,
+      ...place,
+      delta,
+      occurredAt: iso(now),
+      reason: delta < 0 ? 'damaged' : null,
+    };
+  }
+
+  private order(now: number, channel: string, sku: string, quantity: number): Event {
+    const sale = { channel, orderId: `order-${++this.serial}` };
+    if (sku !== RARE_SKU) this.unshipped.push(sale);
+    const value = {
+      type: 'placed',
+      ...sale,
+      occurredAt: iso(now),
+      buyer: 'buyer@example.com',
+      lines: [{ sku, quantity }],
+    };
+    return { topic: 'orders.events', value };
+  }
+}
