@@ -16,6 +16,7 @@ import {
   lotQuery,
   lotsPageQuery,
 } from '../schemas/queries/auctions';
+import { pagesOf } from './pages';
 
 const PAGE_SIZE = 500;
 const LIFT_WAIT_MS = 30_000;
@@ -29,15 +30,12 @@ export type BidderDetail = BidderView & Readonly<{ audit: AuditView[] }>;
 export async function* listLots(
   { queries }: Connection,
   { status, seller, winner }: LotFilter = {},
-  after: string | null = null,
 ): AsyncGenerator<LotView[]> {
   const wanted = (lot: LotView): boolean =>
     (status ?? lot.status) === lot.status &&
     (seller ?? lot.seller) === lot.seller &&
     (winner ?? lot.winner) === lot.winner;
-  const next: NextPage<LotView> = (last) =>
-    queries.askPartition(lotsPageQuery, 0, { after: last?.lotId ?? after, limit: PAGE_SIZE });
-  for await (const page of paged(next)) yield page.filter(wanted);
+  for await (const page of pagesOf(queries, lotsPageQuery, 0, (lot) => lot.lotId)) yield page.filter(wanted);
 }
 
 /** A lot with its bids, in the order in which they were made, and its audit trail. */
@@ -88,18 +86,11 @@ function auditTrail({ queries }: Connection, of: AuditRequest['of'], id: string)
   );
 }
 
-type NextPage<T> = (last: T | undefined) => Promise<T[]>;
-
-async function* paged<T>(next: NextPage<T>): AsyncGenerator<T[]> {
-  let page: T[] = [];
-  do {
-    page = await next(page.at(-1));
-    yield page;
-  } while (page.length === PAGE_SIZE);
-}
-
-async function collect<T>(next: NextPage<T>): Promise<T[]> {
+async function collect<T>(pageAfter: (last: T | undefined) => Promise<T[]>): Promise<T[]> {
   const all: T[] = [];
-  for await (const page of paged(next)) all.push(...page);
-  return all;
+  for (;;) {
+    const page = await pageAfter(all.at(-1));
+    all.push(...page);
+    if (page.length < PAGE_SIZE) return all;
+  }
 }
