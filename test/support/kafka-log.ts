@@ -1,5 +1,12 @@
 import { randomUUID } from 'node:crypto';
-import { Kafka, logLevel } from 'kafkajs';
+import {
+  AclOperationTypes,
+  AclPermissionTypes,
+  AclResourceTypes,
+  Kafka,
+  logLevel,
+  ResourcePatternTypes,
+} from 'kafkajs';
 import pino from 'pino';
 import { type KafkaOptions, kafkaOptionsFrom, openKafkaLog } from '../../runtime/log/kafka';
 import type { Log, TopicPartition } from '../../runtime/log/log';
@@ -40,4 +47,28 @@ export async function deleteTopics(bootstrap: string, prefix: string): Promise<v
   } finally {
     await admin.disconnect();
   }
+}
+
+/** A name that ends in `*` is a prefix. */
+export type Grant = [
+  user: string,
+  resource: keyof typeof AclResourceTypes,
+  name: string,
+  operations: (keyof typeof AclOperationTypes)[],
+];
+
+export async function grant(bootstrap: string, grants: Grant[]): Promise<void> {
+  const acl = grants.flatMap(([user, resource, name, operations]) =>
+    operations.map((operation) => ({
+      principal: `User:${user}`,
+      host: '*',
+      resourceType: AclResourceTypes[resource],
+      resourceName: name.replace(/\*$/, ''),
+      resourcePatternType: name.endsWith('*') ? ResourcePatternTypes.PREFIXED : ResourcePatternTypes.LITERAL,
+      operation: AclOperationTypes[operation],
+      permissionType: AclPermissionTypes.ALLOW,
+    })),
+  );
+  const admin = plainKafka(bootstrap).admin();
+  await admin.createAcls({ acl }).finally(() => admin.disconnect());
 }

@@ -34,7 +34,8 @@ export class Cluster {
   }
 
   get patienceMs(): number {
-    return this.options.patienceMs ?? (this.lastAnswered ? PATIENCE_MS : FIRST_CONTACT_PATIENCE_MS);
+    const { patienceMs = PATIENCE_MS } = this.options;
+    return this.lastAnswered ? patienceMs : Math.min(patienceMs, FIRST_CONTACT_PATIENCE_MS);
   }
 
   /** `action` completes "Cannot ...". Whatever it throws is a `StocklineError`. */

@@ -31,7 +31,7 @@ const FINAL: readonly Readonly<{ codes: readonly number[]; meaning: ErrorCode; a
   {
     codes: [38],
     meaning: 'misconfigured',
-    advice: 'Set KAFKA_REPLICATION_FACTOR to no more than the number of brokers',
+    advice: 'Set STOCKLINE_REPLICATION to no more than the number of brokers',
   },
   // A name, setting, limit, policy or version that the broker does not accept.
   { codes: [12, 17, 23, 24, 26, 28, 32, 33, 34, 35, 37, 40, 42, 43, 44, 50, 58, 81, 87], meaning: 'misconfigured' },

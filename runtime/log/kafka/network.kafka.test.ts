@@ -1,5 +1,12 @@
 import { createHook } from 'node:async_hooks';
-import { createTopic, deleteTopics, kafkaLog, SHARED_BROKER, uniquePrefix } from '../../../test/support/kafka-log';
+import {
+  createTopic,
+  deleteTopics,
+  kafkaLog,
+  plainKafka,
+  SHARED_BROKER,
+  uniquePrefix,
+} from '../../../test/support/kafka-log';
 import { Api, startKafkaProxy } from '../../../test/support/kafka-proxy';
 import { eventually, storedTexts, textRecords } from '../../../test/support/log-contract';
 import { sleep, systemClock } from '../../clock';
@@ -170,7 +177,7 @@ test('a member that leaves while it is first joining leaves no ghost behind', as
     for (let turn = 0; turn < turns; turn++) await sleep(systemClock, 1);
     await membership.leave();
   }
-  const stayer = join(log, topic);
-  await eventually(() => expect(stayer.calls).not.toEqual([]));
-  expect(stayer.calls).toEqual([[0, 1]]);
+  const admin = plainKafka(SHARED_BROKER).admin();
+  const { groups } = await admin.describeGroups([prefix + topic]).finally(() => admin.disconnect());
+  expect(groups).toMatchObject([{ state: expect.stringMatching(/Empty|Dead/), members: [] }]);
 });

@@ -33,7 +33,6 @@ test.each([
   [{ ...LOGIN, KAFKA_SASL_PASSWORD: '', KAFKA_SASL_PASSWORD_FILE: 'hunter2' }, 'KAFKA_SASL_PASSWORD_FILE must be'],
   [{ ...LOGIN, KAFKA_SSL_KEY_LOCATION: __filename }, 'must be set together'],
   [{ ...LOGIN, KAFKA_SSL_CA_LOCATION: __filename }, 'PEM'],
-  [{ KAFKA_REPLICATION_FACTOR: '0' }, 'KAFKA_REPLICATION_FACTOR'],
 ])('a wrong setting is named, and no secret is: %#', (env, message) => {
   expect(() => from(env)).toThrow(message);
   expect(() => from(env)).not.toThrow('hunter2');

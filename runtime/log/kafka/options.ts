@@ -14,14 +14,14 @@ export type KafkaAccess = Readonly<{
   clientId?: string;
   tls?: ConnectionOptions;
   login?: Login;
-  /** Copies of each partition of a new topic. By default, one on each broker, up to three. */
-  replication?: number;
 }>;
 
 export type KafkaOptions = KafkaAccess &
   Readonly<{
     prefix: string;
     logger: Logger;
+    /** Copies of each partition of a new topic. By default, one on each broker, up to three. */
+    replication?: number;
     /** How long a call rides out trouble. By default, long enough for a dead broker to be replaced as leader. */
     patienceMs?: number;
   }>;
@@ -48,7 +48,6 @@ export function kafkaOptionsFrom(env: Environment): KafkaAccess {
     clientId: env.KAFKA_CLIENT_ID || undefined,
     tls: secure ? tlsFrom(env) : undefined,
     login: sasl ? loginFrom(env) : undefined,
-    replication: replicationFrom(env.KAFKA_REPLICATION_FACTOR),
   };
 }
 
@@ -75,12 +74,6 @@ function brokersFrom(list: string): Address[] {
       throw wrong(`entry ${index + 1} of KAFKA_BOOTSTRAP_SERVERS is not host:port`);
     return { host, port };
   });
-}
-
-function replicationFrom(text: string | undefined): number | undefined {
-  if (!text) return undefined;
-  if (!/^[1-9]\d?$/.test(text.trim())) throw wrong('KAFKA_REPLICATION_FACTOR must be a whole number from 1 to 99');
-  return Number(text);
 }
 
 function fileNamedBy(env: Environment, name: string): string | undefined {

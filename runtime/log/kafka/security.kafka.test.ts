@@ -1,13 +1,11 @@
 import { inspect } from 'node:util';
-import kafkajs from 'kafkajs';
 import pino from 'pino';
-import { createTopic, kafkaLog, plainKafka } from '../../../test/support/kafka-log';
+import { createTopic, grant, kafkaLog } from '../../../test/support/kafka-log';
 import { eventually, storedTexts, textRecords } from '../../../test/support/log-contract';
 import { type SecureBroker, startSecureBroker } from '../../../test/support/secure-broker';
 import type { Log } from '../log';
 import { kafkaOptionsFrom, openKafkaLog } from '.';
 
-const { AclOperationTypes: Operation, AclResourceTypes: Resource, AclPermissionTypes, ResourcePatternTypes } = kafkajs;
 const PASSWORD = 'correct-horse-battery';
 const logs = [];
 const logged = [];
@@ -30,28 +28,13 @@ function open(env = {}) {
 beforeAll(async () => {
   broker = await startSecureBroker({ service: PASSWORD, operator: PASSWORD });
   owner = logs[logs.push(kafkaLog(broker.direct, '')) - 1];
-  const grants = [
-    ['service', Resource.TOPIC, 'own.', ['READ', 'WRITE', 'DELETE']],
-    ['service', Resource.TOPIC, 'input', ['READ']],
-    ['service', Resource.GROUP, 'stockline-service', ['READ']],
-    ['service', Resource.TRANSACTIONAL_ID, 'stockline-service', ['WRITE']],
-    ['operator', Resource.TOPIC, 'own.', ['CREATE', 'DESCRIBE', 'ALTER_CONFIGS']],
-  ];
-  const acl = grants.flatMap(([user, resourceType, resourceName, operations]) =>
-    operations.map((operation) => ({
-      principal: `User:${user}`,
-      host: '*',
-      resourceType,
-      resourceName,
-      resourcePatternType: ResourcePatternTypes.PREFIXED,
-      operation: Operation[operation],
-      permissionType: AclPermissionTypes.ALLOW,
-    })),
-  );
-  const admin = plainKafka(broker.direct).admin();
-  await admin.connect();
-  await admin.createAcls({ acl });
-  await admin.disconnect();
+  await grant(broker.direct, [
+    ['service', 'TOPIC', 'own.*', ['READ', 'WRITE', 'DELETE']],
+    ['service', 'TOPIC', 'input', ['READ']],
+    ['service', 'GROUP', 'stockline-service', ['READ']],
+    ['service', 'TRANSACTIONAL_ID', 'stockline-service-*', ['WRITE']],
+    ['operator', 'TOPIC', 'own.*', ['CREATE', 'DESCRIBE', 'ALTER_CONFIGS']],
+  ]);
   await Promise.all([createTopic(owner, 'input'), createTopic(owner, 'private')]);
 });
 afterAll(async () => {
@@ -63,7 +46,7 @@ const write = (topic) => [{ topic, partition: 0, records: textRecords('a') }];
 const member = (group) => ({ group, topics: ['input'], slots: 1, address: '', preferred: [], onSlots: async () => {} });
 
 test.each(['PLAIN', 'SCRAM-SHA-256', 'SCRAM-SHA-512'])(
-  'with %s over TLS, the documented ACLs are enough',
+  'with %s over TLS, every kind of call works',
   async (mechanism) => {
     const operator = open({ KAFKA_SASL_MECHANISM: mechanism, KAFKA_SASL_USERNAME: 'operator' });
     await createTopic(operator, `own.${mechanism}`);
