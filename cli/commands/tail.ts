@@ -2,6 +2,7 @@ import type { Command } from 'commander';
 import type { Entry } from '../../client/read-topic';
 import { command } from '../command';
 import { type Cell, countOption, formatTable, print, safeText, warn } from '../output';
+import { stopSignal } from '../stop-signal';
 
 type Options = Readonly<{ last: number; all?: boolean; follow?: boolean; json?: boolean }>;
 
@@ -31,9 +32,7 @@ async function run(topic: string, { last, all, follow, json }: Options): Promise
     if (all) for await (const entries of readTopic(connection, topic, spans)) await show(entries);
     else await show(await readLast(connection, topic, last, spans));
     if (!follow) return;
-    const stop = new AbortController();
-    for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => stop.abort());
-    for await (const entries of followTopic(connection, topic, stop.signal, spans)) await show(entries);
+    for await (const entries of followTopic(connection, topic, stopSignal(), spans)) await show(entries);
   });
   if (shown === 0 && !follow && !json) warn(`There is nothing to show in ${topic}.`);
 }

@@ -2,22 +2,11 @@ import { systemClock } from '../../runtime/clock';
 import type { Cursor, Log, Membership, TopicPartition } from '../../runtime/log/log';
 import { readAll } from '../../runtime/log/read';
 import { Records } from '../../runtime/log/record-batch';
+import { eventually } from './eventually';
 
 export type LogUnderTest = { log: Log; cleanUp?(topics: string[]): Promise<void> };
 
-const PATIENCE_MS = 30_000;
-
-/** Repeats the assertions until they hold. */
-export async function eventually(check: () => unknown): Promise<void> {
-  for (const deadline = Date.now() + PATIENCE_MS; ; await new Promise((resolve) => setTimeout(resolve, 10))) {
-    try {
-      await check();
-      return;
-    } catch (error) {
-      if (Date.now() > deadline) throw error;
-    }
-  }
-}
+export { eventually };
 
 export function textRecords(...values: string[]): Records {
   return values.reduce((records, value) => records.add(null, Buffer.from(value)), new Records());
