@@ -14,10 +14,13 @@ test('docs/topics.md has a row for every topic', () => {
   expect(names.filter((name) => !firstCells.includes(`\`${name}\``))).toEqual([]);
 });
 
-test.each([...INBOUND, ...outboundTopics(['<channel>'])])('docs/topics.md lists the fields of $name', ({ name, shape }) => {
-  const fields = Object.entries(shape.fields).map(([field, { kind }]) => (kind === 'optional' ? `${field}?` : field));
-  expect(topicsPage.split('\n').find((row) => row.startsWith(`| \`${name}\``))).toContain(`\`${fields.join(', ')}\``);
-});
+test.each([...INBOUND, ...outboundTopics(['<channel>'])])(
+  'docs/topics.md lists the fields of $name',
+  ({ name, shape }) => {
+    const fields = Object.entries(shape.fields).map(([field, { kind }]) => (kind === 'optional' ? `${field}?` : field));
+    expect(topicsPage.split('\n').find((row) => row.startsWith(`| \`${name}\``))).toContain(`\`${fields.join(', ')}\``);
+  },
+);
 
 test('the example in docs/settings.md is valid, and the page has a row for every section of the file', () => {
   const { file } = parseSettings(parse(/```yaml\n(.*?)```/s.exec(settingsPage)[1]));

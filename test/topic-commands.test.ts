@@ -40,7 +40,9 @@ test('stock for an unknown channel is dead-lettered, and is booked by a retry on
 
 test('tail --follow shows what another process writes, and ends cleanly at Ctrl-C', async () => {
   await deployment.send([count('FIRST')]);
-  const tail = spawn(process.execPath, [BIN, 'tail', 'stock.snapshots', '-f', '-n', '1'], { env: deployment.variables });
+  const tail = spawn(process.execPath, [BIN, 'tail', 'stock.snapshots', '-f', '-n', '1'], {
+    env: deployment.variables,
+  });
   const lines = [];
   createInterface(tail.stdout).on('line', (line) => lines.push(line));
   try {
@@ -55,6 +57,10 @@ test('tail --follow shows what another process writes, and ends cleanly at Ctrl-
 });
 
 test('wrong usage exits with 2, and a bad file with 1', async () => {
-  const codes = [['tail', 'nothing'], ['dead-letters', 'discard'], ['send', '-']].map((args) => deployment.cli(args, '{'));
+  const codes = [
+    ['tail', 'nothing'],
+    ['dead-letters', 'discard'],
+    ['send', '-'],
+  ].map((args) => deployment.cli(args, '{'));
   expect((await Promise.all(codes)).map(({ code }) => code)).toEqual([2, 2, 1]);
 });

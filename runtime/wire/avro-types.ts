@@ -43,7 +43,14 @@ const LOGICAL_TYPES = [
 
 /** The options with which avsc must parse a writer's schema. avsc changes them, so each schema needs its own. */
 export function writerOptions(): Partial<ForSchemaOptions> {
-  return { wrapUnions: true, logicalTypes: Object.fromEntries(LOGICAL_TYPES.map((name) => [name, Annotated])) };
+  const logicalTypes = Object.fromEntries(LOGICAL_TYPES.map((name) => [name, Annotated]));
+  return { wrapUnions: true, logicalTypes, typeHook: dropDefaults };
+}
+
+/** A writer's defaults are never used, and avsc refuses some that registries accept, such as a union's second branch. */
+function dropDefaults(schema: Schema): undefined {
+  const { fields } = Object(schema);
+  if (Array.isArray(fields)) for (const field of fields) delete field.default;
 }
 
 export function asWriterType(type: Type): WriterType {

@@ -41,6 +41,20 @@ test("an id that is unknown, or names no usable Avro schema, is the record's fau
   ]);
 });
 
+test('a schema may refer to another, and may have a default that avsc would refuse', async () => {
+  const version = registry.add({
+    type: 'record',
+    name: 'Place',
+    fields: [{ name: 'bin', type: 'int', default: 'none' }],
+  });
+  const fields = [
+    { name: 'units', type: ['int', 'null'], default: null },
+    { name: 'at', type: 'Place' },
+  ];
+  const id = registry.add({ ...schema, fields }, { references: [{ name: 'Place', subject: 'place', version }] });
+  expect(await read(open(), recordOf(framed(id, [0, 14, 2])))).toEqual([{ units: 7 }]);
+});
+
 test('with no registry, an Avro record is refused with what to set', async () => {
   const wire = open({ registryUrl: null, output: 'json' });
   expect(await read(wire, seven(1))).toEqual([expect.stringContaining('SCHEMA_REGISTRY_URL is not set')]);
