@@ -8,7 +8,7 @@ export async function startFakeRegistry() {
   const server = createServer((request, response) => {
     registry.requests.push({ path: request.url, authorization: request.headers.authorization });
     if (registry.trouble) return registry.trouble(response);
-    const entry = entries[Number(request.url?.split('/').at(-1)) - 1];
+    const entry = entries[Number.parseInt(request.url?.split('/').at(-1), 10) - 1];
     response.writeHead(entry ? 200 : 404, { 'content-type': 'application/vnd.schemaregistry.v1+json' });
     response.end(JSON.stringify(entry ?? { error_code: 40403, message: 'Schema not found' }));
   });
