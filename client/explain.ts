@@ -1,4 +1,5 @@
 import { hasCode } from '../runtime/errors';
+import { groupOf } from '../runtime/topic';
 import { formatTime } from '../runtime/wire/time';
 import { type AckView, lastAckQuery } from '../schemas/queries/channels';
 import { type ChannelSteps, type ExplainedPosition, type Explanation, explainQuery } from '../schemas/queries/ledger';
@@ -14,17 +15,21 @@ export type Explained = Omit<Explanation, 'positions' | 'channels'> &
   Readonly<{ positions: CountedPosition[]; channels: ExplainedChannel[] }>;
 
 /** Each step from the shelf to each channel's figure. Only the acks need the channels service, so it may be down. */
-export async function explain({ queries }: Reader, sku: string): Promise<Explained> {
+export async function explain({ log, queries }: Reader, sku: string): Promise<Explained> {
   const explanation = await queries.ask(explainQuery, sku, { sku });
   if (!explanation) throw unknownSku(sku);
+  // A question for a service that is not running would wait in case it is only restarting.
+  const running = (await log.members(groupOf(lastAckQuery.service))).length > 0;
   const channels = explanation.channels.map(async (steps): Promise<ExplainedChannel> => {
+    const unknown = { ...steps, lastAck: null, ackUnavailable: true };
+    if (!running) return unknown;
     try {
       const ack = await queries.ask(lastAckQuery, steps.channel, { channel: steps.channel, sku });
       const lastAck = ack && { ...ack, causedAt: formatTime(ack.causedAt), appliedAt: formatTime(ack.appliedAt) };
       return { ...steps, lastAck, ackUnavailable: false };
     } catch (error) {
       if (!hasCode(error, 'unavailable')) throw error;
-      return { ...steps, lastAck: null, ackUnavailable: true };
+      return unknown;
     }
   });
   const positions = explanation.positions.map(({ newestCount, ...position }) => ({

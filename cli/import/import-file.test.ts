@@ -68,6 +68,7 @@ test.each([
     'sep=|\nStock, by SKU\n\nsku|qty\nA|1\nsku|qty\nB|2\nTotal|3',
     ['A main 1', 'B main 2'],
   ],
+  ['subtotals', 'sku,lager,qty\nA,x,2\nSumme,x,2\nB,y,3\nSumme,y,3\nGesamt,alle,5\n', ['A x 2', 'B y 3']],
   ['a product called Total', 'sku,name,qty\nTOTAL,Yoghurt,3\n', ['TOTAL main 3']],
   [
     'odd SKUs',

@@ -24,6 +24,11 @@ type Outputs = Readonly<{ numbers: QuantityReader; scopes: Scopes; tally: Tally;
 export class RowReader {
   private firstRow: Row | null = null;
   private lastRow: Row | null = null;
+  /** The sums of the quantities since the last total, and since the top. */
+  private readonly sums = [
+    { point: 0, comma: 0 },
+    { point: 0, comma: 0 },
+  ];
 
   constructor(
     private readonly columns: Columns,
@@ -40,8 +45,10 @@ export class RowReader {
     this.lastRow = row;
     if (this.isText) this.checkWidth(row);
     if (sku === '') this.out.skipped.add(row.line, 'it has no SKU');
-    else if (this.isTotal(row, sku)) this.out.skipped.add(row.line, `${quoted(sku)} is a total, and not a SKU`);
-    else for (const column of columns.quantities) this.readQuantity(row, sku, column);
+    else if (this.isTotal(row, sku)) {
+      this.out.skipped.add(row.line, `${quoted(sku)} is a total, and not a SKU`);
+      this.sums[0] = { point: 0, comma: 0 };
+    } else for (const column of columns.quantities) this.readQuantity(row, sku, column);
   }
 
   /** A download that broke off has lost rows, which a complete snapshot would zero, and perhaps half of a number. */
@@ -71,6 +78,10 @@ export class RowReader {
     if (typeof reading === 'string') {
       out.skipped.add(row.line, column.warehouse === null ? reading : `${reading} for ${quoted(warehouse)}`);
       if (!rules.complete) return;
+    }
+    for (const sum of this.sums) {
+      sum.point += counted?.point ?? 0;
+      sum.comma += counted?.comma ?? 0;
     }
     const place: Place = { warehouse, channel: channel === '*' ? null : channel };
     out.tally.add(sku, out.scopes.numberOf(place, row.line), this.nameIn(row, columns.bin), counted, row.line);
@@ -107,10 +118,15 @@ export class RowReader {
     );
   }
 
-  /** A product that is really called "Total" has a name or a warehouse beside it. */
-  private isTotal({ cells }: Row, sku: string): boolean {
+  /** A product that is really called "Total" has a name or a warehouse beside it, and is not the sum of the others. */
+  private isTotal(row: Row, sku: string): boolean {
     if (sku.length > 16 || /\d/.test(sku) || !TOTAL.has(plain(sku))) return false;
-    return cells.every((cell, index) => index === this.columns.sku || !/\p{L}/u.test(textOf(cell)));
+    if (row.cells.every((cell, index) => index === this.columns.sku || !/\p{L}/u.test(textOf(cell)))) return true;
+    return this.columns.quantities.some((column) => {
+      const reading = this.quantityIn(row, column);
+      if (typeof reading === 'string' || reading.point === 0) return false;
+      return this.sums.some(({ point, comma }) => point === reading.point || comma === reading.comma);
+    });
   }
 
   private nameIn({ cells }: Row, column: number | null): string {
