@@ -3,6 +3,7 @@ import { formatTime } from '../runtime/wire/time';
 import { type Moment, type PastStock, pastStockPageQuery, pastStockQuery } from '../schemas/queries/changelog';
 import { type PositionView, type StockView, stockPageQuery, stockQuery } from '../schemas/queries/ledger';
 import { awaitChangelog, changelogPartition, type Reader, requireCurrent } from './changelog';
+import { pagesOf } from './pages';
 
 export const MAX_STOCK_PAGE = 500;
 
@@ -60,13 +61,8 @@ export async function* allStockThen(reader: Reader, moment: Moment): AsyncGenera
   for await (const batch of merged(partitions)) yield batch.map((past) => ({ ...past, available: null }));
 }
 
-export async function* stockInPartition({ queries }: Reader, partition: number): AsyncGenerator<StockView[]> {
-  let after: string | null = null;
-  do {
-    const page: StockView[] = await queries.askPartition(stockPageQuery, partition, { after, limit: MAX_STOCK_PAGE });
-    yield page;
-    after = page[MAX_STOCK_PAGE - 1]?.sku ?? null;
-  } while (after !== null);
+export function stockInPartition({ queries }: Reader, partition: number): AsyncGenerator<StockView[]> {
+  return pagesOf(queries, stockPageQuery, partition, ({ sku }) => sku);
 }
 
 async function* pastStockInPartition(reader: Reader, partition: number, moment: Moment): AsyncGenerator<PastStock[]> {

@@ -19,12 +19,13 @@ export function cachedPartitions(dataDir: string | null, service: string): numbe
  * Opens a SQLite file that only caches a topic. `identity` names the format and the topic's id. A file that has
  * another identity, is damaged, or is locked by a stalled process is replaced by an empty one.
  */
-export function openCache(path: string | null, identity: string): Database.Database {
+export function openCache(path: string | null, identity: string, check = checkEveryPage): Database.Database {
   if (path === null) return claim(new Database(':memory:'), identity);
   mkdirSync(dirname(path), { recursive: true });
   const db = new Database(path, { timeout: 0 });
   try {
-    return claim(db, identity);
+    check(claim(db, identity));
+    return db;
   } catch {
     discardCache(db);
     return claim(new Database(path), identity);
@@ -46,13 +47,16 @@ export function damage(message: string): Error {
   return new Database.SqliteError(message, 'SQLITE_CORRUPT');
 }
 
+function checkEveryPage(db: Database.Database): void {
+  if (db.pragma('quick_check(1)', { simple: true }) !== 'ok') throw damage(`${db.name} is damaged`);
+}
+
 function claim(db: Database.Database, identity: string): Database.Database {
   db.pragma('locking_mode = EXCLUSIVE');
   db.pragma('journal_mode = WAL');
   // A power cut may lose the last transactions, which the topic still has, but cannot tear the file.
   db.pragma('synchronous = NORMAL');
   db.pragma('cache_size = -2048');
-  if (db.pragma('quick_check(1)', { simple: true }) !== 'ok') throw damage(`${db.name} is damaged`);
   if (db.prepare('SELECT count(*) FROM sqlite_schema').pluck().get() === 0) {
     db.exec('CREATE TABLE identity (identity TEXT NOT NULL)');
     db.prepare('INSERT INTO identity VALUES (?)').run(identity);

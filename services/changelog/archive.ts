@@ -32,7 +32,7 @@ export class Archive {
   private readonly putSpan: Statement<[string, number, Buffer]>;
 
   constructor(path: string | null, topicId: string) {
-    const db = openCache(path, `changelog ${FORMAT} ${topicId}`).exec(TABLES);
+    const db = openCache(path, `changelog ${FORMAT} ${topicId}`, checkEnds).exec(TABLES);
     const blobs = <K>(sql: string): Statement<[K], Buffer> => db.prepare<[K], Buffer>(sql).pluck();
     this.db = db;
     this.slabId = Number(db.prepare('SELECT max(id) FROM slabs').pluck().get()) + 1;
@@ -126,4 +126,9 @@ export class Archive {
 
 function readSpan(bytes: Buffer): Span {
   return spanPacking.read(new ByteReader(bytes));
+}
+
+/** History only grows, so reading all of it at each start would take minutes. Other damage is found when it is read. */
+function checkEnds(db: Database): void {
+  db.exec(`${TABLES}; SELECT max(id) FROM slabs; SELECT max(offset) FROM progress`);
 }
