@@ -50,7 +50,7 @@ chaos: build ## Break three real brokers and every service under load, and check
 	@infra/local/need kcat >/dev/null
 	$(RUN) test/chaos/main.ts $(ARGS)
 
-k8s: $(INSTALLED) ## Write each overlay's Strimzi topics and KEDA scalers from the topic list
+k8s: $(INSTALLED) ## Write the Strimzi topics, KEDA scalers and PrometheusRule under k8s/ again
 	$(RUN) k8s/generate/main.ts
 
 # A linked node_modules belongs to another checkout, which keeps it current.

@@ -5,7 +5,7 @@ name: stockline
 services:
   kafka:
     image: apache/kafka:4.4.0
-    ports: ['127.0.0.1:9092:9092']
+    ports: ["127.0.0.1:9092:9092"]
     environment:
       KAFKA_NODE_ID: 1
       KAFKA_PROCESS_ROLES: broker,controller
@@ -16,12 +16,12 @@ services:
       KAFKA_LISTENER_SECURITY_PROTOCOL_MAP: HOST:PLAINTEXT,CONTROLLER:PLAINTEXT,INTERNAL:PLAINTEXT
       KAFKA_INTER_BROKER_LISTENER_NAME: INTERNAL
       KAFKA_LOG_DIRS: /var/lib/kafka/data
-      KAFKA_AUTO_CREATE_TOPICS_ENABLE: 'false'
+      KAFKA_AUTO_CREATE_TOPICS_ENABLE: "false"
       KAFKA_OFFSETS_TOPIC_REPLICATION_FACTOR: 1
       KAFKA_TRANSACTION_STATE_LOG_REPLICATION_FACTOR: 1
       KAFKA_TRANSACTION_STATE_LOG_MIN_ISR: 1
       KAFKA_GROUP_INITIAL_REBALANCE_DELAY_MS: 0
-    volumes: ['kafka:/var/lib/kafka/data']
+    volumes: ["kafka:/var/lib/kafka/data"]
     healthcheck:
       test: /opt/kafka/bin/kafka-topics.sh --bootstrap-server kafka:9094 --list
       interval: 10s
@@ -29,13 +29,13 @@ services:
 
   registry:
     image: confluentinc/cp-schema-registry:8.1.0
-    ports: ['127.0.0.1:8081:8081']
+    ports: ["127.0.0.1:8081:8081"]
     environment:
       SCHEMA_REGISTRY_HOST_NAME: registry
       SCHEMA_REGISTRY_LISTENERS: http://0.0.0.0:8081
       SCHEMA_REGISTRY_KAFKASTORE_BOOTSTRAP_SERVERS: PLAINTEXT://kafka:9094
     healthcheck:
-      test: [CMD, bash, -c, ': </dev/tcp/127.0.0.1/8081']
+      test: [CMD, bash, -c, ": </dev/tcp/127.0.0.1/8081"]
       interval: 5s
       retries: 24
     depends_on:
@@ -43,13 +43,13 @@ services:
 
   stockline:
     build: { context: .., dockerfile: infra/Dockerfile }
-    ports: ['127.0.0.1:7410:7410']
+    ports: ["127.0.0.1:7410:7410"]
     environment:
       KAFKA_BOOTSTRAP_SERVERS: kafka:9094
       SCHEMA_REGISTRY_URL: http://registry:8081
       STOCKLINE_ADVERTISE: 127.0.0.1:7410
       STOCKLINE_PEER_TOKEN: ${STOCKLINE_PEER_TOKEN:?set it to a long random string}
-    volumes: ['stockline:/data']
+    volumes: ["stockline:/data"]
     read_only: true
     tmpfs: [/tmp]
     init: true

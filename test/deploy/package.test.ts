@@ -4,6 +4,7 @@ import { dirname, join } from 'node:path';
 import { ROOT, run } from './tools';
 
 const INSTALL_LIMIT_MS = 600_000;
+const FIGURE = /availability\.web +\S+ +[1-9]/;
 /** Files beside the code that it reads when it runs, such as schemas, templates and the console. */
 const ASSET = /^(cli|client|connector-kit|runtime|schemas|services)\/(?!.*(\.ts$|\/fixtures\/))/;
 
@@ -52,7 +53,7 @@ function installAndDemonstrate(name, specifier) {
 test(
   'an install from a git URL runs the demo',
   () => {
-    expect(installAndDemonstrate('from-git', `git+file://${source}`)).toMatch(/available/i);
+    expect(installAndDemonstrate('from-git', `git+file://${source}`)).toMatch(FIGURE);
   },
   INSTALL_LIMIT_MS,
 );
@@ -62,7 +63,7 @@ test(
   () => {
     symlinkSync(join(ROOT, 'node_modules'), join(source, 'node_modules'));
     const tarball = run('npm', ['pack', '--silent'], { cwd: source }).trim();
-    expect(installAndDemonstrate('from-tarball', join(source, tarball))).toMatch(/available/i);
+    expect(installAndDemonstrate('from-tarball', join(source, tarball))).toMatch(FIGURE);
   },
   INSTALL_LIMIT_MS,
 );

@@ -8,4 +8,8 @@ spec:
   selector:
     matchLabels: { app.kubernetes.io/name: stockline }
   endpoints:
-    - { port: http, path: /metrics, interval: 15s }
+    - port: http
+      path: /metrics
+      interval: 15s
+      # The operator adds a `service` label of its own, which would rename ours to `exported_service`.
+      honorLabels: true

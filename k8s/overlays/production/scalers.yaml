@@ -1,4 +1,4 @@
-# Written by `make k8s` from the topic list, stockline.yaml and stockline.env. Do not edit.
+# Written by `make k8s`. Do not edit.
 apiVersion: keda.sh/v1alpha1
 kind: ScaledObject
 metadata:

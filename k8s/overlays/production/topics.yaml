@@ -1,4 +1,4 @@
-# Written by `make k8s` from the topic list, stockline.yaml and stockline.env. Do not edit.
+# Written by `make k8s`. Do not edit.
 apiVersion: kafka.strimzi.io/v1
 kind: KafkaTopic
 metadata:
@@ -223,6 +223,24 @@ spec:
 apiVersion: kafka.strimzi.io/v1
 kind: KafkaTopic
 metadata:
+  name: dead-letters.closed
+  labels:
+    app.kubernetes.io/name: stockline
+spec:
+  topicName: dead-letters.closed
+  partitions: 1
+  replicas: 3
+  config:
+    min.insync.replicas: "2"
+    cleanup.policy: delete
+    retention.ms: "-1"
+    retention.bytes: "-1"
+    max.message.bytes: "16777216"
+    segment.bytes: "134217728"
+---
+apiVersion: kafka.strimzi.io/v1
+kind: KafkaTopic
+metadata:
   name: settings
   labels:
     app.kubernetes.io/name: stockline
@@ -252,6 +270,24 @@ spec:
     min.insync.replicas: "2"
     cleanup.policy: delete
     retention.ms: "-1"
+    retention.bytes: "-1"
+    max.message.bytes: "16777216"
+    segment.bytes: "134217728"
+---
+apiVersion: kafka.strimzi.io/v1
+kind: KafkaTopic
+metadata:
+  name: mailer.outbox
+  labels:
+    app.kubernetes.io/name: stockline
+spec:
+  topicName: mailer.outbox
+  partitions: 1
+  replicas: 3
+  config:
+    min.insync.replicas: "2"
+    cleanup.policy: delete
+    retention.ms: "2592000000"
     retention.bytes: "-1"
     max.message.bytes: "16777216"
     segment.bytes: "134217728"
@@ -390,6 +426,24 @@ metadata:
     app.kubernetes.io/name: stockline
 spec:
   topicName: auctions.inbox
+  partitions: 1
+  replicas: 3
+  config:
+    min.insync.replicas: "2"
+    cleanup.policy: delete
+    retention.ms: "-1"
+    retention.bytes: "-1"
+    max.message.bytes: "16777216"
+    segment.bytes: "134217728"
+---
+apiVersion: kafka.strimzi.io/v1
+kind: KafkaTopic
+metadata:
+  name: mailer.inbox
+  labels:
+    app.kubernetes.io/name: stockline
+spec:
+  topicName: mailer.inbox
   partitions: 1
   replicas: 3
   config:
@@ -606,6 +660,42 @@ metadata:
     app.kubernetes.io/name: stockline
 spec:
   topicName: auctions.owners
+  partitions: 1
+  replicas: 3
+  config:
+    min.insync.replicas: "2"
+    cleanup.policy: delete
+    retention.ms: "-1"
+    retention.bytes: "-1"
+    max.message.bytes: "16777216"
+    segment.bytes: "134217728"
+---
+apiVersion: kafka.strimzi.io/v1
+kind: KafkaTopic
+metadata:
+  name: mailer.journal
+  labels:
+    app.kubernetes.io/name: stockline
+spec:
+  topicName: mailer.journal
+  partitions: 1
+  replicas: 3
+  config:
+    min.insync.replicas: "2"
+    cleanup.policy: delete
+    retention.ms: "-1"
+    retention.bytes: "-1"
+    max.message.bytes: "16777216"
+    segment.bytes: "134217728"
+---
+apiVersion: kafka.strimzi.io/v1
+kind: KafkaTopic
+metadata:
+  name: mailer.owners
+  labels:
+    app.kubernetes.io/name: stockline
+spec:
+  topicName: mailer.owners
   partitions: 1
   replicas: 3
   config:
