@@ -5,6 +5,7 @@ import { readAll } from '../runtime/log/read';
 import { type LogRecord, Records } from '../runtime/log/record-batch';
 import { checkFormat } from '../runtime/pack';
 import type { Connection } from '../runtime/service';
+import { groupOf } from '../runtime/topic';
 import { connectorState } from '../schemas/connector-state';
 import { Backlog } from './backlog';
 import { listings } from './listing';
@@ -38,7 +39,10 @@ export class State {
 
   /** Fences the instance that came before, and then reads what it left. */
   static async restore(connection: Connection, channel: string, signal: AbortSignal): Promise<State> {
-    const state = new State(connectorState(channel).name, await connection.log.openWriter(`connector-${channel}`));
+    const state = new State(
+      connectorState(channel).name,
+      await connection.log.openWriter(groupOf(`connector-${channel}`)),
+    );
     try {
       for await (const { records } of readAll(connection, state.topic, 0)) {
         if (signal.aborted) throw new StocklineError('fenced', 'the connector was stopped while it restored');
