@@ -1,4 +1,7 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import fc from 'fast-check';
+import { parse } from 'yaml';
 import { parseSettings } from '../../schemas/settings';
 import { chargesFor, scheduleFor } from './fees';
 
@@ -44,6 +47,16 @@ test("a buyer's fees raise the amount due, and a seller's lower the payout", () 
       { name: 'premium', payer: 'buyer', amount: 1250 },
       { name: 'handling', payer: 'seller', amount: 320 },
     ],
+  });
+});
+
+test("the manual's schedule gives the manual's figures", () => {
+  const manual = readFileSync(join(__dirname, '../../docs/auctions.md'), 'utf8');
+  expect(charges(150_000, parse(/```yaml\n(.*?)```/s.exec(manual)[1]).auctions)).toMatchObject({
+    amountDue: 168_750,
+    platformFee: 12_500,
+    sellerPayout: 137_350,
+    fees: [{ amount: 18_750 }, { amount: 150 }],
   });
 });
 
