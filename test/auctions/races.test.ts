@@ -16,6 +16,19 @@ async function metric(name) {
   return Number(new RegExp(`^${name}\\S* (\\S+)$`, 'm').exec(text)[1]);
 }
 
+/** Readers of inbound topics get nothing at first, as when a long backlog lies ahead of an event. */
+function slowInboundReads() {
+  const { log, clock } = sandbox.connection;
+  const follow = log.follow.bind(log);
+  const opensAt = clock.elapsed() + 3000;
+  jest.spyOn(log, 'follow').mockImplementation((from, onReady) => {
+    const cursor = follow(from, onReady);
+    if (!from.topic.endsWith('.events')) return cursor;
+    clock.schedule(onReady, opensAt - clock.elapsed(), 'work');
+    return { take: () => (clock.elapsed() < opensAt ? null : cursor.take()), close: () => cursor.close() };
+  });
+}
+
 beforeEach(async () => {
   const settings = { ...BASE_SETTINGS, auctions: { strikeLimit: 1 } };
   sandbox = await Sandbox.start({ settings, now: Date.parse(at('23:00')) });
@@ -72,6 +85,7 @@ test('after an outage over the end, queued bids count and a late withdrawal does
   await sandbox.send(bid('L', 'b1', 5000, '1d 11:59'));
   await setTime('1d 13:00');
   await sandbox.send(withdrawn('L', '1d 13:00'));
+  slowInboundReads();
   await sandbox.startServices('auctions');
   expect(await detail('L')).toMatchObject({ status: 'sold', winner: 'b1' });
 });
@@ -84,6 +98,7 @@ describe('an escrow that is short', () => {
     await setTime(sentAt);
     await sandbox.send(event);
     await setTime('20d 00:00');
+    slowInboundReads();
     await sandbox.startServices(service);
     const { lots, bidders } = await report();
     return [lots.L.status, lots.L.escrow, bidders.b1.strikes, bidders.b1.deposit.EUR];
