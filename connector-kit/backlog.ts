@@ -7,6 +7,8 @@ import type { Retry } from './retry';
 export const RANKS = { zero: 0, rejection: 1, fall: 2, rise: 3, outcome: 4, retry: 5, firstLoad: 6 } as const;
 const PARKED = 100;
 const WAKE_LIMIT = 1000;
+/** With a bare parameter here, SQLite would plan the statement again at every call. */
+const LIMIT = 'LIMIT +?';
 
 /** Lower ranks go first, and within a rank lower turns. */
 export type Place = Readonly<{ rank: number; turn: number }>;
@@ -46,10 +48,10 @@ export class Backlog<T extends Retry> {
     const rows = <P extends unknown[], R>(columns: string, rest: string): Statement<P, R> =>
       db.prepare<P, R>(`SELECT ${columns} FROM ${name} WHERE ${rest}`);
     this.select = rows<[string], Buffer | null>('row', 'key = ?').pluck();
-    this.ranked = rows<[number], [string, Buffer]>('key, row', `rank < ${PARKED} ORDER BY rank, turn LIMIT ?`).raw();
+    this.ranked = rows<[number], [string, Buffer]>('key, row', `rank < ${PARKED} ORDER BY rank, turn ${LIMIT}`).raw();
     this.firstPlace = rows('rank, turn', 'rank >= ? ORDER BY rank, turn LIMIT 1');
     this.due = rows<[number], [string, Buffer]>('key, row', `rank = ${PARKED} AND turn <= ? LIMIT ${WAKE_LIMIT}`).raw();
-    this.unsavedRows = rows<[number], StoredRow>('key, row', 'unsaved = 1 LIMIT ?').raw();
+    this.unsavedRows = rows<[number], StoredRow>('key, row', `unsaved = 1 ${LIMIT}`).raw();
     this.countQueued = rows<[], number>('count(*)', 'rank IS NOT NULL').pluck();
     this.upsert = db.prepare(`REPLACE INTO ${name} VALUES (?, ?, ?, ?, ?)`);
     this.markSaved = db.prepare(`UPDATE ${name} SET unsaved = 0 WHERE key = ?`);
