@@ -29,7 +29,14 @@ testScenarios([
   },
   {
     name: 'a channel that recovers and stops again raises another',
-    events: [...opening, ...change, now('23:17'), ack('A', 2, '23:01', '23:17'), move('m2', 'A', -1, '23:17'), now('23:40')],
+    events: [
+      ...opening,
+      ...change,
+      now('23:17'),
+      ack('A', 2, '23:01', '23:17'),
+      move('m2', 'A', -1, '23:17'),
+      now('23:40'),
+    ],
     expect: stale(2),
   },
   {
@@ -62,14 +69,24 @@ test('health, the last ack and the metrics survive a restart, under the name tha
   const settings = { channels: { web: { aliases: ['shop'] }, amazon: {} } };
   const sandbox = await Sandbox.start({ settings, now: Date.parse(at('23:00')) });
   const { queries } = sandbox.connection;
-  await sandbox.send(ack('A', 2, '22:58', '23:00', { channel: 'shop' }), ack('B', 3, '22:59', '23:00', { error: 'ended' }));
+  await sandbox.send(
+    ack('A', 2, '22:58', '23:00', { channel: 'shop' }),
+    ack('B', 3, '22:59', '23:00', { error: 'ended' }),
+  );
   await sandbox.stopServices('channels');
   await sandbox.startServices('channels');
 
   const health = (await sandbox.run(queries.askAll(channelHealthQuery, {}))).flat();
   expect(health.toSorted((a, b) => a.channel.localeCompare(b.channel))).toMatchObject([
     { channel: 'amazon', state: 'unheard', p99LatencyMs: null },
-    { channel: 'web', state: 'failing', p99LatencyMs: 120_000, bufferLatencyMs: 120_000, samples: 1, lastError: 'ended' },
+    {
+      channel: 'web',
+      state: 'failing',
+      p99LatencyMs: 120_000,
+      bufferLatencyMs: 120_000,
+      samples: 1,
+      lastError: 'ended',
+    },
   ]);
   const lastAck = (sku) => sandbox.run(queries.ask(lastAckQuery, 'web', { channel: 'web', sku }));
   expect([await lastAck('B'), await lastAck('C')]).toMatchObject([{ version: 3, error: 'ended' }, null]);
@@ -80,7 +97,10 @@ test('health, the last ack and the metrics survive a restart, under the name tha
 });
 
 test('a removed channel may ack its zeros, and is not reported stale', async () => {
-  const sandbox = await Sandbox.start({ settings: { channels: { web: {}, amazon: {} } }, now: Date.parse(at('23:00')) });
+  const sandbox = await Sandbox.start({
+    settings: { channels: { web: {}, amazon: {} } },
+    now: Date.parse(at('23:00')),
+  });
   await sandbox.send(...opening, count('B', 500, '01:00'));
   await sandbox.setTime(Date.parse(at('23:01')));
   await sandbox.send(change[1]);

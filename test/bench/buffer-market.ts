@@ -47,7 +47,8 @@ export function marketOf(seed: number, durationMs = 120 * MINUTE_MS) {
     }
     for (const { name, share } of CHANNELS) {
       const gapMs = () => -Math.log(random()) / (perMs * share);
-      for (let atMs = gapMs(); atMs < durationMs; atMs += gapMs()) events.push({ atMs, kind: 'shopper', sku, channel: name });
+      for (let atMs = gapMs(); atMs < durationMs; atMs += gapMs())
+        events.push({ atMs, kind: 'shopper', sku, channel: name });
     }
   }
   return { seed, durationMs, events: events.sort((a, b) => a.atMs - b.atMs) };

@@ -59,8 +59,10 @@ export async function runBuffer(buffer: object, market: Market) {
       const { kind, sku, units, channel } = market.events[next];
       const place = { sku, warehouse: 'main' };
       const shown = listings.get(channel)?.get(sku) ?? 0;
-      if (kind === 'count') events.push({ topic: 'stock.snapshots', value: { ...place, quantity: units, countedAt: occurredAt } });
-      if (kind === 'delivery') events.push({ topic: 'stock.increments', value: { ...place, eventId: `d${next}`, delta: units, occurredAt } });
+      if (kind === 'count')
+        events.push({ topic: 'stock.snapshots', value: { ...place, quantity: units, countedAt: occurredAt } });
+      if (kind === 'delivery')
+        events.push({ topic: 'stock.increments', value: { ...place, eventId: `d${next}`, delta: units, occurredAt } });
       if (kind === 'shopper' && shown > 0) {
         listings.get(channel).set(sku, shown - 1);
         const value = { type: 'placed', channel, orderId: `o${orders++}`, occurredAt, lines: [{ sku, quantity: 1 }] };
@@ -69,7 +71,8 @@ export async function runBuffer(buffer: object, market: Market) {
     }
     inTransit.push(placed);
     if (events.length > 0) await sandbox.run(sendEvents(connection, events));
-    if (ms > 0 && ms <= market.durationMs && ms % SAMPLE_MS === 0) keptOff.push(await sandbox.run(unitsKeptOff(connection)));
+    if (ms > 0 && ms <= market.durationMs && ms % SAMPLE_MS === 0)
+      keptOff.push(await sandbox.run(unitsKeptOff(connection)));
     await clock.advance(Math.max(0, origin + ms + TICK_MS - clock.elapsed()));
   }
 
@@ -90,7 +93,9 @@ export async function runBuffer(buffer: object, market: Market) {
 /** The free units that a channel is not offered, over the whole catalogue, averaged over the channels. */
 async function unitsKeptOff({ queries }) {
   const stock = (await queries.askAll(stockPageQuery, { after: null, limit: 1000 })).flat();
-  const hidden = stock.flatMap(({ onHand, reserved, available }) => Object.values(available).map((units) => onHand - reserved - units));
+  const hidden = stock.flatMap(({ onHand, reserved, available }) =>
+    Object.values(available).map((units) => onHand - reserved - units),
+  );
   return hidden.reduce((sum, units) => sum + units) / CHANNELS.length;
 }
 

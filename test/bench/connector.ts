@@ -29,7 +29,14 @@ export async function benchConnector(skus: number, log: 'kafka' | 'embedded') {
     for (let first = 0; first < skus; first += CHUNK) {
       const figures = Array.from({ length: Math.min(CHUNK, skus - first) }, (_, index) => {
         const available = (first + index) % 50;
-        return { sku: `SKU-${first + index}`, channel: 'web', delta: available, available, version: 1, causedAt: Date.now() };
+        return {
+          sku: `SKU-${first + index}`,
+          channel: 'web',
+          delta: available,
+          available,
+          version: 1,
+          causedAt: Date.now(),
+        };
       });
       await sendValues(deployment.connection, availability('web'), figures);
     }
@@ -48,5 +55,7 @@ export async function benchConnector(skus: number, log: 'kafka' | 'embedded') {
 }
 
 if (require.main === module) {
-  benchConnector(Number(process.argv[2] ?? 1_000_000), process.argv[3] === 'embedded' ? 'embedded' : 'kafka').then(console.log);
+  benchConnector(Number(process.argv[2] ?? 1_000_000), process.argv[3] === 'embedded' ? 'embedded' : 'kafka').then(
+    console.log,
+  );
 }

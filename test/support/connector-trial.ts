@@ -26,13 +26,19 @@ export async function expectChannelToConverge(deployment, marketplace, interrupt
   const shown = (skus) => skus.map((sku) => [sku, marketplace.listings.get(sku)?.available]);
   const accepted = SKUS.filter((sku) => !marketplace.refusing.has(sku));
   await eventually(() => expect(shown(accepted)).toEqual(ledger(accepted)));
-  await eventually(() => expect(marketplace.troubles).toEqual(new Set(['throttle', 'fail', 'lose the answer', 'refuse'])));
+  await eventually(() =>
+    expect(marketplace.troubles).toEqual(new Set(['throttle', 'fail', 'lose the answer', 'refuse'])),
+  );
   marketplace.refusing.clear();
   await eventually(() => expect(shown(SKUS)).toEqual(ledger(SKUS)));
 
-  const rejected = topics['orders.outcomes'].filter(({ outcome }) => outcome === 'rejected').map(({ orderId }) => orderId);
+  const rejected = topics['orders.outcomes']
+    .filter(({ outcome }) => outcome === 'rejected')
+    .map(({ orderId }) => orderId);
   expect(rejected).toHaveLength(6);
   await eventually(() => expect([...marketplace.refunds.values()].sort()).toEqual(rejected.sort()));
   expect(marketplace.offences).toEqual([]);
-  await eventually(async () => expect(await deployment.values('alerts')).toContainEqual(expect.objectContaining({ kind: 'channel_stale' })));
+  await eventually(async () =>
+    expect(await deployment.values('alerts')).toContainEqual(expect.objectContaining({ kind: 'channel_stale' })),
+  );
 }
