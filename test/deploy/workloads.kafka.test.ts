@@ -62,10 +62,12 @@ test('every probe passes', async () => {
 });
 
 test('a count reaches the ledger through the pods, and leaves no lag for an alert to mistake for a stall', async () => {
-  const value = { sku: 'MUG', warehouse: 'leeds', quantity: 40, countedAt: Date.now() };
+  const value = { sku: 'MUG', warehouse: 'leeds', quantity: 40, countedAt: new Date().toISOString() };
   await deployment.send([{ topic: 'stock.snapshots', value }]);
   await deployment.settle();
-  expect(JSON.parse((await deployment.cli(['stock', 'MUG', '--json'])).stdout)).toMatchObject({ onHand: 40 });
+  const { stdout, stderr } = await deployment.cli(['stock', 'MUG', '--json']);
+  expect(stderr).toBe('');
+  expect(JSON.parse(stdout)).toMatchObject({ onHand: 40 });
   await eventually(async () => {
     const lags = (await scrape()).join('\n').match(/^stockline_lag_records.*/gm);
     expect(lags.filter((line) => !line.endsWith(' 0'))).toEqual([]);
