@@ -2,7 +2,7 @@ import { StocklineError } from '../runtime/errors';
 import type { Connection } from '../runtime/service';
 import { type Lag, readLag, settleAll } from '../runtime/settle';
 import { groupOf, type TopicBase } from '../runtime/topic';
-import { allTopics, FEEDS } from '../schemas/topics';
+import { allTopics, FEEDS, INBOXES } from '../schemas/topics';
 
 type Source = Pick<Connection, 'log' | 'clock'>;
 
@@ -52,12 +52,19 @@ export async function waitUntilSettled(source: Source, timeoutMs: number): Promi
   }
 }
 
-/** Stock is right without the readers of feeds, so one that has never run is not waited for. */
+/** A deployment may do without these, so what others send them is not waited for unless they have ever run. */
+const OPTIONAL_SERVICES = ['changelog', 'channels', 'mailer'];
+
 async function topicsInUse({ log }: Source): Promise<TopicBase[]> {
   const unused = new Set<TopicBase>();
-  for (const feed of FEEDS) {
-    const [checkpoint] = await log.checkpoints(groupOf(feed.reader ?? ''), [{ topic: feed.name, partition: 0 }]);
-    if (!checkpoint && (await log.members(groupOf(feed.reader ?? ''))).length === 0) unused.add(feed);
+  for (const service of OPTIONAL_SERVICES) {
+    const own = [...FEEDS, ...INBOXES].filter(({ reader }) => reader === service);
+    const checkpoints = await log.checkpoints(
+      groupOf(service),
+      own.map(({ name }) => ({ topic: name, partition: 0 })),
+    );
+    if (checkpoints.some(Boolean) || (await log.members(groupOf(service))).length > 0) continue;
+    for (const topic of own) unused.add(topic);
   }
   return READ_TOPICS.filter((topic) => !unused.has(topic));
 }
