@@ -5,7 +5,7 @@ import { identifier, optional, time } from '../runtime/shape';
 import { tooFarAhead } from '../schemas/arrival';
 import { ledgerLive } from '../schemas/messages/ledger';
 import { type PositionView, stockQuery } from '../schemas/queries/ledger';
-import { units } from '../schemas/values';
+import { MAX_UNITS, units } from '../schemas/values';
 import { checkRequest, postAndWait, type Signature } from './operator';
 import { publishedSettings } from './settings';
 
@@ -33,6 +33,9 @@ export async function adjustStock(connection: Connection, request: AdjustRequest
   const before = await positionAt(connection, place);
   if (!before) {
     throw new StocklineError('not_found', `${quote(place.sku)} has no such position; "stockline count" can open one`);
+  }
+  if (Math.abs(before.onHand + delta) > MAX_UNITS) {
+    throw new StocklineError('usage', `that would take the position past the limit of ${MAX_UNITS} units`);
   }
   const repair = { by, reason, delta, repairId: id ?? randomUUID(), occurredAt: connection.clock.now() };
   await postAndWait(connection, ledgerLive, place.sku, { type: 'manualAdjust', ...place, ...repair });
@@ -96,7 +99,11 @@ async function placeOf(
   const holders = (await positionsOf(connection, sku)).filter((position) => position.channel === channel);
   if (holders.length === 1 && holders[0]) return { sku, warehouse: holders[0].warehouse, channel };
   const stock = channel === null ? 'shared stock' : `stock for ${channel}`;
-  const where = holders.map((position) => quote(position.warehouse)).join(', ') || 'no warehouse';
+  const where =
+    holders
+      .map((position) => quote(position.warehouse))
+      .sort()
+      .join(', ') || 'no warehouse';
   throw new StocklineError('usage', `name the warehouse: ${quote(sku)} has ${stock} in ${where}`);
 }
 
