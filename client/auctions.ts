@@ -1,8 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { StocklineError } from '../runtime/errors';
-import { post } from '../runtime/post';
 import type { Connection } from '../runtime/service';
-import { settleHops } from '../runtime/settle';
 import { auctionsInbox } from '../schemas/messages/auctions';
 import {
   type AuditRequest,
@@ -16,10 +14,10 @@ import {
   lotQuery,
   lotsPageQuery,
 } from '../schemas/queries/auctions';
+import { postAndWait } from './operator';
 import { pagesOf } from './pages';
 
 const PAGE_SIZE = 500;
-const LIFT_WAIT_MS = 30_000;
 const MAX_NOTE_LENGTH = 1000;
 
 export type LotFilter = Readonly<{ status?: LotView['status']; seller?: string; winner?: string }>;
@@ -65,12 +63,7 @@ export async function liftStrike(
   const { strikes } = await findBidder(connection, bidder);
   if (strikes === 0) throw new StocklineError('not_found', `${JSON.stringify(bidder)} has no strike`);
   const command = { type: 'liftStrike', commandId: randomUUID(), bidder, by, reason } as const;
-  await post(connection.log, auctionsInbox, null, command, connection.clock.now());
-  const deadline = AbortSignal.timeout(LIFT_WAIT_MS);
-  await settleHops(connection, [[auctionsInbox]], deadline).catch((cause: unknown) => {
-    const message = 'the request is queued, and takes effect when the auctions service reads it; do not repeat it';
-    throw new StocklineError('unavailable', message, { cause });
-  });
+  await postAndWait(connection, auctionsInbox, null, command);
   return findBidder(connection, bidder);
 }
 

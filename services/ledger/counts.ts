@@ -50,7 +50,8 @@ export function bookCount(ledger: Ledger, sku: Sku, position: Position, count: C
     if (difference !== 0) {
       const reason = verdict === 'accepted' ? 'counted' : `count of ${quantity} rebased on later movements`;
       ledger.enter(sku, position, 'ADJUST', difference, causeOf(count, reason, at));
-    }
+    } else if (count.cause === 'repair')
+      ledger.enter(sku, position, 'NOTE', 0, causeOf(count, 'the book was right', at));
   }
   notePicks(position, impliedBefore, settings);
   return null;

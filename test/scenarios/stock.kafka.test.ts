@@ -3,7 +3,7 @@ import { expectScenario } from '../support/scenario';
 import { SNAPSHOT_CASES } from './snapshot-cases';
 import { STOCK_CASES } from './stock-cases';
 
-/** The real clock cannot be moved, and it has passed the times that these cases put in the future. */
+/** The real clock cannot be moved, and what is a year ahead of the scenarios' clock need not be ahead of it. */
 const needsClock = ({ events }) => events.some((event) => event.now || /"2027-/.test(JSON.stringify(event)));
 /** These show what one long history does, and would hold up every other case for a step at a time. */
 const isLong = ({ events }) => events.length > 8 && events.some(({ topic }) => topic === 'stock.increments');

@@ -42,7 +42,7 @@ test.each([
   expect(await repairsIn(shop)).toEqual([]);
 });
 
-test('a manual count says whether it was accepted', async () => {
+test('a manual count says whether it was accepted, and always leaves an entry', async () => {
   const shop = await open();
   await shop.send(count('A', 10, '01:00'), move('e1', 'A', 1, '03:00'));
   const request = { ...signed, sku: 'A', quantity: 4 };
@@ -51,6 +51,13 @@ test('a manual count says whether it was accepted', async () => {
     onHand: 11,
   });
   expect(await shop.call(countStock, request)).toMatchObject({ accepted: true, onHand: 4 });
+  await shop.setTime(Date.parse(at('23:30')));
+  await shop.call(countStock, request);
+  expect((await repairsIn(shop)).map(({ type, reference }) => `${type} ${reference}`)).toEqual([
+    'NOTE ana',
+    'ADJUST ana',
+    'NOTE ana',
+  ]);
 });
 
 test('republishing sends each figure once more, to the channel that was named', async () => {
