@@ -15,7 +15,7 @@ export const progressTable = table(
 );
 export const PROGRESS_KEY = '';
 
-/** The last sequence applied from each source. Anything at or below it is a repeat. */
+/** The last sequence applied from each source, in each inbox. Anything at or below it is a repeat. */
 export const marksTable = table('_marks', integer);
 
 const unsent = record('Unsent', { topic: text, partition: integer, batch: bytes });

@@ -8,6 +8,7 @@ import type { Handlers, Processor } from '../service';
 import { BUSY } from '../settle';
 import type { StageEnvironment } from '../stage';
 import { JournalWriter } from '../store/journal-writer';
+import { rowKey } from '../table';
 import { marksTable, outboxTable, PROGRESS_KEY, progressTable, type Unsent } from './bookkeeping';
 import { PartitionContext } from './context';
 import { Inbox } from './inbox';
@@ -198,7 +199,9 @@ export class Partition<S, M> {
   private handle(pack: PackReader<M>, position: Position): void {
     const { context, env } = this;
     const marks = context.rows(marksTable);
-    const mark = pack.source === '' ? -1 : (marks.get(pack.source) ?? -1);
+    // A sender's order holds only within one inbox, because a live message overtakes the bulk ones before it.
+    const markKey = rowKey(position.topic, pack.source);
+    const mark = pack.source === '' ? -1 : (marks.get(markKey) ?? -1);
     let handled = 0;
     while (!pack.done) {
       const message = pack.next();
@@ -210,7 +213,7 @@ export class Partition<S, M> {
     }
     if (handled === 0) return;
     context.work += handled;
-    if (pack.source !== '') marks.put(pack.source, pack.sequence);
+    if (pack.source !== '') marks.put(markKey, pack.sequence);
     context.afterCommit(() => env.meters.messages.inc({ service: env.service, topic: position.topic }, handled));
   }
 
