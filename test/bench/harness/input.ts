@@ -1,0 +1,124 @@
+import type { Write } from '../../../runtime/log/log';
+import { partitionFor } from '../../../runtime/log/partitioner';
+import { Records } from '../../../runtime/log/record-batch';
+import type { Topic } from '../../../runtime/topic';
+import type { Wire } from '../../../runtime/wire/wire';
+import { orderEvents, stockIncrements, stockSnapshots } from '../../../schemas/inbound';
+import { randomOf } from '../buffer-market';
+import { type Shelf, skuName } from './shelf';
+
+/** Events that are encoded already, so that sending them takes next to nothing from the cores under test. */
+export type Load = { events: number; appends: Write[][] };
+/** Chooses the SKU of the event with this index. */
+export type Pick = (index: number) => number;
+
+const APPEND_EVENTS = 20_000;
+const HEX = Array.from({ length: 2 ** 16 }, (_, number) => number.toString(16).padStart(4, '0'));
+const NO_ORDER_DETAILS = { reference: null, warehouse: null, buyer: null, accepted: null, expiresAt: null };
+
+/** Makes seeded input, the same for either side, and tells the shelf what to expect of it. */
+export class Input {
+  /** Added to the time that events state. */
+  clockShiftMs = 0;
+  private readonly random = randomOf(1);
+  private readonly encoders = new Map();
+  private unshipped: string[] = [];
+
+  constructor(
+    private readonly shelf: Shelf,
+    private readonly partitions: number,
+  ) {}
+
+  async open(wire: Wire, withOrders: boolean): Promise<void> {
+    for (const topic of [stockSnapshots, stockIncrements, ...(withOrders ? [orderEvents] : [])]) {
+      this.encoders.set(topic, await wire.encoder(topic));
+    }
+  }
+
+  evenly(skus: number, first = 0): Pick {
+    return () => first + Math.floor(this.random() * skus);
+  }
+
+  /** Zipf's law: the SKU of rank n gets 1/n of the first one's events. */
+  skewed(skus: number): Pick {
+    return () => Math.floor(skus ** this.random()) - 1;
+  }
+
+  /** Counts SKUs in order, from `first`, and finds `gain` more units than were expected. */
+  counts(skus: number, gain: (index: number) => number, first = 0): Load {
+    return this.encode(stockSnapshots, skus, (index, countedAt) => {
+      const sku = first + index;
+      this.shelf.expect(sku, gain(index));
+      const quantity = this.shelf.expected[sku];
+      return { sku: skuName(sku), warehouse: 'w1', channel: null, quantity, countedAt, snapshotId: null };
+    });
+  }
+
+  /** A count that changes one position in twenty, the last among them. */
+  nightlyCount(skus: number): Load {
+    return this.counts(skus, (index) => Number((skus - 1 - index) % 20 === 0));
+  }
+
+  increments(events: number, pick: Pick): Load {
+    return this.encode(stockIncrements, events, (index, occurredAt) => {
+      const sku = pick(index);
+      this.shelf.expect(sku, 1);
+      const eventId = this.uuid();
+      return {
+        eventId,
+        sku: skuName(sku),
+        warehouse: 'w1',
+        channel: null,
+        delta: 1,
+        occurredAt,
+        kind: null,
+        reason: null,
+      };
+    });
+  }
+
+  /** Orders of one unit each. The SKUs must have the stock. */
+  orders(events: number, pick: Pick): Load {
+    this.unshipped = [];
+    return this.encode(orderEvents, events, (index, occurredAt) => {
+      const sku = pick(index);
+      this.shelf.expect(sku, -1);
+      this.unshipped.push(this.uuid());
+      return orderEvent('placed', this.unshipped[index], occurredAt, [
+        { lineId: null, sku: skuName(sku), quantity: 1 },
+      ]);
+    });
+  }
+
+  /** Ships what the last call of `orders` placed, which changes no channel's figure. */
+  shipments(): Load {
+    return this.encode(orderEvents, this.unshipped.length, (index, occurredAt) =>
+      orderEvent('shipped', this.unshipped[index], occurredAt, null),
+    );
+  }
+
+  private encode<T>(topic: Topic<T>, events: number, make: (index: number, now: number) => T): Load {
+    const encoder = this.encoders.get(topic);
+    const appends: Write[][] = [];
+    for (let first = 0; first < events; first += APPEND_EVENTS) {
+      const writes: Write[] = [];
+      for (let index = first; index < Math.min(first + APPEND_EVENTS, events); index++) {
+        const value = make(index, Date.now() + this.clockShiftMs);
+        const partition = partitionFor(topic.key(value), this.partitions);
+        writes[partition] ??= { topic: topic.name, partition, records: new Records() };
+        encoder.add(writes[partition].records, value);
+      }
+      appends.push(writes.filter(Boolean));
+    }
+    return { events, appends };
+  }
+
+  private uuid(): string {
+    const hex = () => HEX[Math.floor(this.random() * HEX.length)];
+    return `${hex()}${hex()}-${hex()}-${hex()}-${hex()}-${hex()}${hex()}${hex()}`;
+  }
+}
+
+function orderEvent(type: string, orderId: string, occurredAt: number, lines: object[] | null) {
+  return { type, channel: 'c0', orderId, occurredAt, lines, restock: null, carrier: null, ...NO_ORDER_DETAILS };
+}
