@@ -1,5 +1,6 @@
 # One broker, a registry and every service, for trying Stockline on one machine:
-#   STOCKLINE_PEER_TOKEN=$(openssl rand -hex 32) docker compose -f infra/compose.yaml up --build
+#   for name in PEER READ WRITE; do export STOCKLINE_${name}_TOKEN=$(openssl rand -hex 32); done
+#   docker compose -f infra/compose.yaml up --build
 name: stockline
 
 services:
@@ -49,6 +50,8 @@ services:
       SCHEMA_REGISTRY_URL: http://registry:8081
       STOCKLINE_ADVERTISE: 127.0.0.1:7410
       STOCKLINE_PEER_TOKEN: ${STOCKLINE_PEER_TOKEN:?set it to a long random string}
+      STOCKLINE_READ_TOKEN: ${STOCKLINE_READ_TOKEN:?set it to another long random string}
+      STOCKLINE_WRITE_TOKEN: ${STOCKLINE_WRITE_TOKEN:?set it to a third long random string}
     volumes: ["stockline:/data"]
     read_only: true
     tmpfs: [/tmp]

@@ -18,4 +18,5 @@ export const SERVICES: Readonly<Record<string, () => Promise<Service>>> = {
   auctions: async () => (await import('./auctions/main.js')).service,
   mailer: async () => (await import('./mailer/main.js')).service,
   // The public API
+  gateway: async () => (await import('./gateway/main.js')).service,
 };

@@ -11,7 +11,11 @@ import { ROOT, runTool } from './tools';
 
 // No cluster is needed to run what the manifests ask for: each container's arguments and variables become a process.
 const OVERLAY = join(ROOT, 'k8s/overlays/small');
-const SECRET = { STOCKLINE_PEER_TOKEN: 'p'.repeat(32) };
+const SECRET = {
+  STOCKLINE_PEER_TOKEN: 'p'.repeat(32),
+  STOCKLINE_READ_TOKEN: 'r'.repeat(32),
+  STOCKLINE_WRITE_TOKEN: 'w'.repeat(32),
+};
 const TARGET_LABELS = ['namespace', 'job', 'instance'];
 
 let deployment;

@@ -1,0 +1,194 @@
+import { z } from 'zod';
+import { LOT_STATUSES } from '../../schemas/settlement';
+
+// Each route's result must fit its schema here to compile. The console takes its types from the same schemas.
+
+const text = z.string();
+const int = z.number().meta({ type: 'integer' });
+const flag = z.boolean();
+const time = z.string().meta({ format: 'date-time' });
+const list = <T extends z.ZodType>(item: T): z.ZodReadonly<z.ZodArray<T>> => z.array(item).readonly();
+const byName = z.record(text, int);
+const next = text.nullable().describe('Pass this as `after` for the next page. It is null on the last.');
+
+const place = { warehouse: text, channel: text.nullable() };
+const level = { onHand: int, reserved: int };
+const position = { ...place, ...level };
+const counted = { withheld: int, countedAt: time.nullable(), updatedAt: time.nullable() };
+
+const currentStock = z.object({
+  sku: text,
+  ...level,
+  available: byName.describe('What each channel may sell.'),
+  versions: byName,
+  catalogued: flag,
+  positions: list(z.object({ ...position, ...counted })),
+});
+export const stock = z.union([
+  currentStock,
+  z.object({ sku: text, ...level, available: z.null(), positions: list(z.object(position)) }),
+]);
+export const stockPage = z.object({ stock: list(currentStock), next });
+
+const behind = flag.describe('The changelog has not caught up, so the newest entries may be missing.');
+const entry = { type: text, quantity: int, cause: text, reference: text.nullable(), reason: text.nullable() };
+export const history = z.object({
+  sku: text,
+  total: int,
+  entries: list(z.object({ number: int, ...position, ...entry, occurredAt: time, bookedAt: time })),
+  next: int.nullable(),
+  behind,
+});
+export const series = z.object({ sku: text, points: list(z.object({ bookedAt: time, ...level })), behind });
+
+const buffer = z.object({
+  units: int,
+  minUnits: int,
+  percent: z.number(),
+  percentUnits: z.number(),
+  syncCover: z.number(),
+  latencyMs: z.number(),
+  syncUnits: z.number(),
+  lastUnits: flag,
+});
+export const explanation = z.object({
+  sku: text,
+  catalogued: flag,
+  salesPerHour: z.number(),
+  spare: int,
+  positions: list(
+    z.object({
+      ...position,
+      ...counted,
+      implied: int,
+      picked: int,
+      announced: int,
+      newestCount: z.object({ quantity: int, countedAt: time, discarded: flag }).nullable(),
+    }),
+  ),
+  channels: list(
+    z.object({
+      channel: text,
+      notOffered: z.enum(['waiting_for_catalog', 'no_stock_reported', 'not_listed']).nullable(),
+      positions: list(z.object(place)),
+      ...level,
+      withheld: int,
+      stock: int,
+      buffer,
+      available: int,
+      version: int,
+      lastAck: z.object({ version: int, causedAt: time, appliedAt: time, error: text.nullable() }).nullable(),
+      ackUnavailable: flag,
+    }),
+  ),
+});
+
+const orderSummary = z.object({
+  channel: text,
+  orderId: text,
+  status: z.enum(['unplaced', 'open', 'stranded', 'expired', 'closed']),
+  placedAt: time.nullable(),
+  openUnits: int,
+});
+const lineUnits = { ordered: int, rejected: int, cancelled: int, shipped: int, open: int };
+export const order = orderSummary.extend({
+  buyer: text.nullable(),
+  paid: flag,
+  expiresAt: time.nullable(),
+  lines: list(
+    z.object({ lineId: text, sku: text, ...lineUnits, outcomes: list(z.object({ quantity: int, outcome: text })) }),
+  ),
+  returns: list(z.object({ sku: text, restocked: int, announced: int })),
+  events: list(z.object({ type: text, occurredAt: time, reference: text.nullable(), quantity: int.nullable() })),
+});
+export const orderPage = z.object({ orders: list(orderSummary), next });
+
+const lotSummary = z.object({
+  lotId: text,
+  status: z.enum(LOT_STATUSES),
+  seller: text,
+  currency: text,
+  startPrice: int,
+  endsAt: time,
+  closedAt: time.nullable(),
+  leader: z.object({ bidder: text, amount: int }).nullable(),
+  winner: text.nullable(),
+  price: int.nullable(),
+  escrow: text.nullable(),
+  amountDue: int,
+  paid: int,
+  platformFee: int,
+  sellerPayout: int,
+  assets: list(z.object({ sku: text, quantity: int, state: text })),
+});
+export const lot = lotSummary.extend({
+  bids: list(z.object({ eventId: text, bidder: text, amount: int, occurredAt: time, verdict: text })),
+  audit: list(z.object({ step: int, at: time, action: text, detail: text })),
+});
+export const lotPage = z.object({ lots: list(lotSummary), next });
+
+export const snapshot = z.object({
+  snapshotId: text,
+  ...place,
+  state: z.enum(['partial', 'receiving', 'incomplete', 'surveying', 'held', 'applying', 'applied', 'discarded']),
+  rows: int,
+  declaredRows: int.nullable(),
+  stocked: int,
+  omitted: int,
+  zeroed: int,
+  problem: text.nullable(),
+  decision: z.object({ by: text, reason: text }).nullable(),
+  countedAt: time.nullable(),
+  startedAt: time,
+  finishedAt: time.nullable(),
+});
+export const snapshots = z.object({ snapshots: list(snapshot) });
+
+const about = text.nullable();
+const concern = { sku: about, warehouse: about, channel: about, orderId: about, lotId: about, snapshotId: about };
+export const alert = z.object({ id: text, kind: text, raisedAt: time, message: text, ...concern });
+export const alerts = z.object({ alerts: list(alert) });
+
+const original = z.unknown().describe('The refused bytes: text if they are UTF-8, and otherwise `{base64}`.');
+export const deadLetters = z.object({
+  total: int,
+  letters: list(
+    z.object({ id: int, refusedAt: time, topic: text, partition: int, offset: int, key: about, cause: text, original }),
+  ),
+});
+export const retried = z.object({ retried: int, skipped: int });
+export const discarded = z.object({ discarded: int });
+
+export const status = z.object({
+  channels: list(text),
+  received: byName.describe('How many records each inbound topic has ever had.'),
+  services: list(z.object({ service: text, replicas: int, lag: int, busy: flag, topics: byName })),
+});
+
+const figure = z.object({
+  value: z.number().nullable().describe('Null while nothing has been measured, or its service is down.'),
+  aim: z.number(),
+  state: z.enum(['met', 'missed', 'unmeasured', 'unavailable']),
+});
+export const health = z.object({
+  conflictRate: figure,
+  syncLatencyP99Seconds: figure,
+  strandedReservations: figure,
+  driftRatio: figure,
+  orders: z.object({ open: int, lines: int, conflicts: int }).nullable(),
+  stock: z
+    .object({
+      skus: int,
+      bookUnits: int,
+      driftUnits: int,
+      channels: list(z.object({ channel: text, offeredUnits: int, bufferedUnits: int, hiddenSkus: int })),
+    })
+    .nullable(),
+  channels: list(
+    z.object({ channel: text, state: text, p99LatencyMs: z.number().nullable(), lastError: about }),
+  ).nullable(),
+});
+
+export const change = z.object({ sku: text, channel: text, delta: int, available: int, version: int, causedAt: time });
+export const accepted = z.object({ accepted: int.describe('How many events are now in the log.') });
+export const delivered = accepted.extend({ ignored: list(text).describe('What was left out, and why.') });

@@ -1,0 +1,42 @@
+import type { z } from 'zod';
+import { orderHealth } from '../../client/orders';
+import { stockHealth } from '../../client/stock-health';
+import { hasCode } from '../../runtime/errors';
+import type { Connection } from '../../runtime/service';
+import { channelHealthQuery } from '../../schemas/queries/channels';
+import type { health } from './answers';
+
+type Health = z.output<typeof health>;
+
+const AIMS = { conflictRate: 0.003, syncLatencySeconds: 90, stranded: 0, driftRatio: 0.01 };
+
+/** A service that is down takes only its own figures with it. */
+export async function readHealth(connection: Connection): Promise<Health> {
+  const [orders, stock, channels] = await Promise.all([
+    unlessDown(orderHealth(connection)),
+    unlessDown(stockHealth(connection)),
+    unlessDown(connection.queries.askAll(channelHealthQuery, {}).then((parts) => parts.flat())),
+  ]);
+  const seconds = (channels ?? []).flatMap(({ p99LatencyMs: ms }) => (ms === null ? [] : ms / 1000));
+  return {
+    conflictRate: figure(orders, orders?.lines ? orders.conflictRate : null, AIMS.conflictRate),
+    syncLatencyP99Seconds: figure(channels, seconds.length > 0 ? Math.max(...seconds) : null, AIMS.syncLatencySeconds),
+    strandedReservations: figure(orders, orders?.stranded ?? null, AIMS.stranded),
+    driftRatio: figure(stock, stock?.driftRatio ?? null, AIMS.driftRatio),
+    orders,
+    stock,
+    channels,
+  };
+}
+
+function figure(source: object | null, value: number | null, aim: number): Health['driftRatio'] {
+  if (value === null) return { value, aim, state: source ? 'unmeasured' : 'unavailable' };
+  return { value, aim, state: value === 0 || value < aim ? 'met' : 'missed' };
+}
+
+function unlessDown<T>(answer: Promise<T>): Promise<T | null> {
+  return answer.catch((error: unknown) => {
+    if (hasCode(error, 'unavailable')) return null;
+    throw error;
+  });
+}

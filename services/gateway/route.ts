@@ -1,0 +1,80 @@
+import type { FastifyReply, FastifyRequest } from 'fastify';
+import { z } from 'zod';
+import { identifier } from '../../runtime/shape';
+import { type JsonSchema, jsonSchema, parseTime } from '../../runtime/wire';
+import { IDENTIFIER } from '../../runtime/wire/check';
+import type { Environment } from '../../schemas/service';
+import type { Access } from './access';
+import type { Intake } from './intake';
+import { readJson } from './json-body';
+import { Refusal } from './refusal';
+
+/** What the routes of one gateway share. `streams` has a way to end each open stream. */
+export type Gateway = Environment & Readonly<{ intake: Intake; streams: Set<AbortController> }>;
+
+export type Call = Readonly<{ gateway: Gateway; request: FastifyRequest; reply: FastifyReply; body: Buffer }>;
+
+/** One operation. The server and the OpenAPI description are both made from the list of these. */
+export type Route = Readonly<{
+  method: 'GET' | 'POST';
+  /** A parameter is written `{name}`. */
+  path: string;
+  id: string;
+  summary: string;
+  access: Access;
+  query?: z.ZodObject;
+  headers?: Readonly<Record<string, string>>;
+  body?: JsonSchema;
+  status: 200 | 202;
+  answer: z.ZodType;
+  answerType?: string;
+  handle(call: Call): Promise<unknown>;
+}>;
+
+type Definition<F extends z.ZodRawShape, A extends z.ZodType> = Readonly<{
+  id: string;
+  summary: string;
+  input: F;
+  answer: A;
+  handle(gateway: Gateway, input: z.output<z.ZodObject<F>>): Promise<z.output<A>>;
+}>;
+
+/** Names travel in the query and never in the path, where clients and proxies would rewrite `..` and `/`. */
+export function read<F extends z.ZodRawShape, A extends z.ZodType>(path: string, route: Definition<F, A>): Route {
+  const query = z.strictObject(route.input);
+  const handle = ({ gateway, request }: Call): Promise<unknown> => route.handle(gateway, checked(query, request.query));
+  return { ...route, method: 'GET', path, access: 'read', status: 200, query, handle };
+}
+
+export function write<F extends z.ZodRawShape, A extends z.ZodType>(path: string, route: Definition<F, A>): Route {
+  const input = z.strictObject(route.input);
+  const handle = ({ gateway, body }: Call): Promise<unknown> => route.handle(gateway, checked(input, readJson(body)));
+  return { ...route, method: 'POST', path, access: 'write', status: 200, body: schemaOf(input), handle };
+}
+
+export function checked<T extends z.ZodType>(schema: T, input: unknown): z.output<T> {
+  const result = schema.safeParse(input);
+  if (result.success) return result.data;
+  const problems = result.error.issues.slice(0, 5).map(({ path, message }) => [path.join('.'), message.slice(0, 200)]);
+  throw new Refusal(400, problems.map((parts) => parts.filter(Boolean).join(': ')).join('; '));
+}
+
+export function schemaOf(schema: z.ZodType): JsonSchema {
+  const { $schema: _dialect, ...rest } = z.toJSONSchema(schema, { io: 'input' });
+  return rest as JsonSchema;
+}
+
+export const name = z
+  .string('is required, once')
+  .max(Number(jsonSchema(identifier).maxLength))
+  .refine((text) => IDENTIFIER.test(text), 'must not be blank or have a control character');
+
+export const moment = z
+  .string()
+  .meta({ format: 'date-time' })
+  .transform(parseTime)
+  .pipe(z.number('must be ISO 8601 with an offset, such as 2026-03-01T09:30:00Z; write + as %2B'));
+
+export function limit(usual: number, most: number): z.ZodDefault<z.ZodCoercedNumber> {
+  return z.coerce.number().int().min(1).max(most).default(usual);
+}

@@ -1,0 +1,16 @@
+import type { Route } from '../route';
+import { availabilityRoute } from './availability';
+import { eventRoutes } from './events';
+import { operationRoutes } from './operations';
+import { salesRoutes } from './sales';
+import { stockRoutes } from './stock';
+import { webhookRoutes } from './webhooks';
+
+export const ROUTES: readonly Route[] = [
+  ...eventRoutes,
+  ...stockRoutes,
+  availabilityRoute,
+  ...salesRoutes,
+  ...operationRoutes,
+  ...webhookRoutes,
+];

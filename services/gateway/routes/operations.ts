@@ -1,0 +1,101 @@
+import { z } from 'zod';
+import { discardDeadLetters, listDeadLetters, retryDeadLetters } from '../../../client/dead-letters';
+import { readLast, spansOf } from '../../../client/read-topic';
+import { approveSnapshot, discardSnapshot, listSnapshots } from '../../../client/snapshots';
+import { readStatus } from '../../../client/status';
+import { alerts } from '../../../schemas/outbound';
+import { INBOUND } from '../../../schemas/topics';
+import * as answers from '../answers';
+import { readHealth } from '../health';
+import { type Gateway, limit, name, type Route, read, write } from '../route';
+
+const decision = {
+  snapshotId: name,
+  warehouse: name.optional().describe('Needed only if the id waits in several places.'),
+  channel: name.optional().describe('`*` is the shared stock.'),
+  by: name,
+  reason: z.string(),
+};
+const letters = { ids: z.array(z.int().min(0)).min(1).max(1000) };
+
+export const operationRoutes: readonly Route[] = [
+  read('/v1/status', {
+    id: 'getStatus',
+    summary: "Each service's replicas and lag.",
+    input: {},
+    answer: answers.status,
+    async handle(gateway) {
+      const [received, services] = await Promise.all([countReceived(gateway), readStatus(gateway)]);
+      return { channels: gateway.settings().channels.map((channel) => channel.name), received, services };
+    },
+  }),
+  read('/v1/health', {
+    id: 'getHealth',
+    summary: 'The four health figures against their aims.',
+    input: {},
+    answer: answers.health,
+    handle: readHealth,
+  }),
+  read('/v1/alerts', {
+    id: 'listAlerts',
+    summary: 'The newest alerts, newest first.',
+    input: { limit: limit(100, 1000) },
+    answer: answers.alerts,
+    async handle(gateway, { limit: most }) {
+      const entries = await readLast(gateway, alerts.name, most);
+      const readable = entries.flatMap(({ value }) => answers.alert.safeParse(value).data ?? []);
+      // A crash may write an alert twice.
+      return { alerts: [...new Map(readable.map((alert) => [alert.id, alert])).values()].reverse() };
+    },
+  }),
+  read('/v1/snapshots', {
+    id: 'listSnapshots',
+    summary: 'Snapshots that need a decision, and then the newest.',
+    input: { snapshotId: name.optional(), limit: limit(100, 1000) },
+    answer: answers.snapshots,
+    handle: async (gateway, selection) => ({ snapshots: await listSnapshots(gateway, selection) }),
+  }),
+  write('/v1/snapshots/approve', {
+    id: 'approveSnapshot',
+    summary: 'Let a held snapshot zero what it left out.',
+    input: decision,
+    answer: answers.snapshot,
+    handle: approveSnapshot,
+  }),
+  write('/v1/snapshots/discard', {
+    id: 'discardSnapshot',
+    summary: 'Stop a snapshot from zeroing anything.',
+    input: decision,
+    answer: answers.snapshot,
+    handle: discardSnapshot,
+  }),
+  read('/v1/dead-letters', {
+    id: 'listDeadLetters',
+    summary: 'The newest open dead letters, oldest first.',
+    input: { topic: name.optional(), limit: limit(50, 200) },
+    answer: answers.deadLetters,
+    handle: listDeadLetters,
+  }),
+  write('/v1/dead-letters/retry', {
+    id: 'retryDeadLetters',
+    summary: 'Send dead letters back to their topics.',
+    input: letters,
+    answer: answers.retried,
+    handle: retryDeadLetters,
+  }),
+  write('/v1/dead-letters/discard', {
+    id: 'discardDeadLetters',
+    summary: 'Close dead letters without sending them.',
+    input: letters,
+    answer: answers.discarded,
+    handle: discardDeadLetters,
+  }),
+];
+
+async function countReceived(gateway: Gateway): Promise<Record<string, number>> {
+  const counts = INBOUND.map(async ({ name: topic }) => {
+    const spans = await spansOf(gateway, topic);
+    return [topic, spans.reduce((sum, { end }) => sum + end, 0)];
+  });
+  return Object.fromEntries(await Promise.all(counts));
+}

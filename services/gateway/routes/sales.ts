@@ -1,0 +1,45 @@
+import { z } from 'zod';
+import { lotDetail } from '../../../client/auctions';
+import { getOrder, listOrders } from '../../../client/orders';
+import { lotsPageQuery } from '../../../schemas/queries/auctions';
+import * as answers from '../answers';
+import { limit, name, type Route, read } from '../route';
+
+export const salesRoutes: readonly Route[] = [
+  read('/v1/order', {
+    id: 'getOrder',
+    summary: 'An order, with its lines, outcomes and events.',
+    input: { channel: name, orderId: name },
+    answer: answers.order,
+    handle: (gateway, { channel, orderId }) => getOrder(gateway, channel, orderId),
+  }),
+  read('/v1/orders', {
+    id: 'listOrders',
+    summary: 'The orders that hold stock.',
+    input: {
+      only: z.enum(['open', 'stranded']).default('open'),
+      after: z.string().optional(),
+      limit: limit(100, 1000),
+    },
+    answer: answers.orderPage,
+    handle: (gateway, { after, ...listing }) => listOrders(gateway, { ...listing, cursor: after }),
+  }),
+  read('/v1/lot', {
+    id: 'getLot',
+    summary: 'A lot, with its bids and audit trail.',
+    input: { lotId: name },
+    answer: answers.lot,
+    handle: (gateway, { lotId }) => lotDetail(gateway, lotId),
+  }),
+  read('/v1/lots', {
+    id: 'listLots',
+    summary: 'Lots, in the order of their ids.',
+    input: { after: name.optional(), limit: limit(100, 400) },
+    answer: answers.lotPage,
+    async handle({ queries }, { after = null, limit: most }) {
+      const found = await queries.askPartition(lotsPageQuery, 0, { after, limit: most + 1 });
+      const lots = found.slice(0, most);
+      return { lots, next: found.length > most ? (lots.at(-1)?.lotId ?? null) : null };
+    },
+  }),
+];

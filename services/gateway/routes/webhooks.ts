@@ -1,0 +1,56 @@
+import { createHmac, timingSafeEqual } from 'node:crypto';
+import { prepareEvent } from '../../../client/send';
+import { orderEvents } from '../../../schemas/inbound';
+import { delivered } from '../answers';
+import { readJsonWithLongIds } from '../json-body';
+import { ignoredLines } from '../metrics';
+import { Refusal } from '../refusal';
+import type { Call, Route } from '../route';
+import type { Shop } from '../webhooks/shop';
+import { shopify } from '../webhooks/shopify';
+
+export const webhookRoutes: readonly Route[] = [shopify].map((shop) => ({
+  method: 'POST',
+  path: `/v1/webhooks/${shop.name.toLowerCase()}/{channel}`,
+  id: `receive${shop.name}`,
+  summary: `Turn a signed ${shop.name} delivery into order events.`,
+  access: 'open',
+  headers: { [shop.signatureHeader]: "The body's HMAC-SHA256 in base64.", [shop.topicHeader]: 'What happened.' },
+  body: { type: 'object' },
+  status: 200,
+  answer: delivered,
+  handle: (call) => receive(shop, call),
+}));
+
+async function receive(shop: Shop, { gateway, request, body }: Call): Promise<unknown> {
+  const header = (name: string): string => String(request.headers[name.toLowerCase()] ?? '');
+  const channel = gateway.settings().channelsByName.get(Object(request.params).channel)?.name ?? '';
+  // The URL is not signed. With one secret for all channels, a delivery could be replayed into another of them.
+  const variable = `STOCKLINE_${shop.name}_SECRET_${channel || '<channel>'}`.toUpperCase().replaceAll('-', '_');
+  const secret = channel && gateway.variables[variable];
+  if (!secret) throw new Refusal(404, `a webhook needs a channel that is in the settings, and its ${variable}`);
+  if (shop.isPing?.(body)) return { accepted: 0, ignored: ['this is a ping'] };
+  if (!isSigned(body, secret, header(shop.signatureHeader))) {
+    throw new Refusal(401, `${shop.signatureHeader} is not this body's signature under ${variable}`);
+  }
+
+  const topic = header(shop.topicHeader);
+  const news = shop.translate(topic, readJsonWithLongIds(body), gateway.clock.now());
+  if (!news) return { accepted: 0, ignored: [`the topic ${JSON.stringify(topic)} is not used`] };
+  const { orderId, events, linesWithoutSku } = news;
+  // A shop cannot mend an event, so a bad one goes on to the dead letters, where a person sees it.
+  const outgoing = events.map((event) =>
+    prepareEvent({ topic: orderEvents.name, value: { ...event, channel, orderId } }),
+  );
+  await gateway.intake.send(outgoing, body.length);
+  if (linesWithoutSku.length > 0) {
+    ignoredLines.inc({ channel }, linesWithoutSku.length);
+    gateway.logger.warn({ channel, orderId, lines: linesWithoutSku }, 'left out order lines that have no SKU');
+  }
+  return { accepted: events.length, ignored: linesWithoutSku.map((id) => `line ${id} has no SKU`) };
+}
+
+function isSigned(body: Buffer, secret: string, signature: string): boolean {
+  const [given, right] = [Buffer.from(signature, 'base64'), createHmac('sha256', secret).update(body).digest()];
+  return given.length === right.length && timingSafeEqual(given, right);
+}
