@@ -3,6 +3,7 @@ import { Command, CommanderError } from 'commander';
 import { hasCode, messageOf } from '../runtime/errors';
 import * as apply from './commands/apply';
 import * as auctions from './commands/auctions';
+import * as backup from './commands/backup';
 import * as deadLetters from './commands/dead-letters';
 import * as demo from './commands/demo';
 import * as importing from './commands/import';
@@ -42,6 +43,7 @@ const DECLARATIONS: readonly ((program: Command) => void)[] = [
   repairs.declare,
   snapshots.declare,
   deadLetters.declare,
+  backup.declare,
 ];
 
 async function main(): Promise<void> {

@@ -1,3 +1,4 @@
+import { join } from 'node:path';
 import { pino } from 'pino';
 import { apply } from '../client/apply';
 import { sendEvents } from '../client/send';
@@ -23,6 +24,8 @@ export type SandboxOptions = Readonly<{
   now?: number;
   variables?: Readonly<Record<string, string>>;
   limits?: Partial<Limits>;
+  /** Keeps the log and the services' files there, and not in memory. */
+  dataDir?: string;
 }>;
 
 /** The production services on the in-memory log, under a clock that the caller moves. Nothing is stored. */
@@ -35,9 +38,14 @@ export class Sandbox {
   private readonly stopped = new Set<string>();
   private ids = 0;
 
-  private constructor(private readonly options: SandboxOptions) {
+  /** One that is made this way has no topics and no services yet. */
+  constructor(private readonly options: SandboxOptions) {
     const clock = new VirtualClock(options.now ?? Date.now());
-    const log = openEmbeddedLog({ file: null, prefix: '', clock });
+    const log = openEmbeddedLog({
+      file: options.dataDir ? join(options.dataDir, 'log.sqlite') : null,
+      prefix: '',
+      clock,
+    });
     this.clock = clock;
     this.connection = {
       log,
@@ -56,9 +64,13 @@ export class Sandbox {
   static async start(options: SandboxOptions = {}): Promise<Sandbox> {
     const sandbox = new Sandbox(options);
     await sandbox.apply(options.settings);
-    // The gateway only answers requests, and a sandbox has no port.
-    await sandbox.startServices(...SERVICE_NAMES.filter((name) => name !== 'gateway'));
+    await sandbox.startAll();
     return sandbox;
+  }
+
+  startAll(): Promise<void> {
+    // The gateway only answers requests, and a sandbox has no port.
+    return this.startServices(...SERVICE_NAMES.filter((name) => name !== 'gateway'));
   }
 
   async apply(settings: unknown): Promise<void> {
@@ -96,7 +108,7 @@ export class Sandbox {
       const started = startHost({
         connection: this.connection,
         services: [service],
-        dataDir: null,
+        dataDir: this.options.dataDir ?? null,
         variables: this.options.variables ?? {},
         address: service.name,
         limits: this.options.limits,

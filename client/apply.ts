@@ -2,7 +2,7 @@ import { StocklineError } from '../runtime/errors';
 import type { TopicInfo } from '../runtime/log/log';
 import { announceSettings } from '../runtime/post';
 import type { Connection } from '../runtime/service';
-import { publishSettings, readPublished } from '../runtime/settings-feed';
+import { publishRestoring, publishSettings, readPublished, refuseHalfRestored } from '../runtime/settings-feed';
 import type { TopicBase } from '../runtime/topic';
 import { ledgerLive } from '../schemas/messages/ledger';
 import { parseSettings, type Settings } from '../schemas/settings';
@@ -14,6 +14,8 @@ export type ApplyOptions = Readonly<{
   /** Null keeps the deployment's count, and gives a new one the default. */
   partitions?: number | null;
   dryRun?: boolean;
+  /** The checksum of a backup that is about to be restored. No service starts until that is done. */
+  restoring?: string;
 }>;
 
 /**
@@ -23,10 +25,11 @@ export type ApplyOptions = Readonly<{
 export async function apply(
   connection: Pick<Connection, 'log' | 'wire' | 'clock'>,
   wanted: Settings | null,
-  { partitions: requested = null, dryRun = false }: ApplyOptions = {},
+  { partitions: requested = null, dryRun = false, restoring }: ApplyOptions = {},
 ): Promise<string[]> {
   const { log, wire } = connection;
   const published = await readPublished(connection);
+  refuseHalfRestored(published);
   const settings = wanted ?? parseSettings(published?.settings);
   const channels = settings.channels.map(({ name }) => name);
   const topics = allTopics(channels);
@@ -38,7 +41,7 @@ export async function apply(
     throw new StocklineError(
       'misconfigured',
       `this deployment has ${settled} partitions and cannot change to ${partitions}, because each SKU's state lives ` +
-        `in one of them; unset STOCKLINE_PARTITIONS, or set it to ${settled}`,
+        `in one of them; unset STOCKLINE_PARTITIONS, or set it to ${settled}, or see "stockline restore --help"`,
     );
   }
   checkPartitions(topics, existing, partitions);
@@ -48,6 +51,10 @@ export async function apply(
     ...(await log.ensureTopics(specs, { dryRun })),
     ...(await wire.register([...INBOUND, ...outboundTopics(channels)], { dryRun })),
   ];
+  if (restoring) {
+    await publishRestoring(connection, { partitions, settings: settings.file, restoring });
+    return changes;
+  }
   if (JSON.stringify(published?.settings) === JSON.stringify(settings.file)) return changes;
   if (!dryRun) {
     const { version } = await publishSettings(connection, partitions, settings.file);

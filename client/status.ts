@@ -55,7 +55,7 @@ export async function waitUntilSettled(source: Source, timeoutMs: number): Promi
 /** A deployment may do without these, so what others send them is not waited for unless they have ever run. */
 const OPTIONAL_SERVICES = ['changelog', 'channels', 'mailer'];
 
-async function topicsInUse({ log }: Source): Promise<TopicBase[]> {
+export async function topicsInUse({ log }: Source): Promise<TopicBase[]> {
   const unused = new Set<TopicBase>();
   for (const service of OPTIONAL_SERVICES) {
     const own = [...FEEDS, ...INBOXES].filter(({ reader }) => reader === service);

@@ -1,3 +1,4 @@
+import { sleep } from './clock';
 import { addDeadLetter } from './dead-letter';
 import { hasCode } from './errors';
 import type { TopicPartition } from './log/log';
@@ -6,6 +7,8 @@ import type { Consumer, MessageContext, PartitionPage, Relay } from './service';
 import type { StageEnvironment } from './stage';
 import { deadLettersTopic, type PackedTopic } from './topic';
 import type { Decoder } from './wire/wire';
+
+const PAUSE_POLL_MS = 10;
 
 /** A relay numbers its messages by input offset. The topic's id keeps a recreated topic from looking like repeats. */
 function sourceName(topic: string, { partition, topicId }: PartitionPage): string {
@@ -44,7 +47,8 @@ export function relayConsumer<S, E>(relay: Relay<S, E>, env: StageEnvironment<S>
   const decoder = env.wire.decoder(relay.topic);
   return {
     topic: relay.topic,
-    async handle(pages): Promise<void> {
+    async handle(pages, signal): Promise<void> {
+      while (env.feed.paused && !signal.aborted) await sleep(env.clock, PAUSE_POLL_MS, signal);
       for (const { records } of pages) await decoder.prepare(records);
       const { version } = env.feed;
       let routed = route(relay, decoder, env, pages);

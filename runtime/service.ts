@@ -5,6 +5,7 @@ import type { Clock } from './clock';
 import type { Log } from './log/log';
 import type { LogRecord } from './log/record-batch';
 import type { Answer, QueryClient } from './query';
+import type { Destination, Relocation } from './relocation';
 import type { Rows, Table } from './table';
 import type { PackedTopic, Topic, TopicBase } from './topic';
 import type { Wire } from './wire/wire';
@@ -65,6 +66,8 @@ export type Processor<S, M> = Readonly<{
   tables: readonly Table<unknown>[];
   /** Called each time a partition has been restored. What it keeps in memory is dropped after any failure. */
   open(context: Context<S>): Handlers<M>;
+  /** Says where each table's rows go when a backup is restored. Only a processor with one partition may leave it out. */
+  relocate?(to: Destination<S>): Relocation | Promise<Relocation>;
 }>;
 
 export interface Context<S> extends MessageContext<S> {

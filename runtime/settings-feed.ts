@@ -1,46 +1,76 @@
 import type { Clock } from './clock';
 import { StocklineError } from './errors';
 import type { Log } from './log/log';
-import { readRange } from './log/read';
+import { readAll } from './log/read';
 import { type LogRecord, Records } from './log/record-batch';
 import { missingTopic, settingsTopic } from './topic';
 
 const FORMAT = 1;
 const PARTITION = { topic: settingsTopic.name, partition: 0 };
 
+/** A pause ends by itself after this long, so a backup that dies holds nothing up. */
+export const MAX_PAUSE_MS = 5000;
+
 /** What `apply` last published. `version` rises with each publication, from 1. */
-export type Published = Readonly<{ version: number; partitions: number; settings: unknown }>;
+export type Published = Readonly<{
+  version: number;
+  partitions: number;
+  settings: unknown;
+  /** The checksum of a backup that has been restored only in part. */
+  restoring?: string;
+}>;
+type Pause = Readonly<{ version: number; pausedUntil: number }>;
 type Source = Readonly<{ log: Log; clock: Clock }>;
 
 /** Null until `apply` has run. */
 export async function readPublished(source: Source): Promise<Published | null> {
   if (!(await source.log.describe([PARTITION.topic])).has(PARTITION.topic)) return null;
-  const [bounds] = await source.log.bounds([PARTITION]);
-  if (!bounds || bounds.end === bounds.start) return null;
-  for await (const { records } of readRange(source, { ...PARTITION, offset: bounds.end - 1 }, bounds.end)) {
-    if (records[0]) return decode(records[0]);
+  let published: Published | null = null;
+  for await (const { records } of readAll(source, PARTITION.topic, 0)) {
+    for (const notice of records.map(decode)) if (!('pausedUntil' in notice)) published = notice;
   }
-  return null;
+  return published;
 }
 
 export async function requirePublished(source: Source): Promise<Published> {
   const published = await readPublished(source);
   if (!published) throw missingTopic(PARTITION.topic);
+  refuseHalfRestored(published);
   return published;
 }
 
+export function refuseHalfRestored(published: Published | null): void {
+  if (!published?.restoring) return;
+  const advice = 'wait for "stockline restore" to end, or run it again with the same file';
+  throw new StocklineError('misconfigured', `this deployment is only partly restored; ${advice}`);
+}
+
 export async function publishSettings(source: Source, partitions: number, settings: unknown): Promise<Published> {
-  const value = Buffer.from(JSON.stringify({ format: FORMAT, partitions, settings }));
-  await source.log.append([{ ...PARTITION, records: new Records().add(null, value) }]);
+  await append(source, { partitions, settings });
   return requirePublished(source);
 }
 
-function decode(record: LogRecord): Published {
-  const { format, partitions, settings } = JSON.parse(String(record.value));
+/** Keeps services from starting until the settings are next published. */
+export function publishRestoring(source: Source, published: Required<Omit<Published, 'version'>>): Promise<void> {
+  return append(source, published);
+}
+
+/** Asks relays and timers to wait, so that the messages in flight drain. A time in the past ends the pause. */
+export function publishPause(source: Source, pausedUntil: number): Promise<void> {
+  return append(source, { pausedUntil });
+}
+
+function append({ log }: Source, notice: object): Promise<void> {
+  const value = Buffer.from(JSON.stringify({ format: FORMAT, ...notice }));
+  return log.append([{ ...PARTITION, records: new Records().add(null, value) }]);
+}
+
+function decode(record: LogRecord): Published | Pause {
+  const { format, ...notice } = JSON.parse(String(record.value));
   if (format !== FORMAT) {
     throw new StocklineError('misconfigured', `the published settings have format ${format}; upgrade Stockline`);
   }
-  return { version: record.offset + 1, partitions, settings };
+  return { ...notice, version: record.offset + 1 };
 }
 
 /** The newest settings, kept up to date for every stage of a process. */
@@ -48,6 +78,9 @@ export class SettingsFeed<S> {
   version = 0;
   readonly partitions: number;
   current: S;
+  /** The offset after the last notice that was read. */
+  private next: number;
+  private pauseEnd = -Infinity;
   private readonly listeners = new Set<() => void>();
   readonly close: () => void;
 
@@ -58,6 +91,7 @@ export class SettingsFeed<S> {
     onFailure: (error: unknown) => void,
   ) {
     this.version = first.version;
+    this.next = first.version;
     this.partitions = first.partitions;
     this.current = parse(first.settings);
     const cursor = source.log.follow({ ...PARTITION, offset: first.version }, () =>
@@ -85,17 +119,28 @@ export class SettingsFeed<S> {
   /** Once it resolves, `current` is at least as new as anything published before the call. */
   async refresh(): Promise<void> {
     const [bounds] = await this.source.log.bounds([PARTITION]);
-    if (bounds && bounds.end > this.version) this.accept(await requirePublished(this.source));
+    if (bounds && bounds.end > this.next) this.accept(await requirePublished(this.source));
+  }
+
+  /** True while a backup waits for a quiet moment. */
+  get paused(): boolean {
+    return this.source.clock.elapsed() < this.pauseEnd;
   }
 
   onChange(listener: () => void): void {
     this.listeners.add(listener);
   }
 
-  private accept(published: Published): void {
-    if (published.version <= this.version) return;
-    this.current = this.parse(published.settings);
-    this.version = published.version;
+  private accept(notice: Published | Pause): void {
+    if (notice.version <= this.next) return;
+    this.next = notice.version;
+    if ('pausedUntil' in notice) {
+      const { clock } = this.source;
+      this.pauseEnd = clock.elapsed() + Math.min(notice.pausedUntil - clock.now(), MAX_PAUSE_MS);
+    } else {
+      this.current = this.parse(notice.settings);
+      this.version = notice.version;
+    }
     for (const listener of this.listeners) listener();
   }
 }

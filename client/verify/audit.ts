@@ -2,6 +2,7 @@ import type { LedgerEntry } from '../../schemas/ledger-entry';
 import { applyEntry, type Level, levelAt, type PositionLevel, totalOf } from '../../schemas/levels';
 import type { Availability } from '../../schemas/outbound';
 import type { StockView } from '../../schemas/queries/ledger';
+import { startsRun } from '../../schemas/version-runs';
 
 export type Difference = Readonly<{
   sku: string | null;
@@ -50,7 +51,7 @@ export class Audit {
           `${channel} version ${version} has ${available}, but ${last.available} and its delta of ${delta} make ${last.available + delta}`,
         );
       }
-    } else if (version <= last.version || !compactable) {
+    } else if (version <= last.version || !(compactable || startsRun(version))) {
       this.differ('version', `${channel} has version ${version} after ${last.version}`);
     }
     const live = own(this.live?.available, channel);

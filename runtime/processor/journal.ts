@@ -41,15 +41,7 @@ export class Journal {
     const store = Store.open({ path, journalId: info.id, journal, tables, cache: env.cache });
     try {
       const from = { topic, partition, offset: Math.max(store.file.checkpoint, journal.start) };
-      for await (const { records } of readRange(env, from, journal.end, signal)) {
-        for (const record of records) {
-          checkFormat(record, record.bytes[record.valueStart] ?? 0, JOURNAL_FORMAT);
-          store.apply(String(record.key), record.bytes, record.valueStart + 1, record.valueEnd, record.offset);
-        }
-        env.cache.shrink();
-        store.check();
-        await sleep(env.clock, 0);
-      }
+      await replay(env, store, from, journal.end, signal);
     } catch (error) {
       store.close({ discard: isDamage(error) });
       throw error;
@@ -77,5 +69,24 @@ export class Journal {
       this.lap = null;
     }
     this.lap ??= Lap.whenWorthwhile(this.store, this.start.offset, this.minTrimBytes);
+  }
+}
+
+/** Applies a journal's records to a store. */
+export async function replay(
+  env: Pick<StageEnvironment<unknown>, 'log' | 'clock' | 'cache'>,
+  store: Store,
+  from: Position,
+  end: number,
+  signal?: AbortSignal,
+): Promise<void> {
+  for await (const { records } of readRange(env, from, end, signal)) {
+    for (const record of records) {
+      checkFormat(record, record.bytes[record.valueStart] ?? 0, JOURNAL_FORMAT);
+      store.apply(String(record.key), record.bytes, record.valueStart + 1, record.valueEnd, record.offset);
+    }
+    env.cache.shrink();
+    store.check();
+    await sleep(env.clock, 0);
   }
 }

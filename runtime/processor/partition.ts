@@ -107,6 +107,7 @@ export class Partition<S, M> {
   }
 
   fireTimers(work: number): number {
+    if (this.env.feed.paused) return 0;
     const before = this.context.work;
     for (const timer of this.timers) timer.run(before + work);
     this.changed ||= this.context.work > before;
@@ -114,7 +115,7 @@ export class Partition<S, M> {
   }
 
   get wakeAt(): number {
-    return Math.min(...this.timers.map((timer) => timer.wakeAt));
+    return this.env.feed.paused ? Infinity : Math.min(...this.timers.map((timer) => timer.wakeAt));
   }
 
   get hasUnsent(): boolean {
@@ -122,6 +123,8 @@ export class Partition<S, M> {
   }
 
   get needsCommit(): boolean {
+    // A backup needs the journal to stand still, and to say that nothing is left to send.
+    if (this.env.feed.paused) return this.changed || this.hasUnsent;
     const untidy = this.hasUnsent && this.env.clock.elapsed() - this.sealedAt >= TIDY_AFTER_MS;
     return this.changed || untidy || this.journal.isLapping;
   }

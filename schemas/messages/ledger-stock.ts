@@ -52,7 +52,5 @@ export const stockMessages = {
   manualCount: { ...position, ...signed, quantity: integer, countedAt: time },
   /** Sends figures again under new versions. With no SKU it covers every SKU, and with no channel every channel. */
   republish: { ...signed, repairId: identifier, sku: optional(identifier), channel: optional(identifier) },
-  /** Gives a restored ledger the last message on a channel's topic, so that its versions and deltas carry on from it. */
-  lastPublished: { sku: identifier, channel: identifier, version: integer, available: integer },
 };
 export type StockMessage<T extends keyof typeof stockMessages> = Extract<Variants<typeof stockMessages>, { type: T }>;

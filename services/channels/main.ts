@@ -1,3 +1,4 @@
+import { byKeyPart } from '../../runtime/relocation';
 import { relay } from '../../runtime/service';
 import { channelAcks } from '../../schemas/inbound';
 import { channelsInbox } from '../../schemas/messages/channels';
@@ -5,6 +6,8 @@ import type { MessageContext, Service } from '../../schemas/service';
 import { channelStale, syncLatency } from './metrics';
 import { openMonitor } from './monitor';
 import { channelTable, lastAckTable } from './tables';
+
+const tables = [channelTable, lastAckTable];
 
 export const service: Service = {
   name: 'channels',
@@ -15,6 +18,11 @@ export const service: Service = {
       context.send(channelsInbox, channel, { type: 'ack', ...ack, channel, error: ack.error || null });
     }),
   ],
-  processor: { inboxes: [channelsInbox], tables: [channelTable, lastAckTable], open: openMonitor },
+  processor: {
+    inboxes: [channelsInbox],
+    tables,
+    open: openMonitor,
+    relocate: (to) => ({ moves: tables.map((table) => byKeyPart(to, table)) }),
+  },
   gauges: [syncLatency, channelStale],
 };

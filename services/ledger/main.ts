@@ -6,20 +6,13 @@ import { Ledger, sellingTable } from './ledger';
 import { measureStock, STOCK_GAUGES } from './metrics';
 import { MEMORY_TABLES } from './movement-memory';
 import { ORDER_TABLES, OrderSide } from './orders/order-side';
+import { relocate } from './relocation';
 import { skuTable } from './sku';
 import { MARK_TABLES } from './snapshot-marks';
 import { onCatalogued, onCount, onIncrement, onManualAdjust, onManualCount } from './stock-events';
 import { Sweeper, sweepTable } from './sweeps';
 import { totalsTable } from './totals';
-import {
-  onCompleteSnapshot,
-  onLastPublished,
-  onLatency,
-  onRepublish,
-  onSettings,
-  republishedTable,
-  salesTimer,
-} from './upkeep';
+import { onCompleteSnapshot, onLatency, onRepublish, onSettings, republishedTable, salesTimer } from './upkeep';
 import { stockAnswers, stockHealth } from './views';
 
 const tables = [
@@ -58,8 +51,6 @@ function open(context: Context): Handlers<LedgerMessage> {
           return onManualCount(ledger, message);
         case 'republish':
           return onRepublish(ledger, message);
-        case 'lastPublished':
-          return onLastPublished(ledger, message);
         default:
           return orders.handle(message);
       }
@@ -77,6 +68,6 @@ function open(context: Context): Handlers<LedgerMessage> {
 
 export const service: Service = {
   name: 'ledger',
-  processor: { inboxes: [ledgerLive, ledgerBulk], tables, open },
+  processor: { inboxes: [ledgerLive, ledgerBulk], tables, open, relocate },
   gauges: STOCK_GAUGES,
 };

@@ -37,6 +37,7 @@ export class Publisher {
   publish(sku: Sku, again?: (channel: string) => boolean): void {
     const { row } = sku;
     const { settings } = this.context;
+    const { versionFloor } = this.totals;
     for (const outlet of this.currentOutlets()) {
       const { index, slot, topic, served } = outlet;
       const offered = served !== null && isOffered(row, served.channel);
@@ -51,25 +52,18 @@ export class Publisher {
       const offer = offerAt(row, index);
       const available = stock - buffered;
       const delta = available - offer.available;
-      const news = delta !== 0 || offer.version === 0 || (served !== null && again?.(slot.channel));
+      const unheard = offer.version === 0 || offer.version === versionFloor;
+      const news = delta !== 0 || unheard || (served !== null && again?.(slot.channel));
       if (!news && buffered === offer.buffered) continue;
       changeOffer(slot, offer, available, buffered);
       sku.changed = true;
       if (!news) continue;
+      if (unheard) offer.version = versionFloor;
       const version = ++offer.version;
       const { name, causedAt } = sku;
       this.context.publish(topic, { sku: name, channel: slot.channel, delta, available, version, causedAt });
       if (served && this.context.now >= outlet.sampleAt) this.sample(outlet, name, version);
     }
-  }
-
-  /** Takes a message that is on the topic, and newer than this ledger remembers, as the last one published. */
-  continueFrom(row: SkuRow, channel: string, version: number, available: number): void {
-    const slot = openSlot(this.totals, channel);
-    const offer = offerAt(row, this.totals.slots.indexOf(slot));
-    if (version < offer.version) return;
-    offer.version = version;
-    changeOffer(slot, offer, available, 0);
   }
 
   /** Tells the channels service that acks are due. */

@@ -7,13 +7,13 @@ import { SNAPSHOT_MEMORY_MS } from '../../schemas/values';
 import { type Position, positionKey } from './position';
 import type { Totals } from './totals';
 
-const MAX_MARKS = 8;
+export const MAX_MARKS = 8;
 /** The marks must outlive the snapshots service's memory, or an approval would find every position left out. */
 const MARK_MEMORY_MS = 2 * SNAPSHOT_MEMORY_MS;
 
 /** Positions carry a snapshot's number, which is far shorter than its id. */
 const seenShape = record('SnapshotSeen', { number: integer, hasBlanks: flag, expiresAt: time });
-type Seen = Infer<typeof seenShape>;
+export type Seen = Infer<typeof seenShape>;
 
 export const completeShape = record('CompleteSnapshot', {
   snapshotId: identifier,
@@ -23,11 +23,11 @@ export const completeShape = record('CompleteSnapshot', {
 });
 export type CompleteSnapshot = Infer<typeof completeShape>;
 
-const seenTable = table('snapshot_seen', seenShape, { expiresAt: (row) => row.expiresAt });
+export const seenTable = table('snapshot_seen', seenShape, { expiresAt: (row) => row.expiresAt });
 /** Rows with no quantity, for positions that do not exist. Making the position would publish a zero. */
-const blankTable = table('snapshot_blank', time, { expiresAt: (expiresAt) => expiresAt });
+export const blankTable = table('snapshot_blank', time, { expiresAt: (expiresAt) => expiresAt });
 /** The newest complete snapshot of each scope. */
-const completeTable = table('snapshot_complete', completeShape);
+export const completeTable = table('snapshot_complete', completeShape);
 export const MARK_TABLES = [seenTable, blankTable, completeTable];
 
 type Place = Pick<Position, 'warehouse' | 'channel'>;

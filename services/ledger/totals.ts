@@ -31,13 +31,19 @@ const totalsShape = record('Totals', {
   snapshots: integer,
   /** The time of the newest complete snapshot of any scope. Later events need not look for one. */
   completeUpTo: optional(time),
+  /** 0, or after a restore a version above all that were ever published. A SKU's first figure comes next. */
+  versionFloor: integer,
 });
 export type Totals = Infer<typeof totalsShape>;
 export const totalsTable = table('totals', totalsShape);
 export const TOTALS_KEY = '';
 
 export function readTotals(rows: Rows<Totals>): Totals {
-  return rows.get(TOTALS_KEY) ?? { skus: 0, slots: [], drift: [], offerSettings: '', snapshots: 0, completeUpTo: null };
+  return rows.get(TOTALS_KEY) ?? emptyTotals();
+}
+
+export function emptyTotals(): Totals {
+  return { skus: 0, slots: [], drift: [], offerSettings: '', snapshots: 0, completeUpTo: null, versionFloor: 0 };
 }
 
 export function openSlot(totals: Totals, channel: string): ChannelSlot {

@@ -56,10 +56,6 @@ export function onRepublish(ledger: Ledger, { repairId, sku, channel, by, reason
   else republishSku(ledger, sku, { channel, by, reason });
 }
 
-export function onLastPublished(ledger: Ledger, last: StockMessage<'lastPublished'>): void {
-  ledger.publisher.continueFrom(ledger.open(last.sku, 'never').row, last.channel, last.version, last.available);
-}
-
 export function onCompleteSnapshot(ledger: Ledger, message: StockMessage<'surveySnapshot' | 'applySnapshot'>): void {
   const { snapshotId, warehouse, channel, statedAt, countedAt } = message;
   const approval = message.type === 'applySnapshot' ? message.approval : null;

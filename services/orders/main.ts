@@ -10,6 +10,7 @@ import { onLotMessage } from './lot-orders';
 import { apologyFallbacks, openOrders, orderLines, reservationConflicts, strandedReservations } from './metrics';
 import { activeTable, OrderBook, TABLES } from './order-book';
 import { Outcomes } from './outcomes';
+import { relocate } from './relocation';
 import { summaryOf, viewOf } from './views';
 
 function open(context: Context): Handlers<OrdersMessage> {
@@ -54,7 +55,7 @@ function open(context: Context): Handlers<OrdersMessage> {
 export const service: Service = {
   name: 'orders',
   relays: [relay(orderEvents, routeEvent)],
-  processor: { inboxes: [ordersInbox], tables: TABLES, open },
+  processor: { inboxes: [ordersInbox], tables: TABLES, open, relocate },
   metrics: [orderLines, reservationConflicts, apologyFallbacks],
   gauges: [openOrders, strandedReservations],
 };

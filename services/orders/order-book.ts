@@ -7,16 +7,20 @@ import { type Order, openUnits, orderShape, sum } from './order';
 
 /** Orders that are open or have a deadline. Closed ones are kept apart, so that listing these never reads those. */
 export const activeTable = table('active_order', orderShape, { dueAt: (order) => order.dueAt });
-const closedTable = table('closed_order', orderShape, { expiresAt: (order) => order.keepUntil });
-const strandedTable = table('stranded_order', flag);
+export const closedTable = table('closed_order', orderShape, { expiresAt: (order) => order.keepUntil });
+export const strandedTable = table('stranded_order', flag);
 
 const hourShape = record('OrderHour', { hour: integer, lines: integer, conflicts: integer });
 const countsShape = record('OrderCounts', { open: integer, stranded: integer, hours: list(hourShape) });
-const countsTable = table('order_counts', countsShape);
-const COUNTS_KEY = 'counts';
+export const countsTable = table('order_counts', countsShape);
+export const COUNTS_KEY = 'counts';
 const RECENT_HOURS = 24;
 
 export const TABLES = [activeTable, closedTable, strandedTable, countsTable];
+
+export function noCounts(): Infer<typeof countsShape> {
+  return { open: 0, stranded: 0, hours: [] };
+}
 
 /** Where an order was filed before a change. */
 export type Filing = Readonly<{ place: 'nowhere' | 'active' | 'closed'; open: boolean; stranded: boolean }>;
@@ -89,7 +93,7 @@ export class OrderBook {
   }
 
   private storedCounts(): Infer<typeof countsShape> {
-    return this.context.rows(countsTable).get(COUNTS_KEY) ?? { open: 0, stranded: 0, hours: [] };
+    return this.context.rows(countsTable).get(COUNTS_KEY) ?? noCounts();
   }
 
   private recentHours(counts: Infer<typeof countsShape>): Infer<typeof hourShape>[] {

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { Counter, Gauge } from 'prom-client';
 import { answer } from '../../runtime/query';
+import { byKeyPart, type Destination, moving, type Relocation } from '../../runtime/relocation';
 import { type Handlers, timer } from '../../runtime/service';
 import { integer, optional, record, text, time } from '../../runtime/shape';
 import { table } from '../../runtime/table';
@@ -9,6 +10,7 @@ import { listing } from '../../schemas/messages/ledger-stock';
 import type { SkusMessage } from '../../schemas/messages/skus';
 import { catalogQuery, waitingSkusQuery } from '../../schemas/queries/skus';
 import type { Context } from '../../schemas/service';
+import type { Settings } from '../../schemas/settings';
 
 const RELEASE_AT_ONCE = 1000;
 const ONLY_ROW = '';
@@ -27,6 +29,25 @@ const backlogTable = table('backlog', record('Backlog', { skus: integer, release
   dueAt: (backlog) => backlog.releaseAt,
 });
 export const TABLES = [entryTable, waitingTable, backlogTable];
+
+export function relocate(to: Destination<Settings>): Relocation {
+  const backlogs = new Map<number, number>();
+  return {
+    moves: [
+      byKeyPart(to, entryTable),
+      moving(waitingTable, {
+        move(sku, since): void {
+          const partition = to.put(waitingTable, sku, sku, since);
+          backlogs.set(partition, (backlogs.get(partition) ?? 0) + 1);
+        },
+      }),
+      moving(backlogTable, {}),
+    ],
+    finish(): void {
+      for (const [partition, skus] of backlogs) to.putIn(backlogTable, partition, ONLY_ROW, { skus, releaseAt: null });
+    },
+  };
+}
 
 export const skusCreated = new Counter({
   name: 'stockline_skus_created_total',

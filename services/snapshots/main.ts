@@ -7,6 +7,7 @@ import { type SnapshotsMessage, snapshotsInbox } from '../../schemas/messages/sn
 import { snapshotsQuery } from '../../schemas/queries/snapshots';
 import type { Context, Service } from '../../schemas/service';
 import { measureOpen, snapshotDuration, snapshotProgress, snapshotRows, snapshotsOpen } from './metrics';
+import { relocate } from './relocation';
 import { routeCount, routeEnd } from './routes';
 import { familyTable, openTable, snapshotTable } from './tables';
 import { Tracker } from './tracker';
@@ -38,7 +39,7 @@ function open(context: Context): Handlers<SnapshotsMessage> {
 export const service: Service = {
   name: 'snapshots',
   relays: [relay(stockSnapshots, routeCount), relay(snapshotEnds, routeEnd)],
-  processor: { inboxes: [snapshotsInbox], tables: [snapshotTable, familyTable, openTable], open },
+  processor: { inboxes: [snapshotsInbox], tables: [snapshotTable, familyTable, openTable], open, relocate },
   metrics: [snapshotRows, snapshotDuration],
   gauges: [snapshotsOpen, snapshotProgress],
 };

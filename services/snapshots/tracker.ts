@@ -53,12 +53,14 @@ export class Tracker {
     this.save(snapshot);
   }
 
-  /** Runs once the rows and ends that were in the log have been booked. */
+  /** Runs once the rows and ends that were in the log have been booked, and after a restore. */
   check(snapshot: Snapshot): void {
     const { declared } = snapshot;
     snapshot.checkAt = null;
-    if (declared && this.spansScopes(snapshot, declared)) this.survey(snapshot, declared);
-    else if (declared && snapshot.state === 'receiving') {
+    if (declared && snapshot.state === 'applying') this.apply(snapshot, declared);
+    else if (declared && (snapshot.state === 'surveying' || this.spansScopes(snapshot, declared))) {
+      this.survey(snapshot, declared);
+    } else if (declared && snapshot.state === 'receiving') {
       const deadline = declared.at + ROWS_PATIENCE_MS;
       if (this.context.now < deadline) snapshot.checkAt = deadline;
       else this.hold(snapshot, 'incomplete', `only ${snapshot.rows} of its ${declared.rows} rows have arrived`);

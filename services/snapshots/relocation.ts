@@ -1,0 +1,19 @@
+import { byKeyPart, type Destination, moving, type Relocation } from '../../runtime/relocation';
+import type { Settings } from '../../schemas/settings';
+import { familyTable, openTable, snapshotTable } from './tables';
+
+export function relocate(to: Destination<Settings>): Relocation {
+  return {
+    moves: [
+      byKeyPart(to, familyTable),
+      byKeyPart(to, openTable),
+      moving(snapshotTable, {
+        move(key, snapshot): void {
+          // The ledger's sweeps do not survive a restore, so a snapshot that awaits one must ask again.
+          const checkAt = snapshot.awaited > 0 ? to.connection.clock.now() : snapshot.checkAt;
+          to.put(snapshotTable, snapshot.snapshotId, key, { ...snapshot, checkAt });
+        },
+      }),
+    ],
+  };
+}
