@@ -44,7 +44,8 @@ bench: build up ## Measure Stockline against Kafka Streams
 	$(RUN) test/bench/main.ts $(ARGS)
 
 soak: $(INSTALLED) ## Run 10,000 seeds of the fault simulator
-	$(RUN) test/simulation/soak.ts $(ARGS)
+	npx tsc -p test/simulation
+	node .local/simulation/test/simulation/soak.js $(ARGS)
 
 chaos: build ## Break three real brokers and every service under load, and check that nothing is lost
 	@infra/local/need kcat >/dev/null

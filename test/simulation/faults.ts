@@ -1,0 +1,170 @@
+import { rmSync } from 'node:fs';
+import { settingsWith } from '../audit/traffic';
+import { harmDisk } from './disk-faults';
+import { MOMENTS, REQUESTS } from './network';
+import type { Replica } from './replica';
+import type { World } from './world';
+
+const HOUR_MS = 3_600_000;
+const MOST_SKEW_MS = 120_000;
+const MOST_PROCESSES = 9;
+
+/** Breaks things in one world. Every fault ends by itself: what is killed starts again, and what is frozen thaws. */
+export class Faults {
+  /** How often each kind of fault has struck. */
+  readonly tally: Record<string, number> = {};
+  /** Faults that have begun and not ended. */
+  unhealed = 0;
+  private readonly menu: ((replica: Replica) => void)[];
+
+  constructor(private readonly world: World) {
+    const { trap, crash, freeze, stall, zombie, cutOff, restart, scale, wipe, jump, skew, resettle } = this;
+    const all = [crash, freeze, stall, zombie, cutOff, restart, scale, wipe, jump, skew, resettle];
+    // Each seed leaves some kinds out, so that the rest meet each other more often.
+    const chosen = all.filter(() => world.random.chance(0.6));
+    this.menu = [...chosen, ...Array(1 + chosen.length).fill(trap)];
+  }
+
+  strike(): void {
+    const { random, running } = this.world;
+    const ledgers = running.filter(({ name }) => name.includes('ledger'));
+    const victim = random.pick(ledgers.length > 0 && random.chance(0.3) ? ledgers : running);
+    if (victim) random.pick(this.menu).call(this, victim);
+  }
+
+  disarm(): void {
+    // A timer that was set by a fast clock falls due only when the right time has caught up with it.
+    this.world.clock.wallMs += MOST_SKEW_MS;
+    for (const { network, clock } of this.world.replicas) {
+      network.traps = [];
+      clock.skewMs = 0;
+    }
+  }
+
+  /** Waits for one step of one kind of request, and strikes exactly there. */
+  private trap(replica: Replica): void {
+    const { random } = this.world;
+    const request = random.pick([...REQUESTS, 'commit', 'commit', 'commit', 'send', 'send'] as const);
+    const moment = random.pick(MOMENTS);
+    const effect = random.pick(['lose', 'crash', 'freeze'] as const);
+    const spring = () => {
+      this.note(`${effect} ${moment} ${request}`, replica);
+      if (effect !== 'lose' && !replica.ended) this[effect](replica);
+      return effect !== 'freeze';
+    };
+    replica.network.traps.push({ request, moment, spring });
+    // Claims and fences happen only when partitions move.
+    if (request === 'claim' || request === 'fence') this.zombie(replica);
+  }
+
+  private crash(replica: Replica): void {
+    this.note('crash', replica);
+    this.startAgain(replica, replica.kill());
+  }
+
+  private restart(replica: Replica): void {
+    this.note('clean restart', replica);
+    this.startAgain(replica, replica.stop());
+  }
+
+  private freeze(replica: Replica): void {
+    if (replica.clock.frozen) return;
+    this.note('freeze', replica);
+    const { random } = this.world;
+    const frozenMs = random.between(100, 2000);
+    replica.clock.freeze();
+    this.heal(frozenMs, () => replica.clock.thaw());
+    if (random.chance(0.8)) this.heal(frozenMs * random.next(), () => replica.expire(random.between(0, 2500)));
+  }
+
+  /** Every replica of one service stops, and hours pass. */
+  private stall({ services }: Replica): void {
+    const { name } = services[0];
+    this.note('stall for hours', { name });
+    for (const { clock } of this.world.running.filter((other) => other.services.some((own) => own.name === name))) {
+      clock.freeze();
+      this.heal(2500, () => clock.thaw());
+    }
+    this.heal(700, () => this.jump());
+  }
+
+  /** The group gives its partitions away, and it goes on working as if it had them. */
+  private zombie(replica: Replica): void {
+    this.note('zombie', replica);
+    const unawareMs = this.world.random.between(0, 1500);
+    replica.expire(unawareMs);
+    this.heal(unawareMs, () => {});
+  }
+
+  private cutOff(replica: Replica): void {
+    this.note('cut off', replica);
+    replica.network.down = true;
+    this.heal(this.world.random.between(50, 1000), () => replica.reconnect());
+  }
+
+  /** A second change follows so soon that it finds a restore under way. */
+  private scale(replica: Replica): void {
+    const { world } = this;
+    const peers = () => world.running.filter(({ name }) => name.split('.')[0] === replica.name.split('.')[0]);
+    const change = () => {
+      if (peers().length > 1 && world.random.chance(0.6)) {
+        const leaver = world.random.pick(peers());
+        this.note('scale down', leaver);
+        this.until(leaver.stop());
+      } else if (world.running.length < MOST_PROCESSES) {
+        this.note('scale up', replica);
+        world.add(replica.services);
+      }
+    };
+    change();
+    this.heal(world.random.between(40, 250), change);
+  }
+
+  private wipe(replica: Replica): void {
+    this.note('files deleted while open', replica);
+    rmSync(replica.disk, { recursive: true, force: true });
+  }
+
+  private jump(): void {
+    const ms = this.world.random.between(1, 3) * HOUR_MS;
+    this.note('clock jump', { name: `${ms / HOUR_MS} h` });
+    this.world.clock.wallMs += ms;
+    this.world.jumpedMs += ms;
+  }
+
+  private skew(replica: Replica): void {
+    this.note('clock set wrong', replica);
+    replica.clock.skewMs = this.world.random.between(-MOST_SKEW_MS, MOST_SKEW_MS);
+  }
+
+  private resettle(): void {
+    const { world } = this;
+    const outlet = 'outlet' in world.settings.channels || world.random.chance(0.5);
+    const minUnits = world.random.between(0, 3);
+    this.note('settings changed', { name: JSON.stringify({ minUnits, outlet }) });
+    this.until(world.apply(settingsWith({ minUnits, outlet })));
+  }
+
+  private startAgain(replica: Replica, ended: Promise<void>): void {
+    const { world } = this;
+    const restart = () => {
+      if (world.random.chance(0.5)) this.note(`disk ${harmDisk(replica.disk, world.random)}`, replica);
+      world.restart(replica);
+    };
+    this.until(ended.then(() => this.heal(world.random.between(0, 800), restart)));
+  }
+
+  private heal(ms: number, action: () => void): void {
+    this.until(new Promise<void>((resolve) => this.world.after(Math.round(ms), resolve)).then(action));
+  }
+
+  private until(ended: Promise<unknown>): void {
+    this.unhealed++;
+    void ended.finally(() => this.unhealed--);
+  }
+
+  private note(kind: string, { name }: { name: string }): void {
+    this.tally[kind] = (this.tally[kind] ?? 0) + 1;
+    this.world.trace(`${kind}: ${name}`);
+  }
+}

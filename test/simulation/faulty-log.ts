@@ -1,0 +1,82 @@
+import type { Cursor, Log, Page, Position } from '../../runtime/log/log';
+import { FaultyMembership } from './faulty-membership';
+import type { Network } from './network';
+
+export type FaultyLog = Log & { memberships: FaultyMembership[]; cursors: Set<Cursor> };
+
+/** One process's way to the log. It does only what the `Log` interface allows a real one to do. */
+export function faultyLog(log: Log, network: Network): FaultyLog {
+  const { random } = network;
+  const memberships: FaultyMembership[] = [];
+  const cursors = new Set<Cursor>();
+  return {
+    memberships,
+    cursors,
+    describe: (topics) => network.call('read', () => log.describe(topics)),
+    ensureTopics: (specs, options) => network.call('read', () => log.ensureTopics(specs, options)),
+    bounds: (partitions) => network.call('read', () => log.bounds(partitions)),
+    members: (group) => network.call('read', () => log.members(group)),
+    checkpoints: (group, partitions) => network.call('read', () => log.checkpoints(group, partitions)),
+    trim: (before) => network.call('trim', () => log.trim(before)),
+    close: async () => {},
+
+    async append(writes) {
+      const request = writes[0]?.topic.endsWith('.owners') ? 'claim' : 'send';
+      const whole = () => log.append(writes);
+      const part = () => log.append(writes.filter(() => random.chance(0.5)));
+      // A retry inside the client repeats records, and others may write in between.
+      if (random.chance(0.03)) await network.call(request, part);
+      await network.call(request, whole, random.chance(0.5) ? part : undefined);
+    },
+
+    async openWriter(id) {
+      const writer = await network.call('fence', () => log.openWriter(id));
+      return { commit: (writes) => network.call('commit', () => writer.commit(writes)) };
+    },
+
+    join(spec) {
+      memberships.push(new FaultyMembership(log, spec, network));
+      return memberships.at(-1);
+    },
+
+    follow(from, onReady) {
+      const slow = slowCursor(log, from, onReady, network);
+      const cursor = { take: slow.take, close: () => cursors.delete(cursor) && slow.close() };
+      cursors.add(cursor);
+      return cursor;
+    },
+  };
+}
+
+/** Pages arrive late and cut at random, so a restore takes time, and a relay's second try packs differently. */
+function slowCursor(log: Log, from: Position, onReady: () => void, network: Network): Cursor {
+  let rest: Page | null = null;
+  let arrived = false;
+  let cancel: (() => void) | null = null;
+  const arrive = () => {
+    cancel = null;
+    arrived = true;
+    onReady();
+  };
+  const fetch = () => {
+    cancel ??= network.clock.schedule(arrive, network.delayMs(), 'work');
+  };
+  const cursor = log.follow(from, fetch);
+  return {
+    take() {
+      if (!arrived) return null;
+      arrived = false;
+      const page = rest ?? cursor.take();
+      if (!page) return null;
+      const { records, next } = page;
+      const cut = network.random.between(1, 2 * records.length);
+      if (rest || cut < records.length) fetch();
+      rest = cut < records.length ? { records: records.slice(cut), next } : null;
+      return rest ? { records: records.slice(0, cut), next: records[cut].offset } : page;
+    },
+    close() {
+      cancel?.();
+      cursor.close();
+    },
+  };
+}

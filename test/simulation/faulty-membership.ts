@@ -1,0 +1,74 @@
+import { sleep } from '../../runtime/clock';
+import { StocklineError } from '../../runtime/errors';
+import type { GroupSpec, Log, Membership } from '../../runtime/log/log';
+import type { Network } from './network';
+
+/** A member that the group can give up on without telling it, which is what makes a zombie. */
+export class FaultyMembership implements Membership {
+  private seat: { membership: Membership; vacate(): void } | null = null;
+  private told: Promise<void> = Promise.resolve();
+  private leaving = false;
+
+  constructor(
+    private readonly log: Log,
+    private readonly spec: GroupSpec,
+    private readonly network: Network,
+  ) {
+    this.enter();
+  }
+
+  get joined(): boolean {
+    return this.seat?.membership.joined ?? false;
+  }
+
+  confirm(): Promise<boolean> {
+    return this.network.call('read', async () => this.joined);
+  }
+
+  checkpoint(progress: Parameters<Membership['checkpoint']>[0]): Promise<void> {
+    const { seat } = this;
+    const store = async () => {
+      if (!seat || seat !== this.seat) throw new StocklineError('unavailable', 'the session has lapsed');
+      await seat.membership.checkpoint(progress);
+    };
+    // One connection carries these in order, so an old one cannot overtake a new one.
+    return this.network.call('checkpoint', store, async () => {});
+  }
+
+  async leave(): Promise<void> {
+    this.leaving = true;
+    await this.seat?.membership.leave();
+  }
+
+  /** Its slots go to others at once. It finds out after `unawareMs`, if it is running then, and joins again. */
+  expire(unawareMs: number): void {
+    const { seat } = this;
+    this.leaving ||= unawareMs === Infinity;
+    if (!seat) return;
+    this.seat = null;
+    seat.vacate();
+    void seat.membership.leave();
+    const rejoin = () => this.tell([]).then(() => this.leaving || this.enter());
+    if (unawareMs < Infinity) this.network.clock.schedule(rejoin, unawareMs, 'work');
+  }
+
+  private enter(): void {
+    let vacate: () => void;
+    const vacated = new Promise<void>((resolve) => {
+      vacate = resolve;
+    });
+    const onSlots = async (slots: readonly number[]) => {
+      if (this.seat === seat) await Promise.race([vacated, this.tell(slots)]);
+    };
+    const seat = { vacate, membership: this.log.join({ ...this.spec, onSlots }) };
+    this.seat = seat;
+  }
+
+  private tell(slots: readonly number[]): Promise<void> {
+    this.told = this.told.then(async () => {
+      await sleep(this.network.clock, this.network.delayMs());
+      await this.spec.onSlots(slots);
+    });
+    return this.told;
+  }
+}
