@@ -1,6 +1,22 @@
 /** Above this length one native call beats a loop over the characters. */
 const SHORT_TEXT = 48;
 
+/** One array for each length up to 15. Making a longer string from its codes is slower than a native call. */
+const charCodes = Array.from({ length: 16 }, (_, length) => new Array<number>(length).fill(0));
+
+/** The text in these bytes if it is short and all ASCII, as most identifiers are; otherwise null. */
+function shortAscii(bytes: Buffer, start: number, size: number): string | null {
+  const codes = charCodes[size];
+  if (!codes) return null;
+  let seen = 0;
+  for (let i = 0; i < size; i++) {
+    const code = bytes[start + i] ?? 0x80;
+    seen |= code;
+    codes[i] = code;
+  }
+  return seen < 0x80 ? String.fromCharCode.apply(null, codes) : null;
+}
+
 /** A growable buffer with Avro's encodings of numbers and text. */
 export class ByteWriter {
   buffer: Buffer;
@@ -119,8 +135,9 @@ export class ByteReader {
 
   text(): string {
     const size = this.integer();
+    const start = this.at;
     this.at += size;
-    return this.buffer.toString(undefined, this.at - size, this.at);
+    return shortAscii(this.buffer, start, size) ?? this.buffer.toString('utf8', start, this.at);
   }
 
   /** A copy, because a view would keep a whole fetch or chunk alive. */

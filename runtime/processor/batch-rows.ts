@@ -6,8 +6,11 @@ type Slot<T> = { readonly key: string; row: T | undefined; changed: boolean };
 
 /** A table as the current batch sees it: the batch's own changes, over what has committed. */
 export class BatchRows<T> implements Rows<T> {
-  private slots = new Map<string, Slot<T>>();
-  private changed: Slot<T>[] = [];
+  /**
+   * Made at first use. A collection that waited for its batch would be promoted to the old heap, and would then keep
+   * every row of that batch alive until the next full collection.
+   */
+  private open: { readonly slots: Map<string, Slot<T>>; readonly changed: Slot<T>[] } | null = null;
   /** A `put` nearly always follows the `get` of the same key, and this saves its look-up. */
   private last: Slot<T> | undefined;
 
@@ -17,18 +20,18 @@ export class BatchRows<T> implements Rows<T> {
   ) {}
 
   get changeCount(): number {
-    return this.changed.length;
+    return this.open?.changed.length ?? 0;
   }
 
   get(key: string): T | undefined {
-    this.last = this.slots.get(key) ?? this.open(key, this.stored.get(key, this.time.now));
+    this.last = this.open?.slots.get(key) ?? this.load(key, this.stored.get(key, this.time.now));
     return this.last.row;
   }
 
   put(key: string, row: T | undefined): void {
-    const slot = this.last?.key === key ? this.last : (this.slots.get(key) ?? this.open(key, row));
+    const slot = this.last?.key === key ? this.last : (this.open?.slots.get(key) ?? this.load(key, row));
     slot.row = row;
-    if (!slot.changed) this.changed.push(slot);
+    if (!slot.changed) this.open?.changed.push(slot);
     slot.changed = true;
   }
 
@@ -37,12 +40,12 @@ export class BatchRows<T> implements Rows<T> {
   }
 
   scan({ prefix = '', after = null, limit }: KeyRange): [string, T][] {
-    const own = this.changed.filter(
+    const own = (this.open?.changed ?? []).filter(
       ({ key }) => key.startsWith(prefix) && (after === null || compareKeys(key, after) > 0),
     );
     const deleted = own.filter(({ row }) => row === undefined).length;
     const committed = this.stored.scan({ prefix, after, limit: limit + deleted }, this.time.now);
-    const slots = new Set(committed.map(([key, row]) => this.slots.get(key) ?? this.open(key, row)));
+    const slots = new Set(committed.map(([key, row]) => this.open?.slots.get(key) ?? this.load(key, row)));
     const added = own.filter((slot) => !slots.has(slot));
     const all = added.length === 0 ? [...slots] : [...slots, ...added].sort((a, b) => compareKeys(a.key, b.key));
     return all.flatMap(({ key, row }): [string, T][] => (row === undefined ? [] : [[key, row]])).slice(0, limit);
@@ -50,20 +53,19 @@ export class BatchRows<T> implements Rows<T> {
 
   /** Writes the batch's changes, and starts the next batch. */
   drain(journal: JournalWriter): void {
-    for (const { key, row } of this.changed) journal.put(this.stored.table, key, row);
+    for (const { key, row } of this.open?.changed ?? []) journal.put(this.stored.table, key, row);
     this.forget();
   }
 
   forget(): void {
-    if (this.slots.size === 0) return;
-    this.slots = new Map();
-    this.changed = [];
+    this.open = null;
     this.last = undefined;
   }
 
-  private open(key: string, row: T | undefined): Slot<T> {
+  private load(key: string, row: T | undefined): Slot<T> {
     const slot = { key, row, changed: false };
-    this.slots.set(key, slot);
+    this.open ??= { slots: new Map(), changed: [] };
+    this.open.slots.set(key, slot);
     return slot;
   }
 }

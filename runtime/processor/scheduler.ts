@@ -1,13 +1,20 @@
 import type { StageEnvironment } from '../stage';
-import type { Partition } from './partition';
+import type { Partition, Sealed } from './partition';
 
-/** While live messages keep coming, the other work goes in slices this many times smaller than a batch. */
-const SLICES = 8;
+/** While live messages keep coming, the other work in a commit is this many times smaller than it could be. */
+const BULK_SHARE = 8;
 const LIVE_FOR_MS = 500;
+/**
+ * One partition's part of a commit is this many times smaller than the whole, and is turned into bytes before the next
+ * begins. Its objects then die young, which spares the garbage collector most of its work.
+ */
+const PARTITION_SHARE = 10;
+/** Output that is merged at the end of a batch counts too, or fifty channels would make a commit fifty times larger. */
+const WORK_PER_OUTPUT = 0.25;
 
-/** Decides what goes into a batch: the live inbox, then timers, then bulk, with some of each so that none starves. */
+/** Decides what goes into a commit: the live inbox, then timers, then bulk, with some of each so that none starves. */
 export class Scheduler<S, M> {
-  private turn = 0;
+  private first = 0;
   private liveAt = -Infinity;
 
   constructor(
@@ -15,26 +22,30 @@ export class Scheduler<S, M> {
     private readonly lanes: number,
   ) {}
 
-  fill(partitions: readonly Partition<S, M>[], knownSettings: number): void {
+  async fill(partitions: readonly Partition<S, M>[], knownSettings: number): Promise<Sealed[]> {
     const { clock, limits } = this.env;
     const now = clock.now();
-    for (const partition of partitions) partition.begin(now);
-    // Under a backlog a batch serves few partitions, which keeps its writes large, and they take turns to go first.
-    const first = this.turn++ % Math.max(1, partitions.length);
-    const order = [...partitions.slice(first), ...partitions.slice(0, first)];
-    const spend = (budget: number, run: (partition: Partition<S, M>, work: number) => number): number => {
-      let left = budget;
-      for (const partition of order) if (left > 0) left -= run(partition, left);
-      return budget - left;
-    };
-
-    if (spend(limits.batchWork, (partition, work) => partition.read(0, work, knownSettings)) > 0) {
-      this.liveAt = clock.elapsed();
+    const slice = limits.batchWork / PARTITION_SHARE;
+    const rest = limits.batchWork / (clock.elapsed() - this.liveAt < LIVE_FOR_MS ? BULK_SHARE : 1);
+    const left = { live: limits.batchWork, timers: rest, bulk: rest };
+    const batches: Sealed[] = [];
+    // Under a backlog there is not room for every partition, so they take turns to go first.
+    this.first = (this.first + 1) % Math.max(1, partitions.length);
+    for (const partition of [...partitions.slice(this.first), ...partitions.slice(0, this.first)]) {
+      partition.begin(now);
+      const live = partition.read(0, Math.min(slice, left.live), knownSettings);
+      if (live > 0) this.liveAt = clock.elapsed();
+      left.live -= live;
+      if (left.timers > 0) left.timers -= partition.fireTimers(Math.min(slice, left.timers));
+      for (let lane = 1; lane < this.lanes; lane++) {
+        left.bulk -= partition.read(lane, Math.min(slice, left.bulk), knownSettings);
+      }
+      if (!partition.needsCommit) continue;
+      const handled = partition.context.work;
+      batches.push(await partition.seal());
+      const output = (partition.context.work - handled) * WORK_PER_OUTPUT;
+      for (const kind of ['live', 'timers', 'bulk'] as const) left[kind] -= output;
     }
-    const slice = limits.batchWork / (clock.elapsed() - this.liveAt < LIVE_FOR_MS ? SLICES : 1);
-    spend(slice, (partition, work) => partition.fireTimers(work));
-    for (let lane = 1; lane < this.lanes; lane++) {
-      spend(slice, (partition, work) => partition.read(lane, work, knownSettings));
-    }
+    return batches;
   }
 }

@@ -74,13 +74,11 @@ export class Session<S, M> {
     this.knownSettings = Math.max(feed.version, needed);
 
     const started = clock.elapsed();
-    this.scheduler.fill(partitions, this.knownSettings);
-    const ready = partitions.filter(({ needsCommit }) => needsCommit);
-    if (ready.length > 0) await this.commit(ready);
+    const committed = await this.commit(() => this.scheduler.fill(partitions, this.knownSettings));
     for (const partition of partitions) partition.report();
     this.trimNowAndThen(partitions);
 
-    if (ready.length > 0) return sleep(clock, started + limits.commitGapMs - clock.elapsed());
+    if (committed) return sleep(clock, started + limits.commitGapMs - clock.elapsed());
     if (partitions.some(({ neededSettings }) => neededSettings > this.knownSettings)) return;
     const wakeAt = Math.min(...partitions.map((partition) => partition.wakeAt));
     return this.bell.wait(Math.min(IDLE_MS, wakeAt - clock.now()));
@@ -93,18 +91,20 @@ export class Session<S, M> {
     this.running.clear();
   }
 
-  private async commit(partitions: readonly Partition<S, M>[]): Promise<void> {
+  /** Keeps queries waiting from the first change until it has committed. Returns whether there was any. */
+  private async commit(makeBatches: () => Promise<Sealed[]>): Promise<boolean> {
     let release = (): void => {};
     this.uncommitted = new Promise((resolve) => {
       release = resolve;
     });
     try {
-      const batches: Sealed[] = [];
-      for (const partition of partitions) batches.push(await partition.seal());
+      const batches = await makeBatches();
+      if (batches.length === 0) return false;
       await commit(this.env, this.ownership.writer, batches, () => {
         this.uncommitted = null;
         release();
       });
+      return true;
     } catch (error) {
       this.fail(error);
       throw error;
@@ -150,7 +150,7 @@ export class Session<S, M> {
     const partitions = indexes.flatMap((index) => this.running.get(index) ?? []);
     // Saying that the outbox has been sent spares the next owner from sending alerts and dead letters again.
     const untidy = partitions.filter(({ hasUnsent }) => hasUnsent);
-    if (untidy.length > 0 && !this.failed) await this.commit(untidy);
+    if (!this.failed) await this.commit(() => Promise.all(untidy.map((partition) => partition.seal())));
     for (const partition of partitions) {
       this.running.delete(partition.index);
       partition.close({ discard: false });

@@ -72,8 +72,7 @@ export class StoredTable<T> implements ChunkHolder {
     this.saver(() => {
       const entries: Unsaved[] = [];
       const covered = this.memtable.save(chunkCount, (entry) => entries.push(entry));
-      entries.sort((a, b) => (a.key < b.key ? -1 : 1));
-      for (const entry of entries) this.saved.write(entry);
+      this.saved.write(entries);
       return covered;
     });
   }

@@ -29,7 +29,8 @@ export class Ledger {
   /** Told after a count, increment or repair of a SKU that has parked lines. */
   onStockChange: (sku: Sku) => void = () => {};
   private readonly rows: Rows<SkuRow>;
-  private readonly opened = new Map<string, Sku>();
+  /** Made for each batch. A map that is cleared and used again keeps old rows from the garbage collector. */
+  private opened: Map<string, Sku> | null = null;
 
   constructor(readonly context: Context) {
     this.rows = context.rows(skuTable);
@@ -42,7 +43,7 @@ export class Ledger {
 
   /** For reading only. */
   peek(name: string): SkuRow | undefined {
-    return this.opened.get(name)?.row ?? this.rows.get(name);
+    return this.opened?.get(name)?.row ?? this.rows.get(name);
   }
 
   /** Opens a SKU to change it. One that the catalogue has not named is asked for on the given lane. */
@@ -61,6 +62,7 @@ export class Ledger {
   /** Has a SKU's figures worked out again. Its row is stored only if they change. */
   review(name: string): Sku {
     const { loggedAt } = this.context;
+    this.opened ??= new Map();
     let sku = this.opened.get(name);
     if (!sku) {
       const row = this.rows.get(name);
@@ -103,12 +105,12 @@ export class Ledger {
   }
 
   finish(): void {
-    for (const sku of this.opened.values()) {
+    for (const sku of this.opened?.values() ?? []) {
       this.publisher.publish(sku);
       raiseLevelAlerts(this.context, sku);
       if (sku.changed) this.rows.put(sku.name, sku.row);
     }
-    this.opened.clear();
+    this.opened = null;
     this.marks.report();
     this.saveTotals();
   }
