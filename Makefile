@@ -10,7 +10,7 @@ STOCKLINE := node dist/cli/main.js
 # Benchmarks, soaks and generators are TypeScript outside the build, and tsx runs them from source.
 RUN := npx tsx
 
-.PHONY: help demo demo-kafka build up down tools test bench soak chaos k8s
+.PHONY: help demo demo-kafka build up down tools test bench soak chaos k8s fixtures
 .NOTPARALLEL:
 
 help: ## List the targets. ARGS adds arguments, as in: make demo ARGS='--seconds 30'
@@ -53,6 +53,9 @@ chaos: build ## Break three real brokers and every service under load, and check
 
 k8s: $(INSTALLED) ## Write the Strimzi topics, KEDA scalers and PrometheusRule under k8s/ again
 	$(RUN) k8s/generate/main.ts
+
+fixtures: $(INSTALLED) ## Write the stored-format fixtures of the version in package.json again
+	$(RUN) test/formats/make-fixtures.ts
 
 # A linked node_modules belongs to another checkout, which keeps it current.
 $(INSTALLED): package-lock.json

@@ -5,7 +5,7 @@ import { type Place, RANKS, type RowKind } from './backlog';
 import type { Figure } from './options';
 import { NO_RETRY, retryFields } from './retry';
 
-const listing = record('Listing', {
+export const listing = record('Listing', {
   /** The newest figure. */
   version: integer,
   available: integer,

@@ -15,7 +15,7 @@ const STRIKES_TO_OVERTAKE = 3;
 /** A rejection that has failed this often needs a person, though the tries go on. */
 const STRIKES_TO_ALERT = 8;
 
-const owedLine = record('OwedLine', {
+export const owedLine = record('OwedLine', {
   /** In the order in which they were decided. */
   outcomes: list(
     record('Owed', {

@@ -21,7 +21,7 @@ export type Move<T> = Readonly<{
   move?(key: string, row: T, from: number): void;
 }>;
 
-/** How a processor's rows leave a backup. Each table needs exactly one move. */
+/** How a processor's rows leave a backup. Each table needs exactly one move, unless there is only one partition. */
 export type Relocation = Readonly<{
   moves: readonly Move<unknown>[];
   /** Stores some rows that the backup lacks, and is called until it returns false. */

@@ -9,7 +9,7 @@ export const availabilityShape = record('Availability', {
   channel: identifier,
   delta: described('The change since the previous version.', integer),
   available: described('What the channel may sell. Push this.', integer),
-  version: described('Rises by one, from 1, for each SKU.', integer),
+  version: described('Rises by one, from 1, for each SKU. A restore may make it jump upwards.', integer),
   causedAt: described('When the oldest input behind the change reached the log.', time),
 });
 export type Availability = Infer<typeof availabilityShape>;

@@ -9,6 +9,7 @@ import { readAll } from '../../runtime/log/read';
 import { Records } from '../../runtime/log/record-batch';
 import { flag } from '../../runtime/shape';
 import { table } from '../../runtime/table';
+import { bid, lot } from '../../test/support/auction-events';
 import { at, BASE_SETTINGS, count, end, move, order } from '../../test/support/scenario';
 import { EVENING, everythingIn, firstHalf, SETTINGS, SKUS, secondHalf } from '../../test/support/trading-day';
 import { sendEvents } from '../send';
@@ -208,6 +209,19 @@ test('a snapshot that the ledger was still sweeping is finished after a restore'
   expect(await sandbox.run(listSnapshots(sandbox.connection))).toMatchObject([{ state: 'surveying' }]);
   await sandbox.startServices('ledger', 'increments', 'orders');
   expect(await sandbox.run(listSnapshots(sandbox.connection))).toMatchObject([{ state: 'applied', zeroed: 5 }]);
+});
+
+test('a lot whose close was still unread in the old log is closed in the new one', async () => {
+  const original = await started();
+  await original.send(count('A', 1, '01:00'));
+  await original.send(lot('L', 'A'), bid('L', 'ann', 1000));
+  const { log } = original.connection;
+  const append = log.append;
+  log.append = async (writes) => (writes[0].topic === 'auction.events' ? undefined : append(writes));
+  await original.setTime(Date.parse(at('1d 12:01')));
+  expect((await report(original)).lots.L.status).toBe('open');
+  const sandbox = await restored(await backUp(original), null, empty(original.clock.now()));
+  expect((await report(sandbox)).lots.L.status).toBe('sold');
 });
 
 test('a backup waits for unread input, and one that fails leaves the last file as it was', async () => {

@@ -3,7 +3,7 @@ import type { Writer } from '../../runtime/log/log';
 import { partitionFor } from '../../runtime/log/partitioner';
 import { Writes } from '../../runtime/mail';
 import { PROGRESS_KEY, progressTable } from '../../runtime/processor/bookkeeping';
-import { byKeyPart, type Destination, type Move, moving, type Relocation } from '../../runtime/relocation';
+import { byKeyPart, type Destination, moving, type Relocation } from '../../runtime/relocation';
 import type { Connection } from '../../runtime/service';
 import { JournalWriter } from '../../runtime/store/journal-writer';
 import type { Table } from '../../runtime/table';
@@ -56,8 +56,11 @@ export async function restoreRows(file: FileReader<Label>, service: Stateful, ta
 
 async function relocationOf(service: Stateful, to: Destination<Settings>): Promise<Relocation> {
   const { tables, relocate } = service.processor;
-  if (!isPartitioned(service)) return { moves: tables.map((table): Move<unknown> => byKeyPart(to, table)) };
   const relocation = (await relocate?.(to)) ?? { moves: [] };
+  if (!isPartitioned(service)) {
+    const rest = tables.filter((table) => !relocation.moves.some((move) => move.table === table));
+    return { ...relocation, moves: [...relocation.moves, ...rest.map((table) => byKeyPart(to, table))] };
+  }
   for (const table of tables) {
     const moves = relocation.moves.filter((move) => move.table === table).length;
     assert(moves === 1, `${service.name} must say once, in its relocate, how the table ${table.name} moves`);

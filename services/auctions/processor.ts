@@ -1,4 +1,5 @@
 import assert from 'node:assert';
+import { moving } from '../../runtime/relocation';
 import { type Handlers, timer } from '../../runtime/service';
 import { auctionEvents, orderEvents } from '../../schemas/inbound';
 import { type AuctionsMessage, auctionsInbox } from '../../schemas/messages/auctions';
@@ -24,6 +25,10 @@ const BEFORE_A_DEFAULT = [
 export const processor: Processor<AuctionsMessage> = {
   inboxes: [auctionsInbox],
   tables: Object.values(TABLES),
+  // A bell's close may still have been unread in the old log, so it rings again.
+  relocate: (to) => ({
+    moves: [moving(TABLES.bells, { move: (key, bell) => to.putIn(TABLES.bells, 0, key, { ...bell, claimed: false }) })],
+  }),
   open(context): Handlers<AuctionsMessage> {
     const books = new Books(context);
     return {

@@ -15,7 +15,7 @@ const change = record('Change', {
 });
 
 /** The summary of a run of one SKU's entries. Every span but a SKU's last is full. */
-const span = record('Span', {
+export const span = record('Span', {
   /** How many of the SKU's entries come before these. */
   before: integer,
   count: integer,

@@ -86,18 +86,6 @@ test('the measured buffer follows sales and latency, on that channel and SKU alo
   expect([recovery.at(-1), of('amazon', 'A'), of('web', 'idle')]).toEqual([900, [1000, 900], [50]]);
 });
 
-test('versions and deltas carry on from the last message that a restored ledger is told of', async () => {
-  const shop = await open();
-  await shop.send(count('A', 5, '01:00'));
-  for (const sku of ['A', 'A', 'lost'])
-    await tell(shop, sku, { type: 'lastPublished', sku, channel: 'web', version: 40, available: 8 });
-  const latest = (await shop.values('availability.web')).filter(({ version }) => version > 1);
-  expect(latest.map(({ sku, version, delta, available }) => [sku, version, delta, available]).sort()).toEqual([
-    ['A', 41, -3, 5],
-    ['lost', 41, -8, 0],
-  ]);
-});
-
 test('the running figures show drift, the buffer and what it hides, and survive a restart', async () => {
   const shop = await open({ channels: { web: {} }, buffer: { minUnits: 5, percent: 0 } });
   await shop.send(count('A', 100, '01:00'), count('B', 100, '01:00'), count('C', 3, '01:00'), count('D', 9, '01:00'));

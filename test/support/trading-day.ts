@@ -21,6 +21,11 @@ const deliveries = Array.from({ length: 9 }, (_, index) => move(`delivery-${inde
 
 /** Leaves something unfinished in every service: open orders, lots, a debt, a digest, and half of a snapshot. */
 export async function firstHalf(sandbox: Sandbox): Promise<void> {
+  const longAgo = '2026-02-27T10:00:00Z';
+  await sandbox.setTime(Date.parse(longAgo));
+  await sandbox.send(count('SKU-3', 20, longAgo));
+  await sandbox.send(order('placed', 'old', longAgo, [['SKU-3', 1]]));
+  await sandbox.setTime(EVENING);
   const steps = [
     [...SKUS, 'GHOST'].map((sku) => send('catalog.skus', { sku, name: `The ${sku}` })),
     [...SKUS, 'UNLISTED-1', 'UNLISTED-2', 'UNLISTED-3'].map((sku) => count(sku, 20, '01:00')),
@@ -36,7 +41,6 @@ export async function firstHalf(sandbox: Sandbox): Promise<void> {
     deliveries,
     SKUS.map((sku, index) => order('placed', `open-${index}`, '22:00', [[sku, 2]])),
     [order('placed', 'done', '10:00', [['SKU-2', 1]]), order('shipped', 'done', '11:00')],
-    [order('placed', 'old', '2026-01-01T10:00:00Z', [['SKU-3', 1]])],
     [order('placed', 'unpaid', '22:30', [['SKU-4', 3]], { expiresAt: at('1d 06:00') })],
     [order('placed', 'too-many', '22:40', [['SKU-5', 900]]), order('placed', 'unknown', '22:40', [['GHOST', 1]])],
     [prefers('ann', { digest: true, email: 'ann@example.com' }), lot('running', 'SKU-6'), lot('sold', 'SKU-7')],
@@ -92,4 +96,16 @@ export function everythingIn(sandbox: Sandbox) {
     };
   }
   return sandbox.run(ask());
+}
+
+/** The part of it that no later release may change. */
+export async function standing(sandbox: Sandbox) {
+  const { stock, lots, history, orderHealth } = await everythingIn(sandbox);
+  const each = (byKey, view) => Object.fromEntries(Object.entries(byKey).map(([key, value]) => [key, view(value)]));
+  return {
+    stock: each(stock, ({ onHand, reserved, available }) => `${onHand} ${reserved} ${available.web}`),
+    lots: each(lots, ({ status, winner, price, escrow }) => `${status} ${winner} ${price} ${escrow}`),
+    entries: each(history, (entries) => entries.length),
+    openOrders: orderHealth.open,
+  };
 }

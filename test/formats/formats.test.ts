@@ -1,0 +1,105 @@
+import { mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { loadServices, SERVICE_NAMES } from '../../cli/hosting';
+import { Sandbox } from '../../cli/sandbox';
+import { statefulOf } from '../../client/backup/contents';
+import { restore } from '../../client/backup/restore';
+import { verify } from '../../client/verify';
+import { ByteReader } from '../../runtime/bytes';
+import { readAll } from '../../runtime/log/read';
+import { packing } from '../../runtime/packing';
+import { partitionsOf } from '../../runtime/post';
+import { readLag } from '../../runtime/settle';
+import { INBOXES } from '../../schemas/topics';
+import { EVENING, secondHalf, standing } from '../support/trading-day';
+import { CURRENT, FIXTURES, unpackData } from './fixture-files';
+import { fingerprints, storedShapes } from './stored-shapes';
+
+const ADVICE = `A stored shape may only gain cases and symbols at its end, and a table may not be renamed or dropped.
+For any other change, raise the format of what stores it, and add a migration: see "Stored formats" in docs/operations.md.
+If the fixtures are those of a version that has not been released, run "make fixtures" instead.`;
+
+const read = (folder, name) => JSON.parse(readFileSync(join(folder, name), 'utf8'));
+const cleanUps = [];
+afterEach(async () => {
+  for (const cleanUp of cleanUps.splice(0).reverse()) await cleanUp();
+});
+
+function sandboxOn(fixture?: string) {
+  const dataDir = mkdtempSync(join(tmpdir(), 'stockline-formats-'));
+  if (fixture) unpackData(join(fixture, 'data'), dataDir);
+  const sandbox = new Sandbox({ now: EVENING, dataDir });
+  cleanUps.push(
+    () => rmSync(dataDir, { recursive: true }),
+    () => sandbox.close(),
+  );
+  return sandbox;
+}
+
+async function tradeOn(sandbox) {
+  await sandbox.startAll();
+  await secondHalf(sandbox);
+  expect((await sandbox.run(verify(sandbox.connection))).differences).toEqual([]);
+  return standing(sandbox);
+}
+
+describe.each(readdirSync(FIXTURES))('what release %s stored', (release) => {
+  const fixture = join(FIXTURES, release);
+
+  test('every row and message reads as it was written', async () => {
+    const shapes = await storedShapes();
+    const reads = (name, sample) => {
+      const input = new ByteReader(Buffer.from(sample.split(' ')[0], 'hex'));
+      try {
+        const value = packing(shapes[name]).read(input);
+        return input.at === input.buffer.length && sample.endsWith(` ${JSON.stringify(value)}`);
+      } catch {
+        return false;
+      }
+    };
+    const broken = Object.entries<string[]>(read(fixture, 'shapes.json'))
+      .filter(([name, samples]) => !samples.every((sample) => reads(name, sample)))
+      .map(([name]) => name);
+    expect(broken.length === 0 ? '' : `These have changed: ${broken.join(', ')}.\n${ADVICE}`).toBe('');
+  });
+
+  test('its data directory opens, and trading carries on', async () => {
+    expect(await tradeOn(sandboxOn(fixture))).toEqual(read(fixture, 'expected.json').data);
+  });
+
+  test('its backup restores, and trading carries on', async () => {
+    const sandbox = sandboxOn();
+    await sandbox.run(restore(sandbox.connection, await loadServices(SERVICE_NAMES), join(fixture, 'stock.backup'), 3));
+    expect(await tradeOn(sandbox)).toEqual(read(fixture, 'expected.json').backup);
+  });
+});
+
+describe('the fixtures of this release, which "make fixtures" writes', () => {
+  test('pin every stored shape', async () => {
+    const pinned = read(CURRENT, 'shapes.json');
+    const unpinned = Object.entries(await fingerprints()).filter(([name, now]) => String(now) !== String(pinned[name]));
+    expect(unpinned.map(([name]) => name)).toEqual([]);
+  });
+
+  test('use every table, and have unread messages in every inbox', async () => {
+    const sandbox = sandboxOn(CURRENT);
+    const { connection } = sandbox;
+    const unused = [];
+    for (const { name, processor } of statefulOf(await loadServices(SERVICE_NAMES))) {
+      const used = new Set();
+      for (let partition = 0; partition < (await partitionsOf(connection.log, `${name}.journal`)); partition++) {
+        const gather = async () => {
+          for await (const { records } of readAll(connection, `${name}.journal`, partition)) {
+            for (const { key } of records) used.add(String(key));
+          }
+        };
+        await sandbox.run(gather());
+      }
+      unused.push(...processor.tables.filter((table) => !used.has(table.name)).map((table) => `${name}/${table.name}`));
+    }
+    expect(unused).toEqual([]);
+    const unread = (await readLag(connection.log, INBOXES)).filter(({ behind }) => behind > 0);
+    expect(new Set(unread.map(({ topic }) => topic))).toEqual(new Set(INBOXES.map(({ name }) => name)));
+  });
+});

@@ -1,0 +1,113 @@
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { loadServices, SERVICE_NAMES } from '../../cli/hosting';
+import { Sandbox } from '../../cli/sandbox';
+import { backup } from '../../client/backup/backup';
+import { post } from '../../runtime/post';
+import { publishPause } from '../../runtime/settings-feed';
+import { auctionsInbox } from '../../schemas/messages/auctions';
+import { channelsInbox } from '../../schemas/messages/channels';
+import { ledgerLive } from '../../schemas/messages/ledger';
+import { mailerInbox } from '../../schemas/messages/mailer';
+import { ordersInbox } from '../../schemas/messages/orders';
+import { skusBulk, skusLive } from '../../schemas/messages/skus';
+import { snapshotsInbox } from '../../schemas/messages/snapshots';
+import { count, move, order } from '../support/scenario';
+import { EVENING, firstHalf, SETTINGS, secondHalf, standing } from '../support/trading-day';
+import { CURRENT, packData } from './fixture-files';
+import { fingerprints } from './stored-shapes';
+
+const SIGNED = { by: 'kim', reason: 'a test' };
+
+/** Stops the services one by one, so that some rows exist only because others are behind, and every inbox has mail. */
+async function stopInMidStride(sandbox: Sandbox): Promise<void> {
+  const tell = async (inbox, key, message) => {
+    await sandbox.run(post(sandbox.connection.log, inbox, key, message, EVENING));
+    await sandbox.settle();
+  };
+  const mail = { id: 'mail', to: 'ann@example.com', subject: 'Hello', body: 'Hello', writtenAt: EVENING, deferrals: 0 };
+  await tell(mailerInbox, null, { type: 'deferred', mail });
+  await sandbox.stopServices('increments');
+  await sandbox.send(move('awaited', 'SKU-9', 100, '22:00'));
+  await sandbox.send(order('placed', 'parked', '22:10', [['SKU-9', 60]]), count('SKU-10', 3, '22:10'));
+  await sandbox.run(publishPause(sandbox.connection, EVENING + 5000));
+  await sandbox.run(
+    post(
+      sandbox.connection.log,
+      ledgerLive,
+      null,
+      { type: 'republish', repairId: 'all', sku: null, channel: null, ...SIGNED },
+      EVENING,
+    ),
+  );
+  await sandbox.clock.advance(100);
+  await sandbox.stopServices('ledger');
+  await sandbox.run(publishPause(sandbox.connection, 0));
+  await sandbox.send(order('placed', 'unread', '22:20', [['SKU-11', 1]]), count('SKU-11', 30, '22:20'));
+  await sandbox.stopServices(...sandbox.hosts.keys());
+
+  const scope = { snapshotId: 'none', warehouse: 'w1', channel: null };
+  await tell(skusLive, 'UNLISTED-3', {
+    type: 'described',
+    sku: 'UNLISTED-3',
+    name: null,
+    listing: null,
+    updatedAt: null,
+  });
+  await tell(skusBulk, 'SKU-0', { type: 'wantedInBulk', sku: 'SKU-0' });
+  await tell(snapshotsInbox, 'none', { type: 'discard', ...scope, ...SIGNED });
+  await tell(ordersInbox, 'web/old', {
+    type: 'release',
+    channel: 'web',
+    orderId: 'old',
+    commandId: 'c',
+    repair: SIGNED,
+  });
+  await tell(channelsInbox, 'web', { type: 'published', channel: 'web', sku: 'SKU-0', version: 1 });
+  await tell(auctionsInbox, null, {
+    type: 'bid',
+    eventId: 'e',
+    lotId: 'running',
+    bidder: 'cy',
+    amount: 5000,
+    occurredAt: EVENING,
+  });
+  await tell(mailerInbox, null, { type: 'digestAddress', party: 'ann', to: 'anne@example.com' });
+}
+
+async function main(): Promise<void> {
+  const dataDir = mkdtempSync(join(tmpdir(), 'stockline-fixtures-'));
+  const services = await loadServices(SERVICE_NAMES);
+  rmSync(CURRENT, { recursive: true, force: true });
+  mkdirSync(CURRENT, { recursive: true });
+  const save = (name: string, value: unknown) =>
+    writeFileSync(join(CURRENT, name), `${JSON.stringify(value, null, 1)}\n`);
+  // With no memory for rows, they all reach the SQLite files.
+  const options = { settings: SETTINGS, partitions: 2, now: EVENING, limits: { cacheBytes: 0 } };
+
+  const stored = await Sandbox.start({ ...options, dataDir });
+  await firstHalf(stored);
+  // The changelog writes its files when it is asked something.
+  await standing(stored);
+  await stored.run(backup(stored.connection, services, join(CURRENT, 'stock.backup'), 60_000));
+  await stopInMidStride(stored);
+  await stored.close();
+  packData(dataDir, join(CURRENT, 'data'));
+  rmSync(dataDir, { recursive: true });
+
+  // What should come of the files is worked out without them.
+  const expected = {};
+  for (const source of ['backup', 'data']) {
+    const twin = await Sandbox.start(options);
+    await firstHalf(twin);
+    if (source === 'data') await stopInMidStride(twin).then(() => twin.startAll());
+    await secondHalf(twin);
+    expected[source] = await standing(twin);
+    await twin.close();
+  }
+  save('expected.json', expected);
+  save('shapes.json', await fingerprints());
+}
+
+void main();

@@ -1,0 +1,79 @@
+import { loadServices, SERVICE_NAMES } from '../../cli/hosting';
+import { copiedRecordShape, statefulOf } from '../../client/backup/contents';
+import { listing } from '../../connector-kit/listing';
+import { owedLine } from '../../connector-kit/outcome-lane';
+import { ByteWriter } from '../../runtime/bytes';
+import { packing } from '../../runtime/packing';
+import { BOOKKEEPING } from '../../runtime/processor/bookkeeping';
+import type { Fields, Shape } from '../../runtime/shape';
+import { notifications } from '../../schemas/outbound';
+import { FEEDS, INBOXES } from '../../schemas/topics';
+import { span } from '../../services/changelog/span';
+
+/** Every shape that is packed into a topic or a file. */
+export async function storedShapes(): Promise<Record<string, Shape<unknown>>> {
+  const tables = statefulOf(await loadServices(SERVICE_NAMES)).flatMap(({ name, processor }) =>
+    processor.tables.map((table) => [`table ${name}/${table.name}`, table.shape]),
+  );
+  return Object.fromEntries([
+    ...tables,
+    ...BOOKKEEPING.map(({ name, shape }) => [`table ${name}`, shape]),
+    ...[...INBOXES, ...FEEDS].map(({ name, shape }) => [`topic ${name}`, shape]),
+    ['changelog span', span],
+    ['connector listing', listing],
+    ['connector line', owedLine],
+    ['backup record', copiedRecordShape],
+    ['backup notification', notifications.shape],
+  ]);
+}
+
+/** Each sample is a value's packed bytes in hex, a space, and the value as JSON. Together they fingerprint a shape. */
+export async function fingerprints(): Promise<Record<string, string[]>> {
+  return Object.fromEntries(
+    Object.entries(await storedShapes()).map(([name, shape]) => {
+      const samples = samplesOf(shape, name).map((value) => {
+        const out = new ByteWriter();
+        packing(shape).write(out, value);
+        return `${out.view().toString('hex')} ${JSON.stringify(value)}`;
+      });
+      return [name, samples];
+    }),
+  );
+}
+
+/** Enough values to use every case, symbol and field. A value comes from its field's name, so a swap shows. */
+function samplesOf(shape: Shape<unknown>, name: string): unknown[] {
+  const number = [...name].reduce((hash, letter) => (hash * 31 + letter.charCodeAt(0)) % 9973, 0);
+  switch (shape.kind) {
+    case 'text':
+      return [name];
+    case 'integer':
+    case 'time':
+      return [number];
+    case 'decimal':
+      return [number + 0.5];
+    case 'bytes':
+      return [Buffer.from(name)];
+    case 'flag':
+      return [true, false];
+    case 'oneOf':
+      return [...shape.symbols];
+    case 'optional':
+    case 'tolerant':
+      return [...samplesOf(shape.of, name), null];
+    case 'list':
+      return [samplesOf(shape.of, name)];
+    case 'record':
+      return samplesOfFields(shape.fields);
+    case 'variants':
+      return Object.entries(shape.cases).flatMap(([type, of]) => samplesOfFields(of).map((it) => ({ type, ...it })));
+  }
+}
+
+function samplesOfFields(fields: Fields): object[] {
+  const columns = Object.entries(fields).map(([name, shape]) => [name, samplesOf(shape, name)] as const);
+  const length = Math.max(1, ...columns.map(([, values]) => values.length));
+  return Array.from({ length }, (_, row) =>
+    Object.fromEntries(columns.map(([name, values]) => [name, values[row % values.length]])),
+  );
+}
