@@ -7,17 +7,15 @@ import { SERVICES } from '../services';
 
 export const SERVICE_NAMES: readonly string[] = Object.keys(SERVICES);
 
+export function checkServiceNames(names: readonly string[]): void {
+  const unknown = names.find((name) => !SERVICE_NAMES.includes(name));
+  if (unknown === undefined) return;
+  throw new StocklineError('usage', `there is no service called "${unknown}"; choose from ${SERVICE_NAMES.join(', ')}`);
+}
+
 export function loadServices(names: readonly string[]): Promise<Service[]> {
-  return Promise.all(
-    [...new Set(names)].map((name) => {
-      const load = Object.hasOwn(SERVICES, name) ? SERVICES[name] : undefined;
-      if (load) return load();
-      throw new StocklineError(
-        'usage',
-        `there is no service called "${name}"; choose from ${SERVICE_NAMES.join(', ')}`,
-      );
-    }),
-  );
+  checkServiceNames(names);
+  return Promise.all(Object.entries(SERVICES).flatMap(([name, load]) => (names.includes(name) ? [load()] : [])));
 }
 
 export function startHost(options: Omit<HostOptions<Settings>, 'parseSettings' | 'topics'>): Promise<Host<Settings>> {

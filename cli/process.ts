@@ -1,19 +1,20 @@
-import { hostname } from 'node:os';
-import { type Logger, pino } from 'pino';
-import { collectDefaultMetrics } from 'prom-client';
+import { availableParallelism, hostname } from 'node:os';
 import { apply } from '../client/apply';
 import { connect, type OpenConnection } from '../client/connect';
 import type { Machine, Variables } from '../client/environment';
 import { readSettingsFile } from '../client/settings';
-import { sleep } from '../runtime/clock';
-import { hasCode, StocklineError } from '../runtime/errors';
-import type { Host } from '../runtime/host';
+import { StocklineError } from '../runtime/errors';
 import { isLoopback } from '../runtime/http/access';
+import type { Served } from '../runtime/http/served';
 import { HttpServer } from '../runtime/http/server';
 import { readPublished } from '../runtime/settings-feed';
-import { backOffMs, DEFAULT_LIMITS } from '../runtime/stage';
-import type { Settings } from '../schemas/settings';
-import { loadServices, SERVICE_NAMES, startHost } from './hosting';
+import { DEFAULT_LIMITS } from '../runtime/stage';
+import { checkServiceNames, SERVICE_NAMES } from './hosting';
+import { SECOND_THREAD_SERVICES, startSecondThread } from './second-thread';
+import { onceAvailable, openLogger, type ServingOptions, startServing } from './serving';
+
+/** The second thread's services have few rows to keep. */
+const SECOND_THREAD_CACHE_SHARE = 1 / 8;
 
 export type ProcessOptions = Readonly<{
   /** With none, it runs them all. */
@@ -21,19 +22,16 @@ export type ProcessOptions = Readonly<{
   variables: Variables;
   acceptLostInput?: boolean;
   signal: AbortSignal;
-  onStarted?(address: string): void;
 }>;
 
 /** Runs services until the signal aborts, and then hands their partitions over. Rejects if one of them fails. */
-export async function runProcess(options: ProcessOptions): Promise<void> {
-  const { variables, signal } = options;
-  const everything = options.services.length === 0;
-  const services = await loadServices(everything ? SERVICE_NAMES : options.services);
+export async function runProcess({ services, variables, acceptLostInput, signal }: ProcessOptions): Promise<void> {
+  checkServiceNames(services);
   const logger = openLogger(variables);
   const connection = await connect(variables, logger);
   const { machine } = connection;
-  checkMachine(machine, everything);
-  const http = await HttpServer.listen<Settings>({ ...machine.http, peerToken: machine.peerToken });
+  checkMachine(machine, services.length === 0);
+  const http = await HttpServer.listen({ ...machine.http, peerToken: machine.peerToken });
   const address = variables.STOCKLINE_ADVERTISE || `${reachableAt(machine.http.host)}:${http.port}`;
 
   let onFailure = (_error: unknown): void => {};
@@ -42,43 +40,37 @@ export async function runProcess(options: ProcessOptions): Promise<void> {
     if (signal.aborted) resolve();
     signal.addEventListener('abort', () => resolve());
   });
-  const starting = untilAvailable(connection, signal, async () => {
-    if (everything) await applyIfNeeded(connection);
-    return startHost({
-      connection,
-      services,
-      variables,
-      address,
-      onFailure,
-      dataDir: machine.dataDir,
-      acceptLostInput: options.acceptLostInput,
-      limits: { cacheBytes: cacheBytes(variables) },
-    });
-  });
-  const host = await Promise.race([starting, ended]);
-  if (host) {
-    collectDefaultMetrics({ register: host.registry, prefix: 'stockline_', eventLoopMonitoringPrecision: 500 });
-    http.host = host;
-    logger.info({ services: services.map(({ name }) => name), address }, 'started');
-    options.onStarted?.(address);
-    await ended;
-    await host.stop();
-  }
+  const options = { services, variables, address, acceptLostInput, cacheBytes: cacheBytes(variables) };
+  const threads = await Promise.race([startThreads(connection, options, onFailure), ended]);
+  if (!threads) return;
+  http.threads = threads;
+  logger.info({ services: threads.flatMap((thread) => thread.services), address }, 'started');
+  await ended;
+  await Promise.all(threads.map((thread) => thread.stop()));
   http.close();
   await connection.close();
   logger.info('stopped');
 }
 
-function openLogger({ STOCKLINE_LOG_LEVEL: level }: Variables): Logger {
-  const levels = [...Object.keys(pino.levels.values), 'silent'];
-  if (level && !levels.includes(level)) {
-    throw new StocklineError('misconfigured', `STOCKLINE_LOG_LEVEL must be one of ${levels.join(', ')}`);
-  }
-  return pino({
-    level: level || 'info',
-    timestamp: pino.stdTimeFunctions.isoTime,
-    formatters: { level: (label) => ({ level: label }) },
-  });
+/** A process that runs everything uses a second core. Named services are scaled by adding processes. */
+async function startThreads(
+  connection: OpenConnection,
+  options: ServingOptions,
+  onFailure: (error: unknown) => void,
+): Promise<Served[]> {
+  if (options.services.length > 0) return [await startServing(connection, options, onFailure)];
+  await onceAvailable(connection, () => applyIfNeeded(connection));
+  if (availableParallelism() < 2)
+    return [await startServing(connection, { ...options, services: SERVICE_NAMES }, onFailure)];
+  const lent = options.cacheBytes * SECOND_THREAD_CACHE_SHARE;
+  const second = startSecondThread({ ...options, services: SECOND_THREAD_SERVICES, cacheBytes: lent }, onFailure);
+  const services = SERVICE_NAMES.filter((name) => !SECOND_THREAD_SERVICES.includes(name));
+  const first = await startServing(
+    connection,
+    { ...options, services, cacheBytes: options.cacheBytes - lent },
+    onFailure,
+  );
+  return [first, second];
 }
 
 function cacheBytes({ STOCKLINE_CACHE_MB: megabytes }: Variables): number {
@@ -110,21 +102,4 @@ async function applyIfNeeded(connection: OpenConnection): Promise<void> {
   if (settings === null && usesKafka && (await readPublished(connection))) return;
   const changes = await apply(connection, settings, { partitions });
   if (changes.length > 0) connection.logger.info({ changes: changes.length }, 'applied the settings');
-}
-
-async function untilAvailable(
-  { clock, logger }: OpenConnection,
-  signal: AbortSignal,
-  start: () => Promise<Host<Settings>>,
-): Promise<Host<Settings> | undefined> {
-  for (let failures = 1; !signal.aborted; failures++) {
-    try {
-      return await start();
-    } catch (error) {
-      if (!hasCode(error, 'unavailable')) throw error;
-      logger.warn({ reason: error.message }, 'cannot start yet; trying again');
-      await sleep(clock, backOffMs(failures), signal);
-    }
-  }
-  return undefined;
 }

@@ -2,22 +2,20 @@ import { once } from 'node:events';
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { json } from 'node:stream/consumers';
-import { setTimeout as delay } from 'node:timers/promises';
+import { AggregatorRegistry } from 'prom-client';
 import { messageOf, StocklineError } from '../errors';
-import type { Host } from '../host';
 import { bearsToken, namesLoopback } from './access';
 import { QUERY_PATH, type QueryReply, type QueryRequest } from './query-client';
+import type { Served } from './served';
 
 const MAX_QUERY_BYTES = 2 ** 20;
-/** A scrape is answered by then with what there is, even while a broker is down. */
-const MEASURE_MS = 2000;
 
 export type Listen = Readonly<{ host: string; port: number; peerToken: string | null }>;
 
 /** A process's one port: probes, metrics, queries from its peers, and whatever a service adds. */
-export class HttpServer<S> {
-  /** Null until the services have started. The port comes first, because they advertise it. */
-  host: Host<S> | null = null;
+export class HttpServer {
+  /** Empty until the services have started. The port comes first, because they advertise it. */
+  threads: readonly Served[] = [];
   private readonly server: Server;
 
   private constructor(private readonly peerToken: string | null) {
@@ -26,8 +24,8 @@ export class HttpServer<S> {
     });
   }
 
-  static async listen<S>({ host, port, peerToken }: Listen): Promise<HttpServer<S>> {
-    const http = new HttpServer<S>(peerToken);
+  static async listen({ host, port, peerToken }: Listen): Promise<HttpServer> {
+    const http = new HttpServer(peerToken);
     await once(http.server.listen(port, host), 'listening').catch((cause) => {
       const message = `cannot listen on ${host}:${port} (${messageOf(cause)}); set STOCKLINE_HTTP to another address, or to port 0 for any free one`;
       throw new StocklineError('misconfigured', message, { cause });
@@ -45,28 +43,32 @@ export class HttpServer<S> {
   }
 
   private async route(request: IncomingMessage, response: ServerResponse): Promise<void> {
-    const { host } = this;
+    const { threads } = this;
     const path = request.url?.split('?', 1)[0];
     if (path === '/healthz') return reply(response, 200, 'ok\n');
-    if (!host) return reply(response, 503, 'starting\n');
+    if (threads.length === 0) return reply(response, 503, 'starting\n');
     if (path === '/readyz') {
-      const { troubles } = host;
+      const troubles = (await Promise.all(threads.map((thread) => thread.troubles()))).flat();
       return reply(response, troubles.length > 0 ? 503 : 200, `${troubles.join('\n') || 'ready'}\n`);
     }
     if (path === '/metrics') {
-      await Promise.race([host.measure(), delay(MEASURE_MS, null, { ref: false })]);
-      return reply(response, 200, await host.registry.metrics(), host.registry.contentType);
+      const metrics = await Promise.all(threads.map((thread) => thread.metrics()));
+      // Each series comes from one thread, so there is nothing to add up or to leave out.
+      const registry = AggregatorRegistry.aggregate(
+        metrics.map((own) => own.map((metric) => ({ ...metric, aggregator: 'first' }))),
+      );
+      return reply(response, 200, await registry.metrics(), registry.contentType);
     }
     if (path === QUERY_PATH) {
-      const [status, body] = await this.query(host, request);
+      const [status, body] = await this.query(request);
       return reply(response, status, JSON.stringify(body), 'application/json');
     }
-    const serving = host.services.find(({ running }) => running?.serve)?.running;
+    const serving = threads.find(({ serve }) => serve);
     if (serving?.serve) serving.serve(request, response);
     else reply(response, 404, 'this process serves /healthz, /readyz and /metrics\n');
   }
 
-  private async query(host: Host<S>, request: IncomingMessage): Promise<[number, QueryReply]> {
+  private async query(request: IncomingMessage): Promise<[number, QueryReply]> {
     // Without a token the port is on loopback, where the only stranger is a web page, and a page sends its origin.
     const trusted =
       this.peerToken === null ? namesLoopback(request) && !request.headers.origin : bearsToken(request, this.peerToken);
@@ -77,12 +79,9 @@ export class HttpServer<S> {
     }
     const query = (await json(request).catch(() => null)) as QueryRequest | null;
     if (!query) return [400, { error: { code: 'usage', message: 'a query is a JSON object' } }];
-    try {
-      return [200, { result: await host.ask(query.service, query.partition, query.name, query.args) }];
-    } catch (error) {
-      if (!(error instanceof StocklineError)) throw error;
-      return [error.code === 'unavailable' ? 503 : 400, { error: { code: error.code, message: error.message } }];
-    }
+    const thread = this.threads.find(({ services }) => services.includes(query.service)) ?? this.threads[0];
+    const answer = (await thread?.query(query)) ?? {};
+    return [answer.error ? (answer.error.code === 'unavailable' ? 503 : 400) : 200, answer];
   }
 }
 

@@ -53,14 +53,16 @@ function checkEveryPage(db: Database.Database): void {
 
 function claim(db: Database.Database, identity: string): Database.Database {
   db.pragma('locking_mode = EXCLUSIVE');
+  // A new file holds nothing worth waiting for the disk for, and a process may make dozens.
+  db.pragma('synchronous = OFF');
   db.pragma('journal_mode = WAL');
-  // A power cut may lose the last transactions, which the topic still has, but cannot tear the file.
-  db.pragma('synchronous = NORMAL');
   db.pragma('cache_size = -2048');
   if (db.prepare('SELECT count(*) FROM sqlite_schema').pluck().get() === 0) {
     db.exec('CREATE TABLE identity (identity TEXT NOT NULL)');
     db.prepare('INSERT INTO identity VALUES (?)').run(identity);
   }
   if (db.prepare('SELECT identity FROM identity').pluck().get() !== identity) throw damage(`${db.name} is foreign`);
+  // A power cut may lose the last transactions, which the topic still has, but cannot tear the file.
+  db.pragma('synchronous = NORMAL');
   return db;
 }

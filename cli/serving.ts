@@ -1,0 +1,60 @@
+import { isMainThread } from 'node:worker_threads';
+import { destination, type Logger, pino } from 'pino';
+import { collectDefaultMetrics } from 'prom-client';
+import type { OpenConnection } from '../client/connect';
+import type { Variables } from '../client/environment';
+import { sleep } from '../runtime/clock';
+import { hasCode, StocklineError } from '../runtime/errors';
+import { type Served, served } from '../runtime/http/served';
+import { backOffMs } from '../runtime/stage';
+import { loadServices, startHost } from './hosting';
+
+export type ServingOptions = Readonly<{
+  services: readonly string[];
+  variables: Variables;
+  address: string;
+  cacheBytes: number;
+  acceptLostInput?: boolean;
+}>;
+
+/** Starts one thread's services. */
+export async function startServing(
+  connection: OpenConnection,
+  { services: names, cacheBytes, ...options }: ServingOptions,
+  onFailure: (error: unknown) => void,
+): Promise<Served> {
+  const services = await loadServices(names);
+  const { dataDir } = connection.machine;
+  const host = await onceAvailable(connection, () =>
+    startHost({ ...options, connection, services, dataDir, onFailure, limits: { cacheBytes } }),
+  );
+  if (isMainThread)
+    collectDefaultMetrics({ register: host.registry, prefix: 'stockline_', eventLoopMonitoringPrecision: 500 });
+  return served(host);
+}
+
+/** A service that starts during an outage waits for it to end. */
+export async function onceAvailable<T>({ clock, logger }: OpenConnection, start: () => Promise<T>): Promise<T> {
+  for (let failures = 1; ; failures++) {
+    try {
+      return await start();
+    } catch (error) {
+      if (!hasCode(error, 'unavailable')) throw error;
+      logger.warn({ reason: error.message }, 'cannot start yet; trying again');
+      await sleep(clock, backOffMs(failures));
+    }
+  }
+}
+
+export function openLogger({ STOCKLINE_LOG_LEVEL: level }: Variables): Logger {
+  const levels = [...Object.keys(pino.levels.values), 'silent'];
+  if (level && !levels.includes(level)) {
+    throw new StocklineError('misconfigured', `STOCKLINE_LOG_LEVEL must be one of ${levels.join(', ')}`);
+  }
+  const formatters = { level: (label: string): object => ({ level: label }) };
+  // Writing at once keeps the lines of two threads whole, and loses none at an exit.
+  return pino(
+    { level: level || 'info', timestamp: pino.stdTimeFunctions.isoTime, formatters },
+    destination({ dest: 1, sync: true }),
+  );
+}
