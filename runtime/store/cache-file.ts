@@ -1,5 +1,6 @@
 import { mkdirSync, readdirSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { crc32c } from '@node-rs/crc32';
 import Database from 'better-sqlite3';
 
 /** Where one partition of a service keeps its SQLite file; null when there is no data directory. */
@@ -16,19 +17,26 @@ export function cachedPartitions(dataDir: string | null, service: string): numbe
 }
 
 /**
- * Opens a SQLite file that only caches a topic. `identity` names the format and the topic's id. A file that has
- * another identity, is damaged, or is locked by a stalled process is replaced by an empty one.
+ * Opens a SQLite file that only caches a topic. `identity` names the format and the topic's id, and `tables` creates
+ * what it holds. A file that has another identity or other tables, fails `check`, or is locked by a stalled process is
+ * replaced by an empty one.
  */
-export function openCache(path: string | null, identity: string, check = checkEveryPage): Database.Database {
-  if (path === null) return claim(new Database(':memory:'), identity);
-  mkdirSync(dirname(path), { recursive: true });
-  const db = new Database(path, { timeout: 0 });
+export function openCache(
+  path: string | null,
+  identity: string,
+  tables: string,
+  check = checkEveryPage,
+): Database.Database {
+  if (path !== null) mkdirSync(dirname(path), { recursive: true });
+  const db = new Database(path ?? ':memory:', { timeout: 0 });
   try {
-    check(claim(db, identity));
+    if (claim(db, identity, tables) === 'old') check(db);
     return db;
   } catch {
     discardCache(db);
-    return claim(new Database(path), identity);
+    const fresh = new Database(db.name);
+    claim(fresh, identity, tables);
+    return fresh;
   }
 }
 
@@ -47,22 +55,31 @@ export function damage(message: string): Error {
   return new Database.SqliteError(message, 'SQLITE_CORRUPT');
 }
 
-function checkEveryPage(db: Database.Database): void {
-  if (db.pragma('quick_check(1)', { simple: true }) !== 'ok') throw damage(`${db.name} is damaged`);
+/** Finds broken pages and indexes. SQLite has no checksums, so a changed key or value passes. */
+export function checkEveryPage(db: Database.Database): void {
+  if (db.pragma('integrity_check(1)', { simple: true }) !== 'ok') throw damage(`${db.name} is damaged`);
 }
 
-function claim(db: Database.Database, identity: string): Database.Database {
+function claim(db: Database.Database, identity: string, tables: string): 'new' | 'old' {
   db.pragma('locking_mode = EXCLUSIVE');
   // A new file holds nothing worth waiting for the disk for, and a process may make dozens.
   db.pragma('synchronous = OFF');
   db.pragma('journal_mode = WAL');
   db.pragma('cache_size = -2048');
-  if (db.prepare('SELECT count(*) FROM sqlite_schema').pluck().get() === 0) {
-    db.exec('CREATE TABLE identity (identity TEXT NOT NULL)');
-    db.prepare('INSERT INTO identity VALUES (?)').run(identity);
+  const schema = db.prepare('SELECT group_concat(name || tbl_name || sql) FROM sqlite_schema').pluck();
+  // The schema as SQLite holds it is a part of the identity, because damage can rename a table or a column.
+  const fullIdentity = (): string => `${identity} ${crc32c(`${tables} ${schema.get()}`)}`;
+  const isNew = schema.get() === null;
+  if (isNew) {
+    db.exec(`BEGIN; CREATE TABLE identity (identity TEXT NOT NULL); ${tables}`);
+    db.prepare('INSERT INTO identity VALUES (?)').run(fullIdentity());
+    db.exec('COMMIT');
+  } else {
+    // This asks by writing, because a damaged header can make a file read-only.
+    const same = db.prepare('UPDATE identity SET identity = identity WHERE identity = ?').run(fullIdentity());
+    if (same.changes !== 1) throw damage(`${db.name} is foreign`);
   }
-  if (db.prepare('SELECT identity FROM identity').pluck().get() !== identity) throw damage(`${db.name} is foreign`);
   // A power cut may lose the last transactions, which the topic still has, but cannot tear the file.
   db.pragma('synchronous = NORMAL');
-  return db;
+  return isNew ? 'new' : 'old';
 }

@@ -5,10 +5,31 @@ import type { Unsaved } from './memtable';
 
 /** A call into SQLite costs about as much as storing a row, so rows go in this many at a time. */
 const ROWS_AT_ONCE = 32;
-const COLUMNS = 4;
+const COLUMNS = 5;
 
 export type Saved = readonly [key: string, body: Buffer];
 type Row = [key: string, body: Buffer, checksum: number];
+
+export function createTableSql(name: string): string {
+  return `
+    CREATE TABLE "rows_${name}" (key TEXT PRIMARY KEY, due INTEGER, seal INTEGER, checksum INTEGER, body BLOB)
+      WITHOUT ROWID;
+    CREATE INDEX "due_${name}" ON "rows_${name}" (due) WHERE due IS NOT NULL;`;
+}
+
+/** A row with a changed key or due time would never be asked for, so these cannot wait to be checked until it is read. */
+export function checkKeys(db: Database, name: string): void {
+  const rows = db.prepare<[], [string, number | null, number]>(`SELECT key, due, seal FROM "rows_${name}"`).raw();
+  for (const [key, due, seal] of rows.iterate()) {
+    if (typeof key !== 'string' || seal !== sealOf(key, due)) throw damage(`the ${name} key ${key} fails its checksum`);
+  }
+}
+
+function sealOf(key: string, due: number | null): number {
+  let hash = due === null ? 1 : due ^ (due / 2 ** 32);
+  for (let at = 0; at < key.length; at++) hash = Math.imul(hash ^ key.charCodeAt(at), 0x01000193);
+  return hash;
+}
 
 /** One table's saved entries. Each has a checksum, because SQLite does not notice a changed value. */
 export class SqliteTable {
@@ -27,11 +48,8 @@ export class SqliteTable {
     private readonly name: string,
   ) {
     const table = `"rows_${name}"`;
-    db.exec(`
-      CREATE TABLE IF NOT EXISTS ${table} (key TEXT PRIMARY KEY, body BLOB, checksum INTEGER, due INTEGER) WITHOUT ROWID;
-      CREATE INDEX IF NOT EXISTS "due_${name}" ON ${table} (due) WHERE due IS NOT NULL`);
     const upsert = (rows: number): Statement<[unknown[]]> =>
-      db.prepare(`INSERT OR REPLACE INTO ${table} VALUES ${Array(rows).fill('(?, ?, ?, ?)')}`);
+      db.prepare(`INSERT OR REPLACE INTO ${table} VALUES ${Array(rows).fill('(?, ?, ?, ?, ?)')}`);
     this.upsertOne = upsert(1);
     this.upsertMany = upsert(ROWS_AT_ONCE);
     this.select = db.prepare<[string], [Buffer, number]>(`SELECT body, checksum FROM ${table} WHERE key = ?`).raw();
@@ -68,8 +86,9 @@ export class SqliteTable {
   write(entries: Unsaved[]): void {
     let values: unknown[] = [];
     for (const { key, body, dueAt } of entries.sort((a, b) => (a.key < b.key ? -1 : 1))) {
+      const due = dueAt === Infinity ? null : dueAt;
       if (body.length === 0) this.delete(key);
-      else values.push(key, body, hashBytes(body, 0, body.length), dueAt === Infinity ? null : dueAt);
+      else values.push(key, due, sealOf(key, due), hashBytes(body, 0, body.length), body);
       if (values.length < ROWS_AT_ONCE * COLUMNS) continue;
       this.upsertMany.run(values);
       values = [];
@@ -83,7 +102,7 @@ export class SqliteTable {
   }
 
   private checked(key: string, body: Buffer | null, checksum: number): Buffer {
-    if (body && checksum === hashBytes(body, 0, body.length)) return body;
+    if (Buffer.isBuffer(body) && checksum === hashBytes(body, 0, body.length)) return body;
     throw damage(`the ${this.name} row ${key} fails its checksum`);
   }
 }

@@ -2,12 +2,14 @@ import type { Database, Statement } from 'better-sqlite3';
 import { StocklineError } from '../errors';
 import type { Bounds } from '../log/log';
 import type { Table } from '../table';
-import { discardCache, isDamage, openCache } from './cache-file';
+import { checkEveryPage, damage, discardCache, isDamage, openCache } from './cache-file';
 import type { RowCache } from './row-cache';
-import { SqliteTable } from './sqlite-table';
+import { checkKeys, createTableSql, SqliteTable } from './sqlite-table';
 import { StoredTable } from './stored-table';
 
-const FILE_FORMAT = 1;
+const FILE_FORMAT = 2;
+/** The checkpoint is written twice, so that damage to it shows. */
+const STATE_TABLE = 'CREATE TABLE state (one INTEGER PRIMARY KEY, checkpoint, copy, savedBytes, liveBytes);';
 
 /** What the file knows about itself. */
 export type FileState = {
@@ -40,11 +42,10 @@ export class Store {
     private readonly db: Database,
     private readonly options: StoreOptions,
   ) {
-    db.exec('CREATE TABLE IF NOT EXISTS state (one INTEGER PRIMARY KEY, checkpoint, savedBytes, liveBytes)');
     const stored = db.prepare<[], FileState>('SELECT checkpoint, savedBytes, liveBytes FROM state').get();
     this.file = stored ?? { checkpoint: -1, savedBytes: 0, liveBytes: 0 };
     this.applied = this.file.checkpoint;
-    this.writeState = db.prepare('INSERT OR REPLACE INTO state VALUES (1, :checkpoint, :savedBytes, :liveBytes)');
+    this.writeState = db.prepare('REPLACE INTO state VALUES (1, :checkpoint, :checkpoint, :savedBytes, :liveBytes)');
     for (const table of options.tables) {
       const saved = new SqliteTable(db, table.name);
       this.tables.set(table.name, new StoredTable(table, saved, options.cache, (write) => this.save(write)));
@@ -53,7 +54,10 @@ export class Store {
 
   /** Keeps the file only if the journal still has everything that came after it. */
   static open(options: StoreOptions): Store {
-    const open = (): Database => openCache(options.path, `rows ${FILE_FORMAT} of ${options.journalId}`);
+    const names = options.tables.map(({ name }) => name);
+    const identity = `rows ${FILE_FORMAT} of ${options.journalId}`;
+    const tables = STATE_TABLE + names.map(createTableSql).join('');
+    const open = (): Database => openCache(options.path, identity, tables, (db) => checkFile(db, names));
     const db = open();
     try {
       const store = new Store(db, options);
@@ -110,4 +114,11 @@ export class Store {
     if (table) return table;
     throw new StocklineError('misconfigured', `this release has no table called ${name}; upgrade Stockline`);
   }
+}
+
+function checkFile(db: Database, tables: readonly string[]): void {
+  checkEveryPage(db);
+  const states = db.prepare('SELECT one = 1 AND checkpoint = copy FROM state').pluck().all();
+  if (String(states) !== '1') throw damage(`${db.name} does not know where in the journal it is`);
+  for (const name of tables) checkKeys(db, name);
 }

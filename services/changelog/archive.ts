@@ -1,3 +1,4 @@
+import { crc32c } from '@node-rs/crc32';
 import type { Database, Statement } from 'better-sqlite3';
 import { ByteReader, ByteWriter } from '../../runtime/bytes';
 import { damage, discardCache, openCache } from '../../runtime/store/cache-file';
@@ -5,15 +6,16 @@ import { type LedgerEntry, ledgerChanges } from '../../schemas/ledger-entry';
 import { extend, SPAN_ENTRIES, type Span, spanFor, spanPacking } from './span';
 
 /** Raise this when the tables, a span or a ledger entry changes. Older files are then rebuilt from the topic. */
-const FORMAT = 1;
+const FORMAT = 2;
 /** A slab takes entries until it has this many bytes, so that it about fills one page of the file. */
 const SLAB_BYTES = 3900;
+const CHECKSUM_BYTES = 4;
 const SKUS_PER_SLICE = 256;
 
 const TABLES = `
-  CREATE TABLE IF NOT EXISTS progress (id INTEGER PRIMARY KEY, offset INTEGER NOT NULL);
-  CREATE TABLE IF NOT EXISTS slabs (id INTEGER PRIMARY KEY, entries BLOB NOT NULL);
-  CREATE TABLE IF NOT EXISTS spans (sku TEXT, before INTEGER, span BLOB NOT NULL, PRIMARY KEY (sku, before))
+  CREATE TABLE progress (id INTEGER PRIMARY KEY, offset INTEGER NOT NULL, copy INTEGER NOT NULL);
+  CREATE TABLE slabs (id INTEGER PRIMARY KEY, entries BLOB NOT NULL);
+  CREATE TABLE spans (sku TEXT, before INTEGER, span BLOB NOT NULL, PRIMARY KEY (sku, before))
     WITHOUT ROWID`;
 
 /**
@@ -32,7 +34,7 @@ export class Archive {
   private readonly putSpan: Statement<[string, number, Buffer]>;
 
   constructor(path: string | null, topicId: string) {
-    const db = openCache(path, `changelog ${FORMAT} ${topicId}`, checkEnds).exec(TABLES);
+    const db = openCache(path, `changelog ${FORMAT} ${topicId}`, TABLES, checkEnds);
     const blobs = <K>(sql: string): Statement<[K], Buffer> => db.prepare<[K], Buffer>(sql).pluck();
     this.db = db;
     this.slabId = Number(db.prepare('SELECT max(id) FROM slabs').pluck().get()) + 1;
@@ -58,7 +60,7 @@ export class Archive {
       if (++done % SKUS_PER_SLICE === 0) yield;
     }
     this.sealSlab();
-    this.db.prepare('REPLACE INTO progress VALUES (1, ?)').run(offset);
+    this.db.prepare('REPLACE INTO progress VALUES (1, ?, ?)').run(offset, offset);
     this.db.exec('COMMIT');
   }
 
@@ -70,7 +72,7 @@ export class Archive {
   }
 
   spans(sku: string): Span[] {
-    return this.getSpans.all(sku).map(readSpan);
+    return this.getSpans.all(sku).map((stored) => readSpan(sku, stored));
   }
 
   /** The span's entries, oldest first. */
@@ -80,8 +82,7 @@ export class Archive {
     let slabId = 0;
     for (let { address } = span; entries.length < span.count; ) {
       const id = Math.floor(address / SLAB_BYTES);
-      if (id !== slabId) slab = this.getSlab.get(id);
-      if (!slab) throw damage(`${this.db.name} has lost slab ${id}`);
+      if (!slab || id !== slabId) slab = verified(`slab ${id}`, this.getSlab.get(id));
       slabId = id;
       const input = new ByteReader(slab, address % SLAB_BYTES);
       address = input.integer();
@@ -100,7 +101,7 @@ export class Archive {
 
   private chain(sku: string, entries: readonly LedgerEntry[]): void {
     const stored = this.getLastSpan.get(sku);
-    let span = stored && readSpan(stored);
+    let span = stored && readSpan(sku, stored);
     for (let i = 0, entry = entries[0]; entry; entry = entries[++i]) {
       span = spanFor(span, entry);
       if (this.slab.length >= SLAB_BYTES) this.sealSlab();
@@ -115,20 +116,37 @@ export class Archive {
   private store(sku: string, span: Span): void {
     this.scratch.length = 0;
     spanPacking.write(this.scratch, span);
-    this.putSpan.run(sku, span.before, this.scratch.view());
+    this.putSpan.run(sku, span.before, signed(sku, this.scratch));
   }
 
   private sealSlab(): void {
-    if (this.slab.length > 0) this.putSlab.run(this.slabId++, this.slab.view());
+    if (this.slab.length > 0) this.putSlab.run(this.slabId, signed(`slab ${this.slabId++}`, this.slab));
     this.slab.length = 0;
   }
 }
 
-function readSpan(bytes: Buffer): Span {
-  return spanPacking.read(new ByteReader(bytes));
+function readSpan(sku: string, stored: Buffer): Span {
+  return spanPacking.read(new ByteReader(verified(sku, stored)));
+}
+
+/** Ends the bytes with a checksum of them and of their key, because SQLite does not notice a changed value. */
+function signed(key: string, out: ByteWriter): Buffer {
+  const checksum = crc32c(out.view(), crc32c(key));
+  out.reserve(CHECKSUM_BYTES);
+  out.length = out.buffer.writeUInt32LE(checksum, out.length);
+  return out.view();
+}
+
+function verified(key: string, stored: unknown): Buffer {
+  if (typeof key === 'string' && Buffer.isBuffer(stored) && stored.length > CHECKSUM_BYTES) {
+    const bytes = stored.subarray(0, -CHECKSUM_BYTES);
+    if (crc32c(bytes, crc32c(key)) === stored.readUInt32LE(bytes.length)) return bytes;
+  }
+  throw damage(`the history of ${key} is missing, or fails its checksum`);
 }
 
 /** History only grows, so reading all of it at each start would take minutes. Other damage is found when it is read. */
 function checkEnds(db: Database): void {
-  db.exec(`${TABLES}; SELECT max(id) FROM slabs; SELECT max(offset) FROM progress`);
+  const ends = db.prepare('SELECT id = 1 AND offset = copy AND (SELECT max(id) FROM slabs) > 0 FROM progress').pluck();
+  if (String(ends.all()) !== '1') throw damage(`${db.name} does not know where in the topic it ends`);
 }

@@ -1,7 +1,9 @@
 import type Database from 'better-sqlite3';
 import { openCache } from '../../runtime/store/cache-file';
 
-const FORMAT = 1;
+const FORMAT = 2;
+/** The sum shows damage, which could otherwise skip mail. */
+const TABLE = 'CREATE TABLE bookmark (id INTEGER PRIMARY KEY, "offset" INTEGER, "index" INTEGER, sum INTEGER)';
 
 /** A mail's place in the outbox: its record's offset, and its number within that record. */
 export type Place = Readonly<{ offset: number; index: number }>;
@@ -16,10 +18,10 @@ export class Bookmark {
   private last: Place;
 
   constructor(path: string | null, topicId: string) {
-    this.db = openCache(path, `${FORMAT} ${topicId}`);
-    this.db.exec('CREATE TABLE IF NOT EXISTS bookmark (id INTEGER PRIMARY KEY, "offset" INTEGER, "index" INTEGER)');
-    this.save = this.db.prepare('REPLACE INTO bookmark VALUES (0, :offset, :index)');
-    this.last = this.db.prepare<[], Place>('SELECT "offset", "index" FROM bookmark').get() ?? { offset: -1, index: 0 };
+    this.db = openCache(path, `${FORMAT} ${topicId}`, TABLE);
+    this.save = this.db.prepare('REPLACE INTO bookmark VALUES (0, :offset, :index, :offset + :index)');
+    const select = 'SELECT "offset", "index" FROM bookmark WHERE sum = "offset" + "index"';
+    this.last = this.db.prepare<[], Place>(select).get() ?? { offset: -1, index: 0 };
   }
 
   hasPassed({ offset, index }: Place): boolean {

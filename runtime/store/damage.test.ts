@@ -1,0 +1,65 @@
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import fc from 'fast-check';
+import { integer } from '../shape';
+import { table } from '../table';
+import { isDamage } from './cache-file';
+import { JournalWriter } from './journal-writer';
+import { RowCache } from './row-cache';
+import { Store } from './store';
+
+const timers = table('timers', integer, { dueAt: (at) => at });
+const rows = Array.from({ length: 12 }, (_, n): [string, number] => [`key-${10 + n}`, 1_800_000_000_000 + n]);
+const folder = mkdtempSync(join(tmpdir(), 'stockline-'));
+const path = join(folder, 'rows.sqlite');
+afterAll(() => rmSync(folder, { recursive: true }));
+
+const open = (cache = new RowCache(0)) =>
+  Store.open({ path, journalId: 'j', journal: { start: 0, end: 1000 }, tables: [timers], cache });
+
+function soundFile(): Buffer {
+  const cache = new RowCache(0);
+  const store = open(cache);
+  const writer = new JournalWriter();
+  for (const [key, row] of rows) writer.put(timers, key, row);
+  for (const { value } of writer.finish()) store.apply(timers.name, value, 1, value.length, 77);
+  cache.shrink();
+  store.close({ discard: false });
+  return readFileSync(path);
+}
+
+/** `rebuilt` if the store would go back to the journal, and otherwise all that it serves. */
+function served() {
+  const store = open();
+  try {
+    if (store.file.checkpoint === -1) return 'rebuilt';
+    const stored = store.table(timers);
+    const found = rows.map(([key]) => [key, stored.get(key, 0)]);
+    const due = stored.due(rows[5][1], 100);
+    store.save(() => 0);
+    store.check();
+    return { checkpoint: store.file.checkpoint, found, due };
+  } catch (error) {
+    if (isDamage(error)) return 'rebuilt';
+    throw error;
+  } finally {
+    store.close({ discard: true });
+  }
+}
+
+test('a file with a flipped bit is rebuilt, or serves just what it did before', () => {
+  const file = soundFile();
+  const sound = { checkpoint: 77, found: rows, due: rows.slice(0, 6).map(([key]) => key) };
+  expect(served()).toEqual(sound);
+  const inUse = [...file.keys()].filter((at) => file[at] !== 0);
+  fc.assert(
+    fc.property(fc.constantFrom(...inUse), fc.nat(7), (at, bit) => {
+      const flipped = Buffer.from(file);
+      flipped[at] ^= 1 << bit;
+      writeFileSync(path, flipped);
+      expect(['rebuilt', sound]).toContainEqual(served());
+    }),
+    { seed: 1, numRuns: 500 },
+  );
+});
