@@ -18,6 +18,10 @@ export function* entriesIn(pack: Buffer) {
     at += length;
     return pack.toString('utf8', at - length, at);
   };
+  const time = () => {
+    at += 7;
+    return pack.readUIntLE(at - 7, 6);
+  };
   const optionalText = () => (byte() === 0 ? null : text());
 
   const header = { format: byte(), source: text(), settingsVersion: number() };
@@ -34,8 +38,8 @@ export function* entriesIn(pack: Buffer) {
       cause: CAUSES[byte()],
       reference: optionalText(),
       reason: optionalText(),
-      occurredAt: number(),
-      bookedAt: number(),
+      occurredAt: time(),
+      bookedAt: time(),
     };
   }
 }
