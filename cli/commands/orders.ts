@@ -4,6 +4,7 @@ import type { Connection } from '../../runtime/service';
 import type { OrderSummary, OrderView } from '../../schemas/queries/orders';
 import { command } from '../command';
 import { countOption, formatTable, plural, print, printJson, printTable, safeText, warn } from '../output';
+import { signed } from '../signature';
 
 type Json = Readonly<{ json?: boolean }>;
 
@@ -20,11 +21,9 @@ export function declare(program: Command): void {
     .option('-n, --limit <count>', 'how many to show', countOption, 100)
     .option('--json', 'print JSON')
     .action(list);
-  command(program, 'release', 'free what an order still reserves', 'stockline release web/1001 --reason "never paid"')
+  const example = 'stockline release web/1001 --reason "never paid"';
+  signed(command(program, 'release', 'free what an order still reserves', example))
     .argument('<order>', ORDER)
-    .requiredOption('--reason <text>', 'why, for the ledger')
-    .option('--by <name>', 'who, for the ledger (default: your user name)')
-    .option('--json', 'print JSON')
     .action(release);
 }
 
@@ -86,11 +85,10 @@ async function list({ stranded, limit, json }: Json & Readonly<{ stranded?: bool
   if (found.length > limit) warn(`There are more than ${plural(limit, 'order')}; raise --limit to see them.`);
 }
 
-async function release(name: string, options: Json & Readonly<{ reason: string; by?: string }>): Promise<void> {
-  const by = options.by ?? (await import('node:os')).userInfo().username;
+async function release(name: string, options: Json & Readonly<{ reason: string; by: string }>): Promise<void> {
   const result = await withOrders(async (client, connection) => {
     const { channel, orderId } = await client.findOrder(connection, name);
-    return client.releaseOrder(connection, { channel, orderId, by, reason: options.reason });
+    return client.releaseOrder(connection, { channel, orderId, by: options.by, reason: options.reason });
   });
   const order = safeText(`${result.order.channel}/${result.order.orderId}`);
   if (options.json) await printJson(result);

@@ -68,6 +68,7 @@ function eventsOf({ quantities: [A, B], hold, later }): (ModelEvent & { naming?:
 }
 
 const time = (minute) => at(`02:${String(minute).padStart(2, '0')}`);
+const shelves = ({ positions }) => Object.fromEntries(positions.map((it) => [it.warehouse, it.onHand]));
 
 function wireEvent(id, lineIds, { type, minute, lines, hold, trusted, naming, reference, restock, warehouse }) {
   const name = ([sku, units]) => {
@@ -131,10 +132,7 @@ test(`shuffled and repeated events end at the balances of the model (seed ${SEED
               reserved,
               available: { web: onHand - reserved },
             });
-            expect({ events, positions: view.positions.map((it) => it.onHand) }).toEqual({
-              events,
-              positions: views[0].positions.map((it) => it.onHand),
-            });
+            expect({ events, ...shelves(view) }).toEqual({ events, ...shelves(views[0]) });
           }
         }
       }

@@ -48,10 +48,10 @@ describe('naming', () =>
       events: [
         ten,
         twoLines,
-        order('shipped', 'X', '03:00', [['A', 4]]),
-        order('cancelled', 'X', '04:00', [[undefined, 2, '1']]),
+        order('shipped', 'X', '03:00', [['A', 3]]),
+        order('cancelled', 'X', '04:00', [[undefined, 1, '1']]),
       ],
-      expect: { stock: { A: level(6, 1, 5) } },
+      expect: { stock: { A: level(7, 1, 6) } },
     },
     {
       name: 'a parcel reported by line id and again by SKU leaves once',

@@ -78,11 +78,14 @@ export class Booker {
     }
   }
 
-  /** A shipment with no lines shrinks when one that names lines turns up. The units are reserved again, to be reused. */
+  /** A shipment with no lines shrinks when one that names lines turns up. */
   private unship(row: Reservation, parcel: Booked): void {
     const position = this.at(parcel);
     const why = this.dated(parcel.at, 'shipment corrected');
     if (parcel.moved) move(this.ledger, this.sku, position, 'ADJUST', parcel.units, why);
+    this.freed = true;
+    if (parcel.moved && parcel.warehouse === position.warehouse) return;
+    // Units that left a reserved position are reserved there again, for the shipment that takes this one's place.
     reserve(this.ledger, this.sku, position, parcel.units, why);
     if (!parcel.moved) position.picked += parcel.units;
     addPart(row.held, parcel.position, parcel.units);
