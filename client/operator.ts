@@ -3,7 +3,7 @@ import { post } from '../runtime/post';
 import type { Connection } from '../runtime/service';
 import { settleHops } from '../runtime/settle';
 import { type Fields, type InferFields, identifier, record, text } from '../runtime/shape';
-import type { PackedTopic } from '../runtime/topic';
+import type { PackedTopic, TopicBase } from '../runtime/topic';
 import { parseJson } from '../runtime/wire/json';
 
 const WAIT_MS = 30_000;
@@ -22,16 +22,22 @@ export function checkRequest<F extends Fields>(fields: F, request: Signature): I
   }
 }
 
-/** Posts a command, and returns once its service has committed it. With no key it goes to every partition. */
+/**
+ * Posts a command, and returns once its service has committed it, and the readers of `onward` what that sent them.
+ * With no key it goes to every partition.
+ */
 export async function postAndWait<M>(
   connection: Connection,
   inbox: PackedTopic<M>,
   key: string | null,
   message: NoInfer<M>,
+  onward: readonly TopicBase[] = [],
 ): Promise<void> {
   await post(connection.log, inbox, key, message, connection.clock.now());
-  await settleHops(connection, [[inbox]], AbortSignal.timeout(WAIT_MS)).catch((cause: unknown) => {
-    const queued = `the request is queued, and takes effect when the ${inbox.reader} service reads it; do not repeat it`;
-    throw new StocklineError('unavailable', queued, { cause });
-  });
+  await settleHops(connection, [[inbox], ...onward.map((topic) => [topic])], AbortSignal.timeout(WAIT_MS)).catch(
+    (cause: unknown) => {
+      const queued = `the request is queued, and takes effect when the ${inbox.reader} service reads it; do not repeat it`;
+      throw new StocklineError('unavailable', queued, { cause });
+    },
+  );
 }

@@ -1,8 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { StocklineError } from '../runtime/errors';
-import { post } from '../runtime/post';
 import type { Connection } from '../runtime/service';
-import { settleHops } from '../runtime/settle';
+import { identifier } from '../runtime/shape';
 import { ledgerLive } from '../schemas/messages/ledger';
 import { orderKey, ordersInbox } from '../schemas/messages/orders';
 import {
@@ -15,11 +14,10 @@ import {
   orderQuery,
 } from '../schemas/queries/orders';
 import { AUCTION_CHANNEL } from '../schemas/values';
+import { checkRequest, postAndWait, type Signature } from './operator';
 import { publishedSettings } from './settings';
 
 const MAX_PAGE = 1000;
-const RELEASE_WAIT_MS = 30_000;
-const MAX_NOTE_LENGTH = 1000;
 
 export type OrderName = Readonly<{ channel: string; orderId: string }>;
 export type OrderListing = Readonly<{ only: OrderPageRequest['only']; cursor?: string | null; limit?: number }>;
@@ -90,22 +88,14 @@ export async function orderHealth({ queries }: Connection): Promise<OrderHealth 
 /** Cancels whatever is open of an order, and returns once the ledger has booked that. */
 export async function releaseOrder(
   connection: Connection,
-  request: OrderName & Readonly<{ by: string; reason: string }>,
+  request: OrderName & Signature,
 ): Promise<{ released: number; order: OrderView }> {
-  const { by, reason } = request;
-  if ([by, reason].some((note) => note.trim() === '' || note.length > MAX_NOTE_LENGTH)) {
-    throw new StocklineError('usage', `say who releases the order and why, each in 1 to ${MAX_NOTE_LENGTH} characters`);
-  }
-  const before = await getOrder(connection, request.channel, request.orderId);
+  const { by, reason, ...named } = checkRequest({ channel: identifier, orderId: identifier }, request);
+  const before = await getOrder(connection, named.channel, named.orderId);
   if (before.openUnits === 0) return { released: 0, order: before };
   const { channel, orderId } = before;
   const command = { type: 'release', channel, orderId, commandId: randomUUID(), repair: { by, reason } } as const;
-  await post(connection.log, ordersInbox, orderKey(channel, orderId), command, connection.clock.now());
-  const deadline = AbortSignal.timeout(RELEASE_WAIT_MS);
-  await settleHops(connection, [[ordersInbox], [ledgerLive]], deadline).catch((cause: unknown) => {
-    const message = 'the release is queued, and takes effect when the orders service and the ledger have read it';
-    throw new StocklineError('unavailable', message, { cause });
-  });
+  await postAndWait(connection, ordersInbox, orderKey(channel, orderId), command, [ledgerLive]);
   const order = await getOrder(connection, channel, orderId);
   const cancelled = ({ lines }: OrderView): number => lines.reduce((sum, line) => sum + line.cancelled, 0);
   return { released: cancelled(order) - cancelled(before), order };

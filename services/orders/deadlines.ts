@@ -1,4 +1,5 @@
 import { AUCTION_CHANNEL, DAY_MS, HOUR_MS } from '../../schemas/values';
+import { hasShortfall } from './claims';
 import { holdDeadline, type Order, openUnits } from './order';
 import type { Progress } from './progress';
 import { ANNOUNCEMENT_MS } from './returns';
@@ -21,6 +22,8 @@ export function schedule(order: Order, progress: Progress, now: number): void {
   for (const { announced } of progress.returns.values()) {
     for (const { at } of announced) dueAt = Math.min(dueAt, at + ANNOUNCEMENT_MS);
   }
+  // A rejection is a deadline too, so that a shipment that is queued by now is read before it.
+  if (hasShortfall(order)) dueAt = Math.min(dueAt, now);
   order.dueAt = dueAt === Infinity ? null : dueAt;
   order.keepUntil = open || order.dueAt !== null ? null : now + REMEMBERED_MS;
 }

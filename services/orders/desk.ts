@@ -40,7 +40,7 @@ export class Desk {
     for (const { claims } of order.lines) {
       for (const claim of claims) if (claim.id === id && isUndecided(claim)) claim.state = answer;
     }
-    if (hasShortfall(order)) this.rejectShortLines(order);
+    if (hasShortfall(order)) this.save(draftOf(order), this.context.now);
     else {
       this.outcomes.publish(order);
       this.book.put(order);
@@ -60,6 +60,7 @@ export class Desk {
     const dueAt = order.dueAt ?? order.checkedAt;
     order.checkedAt = Math.max(order.checkedAt, dueAt);
     this.save(draft, dueAt);
+    if (hasShortfall(order)) this.rejectShortLines(order);
     if (!order.stranded || draft.filing.stranded) return;
     const { channel, orderId } = order;
     const message = `order ${orderKey(channel, orderId)} has reserved ${openUnits(order)} units for 48 hours`;

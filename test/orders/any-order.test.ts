@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import fc from 'fast-check';
 import { Sandbox } from '../../cli/sandbox';
 import { stockQuery } from '../../schemas/queries/ledger';
@@ -115,6 +116,7 @@ test(`shuffled and repeated events end at the balances of the model (seed ${SEED
     }
 
     const check = async (announcementsStand: boolean) => {
+      const faults = [];
       for (const [index, each] of histories.entries()) {
         const events = eventsOf(each);
         for (const [sku, { reserved, shelf, announced }] of Object.entries(
@@ -125,17 +127,19 @@ test(`shuffled and repeated events end at the balances of the model (seed ${SEED
             Promise.all(names.map((name) => sandbox.connection.queries.ask(stockQuery, name, { sku: name }))),
           );
           const onHand = 2 * OPENING + shelf + (announcementsStand ? announced : 0);
-          for (const view of views) {
-            expect({ events, ...view }).toMatchObject({
-              events,
-              onHand,
-              reserved,
-              available: { web: onHand - reserved },
-            });
-            expect({ events, ...shelves(view) }).toEqual({ events, ...shelves(views[0]) });
-          }
+          const available = onHand - reserved;
+          const wanted = views.map(() => ({ onHand, reserved, available, ...shelves(views[0]) }));
+          const found = views.map((it) => ({
+            onHand: it.onHand,
+            reserved: it.reserved,
+            available: it.available.web,
+            ...shelves(it),
+          }));
+          if (!isDeepStrictEqual(found, wanted))
+            faults.push(JSON.stringify({ sku, countedAt: each.countedAt, events, wanted: wanted[0], found }));
         }
       }
+      expect(faults.sort((a, b) => a.length - b.length).slice(0, 3)).toEqual([]);
     };
     await check(true);
     await sandbox.setTime(Date.parse(at('15d 00:00')));

@@ -67,7 +67,7 @@ export function expectedEffect(events: ModelEvent[], skus: string[], countedAt: 
         ({ reference, lines }) => reference === event.reference && (!lines || lines[sku]),
       );
       const units = Math.min(unitsOf(event), shipped - total(item.receipts));
-      if (!came) item.receipts.push({ minute: event.minute, units, restock: undefined });
+      if (!came) item.receipts.push({ minute: event.minute, units, restock: event.restock && undefined });
     }
     const afterCount = (minute) => minute > countedAt;
     effect[sku] = {

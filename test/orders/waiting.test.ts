@@ -78,7 +78,6 @@ test.each([
 });
 
 test('a line that ships while the answer "short" is on its way is not refunded', async () => {
-  await sandbox.send(count('B', 0, '01:00'));
   await sandbox.stopServices('ledger');
   await sandbox.send(place('X', 4));
   await sandbox.stopServices('orders');
