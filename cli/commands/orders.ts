@@ -8,7 +8,7 @@ import { signed } from '../signature';
 
 type Json = Readonly<{ json?: boolean }>;
 
-const ORDER = 'CHANNEL/ORDER, or the id alone if only one channel has it';
+const ORDER = 'CHANNEL/ORDER, or the id alone if just one channel in the settings has it';
 const PAGE = 1000;
 
 export function declare(program: Command): void {
