@@ -42,7 +42,7 @@ function isAwaited({ state, firm }: Claim): boolean {
   return state === 'asked' || (state === 'short' && firm);
 }
 
-export function awaitsLedger(order: Order): boolean {
+function awaitsLedger(order: Order): boolean {
   return order.lines.some((line) => line.claims.some(isAwaited));
 }
 

@@ -2,7 +2,7 @@ import { type ApologyFacts, type ApologyTemplate, compileApology, DEFAULT_APOLOG
 import { orderKey } from '../../schemas/messages/orders';
 import { notifications, orderOutcomes } from '../../schemas/outbound';
 import { type Context, raise } from '../../schemas/service';
-import { awaitsLedger } from './claims';
+import { isUndecided } from './claims';
 import { isUnpaidLot } from './deadlines';
 import { apologyFallbacks, orderLines, reservationConflicts } from './metrics';
 import { type Order, openUnits } from './order';
@@ -28,7 +28,8 @@ export class Outcomes {
     const { context } = this;
     const { channel, orderId } = order;
     // Under `cancel-order`, no line is promised while another may still take the whole order down.
-    if (isUnpaidLot(order) || (context.settings.orders.onShortage === 'cancel-order' && awaitsLedger(order))) return;
+    const allOrNothing = context.settings.orders.onShortage === 'cancel-order';
+    if (isUnpaidLot(order) || (allOrNothing && order.lines.some(({ claims }) => claims.some(isUndecided)))) return;
     for (const { lineId, sku, claims } of order.lines) {
       for (const claim of claims) {
         const { state: outcome, quantity } = claim;
