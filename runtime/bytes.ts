@@ -100,7 +100,7 @@ export class ByteWriter {
   }
 }
 
-/** Reads what a `ByteWriter` wrote. It trusts the bytes, so it is not for outside input. */
+/** Reads what a `ByteWriter` wrote. It checks no value, so it is not for outside input. */
 export class ByteReader {
   constructor(
     public buffer: Buffer,
@@ -134,7 +134,7 @@ export class ByteReader {
   }
 
   text(): string {
-    const size = this.integer();
+    const size = this.size();
     const start = this.at;
     this.at += size;
     return shortAscii(this.buffer, start, size) ?? this.buffer.toString('utf8', start, this.at);
@@ -142,8 +142,15 @@ export class ByteReader {
 
   /** A copy, because a view would keep a whole fetch or chunk alive. */
   bytes(): Buffer {
-    const size = this.integer();
+    const size = this.size();
     this.at += size;
     return Buffer.from(this.buffer.subarray(this.at - size, this.at));
+  }
+
+  /** The length of what follows. A negative one would move the reader back, and it might never end. */
+  size(): number {
+    const size = this.integer();
+    if (size < 0 || this.at + size > this.buffer.length) throw new RangeError(`a length of ${size} does not fit`);
+    return size;
   }
 }

@@ -71,6 +71,7 @@ export class PackReader<T> implements PackHeader {
     checkFormat(record, this.input.byte(), FORMAT);
     this.source = this.input.text();
     this.settingsVersion = this.input.integer();
+    if (this.input.at > this.end) throw new RangeError('a header runs past the end of its pack');
   }
 
   get done(): boolean {
@@ -80,7 +81,9 @@ export class PackReader<T> implements PackHeader {
   next(): T {
     this.sequence += this.input.integer();
     this.loggedAt += this.input.integer();
-    return this.packing.read(this.input);
+    const value = this.packing.read(this.input);
+    if (this.input.at > this.end) throw new RangeError('a message runs past the end of its pack');
+    return value;
   }
 }
 

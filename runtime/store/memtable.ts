@@ -56,13 +56,14 @@ export class Memtable {
     let earliest = Infinity;
     while (input.at < chunk.used) {
       const entry = input.at;
-      const keyEnd = input.integer() + input.at;
+      const keyEnd = input.size() + input.at;
       const hash = hashBytes(bytes, entry, keyEnd);
       const slot = this.slotOfKey(hash, bytes, entry, keyEnd);
       if (slot < 0) this.index.add(hash, base | entry);
       else this.index.replace(slot, base | entry);
       input.at = keyEnd;
       const next = readBodyLength(input) + input.at;
+      if (next > chunk.used) throw new RangeError(`an entry runs past the end of journal record ${journalOffset}`);
       if (next > input.at) earliest = Math.min(earliest, readDueAt(input));
       input.at = next;
     }
