@@ -10,8 +10,8 @@ export type Ending = {
   settings: { channels: object; buffer: { minUnits: number } };
   /** Every timer that was due by this time has had the chance to fire, and no other is near. */
   now: number;
-  /** A short line waits for 15 minutes at most, so after a longer stall it may be refused with its stock unread. */
-  outwaited: boolean;
+  /** When the clock last landed from a jump. A short line waits 15 minutes at most, so an older one may be refused. */
+  jumpedTo: number;
 };
 
 const ON_HAND = { RESTOCK: 1, RETURN: 1, ADJUST: 1, FULFILL: -1 };
@@ -103,9 +103,9 @@ export class Auditor {
     }
   }
 
-  private checkOrders({ now, outwaited }: Ending): void {
+  private checkOrders({ now, jumpedTo }: Ending): void {
     for (const [order, lines] of this.expected.orders) {
-      for (const { sku, quantity, ending, expiresAt, covered } of lines) {
+      for (const { sku, quantity, ending, placedAt, expiresAt } of lines) {
         const key = `${order} ${sku}`;
         const outcomes = this.outcomes.get(key) ?? [];
         const [outcome] = outcomes;
@@ -115,7 +115,7 @@ export class Auditor {
         this.holds(key, open && outcome !== 'rejected' ? quantity : 0);
         // A shipment takes what it ships whether or not the book has it.
         if (outcome === 'reserved' && ending !== 'shipped') this.wasFree(key);
-        if (outcome === 'rejected' && covered && !outwaited) {
+        if (outcome === 'rejected' && order.includes('covered') && placedAt >= jumpedTo) {
           this.report('refunded', `${key} was rejected, although its stock reached the log before it`);
         }
       }

@@ -1,4 +1,4 @@
-export type Line = { sku: string; quantity: number; ending: string | null; expiresAt: number; covered: boolean };
+export type Line = { sku: string; quantity: number; ending: string | null; placedAt: number; expiresAt: number };
 export type Lot = { assets: { sku: string; quantity: number }[]; endsAt: number; closed: boolean; best: Bid | null };
 type Bid = { bidder: string; amount: number };
 type Shelf = { countedAt: number; quantity: number; movements: [at: number, units: number][] };
@@ -55,7 +55,7 @@ export class Expectations {
   private order({ type, channel, orderId, lines, warehouse, occurredAt, expiresAt }): void {
     const key = `${channel}/${orderId}`;
     if (type === 'placed' && !this.orders.has(key)) {
-      const terms = { ending: null, expiresAt: Date.parse(expiresAt), covered: orderId.startsWith('covered') };
+      const terms = { ending: null, placedAt: Date.parse(occurredAt), expiresAt: Date.parse(expiresAt) };
       this.orders.set(
         key,
         lines.map((line) => ({ ...line, ...terms })),

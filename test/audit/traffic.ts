@@ -21,7 +21,7 @@ export function settingsWith({ minUnits = 0, outlet = false }) {
 
 /**
  * A seller's mixed input, with too little stock for the orders, and with repeats. Each batch must be acknowledged
- * before the next is asked for, because later events build on earlier ones.
+ * before the next is asked for, and its orders must not overtake its stock, because later events build on earlier ones.
  */
 export class Traffic {
   private serial = 0;
@@ -112,9 +112,11 @@ export class Traffic {
   private orderBehindItsStock(): void {
     const sku = this.id('new');
     this.count(sku, 0, this.now - MINUTE_MS);
-    this.increment(sku, 2);
     const order = { channel: 'web', orderId: this.id('covered'), lines: [{ sku, quantity: 2 }] };
-    this.sequels.push(() => this.orderEvent('placed', order));
+    this.sequels.push(() => {
+      this.increment(sku, 2);
+      this.orderEvent('placed', order);
+    });
   }
 
   private hold(): void {

@@ -129,7 +129,7 @@ export class Faults {
     const ms = this.world.random.between(1, 3) * HOUR_MS;
     this.note('clock jump', { name: `${ms / HOUR_MS} h` });
     this.world.clock.wallMs += ms;
-    this.world.jumpedMs += ms;
+    this.world.jumpedTo = this.world.clock.now();
   }
 
   private skew(replica: Replica): void {

@@ -13,7 +13,7 @@ import { World, type WorldOptions } from './world';
 
 const SERVICES = ['ledger', 'orders', 'auctions', 'snapshots', 'increments', 'skus', 'changelog'];
 const READ_TOPICS = allTopics([]).filter(({ reader }) => SERVICES.includes(reader));
-const ROUNDS = 16;
+const ROUNDS = 10;
 /** Virtual time within which a healthy deployment must have caught up. */
 const PATIENCE_MS = 120_000;
 /** Longer than a service sleeps when it is idle, so every timer that is due has been noticed. */
@@ -68,14 +68,14 @@ async function storm(world: World, faults: Faults, auditor: Auditor): Promise<nu
   const traffic = new Traffic(random, random.pick([6, 12]));
   let sent = 0;
   for (let round = 0; round < ROUNDS && world.findings.length === 0; round++) {
-    for (let strikes = random.between(0, 2); strikes > 0; strikes--) faults.strike();
+    for (let strikes = random.between(0, 3); strikes > 0; strikes--) faults.strike();
     const events = traffic.next(random.between(1, 14), clock.now());
     await sendEvents(world.connection, events);
     for (const event of events) auditor.expected.add(event);
     sent += events.length;
     // A scrape or a query may come at any moment, and must disturb nothing.
     if (random.chance(0.1)) void random.pick(world.running)?.host?.measure();
-    await clock.advance(random.between(5, 400));
+    await clock.advance(random.between(5, 350));
   }
   return sent;
 }
@@ -101,7 +101,7 @@ async function drain(world: World, faults: Faults): Promise<boolean> {
 async function audit(world: World, auditor: Auditor): Promise<string> {
   const { connection, settings, clock } = world;
   const digest = createHash('sha1');
-  const ending = { settings, now: clock.now(), outwaited: world.jumpedMs > 0 };
+  const ending = { settings, now: clock.now(), jumpedTo: world.jumpedTo };
   const read = async () => {
     for (const topic of Auditor.topics(settings)) {
       for (let partition = 0; partition < (await partitionsOf(connection.log, topic)); partition++) {

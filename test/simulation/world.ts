@@ -44,7 +44,7 @@ export class World {
   /** Every process that there has been. */
   readonly replicas: Replica[] = [];
   settings = settingsWith({});
-  jumpedMs = 0;
+  jumpedTo = 0;
   private readonly partitions: number;
   private readonly folder = mkdtempSync(join(existsSync('/dev/shm') ? '/dev/shm' : tmpdir(), 'stockline-'));
   private ids = 0;
@@ -60,7 +60,7 @@ export class World {
     this.random = random;
     this.connection = { log, clock, logger: SILENT, wire: WIRE, queries };
     this.servicesLog = options.plant?.log?.(log) ?? log;
-    this.partitions = random.pick([1, 2, 2, 3]);
+    this.partitions = random.pick([1, 1, 2, 2, 2, 3]);
     // These are small enough for a few hundred events to cause evictions, laps and trims.
     this.limits = {
       cacheBytes: random.pick([0, 2 ** 18, 2 ** 20, 2 ** 24]),

@@ -1,0 +1,100 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Auditor, type Finding } from '../audit/auditor';
+import { readLive } from '../audit/live';
+import { Random } from '../audit/random';
+import { settingsWith, Traffic } from '../audit/traffic';
+import { type Cluster, startCluster } from '../support/brokers';
+import { Deployment } from '../support/deployment';
+import { eventually } from '../support/eventually';
+import { freePorts } from '../support/free-ports';
+import { CuttingProxy } from './cutting-proxy';
+import { Havoc } from './havoc';
+import { readWithKcat } from './kcat';
+
+const SETTINGS = settingsWith({ minUnits: 1 });
+const BATCH_EVENTS = 500;
+const EVENTS_PER_SKU = 50;
+const PATIENCE_MS = 180_000;
+
+export type Plan = { events: number; faults: number; seconds: number; seed: number; say?(line: string): void };
+export type Verdict = { findings: Finding[]; events: number; faults: Record<string, number>; repliesCut: number };
+
+/** Sends traffic to a deployment on three brokers of its own while it breaks them, and then audits the topics. */
+export async function runChaos(plan: Plan): Promise<Verdict> {
+  const advertisedPorts = await freePorts(3);
+  const proxies = await Promise.all(advertisedPorts.map((port) => new CuttingProxy().listen(port)));
+  let cluster: Cluster | undefined;
+  let deployment: Deployment | undefined;
+  try {
+    cluster = await startCluster({ brokers: 3, advertisedPorts });
+    for (const [index, { clientPort }] of cluster.brokers.entries()) proxies[index].target = clientPort;
+    // With no registry the output is JSON. A cache this small makes rows reach SQLite, so a wiped disk loses something.
+    const variables = {
+      KAFKA_BOOTSTRAP_SERVERS: cluster.bootstrap,
+      SCHEMA_REGISTRY_URL: '',
+      STOCKLINE_REPLICATION: '3',
+      STOCKLINE_CACHE_MB: '2',
+    };
+    const create = () => Deployment.create({ log: 'kafka', settings: SETTINGS, partitions: 4, variables });
+    deployment = await eventually(create);
+    return await runOn(deployment, cluster, proxies, plan);
+  } finally {
+    await deployment?.close();
+    await cluster?.close();
+    for (const proxy of proxies) proxy.close();
+  }
+}
+
+async function runOn(deployment: Deployment, cluster: Cluster, proxies: CuttingProxy[], plan: Plan): Promise<Verdict> {
+  const { say = () => {} } = plan;
+  const havoc = new Havoc(deployment, cluster, proxies, new Random(~plan.seed), say);
+  const auditor = new Auditor();
+  try {
+    await havoc.ready();
+    say('the deployment is ready');
+    const [events] = await Promise.all([
+      produce(deployment, auditor, plan).finally(() => say('the input has been sent')),
+      havoc.wreak(plan.faults, (plan.seconds * 1000) / plan.faults),
+    ]);
+    say('every fault has healed');
+    if (havoc.findings.length === 0) {
+      await havoc.ready();
+      await deployment.settle(PATIENCE_MS);
+      say('everything has drained');
+      havoc.findings.push(...(await audit(deployment, cluster, auditor)));
+    }
+    const repliesCut = proxies.reduce((sum, { cuts }) => sum + cuts, 0);
+    return { findings: havoc.findings, events, faults: havoc.tally, repliesCut };
+  } finally {
+    havoc.dismiss();
+  }
+}
+
+/** Spreads the events over the run. Like any careful producer, it sends a batch again until it is acknowledged. */
+async function produce(deployment: Deployment, auditor: Auditor, { events, seconds, seed }: Plan): Promise<number> {
+  const traffic = new Traffic(new Random(seed), Math.ceil(events / EVENTS_PER_SKU));
+  const started = performance.now();
+  const dueBy = () => Math.min(1, (performance.now() - started) / 1000 / seconds) * events;
+  let sent = 0;
+  while (sent < events) {
+    while (dueBy() <= sent) await sleep(20);
+    // After an outage the batches are larger, to catch up.
+    const batch = traffic.next(Math.min(Math.max(BATCH_EVENTS, dueBy() - sent), 6 * BATCH_EVENTS), Date.now());
+    for (const orders of [false, true]) {
+      const part = batch.filter(({ topic }) => (topic === 'orders.events') === orders);
+      await eventually(() => deployment.send(part), PATIENCE_MS);
+    }
+    for (const event of batch) auditor.expected.add(event);
+    sent += batch.length;
+  }
+  return sent;
+}
+
+async function audit(deployment: Deployment, cluster: Cluster, auditor: Auditor): Promise<Finding[]> {
+  const ending = { settings: SETTINGS, now: Date.now(), jumpedTo: 0 };
+  for (const topic of Auditor.topics(SETTINGS)) {
+    await readWithKcat(cluster.direct, deployment.prefix + topic, (value) => auditor.read(topic, value));
+  }
+  // A killed process stays in its group for a while, so partitions may still be moving.
+  return auditor.finish(await eventually(() => readLive(deployment.connection)), ending);
+}

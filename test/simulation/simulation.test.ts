@@ -1,0 +1,35 @@
+import { execFile } from 'node:child_process';
+import { join } from 'node:path';
+import { promisify } from 'node:util';
+import { simulate } from './simulate';
+
+const SEEDS_EACH = 150;
+const run = (command: string, ...args: string[]) =>
+  promisify(execFile)(command, args, { cwd: join(__dirname, '../..'), timeout: 280_000 });
+
+test('300 seeds pass the audit, and between them meet every kind of fault', async () => {
+  // Compiled and outside jest's sandbox, the services run at their real speed.
+  await run('npx', 'tsc', '-p', 'test/simulation');
+  const soak = (from: number) =>
+    run(process.execPath, '.local/simulation/test/simulation/soak.js', `--from=${from}`, `--seeds=${SEEDS_EACH}`);
+  const halves = (await Promise.all([soak(1), soak(1 + SEEDS_EACH)])).map(({ stdout }) => JSON.parse(stdout));
+  expect(halves.flatMap(({ failed }) => failed)).toEqual([]);
+
+  const atEachStep = ['crash', 'freeze', 'lose'].flatMap((effect) =>
+    ['before', 'during', 'after'].flatMap((moment) => [`${effect} ${moment} commit`, `${effect} ${moment} send`]),
+  );
+  const others = ['zombie', 'stall for hours', 'scale up', 'scale down', 'clock jump', 'settings changed', 'cut off'];
+  const disks = ['wiped', 'deleted', 'truncated', 'a page overwritten', 'a bit flipped'].map((harm) => `disk ${harm}`);
+  const met = halves.flatMap(({ faults }) => Object.keys(faults));
+  expect([...atEachStep, ...others, ...disks].filter((kind) => !met.includes(kind))).toEqual([]);
+}, 300_000);
+
+test('a seed does the same every time, and another seed does not', async () => {
+  const story = async (seed: number) => {
+    const lines: string[] = [];
+    return { ...(await simulate(seed, { trace: (line) => lines.push(line) })), lines };
+  };
+  const first = await story(7);
+  expect((await story(8)).digest).not.toBe(first.digest);
+  expect(await story(7)).toEqual(first);
+});
