@@ -1,13 +1,15 @@
 import { InvalidArgumentError, program } from 'commander';
 import { tableOf } from './harness/figures';
-import { saveResult } from './harness/results';
+import { writeReport } from './harness/report';
+import { readResults, saveResult } from './harness/results';
 import { Rig } from './harness/rig';
 import { note, type Options, type Suite } from './harness/suite';
 import { AGAINST_PEER, SUITES } from './suites';
 
+const ALONE = SUITES.filter((suite) => !AGAINST_PEER.includes(suite));
 const GROUPS = new Map([
   ['peer', AGAINST_PEER],
-  ['alone', SUITES.filter((suite) => !AGAINST_PEER.includes(suite))],
+  ['alone', ALONE],
   ['all', SUITES],
 ]);
 
@@ -68,6 +70,7 @@ program
     const suites = suitesNamed(names.filter((name) => name !== 'report'));
     for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => closeRigs().finally(() => process.exit(1)));
     const finished = await runSuites(suites, options);
+    if (names.includes('report')) writeReport(readResults(options.scale), AGAINST_PEER, ALONE);
     process.exit(finished ? 0 : 1);
   })
   .parseAsync();

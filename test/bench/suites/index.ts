@@ -1,9 +1,30 @@
 import type { Suite } from '../harness/suite';
+import { handOver } from './hand-over';
 import { latencies } from './latency';
 import { orderHistory, orders } from './orders';
+import { parts } from './parts';
+import { queries } from './queries';
+import { idle, startUp } from './resting';
+import { ageing, restore } from './restore';
+import { day, tenMillion } from './size';
 import { throughput } from './throughput';
+import { variants } from './variants';
 
 export const AGAINST_PEER: Suite[] = [throughput, ...latencies];
 
 /** Suites run in this order, so those that share a set-up stand together. */
-export const SUITES: Suite[] = [...AGAINST_PEER, orders, orderHistory];
+export const SUITES: Suite[] = [
+  ...AGAINST_PEER,
+  orders,
+  orderHistory,
+  ...variants,
+  ...queries,
+  restore,
+  handOver,
+  startUp,
+  idle,
+  ...parts,
+  ageing,
+  tenMillion,
+  day,
+];
