@@ -61,7 +61,7 @@ const auctions: Suite = {
       const load = { ...FULL_LOAD, lots: size, hotLots: Math.ceil(size / 100), leadMs, kill };
       return (await benchAuctions(load)).allSettledMs / 1000;
     };
-    const few = Math.ceil(lots / 100);
+    const few = scaled(100, options);
     return [
       { label: `${amount(few)} lots`, unit: 's', value: await timed(few, false) },
       { label: `${amount(lots)} lots`, unit: 's', value: await timed(lots, false), atMost: 10 },

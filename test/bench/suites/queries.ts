@@ -17,12 +17,12 @@ async function delaysMs(rig: Rig, questions: number, ask: (sku: number) => Promi
 
 const http: Suite = {
   name: 'http',
-  title: 'Stock queries over HTTP, through a gateway in its own process',
+  title: 'Stock queries over HTTP, through the gateway to a ledger in another process',
   setUp: millionPositions,
   async run(options, rig) {
     const { url } = processOf(rig, 'gateway');
     const delays = await delaysMs(rig, scaled(3000, options), async (sku) => {
-      const stock = await (await fetch(`${url}/v1/stock/${skuName(sku)}`)).json();
+      const stock = await (await fetch(`${url}/v1/stock?sku=${skuName(sku)}`)).json();
       assert.equal(stock.onHand, rig.shelf.expected[sku]);
     });
     return [

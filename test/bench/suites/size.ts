@@ -43,7 +43,7 @@ export const tenMillion: Suite = {
       { label: `An increment, among ${amount(step)}`, unit: ' µs', value: small },
       { label: `An increment, among ${amount(10 * step)}`, unit: ' µs', value: large },
       { label: 'Their ratio', unit: '×', value: large / small, atMost: 1.5 },
-      ...memoryOfEach(rig, 1024),
+      ...memoryOfEach(rig, 1000),
     ];
   },
 };
