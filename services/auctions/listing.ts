@@ -53,7 +53,10 @@ export function endListing(books: Books, lot: Lot, status: 'refused' | 'withdraw
 
 /** What becomes of the assets of a lot that found no buyer, or lost one. */
 export function relistOrRelease(books: Books, lot: Lot): void {
-  if (stillReserved(lot).length === 0) return;
+  const kept = new Set(stillReserved(lot).map(({ sku }) => sku));
+  // Goods that ship or are cancelled while a default is under way have already gone back under the hold.
+  release(books, { ...lot, assets: lot.assets.filter(({ sku }) => !kept.has(sku)) });
+  if (kept.size === 0) return;
   if (lot.relists >= books.context.settings.auctions.relistLimit) {
     release(books, lot);
     books.note(lot, 'released', 'its assets are on sale again');

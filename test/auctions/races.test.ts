@@ -125,6 +125,17 @@ describe('an escrow that is short', () => {
     expect(await outage('orders', '6d 00:00', shipment)).toEqual(['defaulted', 'cancelled', 1, 0]);
   });
 
+  test.each([
+    ['cancelled', level(2, 0, 2)],
+    ['shipped', level(1, 0, 1)],
+  ])('leaves nothing reserved if its order is %s while the default is under way', async (type, stock) => {
+    await sandbox.stopServices('ledger');
+    await setTime('9d 00:00');
+    await sandbox.send(outbound(type, 'L', '9d 00:00'));
+    await sandbox.startServices('ledger');
+    expect((await report()).stock.A).toMatchObject(stock);
+  });
+
   test('bars its winner, until the strike is lifted', async () => {
     await setTime('9d 00:00');
     await sandbox.send(lot('M', 'A', { endsAt: at('10d 00:00') }), bid('M', 'b1', 1000));
