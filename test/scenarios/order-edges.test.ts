@@ -249,6 +249,11 @@ describe('before the first count', () =>
       expect: { stock: { A: level(8, 0, 8) } },
     },
     {
+      name: 'a count that falls between a shipment and its return holds only the shipment',
+      events: [...sold.slice(1), order('returned', 'X', '05:00'), count('A', 7, '04:00')],
+      expect: { stock: { A: level(10, 0, 10) } },
+    },
+    {
       name: 'a shipment whose order has been forgotten is not deducted either',
       events: [three, order('shipped', 'X', '03:00'), now('300d 00:00'), count('A', 7, '299d 23:00')],
       expect: { stock: { A: level(7, 0, 7) } },

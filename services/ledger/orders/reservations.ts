@@ -68,10 +68,10 @@ export class Reservations {
           this.rebook(sku, { channel, orderId }, index);
         after = keys.at(PAGE - 1) ?? null;
       }
-      if (position.onHand === 0) continue;
       // What is left was shipped for orders that closed over half a year ago, so any count holds it.
       const why = { cause: 'order', reference: null, reason: REASSIGNED, occurredAt: now } as const;
-      move(this.ledger, sku, position, 'ADJUST', -position.onHand, why);
+      if (position.onHand !== 0) move(this.ledger, sku, position, 'ADJUST', -position.onHand, why);
+      position.updatedAt = null;
     }
   }
 
@@ -94,6 +94,7 @@ function isUnassigned(position: Position): boolean {
   return position.warehouse === UNASSIGNED;
 }
 
+/** On hand would not tell: a shipment and its return cancel out, and a count may yet fall between the two. */
 function isInUse(position: Position): boolean {
-  return isUnassigned(position) && (position.reserved !== 0 || position.onHand !== 0);
+  return isUnassigned(position) && (position.reserved !== 0 || position.updatedAt !== null);
 }
