@@ -1,4 +1,5 @@
 import { flag, type Infer, identifier, integer, list, optional, record, time } from '../../runtime/shape';
+import { LATEST_TIME } from '../../runtime/wire/time';
 import type { AuctionsMessageOf } from '../../schemas/messages/auctions';
 import type { BidView } from '../../schemas/queries/auctions';
 import { escrowState, extraFee, lotStatus } from '../../schemas/settlement';
@@ -78,7 +79,8 @@ export function newLot(listing: Listing): Lot {
 }
 
 export function relistOf(lot: Lot, lotId: string, now: number): Lot {
-  const endsAt = now + Math.max(lot.endsAt - lot.listedAt, MINUTE_MS);
+  // A platform that sends its own closes may list a lot until the last day that a time can name.
+  const endsAt = Math.min(now + Math.max(lot.endsAt - lot.listedAt, MINUTE_MS), LATEST_TIME);
   const fresh = newLot({ ...lot, lotId, assets: stillReserved(lot), occurredAt: now, endsAt });
   return { ...fresh, holdId: lot.holdId, relists: lot.relists + 1, status: 'open', unanswered: 0 };
 }

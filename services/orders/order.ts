@@ -80,7 +80,8 @@ export function newOrder(channel: string, orderId: string): Order {
     size: 0,
     nextClaim: 0,
     apologised: false,
-    checkedAt: 0,
+    // Before every time, so that even a deadline at the epoch has yet to pass.
+    checkedAt: -1,
     openSince: null,
     stranded: false,
     dueAt: null,

@@ -6,7 +6,8 @@ import { SNAPSHOT_MEMORY_MS } from '../../schemas/values';
 
 export const snapshotTable = table('snapshot', snapshotShape, {
   dueAt: (snapshot) => snapshot.checkAt,
-  expiresAt: (snapshot) => snapshot.startedAt + SNAPSHOT_MEMORY_MS,
+  // One that is due to be checked may still owe an alert.
+  expiresAt: (snapshot) => (snapshot.checkAt === null ? snapshot.startedAt + SNAPSHOT_MEMORY_MS : null),
 });
 
 /** All the scopes under one snapshot id. `soleEnd` is the key of the only one that has been declared complete. */

@@ -40,6 +40,10 @@ export class Booker {
     }
   }
 
+  note(position: Position, reason: string): void {
+    this.ledger.enter(this.sku, position, 'NOTE', 0, { ...this.why, reason });
+  }
+
   /** Books the difference between what a reservation has booked and what is wanted of it. */
   settle(row: Reservation, wanted: Movements, reserved: number): void {
     if (wanted.shipments.length > 0 || row.shipments.length > 0) {

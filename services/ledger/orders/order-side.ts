@@ -6,12 +6,13 @@ import { ledgerBulk, ledgerLive } from '../../../schemas/messages/ledger';
 import type { orderMessages } from '../../../schemas/messages/ledger-orders';
 import { type ClaimAnswer, orderKey, ordersInbox } from '../../../schemas/messages/orders';
 import { snapshotsInbox } from '../../../schemas/messages/snapshots';
-import { DAY_MS, MINUTE_MS } from '../../../schemas/values';
+import { DAY_MS, MAX_UNITS, MINUTE_MS } from '../../../schemas/values';
 import type { Ledger } from '../ledger';
 import { hasAcceptedCount, type Sku } from '../sku';
 import { type Cover, coverOf, judge, servingPositions } from './allocation';
 import type { Booker } from './booker';
 import { Holds } from './holds';
+import { overflowing, unitsAsked } from './overflow';
 import { type Parked, Parking, parkedTable } from './parking';
 import { emptyReservation, holdTable, type Reservation, reservationTable } from './reservation';
 import { hasUnassigned, type OrderName, Reservations, unassignedTable } from './reservations';
@@ -69,6 +70,11 @@ export class OrderSide {
     const reason = repair && `${repair.reason} (order ${orderKey(channel, orderId)})`;
     const cause = repair ? ({ cause: 'repair', reference: repair.by, reason } as const) : undefined;
     const booker = this.reservations.bookerFor(sku, demand, occurredAt, cause);
+    const full = overflowing(sku.row, unitsAsked(demand));
+    if (full) {
+      booker.note(full, `not booked: the position is past the limit of ${MAX_UNITS} units`);
+      return false;
+    }
 
     const known = row.claims;
     const stateOf = (id: number): Reservation['claims'][number] | undefined => known.find((claim) => claim.id === id);
@@ -127,7 +133,7 @@ export class OrderSide {
     if (!this.serve(sku, parked, this.cover(sku, parked.channel))) {
       const answer = hasAcceptedCount(sku.row) ? (settled ? 'short' : 'backordered') : 'unmatched';
       if (parked.claim === null) this.holds.answer(sku, parked.orderId, false);
-      else this.conclude(sku, parked, parked.claim, answer);
+      else this.conclude(sku, parked, parked.claim, overflowing(sku.row, parked.units) ? 'short' : answer);
     }
     this.review(sku, false);
   }
