@@ -157,7 +157,7 @@ export const auctionEvents: Topic<AuctionEvent> = {
 const ack = record('ChannelAck', {
   channel: identifier,
   sku: identifier,
-  version: integerIn(1, MAX_UNITS),
+  version: integerIn(1, 2 ** 52 - 1),
   causedAt: described('Copied from the oldest availability message that this push covers.', time),
   appliedAt: described('When the channel took the figure.', time),
   error: optional(text),

@@ -44,6 +44,7 @@ testScenarios([
     events: [...opening, ...['A', 'B', 'A'].map((sku) => ack(sku, 2, '23:00', '23:00', { error: 'HTTP 500' }))],
     expect: stale(1),
   },
+  { name: 'a version that a restore has raised can be acked', events: [ack('A', Date.UTC(2030, 0), '23:00', '23:00')] },
   { name: 'an empty error is none', events: [ack('A', 1, '23:00', '23:00', { error: '' })], expect: stale(undefined) },
   {
     name: 'an ack from an unknown channel is dead-lettered',
