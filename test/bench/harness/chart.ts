@@ -51,7 +51,7 @@ export function chartOf(figures: Figure[], machine: string): string {
     const [ratio, y] = [advantage(figure), topOf(index) + 20];
     return [
       text(LABELS_END, y, 'end', figure.label),
-      text(xOf(ratio) + 7, y, 'ratio', `${ratio.toFixed(ratio < 1 ? 2 : 1)}×`),
+      text(xOf(Math.max(1, ratio)) + 7, y, 'ratio', `${ratio.toFixed(ratio < 1 ? 2 : 1)}×`),
       text(oursEnd, y, 'end', amount(figure.value, figure.unit)),
       text(peerEnd, y, 'end faint', amount(figure.peer, figure.unit)),
     ];

@@ -57,7 +57,7 @@ function latencyOn(partitions: number, withOrders: boolean): Suite {
           { label: `Broker CPU, ${on}`, unit: '%', value: brokerPercent, peer: peer.brokerPercent, atLeast: 1 },
         ];
         if (!withOrders) return figures;
-        const label = "Order P99, against the peer's increment";
+        const label = 'Order P99 (peer: increment)';
         return [...figures, { label, unit: 'ms', value: await orderP99(rig, options), peer: peer.p99, atLeast: 1 }];
       });
     },
