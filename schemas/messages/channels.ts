@@ -10,8 +10,10 @@ const message = variants({
 });
 export type ChannelsMessage = Infer<typeof message>;
 
-/** A ledger partition sends at most one `published` for a channel in this time. */
+/** A busy ledger partition sends one `published` for a channel in this time. */
 export const PUBLISHED_SAMPLE_MS = 5000;
+/** A quiet one saves up this many, because no later figure may come to show that its last one went unacked. */
+export const PUBLISHED_BURST = 100;
 
 export const channelsInbox = packedTopic('channels.inbox', message, {
   doc: 'Acks, and samples of the figures that await one, keyed by channel.',

@@ -40,6 +40,11 @@ testScenarios([
     expect: stale(2),
   },
   {
+    name: 'a last figure that goes unacked is noticed, however soon it follows the one before',
+    events: [count('A', 50, '01:00'), ack('A', 1, '23:00', '23:00'), count('A', 0, '02:00'), now('23:15')],
+    expect: stale(1),
+  },
+  {
     name: 'a run of failures raises one alert',
     events: [...opening, ...['A', 'B', 'A'].map((sku) => ack(sku, 2, '23:00', '23:00', { error: 'HTTP 500' }))],
     expect: stale(1),

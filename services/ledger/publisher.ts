@@ -1,5 +1,5 @@
 import type { Topic } from '../../runtime/topic';
-import { channelsInbox, PUBLISHED_SAMPLE_MS } from '../../schemas/messages/channels';
+import { channelsInbox, PUBLISHED_BURST, PUBLISHED_SAMPLE_MS } from '../../schemas/messages/channels';
 import { type Availability, availability } from '../../schemas/outbound';
 import type { Context } from '../../schemas/service';
 import type { Channel, Settings } from '../../schemas/settings';
@@ -69,7 +69,8 @@ export class Publisher {
   /** Tells the channels service that acks are due. */
   private sample(outlet: Outlet, sku: string, version: number): void {
     const { channel } = outlet.slot;
-    outlet.sampleAt = this.context.now + PUBLISHED_SAMPLE_MS;
+    const savedSince = this.context.now - PUBLISHED_BURST * PUBLISHED_SAMPLE_MS;
+    outlet.sampleAt = Math.max(outlet.sampleAt, savedSince) + PUBLISHED_SAMPLE_MS;
     this.context.send(channelsInbox, channel, { type: 'published', channel, sku, version });
   }
 
