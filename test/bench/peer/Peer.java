@@ -127,6 +127,8 @@ public class Peer {
         "commit.interval.ms", "" + commitMs,
         "poll.ms", "" + Math.min(100, commitMs),
         "producer.batch.size", "131072",
+        // The default is too little for an open batch in every partition, once there are 48 in each topic.
+        "producer.buffer.memory", "134217728",
         "statestore.cache.max.bytes", "67108864"));
     KafkaStreams streams = new KafkaStreams(topology(), settings);
     streams.setUncaughtExceptionHandler(error -> {
