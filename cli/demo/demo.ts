@@ -13,10 +13,11 @@ import { type Availability, availability, type Outcome, orderOutcomes } from '..
 import { SERVICE_NAMES } from '../hosting';
 import { print, safeText } from '../output';
 import { DemoProcess } from './processes';
-import { DEMO_SETTINGS, Traffic } from './traffic';
+import { ackOf, DEMO_SETTINGS, Traffic } from './traffic';
 
 const PARTITIONS = 3;
 const EVENT_EVERY_MS = 600;
+const PUSH_MS = 300;
 const START_MS = 120_000;
 
 /** Runs in a folder and under a prefix of its own, so that it can never touch a real deployment's data. */
@@ -76,6 +77,13 @@ async function trade(connection: Connection, seconds: number | undefined, stoppe
         const text = topic === orderOutcomes.name ? describeOutcome(Object(value)) : describeChange(Object(value));
         await print(safeText(`${loggedAt.slice(11, 19)}  ${text}`));
       }
+      if (topic === orderOutcomes.name) continue;
+      // The channels are pretended, and each takes a while to accept a push.
+      await sleep(clock, Math.random() * PUSH_MS * (index + 1), signal);
+      await sendEvents(
+        connection,
+        entries.map(({ value }) => ackOf(Object(value), clock.now())),
+      );
     }
   });
   const sending = async (): Promise<void> => {
@@ -85,6 +93,7 @@ async function trade(connection: Connection, seconds: number | undefined, stoppe
       await waitUntilSettled(connection, START_MS);
     };
     await send(traffic.opening(clock.now()));
+    await send(traffic.stocktake(clock.now()));
     await send(traffic.incidents(clock.now()));
     await send(traffic.race(clock.now()));
     const until = clock.elapsed() + (seconds ?? Infinity) * 1000;

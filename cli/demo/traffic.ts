@@ -1,4 +1,6 @@
 import type { Event } from '../../client/send';
+import type { Availability } from '../../schemas/outbound';
+import { DAY_MS } from '../../schemas/values';
 
 export const DEMO_SETTINGS = {
   channels: { web: {}, amazon: { warehouses: ['leeds', 'lyon'] }, ebay: { buffer: { minUnits: 3 } } },
@@ -17,17 +19,43 @@ const iso = (time: number): string => new Date(time).toISOString();
 const upTo = (limit: number): number => 1 + Math.floor(Math.random() * limit);
 const anyOf = (choices: readonly string[]): string => choices[upTo(choices.length) - 1] ?? '';
 
+/** What a connector would report once its channel had taken the figure. */
+export function ackOf({ channel, sku, version, causedAt }: Availability, now: number): Event {
+  return { topic: 'channel.acks', value: { channel, sku, version, causedAt, appliedAt: iso(now) } };
+}
+
 /** A made-up seller of homeware. */
 export class Traffic {
   private serial = 0;
   private readonly unshipped: Sale[] = [];
+  private readonly shelves = SKUS.flatMap((sku) =>
+    WAREHOUSES.map((warehouse) => ({ sku, warehouse, quantity: 5 + upTo(30) })),
+  );
 
   opening(now: number): Event[] {
-    const count = (sku: string, warehouse: string, quantity: number): Event => ({
-      topic: 'stock.snapshots',
-      value: { sku, warehouse, quantity, countedAt: iso(now) },
+    const shelves = [...this.shelves, { sku: RARE_SKU, warehouse: 'lyon', quantity: 2 }];
+    return [
+      ...shelves.map((shelf) => ({ topic: 'stock.snapshots', value: { ...shelf, countedAt: iso(now - DAY_MS) } })),
+      { topic: 'catalog.skus', value: { sku: RARE_SKU, name: 'Lounge chair, 1958', lowStock: 1 } },
+    ];
+  }
+
+  /** Leeds counts again and finds a mug missing. Poznan's file arrives empty, which is held for a person. */
+  stocktake(now: number): Event[] {
+    const snapshot = (warehouse: string): object => ({ snapshotId: `${warehouse}-nightly`, countedAt: iso(now) });
+    const rows = this.shelves.filter(({ warehouse }) => warehouse === 'leeds');
+    const end = (warehouse: string, count: number): Event => ({
+      topic: 'stock.snapshot-ends',
+      value: { ...snapshot(warehouse), warehouse, rows: count },
     });
-    return [...SKUS.flatMap((sku) => WAREHOUSES.map((at) => count(sku, at, 5 + upTo(30)))), count(RARE_SKU, 'lyon', 2)];
+    return [
+      ...rows.map((row, index) => ({
+        topic: 'stock.snapshots',
+        value: { ...row, ...snapshot('leeds'), quantity: row.quantity - Number(index === 0) },
+      })),
+      end('leeds', rows.length),
+      end('poznan', 0),
+    ];
   }
 
   /** One chair goes to auction, and two channels race for the other. A careless record shows the dead letters. */

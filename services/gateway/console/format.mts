@@ -1,0 +1,47 @@
+const numbers = new Intl.NumberFormat('en', { maximumFractionDigits: 1 });
+const percents = new Intl.NumberFormat('en', { style: 'percent', maximumFractionDigits: 2 });
+const clocks = new Intl.DateTimeFormat('en-GB', { timeStyle: 'medium' });
+const dates = new Intl.DateTimeFormat('en-GB', { dateStyle: 'medium', timeStyle: 'short' });
+
+export const NONE = '–';
+
+export function number(value: number): string {
+  return numbers.format(value || 0).replace('-', '−');
+}
+
+export function signed(value: number): string {
+  return `${value > 0 ? '+' : ''}${number(value)}`;
+}
+
+export function counted(value: number, noun: string): string {
+  return `${number(value)} ${noun}${value === 1 ? '' : 's'}`;
+}
+
+export function percent(fraction: number): string {
+  return percents.format(fraction);
+}
+
+export function seconds(value: number): string {
+  return `${number(value)} s`;
+}
+
+/** In the reader's own zone. Today's times need no date. */
+export function time(at: string | number | null): string {
+  if (at === null) return NONE;
+  const date = new Date(at);
+  return (date.toDateString() === new Date().toDateString() ? clocks : dates).format(date);
+}
+
+export function money(minorUnits: number, currency: string): string {
+  if (!/^[A-Z]{3}$/.test(currency)) return `${number(minorUnits)} ${currency}`;
+  const amounts = new Intl.NumberFormat('en', { style: 'currency', currency });
+  return amounts.format(minorUnits / 10 ** (amounts.resolvedOptions().maximumFractionDigits ?? 0));
+}
+
+export function words(code: string): string {
+  return code.toLowerCase().replaceAll('_', ' ');
+}
+
+export function place({ warehouse, channel }: Readonly<{ warehouse: string; channel: string | null }>): string {
+  return channel === null ? warehouse : `${warehouse}, for ${channel}`;
+}
