@@ -99,7 +99,15 @@ export const catalogSkus: Topic<CatalogRecord> = {
 
 const orderLine = record('OrderLine', { lineId: optional(identifier), sku: optional(identifier), quantity: units });
 export type OrderLine = Infer<typeof orderLine>;
-export const orderEventType = oneOf('placed', 'paid', 'cancelled', 'shipped', 'return_announced', 'returned');
+export const orderEventType = oneOf(
+  'placed',
+  'paid',
+  'cancelled',
+  'shipped',
+  'return_announced',
+  'returned',
+  'amended',
+);
 const orderEvent = record('OrderEvent', {
   type: orderEventType,
   channel: identifier,

@@ -16,7 +16,9 @@ export function routeEvent(event: OrderEvent, context: MessageContext): void {
   const given = event.type === 'paid' ? [] : (event.lines ?? []);
   const { lines, faults } = readLines(given);
   // An event whose lines are all bad must not pass for one with no lines, which would cover the whole order.
-  const cause = given.length > 0 && lines.length === 0 ? faults.join('; ') : faultOf(event, context.loggedAt);
+  // Nor may a bad line of an amendment pass for one that was removed.
+  const unusable = faults.length > 0 && (lines.length === 0 || event.type === 'amended');
+  const cause = unusable ? faults.join('; ') : faultOf(event, context.loggedAt);
   if (cause !== null) {
     context.refuse(cause);
     return;
@@ -43,6 +45,7 @@ function faultOf(event: OrderEvent, loggedAt: number): string | null {
   if (event.type === 'placed' && event.channel === AUCTION_CHANNEL) {
     return `channel: only a lot that is sold places an order on "${AUCTION_CHANNEL}"`;
   }
+  if (event.type === 'amended' && event.channel === AUCTION_CHANNEL) return "type: a lot's order cannot be amended";
   if (event.type === 'placed' && !event.lines?.length) return 'lines: a placed order needs at least one';
   // Only movements are refused for their time. Refusing an order would leave units on sale that are sold.
   const moves = event.type === 'shipped' || event.type === 'returned';

@@ -41,11 +41,20 @@ const update = record('Update', {
 });
 export type Update = Infer<typeof update>;
 
+/** All that the order held at a time. */
+const amendment = record('Amendment', {
+  at: time,
+  lines: list(record('AmendedLine', { lineId: optional(identifier), sku: optional(identifier), quantity: integer })),
+});
+export type Amendment = Infer<typeof amendment>;
+
 export const orderShape = record('Order', {
   channel: identifier,
   orderId: identifier,
   lines: list(line),
   updates: list(update),
+  /** In order of time. */
+  amendments: list(amendment),
   buyer: optional(text),
   accepted: flag,
   paid: flag,
@@ -72,6 +81,7 @@ export function newOrder(channel: string, orderId: string): Order {
     orderId,
     lines: [],
     updates: [],
+    amendments: [],
     buyer: null,
     accepted: false,
     paid: false,

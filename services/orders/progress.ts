@@ -1,6 +1,7 @@
 import type { Parcel } from '../../schemas/messages/ledger-orders';
+import { limitAt } from './amendments';
 import { chronologically, type Naming, resolveNames } from './naming';
-import { type Line, type Order, placedAt, sum, type Update } from './order';
+import { type Amendment, type Line, type Order, placedAt, sum, type Update } from './order';
 import { type Returns, returnsOf } from './returns';
 
 export type LineProgress = {
@@ -20,9 +21,10 @@ const NO_RETURNS: Progress['returns'] = new Map();
 
 /** A pure function of the order's facts, which is what makes the order of their arrival irrelevant. */
 export function progressOf(order: Order): Progress {
-  if (order.updates.length === 0) return { lines: order.lines.map(untouched), returns: NO_RETURNS };
+  const start = (line: Line): LineProgress => untouched(line, order.amendments);
+  if (order.updates.length === 0) return { lines: order.lines.map(start), returns: NO_RETURNS };
   const naming = resolveNames(order);
-  const lines = [...order.lines, ...naming.unplaced].map(untouched);
+  const lines = [...order.lines, ...naming.unplaced].map(start);
   replay(order, naming, lines);
   return { lines, returns: returnsOf(order, naming, lines) };
 }
@@ -31,10 +33,10 @@ export function cancelledUnits({ ordered, rejected, shipped, left }: LineProgres
   return Math.max(0, ordered - rejected - shipped - left);
 }
 
-function untouched(line: Line): LineProgress {
+function untouched(line: Line, amendments: readonly Amendment[]): LineProgress {
   const ordered = line.steps.at(-1)?.quantity ?? 0;
-  const left = unrejected(line, ordered);
-  return { line, ordered, rejected: ordered - left, shipped: 0, left, shipments: [] };
+  const left = unrejected(line, Math.min(ordered, limitAt(amendments, line, Infinity)));
+  return { line, ordered, rejected: ordered - unrejected(line, ordered), shipped: 0, left, shipments: [] };
 }
 
 /** How many of the line's first `units` have not been rejected. */
@@ -52,6 +54,7 @@ function orderedBy(line: Line, time: number): number {
 /** A line's state part of the way through the order's history. */
 type Tally = {
   readonly progress: LineProgress;
+  readonly amendments: readonly Amendment[];
   /** Ordered units that shipments and cancellations have used up. */
   spent: number;
   /** What cancellations that name the line ask for. */
@@ -63,7 +66,13 @@ type Part = Readonly<{ update: Update; at: number; tally: Tally | null; units: n
 
 /** Applies shipments and cancellations in the order in which they happened. */
 function replay(order: Order, naming: Naming, lines: readonly LineProgress[]): void {
-  const tallies = lines.map((progress) => ({ progress, spent: 0, cancelled: 0, toShip: 0 }));
+  const tallies = lines.map((progress) => ({
+    progress,
+    amendments: order.amendments,
+    spent: 0,
+    cancelled: 0,
+    toShip: 0,
+  }));
   // Nothing happens to an order before it is placed, so an earlier time is a difference between clocks.
   const start = placedAt(order) ?? 0;
   const whole = naming.whole
@@ -91,15 +100,16 @@ function replay(order: Order, naming: Naming, lines: readonly LineProgress[]): v
   }
 }
 
-function leftAt({ progress: { line }, spent }: Tally, time: number): number {
-  return Math.max(0, unrejected(line, orderedBy(line, time)) - spent);
+function leftAt({ progress: { line }, amendments, spent }: Tally, time: number): number {
+  return Math.max(0, unrejected(line, Math.min(orderedBy(line, time), limitAt(amendments, line, time))) - spent);
 }
 
 /** What a shipment with no lines takes of one line. If it finds nothing else to be about, it is about everything. */
 function unnamedUnits(tally: Tally, time: number, everything: boolean): number {
-  const { line, ordered, rejected } = tally.progress;
+  const { line, ordered } = tally.progress;
+  const held = unrejected(line, Math.min(ordered, limitAt(tally.amendments, line, time)));
   const found = everything ? orderedBy(line, time) : leftAt(tally, time);
-  const unnamed = (everything ? ordered : ordered - rejected - tally.spent) - tally.toShip;
+  const unnamed = (everything ? ordered : held - tally.spent) - tally.toShip;
   return Math.max(0, Math.min(found, unnamed));
 }
 

@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { OrderLine } from '../../schemas/inbound';
 import type { OrdersMessageOf } from '../../schemas/messages/orders';
 import { AUCTION_CHANNEL } from '../../schemas/values';
-import type { Line, Order, Update } from './order';
+import type { Amendment, Line, Order, Update } from './order';
 import { ANNOUNCEMENT_MS } from './returns';
 
 export type OrderFacts = Omit<OrdersMessageOf<'event'>, 'type' | 'channel' | 'orderId' | 'faults'>;
@@ -21,6 +21,8 @@ export function recordEvent(order: Order, event: OrderFacts, loggedAt: number): 
   const { kind } = event;
   if (kind === 'placed') {
     for (const line of event.lines) placeLine(order, line, event.occurredAt, result);
+  } else if (kind === 'amended') {
+    addAmendment(order, { at: event.occurredAt, lines: event.lines }, result);
   } else if (kind !== 'paid') {
     const { reference, occurredAt: at, warehouse, restock } = event;
     const trusted = event.trusted && at + ANNOUNCEMENT_MS > loggedAt;
@@ -34,7 +36,8 @@ export function recordEvent(order: Order, event: OrderFacts, loggedAt: number): 
 /** An operator's release. It is dated after every line, whatever the channel's clock said of them. */
 export function cancelEverything(order: Order, reference: string, now: number): void {
   if (order.updates.some((update) => update.reference === reference)) return;
-  const at = order.lines.reduce((latest, { steps }) => Math.max(latest, steps.at(-1)?.at ?? 0), now);
+  const amendedAt = Math.max(now, order.amendments.at(-1)?.at ?? 0);
+  const at = order.lines.reduce((latest, { steps }) => Math.max(latest, steps.at(-1)?.at ?? 0), amendedAt);
   const whole = { lineId: null, sku: null, quantity: null, warehouse: null, restock: true, trusted: false };
   order.updates.push({ kind: 'cancelled', reference, at, movedAt: now, ...whole });
 }
@@ -69,6 +72,12 @@ function addStep(order: Order, line: Line, step: Line['steps'][number], result: 
   if (!grow(order, 0, result)) return;
   const others = line.steps.filter(({ quantity, at }) => quantity > step.quantity || at < step.at);
   line.steps = [...others, step].sort((a, b) => a.at - b.at);
+}
+
+function addAmendment(order: Order, amendment: Amendment, result: Recorded): void {
+  const text = JSON.stringify(amendment);
+  if (order.amendments.some((known) => JSON.stringify(known) === text) || !grow(order, text.length, result)) return;
+  order.amendments = [...order.amendments, amendment].sort((a, b) => a.at - b.at);
 }
 
 function addUpdate(order: Order, update: Update, result: Recorded): void {

@@ -22,7 +22,10 @@ async function open(url, hash = '', width = 1280) {
   complaints = [];
   page.on('dialog', (dialog) => complaints.push(dialog.message()) && dialog.dismiss());
   page.on('pageerror', (error) => complaints.push(error.message));
-  page.on('console', (message) => /^(Failed to load resource|\[DOM\])/.test(message.text()) || complaints.push(message.text()));
+  page.on(
+    'console',
+    (message) => /^(Failed to load resource|\[DOM\])/.test(message.text()) || complaints.push(message.text()),
+  );
   page.on('request', (request) => request.url().startsWith(url) || complaints.push(request.url()));
   await page.goto(`${url}/#/${hash}`);
   return page;

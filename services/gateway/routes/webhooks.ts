@@ -8,8 +8,9 @@ import { Refusal } from '../refusal';
 import type { Call, Route } from '../route';
 import type { Shop } from '../webhooks/shop';
 import { shopify } from '../webhooks/shopify';
+import { woocommerce } from '../webhooks/woocommerce';
 
-export const webhookRoutes: readonly Route[] = [shopify].map((shop) => ({
+export const webhookRoutes: readonly Route[] = [shopify, woocommerce].map((shop) => ({
   method: 'POST',
   path: `/v1/webhooks/${shop.name.toLowerCase()}/{channel}`,
   id: `receive${shop.name}`,
