@@ -18,17 +18,19 @@ export class Faults {
   private readonly menu: ((replica: Replica) => void)[];
 
   constructor(private readonly world: World) {
-    const { trap, crash, freeze, stall, zombie, cutOff, restart, scale, wipe, jump, skew, resettle } = this;
-    const all = [crash, freeze, stall, zombie, cutOff, restart, scale, wipe, jump, skew, resettle];
+    const ofProcesses = [this.crash, this.freeze, this.stall, this.zombie, this.restart, this.scale];
+    const ofNetworks = [this.cutOff, this.flake, this.slow];
+    const all = [...ofProcesses, ...ofNetworks, this.wipe, this.jump, this.skew, this.resettle];
     // Each seed leaves some kinds out, so that the rest meet each other more often.
     const chosen = all.filter(() => world.random.chance(0.6));
-    this.menu = [...chosen, ...Array(1 + chosen.length).fill(trap)];
+    this.menu = [...chosen, ...Array(1 + chosen.length).fill(this.trap)];
   }
 
   strike(): void {
     const { random, running } = this.world;
-    const ledgers = running.filter(({ name }) => name.includes('ledger'));
-    const victim = random.pick(ledgers.length > 0 && random.chance(0.3) ? ledgers : running);
+    // A replica that holds no partition has nothing to lose.
+    const working = running.filter(({ log }) => log.memberships.some(({ slots }) => slots.length > 0));
+    const victim = random.pick(working.length > 0 && random.chance(0.9) ? working : running);
     if (victim) random.pick(this.menu).call(this, victim);
   }
 
@@ -78,10 +80,9 @@ export class Faults {
   }
 
   /** Every replica of one service stops, and hours pass. */
-  private stall({ services }: Replica): void {
-    const { name } = services[0];
-    this.note('stall for hours', { name });
-    for (const { clock } of this.world.running.filter((other) => other.services.some((own) => own.name === name))) {
+  private stall(replica: Replica): void {
+    this.note('stall for hours', replica);
+    for (const { clock } of this.peersOf(replica)) {
       clock.freeze();
       this.heal(2500, () => clock.thaw());
     }
@@ -102,10 +103,31 @@ export class Faults {
     this.heal(this.world.random.between(50, 1000), () => replica.reconnect());
   }
 
+  private flake(replica: Replica): void {
+    this.note('flaky network', replica);
+    for (const { network } of this.peersOf(replica)) {
+      network.flakiness = 0.15;
+      this.heal(800, () => Object.assign(network, { flakiness: 0 }));
+    }
+  }
+
+  private slow(replica: Replica): void {
+    this.note('slow network', replica);
+    for (const { network } of this.peersOf(replica)) {
+      network.extraDelayMs = 300;
+      this.heal(1500, () => Object.assign(network, { extraDelayMs: 0 }));
+    }
+  }
+
+  /** The running replicas of its services, itself included. */
+  private peersOf({ services }: Replica): Replica[] {
+    return this.world.running.filter((other) => other.services[0].name === services[0].name);
+  }
+
   /** A second change follows so soon that it finds a restore under way. */
   private scale(replica: Replica): void {
     const { world } = this;
-    const peers = () => world.running.filter(({ name }) => name.split('.')[0] === replica.name.split('.')[0]);
+    const peers = () => this.peersOf(replica);
     const change = () => {
       if (peers().length > 1 && world.random.chance(0.6)) {
         const leaver = world.random.pick(peers());

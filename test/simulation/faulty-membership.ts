@@ -5,6 +5,8 @@ import type { Network } from './network';
 
 /** A member that the group can give up on without telling it, which is what makes a zombie. */
 export class FaultyMembership implements Membership {
+  /** What it believes that it holds. */
+  slots: readonly number[] = [];
   private seat: { membership: Membership; vacate(): void } | null = null;
   private told: Promise<void> = Promise.resolve();
   private leaving = false;
@@ -67,6 +69,7 @@ export class FaultyMembership implements Membership {
   private tell(slots: readonly number[]): Promise<void> {
     this.told = this.told.then(async () => {
       await sleep(this.network.clock, this.network.delayMs());
+      this.slots = slots;
       await this.spec.onSlots(slots);
     });
     return this.told;

@@ -17,6 +17,9 @@ export type Trap = { request: Request; moment: (typeof MOMENTS)[number]; spring(
 export class Network {
   traps: Trap[] = [];
   down = false;
+  /** The chance that a commit or a send fails, at each of its moments. */
+  flakiness = 0;
+  extraDelayMs = 0;
 
   constructor(
     private readonly world: Clock,
@@ -25,14 +28,16 @@ export class Network {
   ) {}
 
   delayMs(): number {
-    return this.random.chance(0.02) ? this.random.between(50, 400) : this.random.between(1, 12);
+    const { random } = this;
+    return this.extraDelayMs + (random.chance(0.02) ? random.between(50, 400) : random.between(1, 12));
   }
 
   /** `part` does some of what `whole` does. Without it, a request that is cut off still arrives, but late. */
   async call<T>(request: Request, whole: () => Promise<T>, part?: () => Promise<unknown>): Promise<T> {
     const fails = (moment: Trap['moment']): boolean => {
       const at = this.traps.findIndex((trap) => trap.request === request && trap.moment === moment);
-      return (at >= 0 && this.traps.splice(at, 1)[0].spring()) || this.down;
+      if (at >= 0 && this.traps.splice(at, 1)[0].spring()) return true;
+      return this.down || ((request === 'commit' || request === 'send') && this.random.chance(this.flakiness));
     };
     const lost = () => new StocklineError('unavailable', `the ${request} got no answer`);
     const refused = fails('before');

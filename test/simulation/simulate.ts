@@ -67,6 +67,8 @@ async function storm(world: World, faults: Faults, auditor: Auditor): Promise<nu
   const { random, clock } = world;
   const traffic = new Traffic(random, random.pick([6, 12]));
   let sent = 0;
+  // Most seeds let the processes start first, so that the faults find them at work.
+  if (random.chance(0.8)) await clock.advance(300);
   for (let round = 0; round < ROUNDS && world.findings.length === 0; round++) {
     for (let strikes = random.between(0, 3); strikes > 0; strikes--) faults.strike();
     const events = traffic.next(random.between(1, 14), clock.now());
