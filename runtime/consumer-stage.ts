@@ -80,6 +80,7 @@ export class ConsumerStage<S> implements Stage {
       }
     }
     this.closeWhere(() => true);
+    for (const resolve of this.assigned.splice(0)) resolve();
   }
 
   async withAnswers<R>(partition: number, use: (answers: readonly Answer[]) => R): Promise<R> {

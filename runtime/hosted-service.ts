@@ -22,6 +22,7 @@ export class HostedService<S> {
   private loops: Promise<unknown> = Promise.resolve();
   private membership: Membership | null = null;
   private slots: readonly number[] = [];
+  private assigning: Promise<void> = Promise.resolve();
   private stopping = false;
   running: Running | null = null;
 
@@ -118,19 +119,30 @@ export class HostedService<S> {
   }
 
   /** Ends its loops without a word to the log, as a crash would. */
-  abandon(): Promise<unknown> {
+  async abandon(): Promise<void> {
     this.stopping = true;
     for (const stage of this.stages) stage.stop();
     this.env.checkpoints.forget(() => false);
-    return Promise.all([this.loops, this.running?.stop()]);
+    await Promise.all([this.loops, this.running?.stop()]);
+    // A batch that was in hand has reported since.
+    this.env.checkpoints.forget(() => false);
   }
 
   private owns(partition: number): boolean {
     return this.slots.includes(partition % this.env.slots);
   }
 
-  private async assign(slots: readonly number[]): Promise<void> {
-    if (this.stopping || String(slots) === String(this.slots)) return;
+  /**
+   * A stop and a rebalance may overlap, and each must wait for the other. Otherwise the group could take this member
+   * back while it still had old offsets to store, and they would replace those of the new owner.
+   */
+  private assign(slots: readonly number[]): Promise<void> {
+    if (!this.stopping) this.assigning = this.assigning.then(() => this.changeSlots(slots));
+    return this.assigning;
+  }
+
+  private async changeSlots(slots: readonly number[]): Promise<void> {
+    if (String(slots) === String(this.slots)) return;
     const losing = this.slots.some((slot) => !slots.includes(slot));
     this.slots = slots;
     this.env.logger.info({ partitions: slots }, 'assigned');

@@ -85,6 +85,8 @@ export class Session<S, M> {
   }
 
   async close(error?: unknown): Promise<void> {
+    // A batch that failed half-way is still in memory, where no query may see it.
+    this.failure ??= { error };
     this.ended.abort();
     await this.abortRestores([...this.restoring.keys()]);
     for (const partition of this.running.values()) partition.close({ discard: isDamage(error) });
