@@ -1,12 +1,12 @@
 import type { Connection } from '../runtime/service';
-import { formatTime } from '../runtime/wire/time';
+import { formatOptionalTime, formatTime } from '../runtime/wire/time';
 import { type CatalogView, catalogQuery, waitingSkusQuery } from '../schemas/queries/skus';
 
 export type CatalogEntry = Omit<CatalogView, 'updatedAt'> & Readonly<{ updatedAt: string | null }>;
 
 export async function catalogEntry({ queries }: Connection, sku: string): Promise<CatalogEntry | null> {
   const entry = await queries.ask(catalogQuery, sku, { sku });
-  return entry && { ...entry, updatedAt: entry.updatedAt === null ? null : formatTime(entry.updatedAt) };
+  return entry && { ...entry, updatedAt: formatOptionalTime(entry.updatedAt) };
 }
 
 /** The first SKUs, by name, that have stock and are not published because the catalogue has not named them. */

@@ -7,6 +7,7 @@ import { checkFormat } from '../runtime/pack';
 import type { Connection } from '../runtime/service';
 import { closedLettersTopic, deadLettersTopic } from '../runtime/topic';
 import { MAX_VALUE_BYTES } from '../runtime/wire';
+import { formatTime } from '../runtime/wire/time';
 import { INBOUND } from '../schemas/topics';
 import { Batcher } from './batcher';
 import { type DeadLetterValue, deadLetterValue } from './topic-entries';
@@ -112,7 +113,7 @@ async function* openLetters(source: Source, { topic, ids }: Selection): AsyncGen
 
 function toOpen(record: LogRecord): Open {
   const value = deadLetterValue(record);
-  const refusedAt = new Date(record.timestamp).toISOString();
+  const refusedAt = formatTime(record.timestamp);
   // A crash may write one letter twice, and a topic that was recreated uses its offsets again for other bytes.
   const hash = createHash('sha256').update(`${value.topic}/${value.partition}/${value.offset}/`);
   return {

@@ -1,7 +1,7 @@
 import { StocklineError } from '../runtime/errors';
 import type { Connection } from '../runtime/service';
 import { identifier, optional } from '../runtime/shape';
-import { formatTime } from '../runtime/wire/time';
+import { formatOptionalTime, formatTime } from '../runtime/wire/time';
 import { snapshotsInbox } from '../schemas/messages/snapshots';
 import { type Snapshot, type SnapshotPage, snapshotsQuery } from '../schemas/queries/snapshots';
 import { checkRequest, postAndWait, type Signature } from './operator';
@@ -94,6 +94,6 @@ function viewOf({ declared, startedAt, finishedAt, awaited, checkAt, ...rest }: 
     declaredRows: declared?.rows ?? null,
     countedAt: declared && formatTime(declared.countedAt),
     startedAt: formatTime(startedAt),
-    finishedAt: finishedAt === null ? null : formatTime(finishedAt),
+    finishedAt: formatOptionalTime(finishedAt),
   };
 }

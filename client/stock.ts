@@ -1,5 +1,5 @@
 import { StocklineError } from '../runtime/errors';
-import { formatTime } from '../runtime/wire/time';
+import { formatOptionalTime } from '../runtime/wire/time';
 import { type Moment, type PastStock, pastStockPageQuery, pastStockQuery } from '../schemas/queries/changelog';
 import { type PositionView, type StockView, stockPageQuery, stockQuery } from '../schemas/queries/ledger';
 import { awaitChangelog, changelogPartition, type Reader, requireCurrent } from './changelog';
@@ -118,6 +118,5 @@ function toStock(view: StockView): Stock {
 }
 
 export function toPosition(view: PositionView): Position {
-  const iso = (time: number | null): string | null => (time === null ? null : formatTime(time));
-  return { ...view, countedAt: iso(view.countedAt), updatedAt: iso(view.updatedAt) };
+  return { ...view, countedAt: formatOptionalTime(view.countedAt), updatedAt: formatOptionalTime(view.updatedAt) };
 }

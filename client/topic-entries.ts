@@ -5,6 +5,7 @@ import type { LogRecord } from '../runtime/log/record-batch';
 import { PackReader } from '../runtime/pack';
 import { deadLettersTopic, type PackedTopic, type Topic, type TopicBase } from '../runtime/topic';
 import { type Json, toJson } from '../runtime/wire';
+import { formatTime } from '../runtime/wire/time';
 import type { Wire } from '../runtime/wire/wire';
 import { allTopics, INBOUND, outboundTopics } from '../schemas/topics';
 
@@ -42,7 +43,8 @@ export function entryReader(wire: Wire, name: string): EntryReader {
   return async (partition, records) => {
     await decoder?.prepare(records);
     return records.flatMap((record): Entry[] => {
-      const loggedAt = new Date(new Date(record.timestamp).getTime() || 0).toISOString();
+      // A producer may stamp a record with a time that no date can hold.
+      const loggedAt = formatTime(new Date(record.timestamp).getTime() || 0);
       const place = { topic: name, partition, offset: record.offset, loggedAt, key: record.key?.toString() ?? null };
       try {
         return valuesOf(record).map((value) => ({ ...place, value }));

@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import { createReadStream, type Stats, statSync } from 'node:fs';
 import { hasCode, StocklineError } from '../../runtime/errors';
+import { formatTime } from '../../runtime/wire/time';
 import { MINUTE_MS } from '../../schemas/values';
 import { badFile } from './rows';
 import { type Destination, type Snapshot, sendSnapshots } from './snapshot-sender';
@@ -34,7 +35,7 @@ async function readAndSend(path: string, options: ImportOptions, to: Destination
   if (!stats?.isFile()) throw badFile(stats ? 'it is not a regular file' : 'there is no such file');
   const countedAt = options.countedAt ?? Math.floor(stats.mtimeMs);
   if (countedAt > options.now + MAX_AHEAD_MS) {
-    const time = new Date(countedAt).toISOString();
+    const time = formatTime(countedAt);
     throw new StocklineError('usage', `the count is dated ${time}, in the future; give its time with --counted-at`);
   }
   const onProgress = (share: number): void => options.onProgress?.('reading', share);

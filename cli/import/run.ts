@@ -1,5 +1,6 @@
 import { withConnection } from '../../client/connect';
 import { publishedSettings } from '../../client/settings';
+import { formatTime } from '../../runtime/wire/time';
 import { print, printJson, safeText, warn } from '../output';
 import type { ColumnFlags } from './columns';
 import { type Imported, type ImportOptions, importFile } from './import-file';
@@ -17,7 +18,7 @@ export async function runImport(path: string, flags: Flags): Promise<void> {
   if (!flags.json) return print(summary);
   warn(summary);
   const { rows, skus, units, skipped, countedAt, snapshots } = imported;
-  const sent = flags.dryRun ? {} : { countedAt: new Date(countedAt).toISOString(), snapshots };
+  const sent = flags.dryRun ? {} : { countedAt: formatTime(countedAt), snapshots };
   return printJson({ rows, skus, units, skipped: skipped.count, ...sent });
 }
 

@@ -1,3 +1,4 @@
+import { formatTime } from '../../runtime/wire/time';
 import { plural } from '../output';
 import type { Columns } from './columns';
 import type { Imported, ImportOptions } from './import-file';
@@ -19,7 +20,7 @@ export function summarise(imported: Imported, options: Pick<ImportOptions, 'coun
     `Header: line ${columns.line}${sheet === null ? '' : ` of the sheet ${quoted(sheet)}`}`,
     `Columns: ${describeColumns(columns)}`,
     `Warehouses: ${abridged(named)}`,
-    `Counted at: ${new Date(countedAt).toISOString()}${whence}`,
+    `Counted at: ${formatTime(countedAt)}${whence}`,
     scope,
     ...listed('Rounded down', imported.rounded, ''),
     ...listed('Skipped', imported.skipped, '; --skipped FILE lists them all'),

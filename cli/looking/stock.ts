@@ -1,6 +1,7 @@
 import { withConnection } from '../../client/connect';
 import { publishedSettings } from '../../client/settings';
 import { allStock, allStockThen, type Stock, type StockThen, stockOf, stockThen } from '../../client/stock';
+import { formatTime } from '../../runtime/wire/time';
 import type { Level } from '../../schemas/levels';
 import type { Moment } from '../../schemas/queries/changelog';
 import { type Layout, printCsv, printJsonList, printTables } from '../listing';
@@ -22,9 +23,7 @@ export async function showStock(sku: string, flags: Flags): Promise<void> {
     moment ? stockThen(connection, sku, moment) : stockOf(connection, sku),
   );
   if (flags.json) return printJson(stock);
-  const when = moment
-    ? `${moment.by === 'bookedAt' ? ' as booked' : ''} at ${new Date(moment.time).toISOString()}`
-    : '';
+  const when = moment ? `${moment.by === 'bookedAt' ? ' as booked' : ''} at ${formatTime(moment.time)}` : '';
   const parts = [`${safeText(sku)}${when}: ${stock.onHand} on hand, ${stock.reserved} reserved`];
   if (stock.available === null) {
     const rows = stock.positions.map((at) => [at.warehouse, at.channel, ...figures(at)]);

@@ -12,6 +12,7 @@ import { RowCache } from '../../runtime/store/row-cache';
 import { Store } from '../../runtime/store/store';
 import type { Table } from '../../runtime/table';
 import { journalTopic } from '../../runtime/topic';
+import { formatTime } from '../../runtime/wire/time';
 import { notifications } from '../../schemas/outbound';
 import type { Service } from '../../schemas/service';
 import { FEEDS } from '../../schemas/topics';
@@ -42,7 +43,7 @@ export async function backup(
       await new Copier(connection, cut, file, scratch).copy(stateful);
       file.finish();
       const { takenAt, partitions } = cut.manifest;
-      return { takenAt: new Date(takenAt).toISOString(), partitions, bytes: file.bytes };
+      return { takenAt: formatTime(takenAt), partitions, bytes: file.bytes };
     } catch (error) {
       // The cut is of no use if a journal has since been trimmed past it, or shows that it was not at rest.
       if (attempt === ATTEMPTS || !hasCode(error, 'out_of_range')) throw error;

@@ -4,6 +4,7 @@ import { progressTable } from '../../runtime/processor/bookkeeping';
 import type { Connection } from '../../runtime/service';
 import { publishSettings, readPublished } from '../../runtime/settings-feed';
 import { groupOf, journalTopic } from '../../runtime/topic';
+import { formatTime } from '../../runtime/wire/time';
 import { ledgerChanges } from '../../schemas/ledger-entry';
 import { ledgerLive } from '../../schemas/messages/ledger';
 import { mailerOutbox } from '../../schemas/messages/mailer';
@@ -47,7 +48,7 @@ export async function restore(
     // This gives `status --wait` something to wait for until the ledger has started to publish its figures.
     await announceSettings(connection.log, ledgerLive, 0);
     await publishSettings(connection, count, settings.file);
-    return { takenAt: new Date(takenAt).toISOString(), partitions: count, replayed };
+    return { takenAt: formatTime(takenAt), partitions: count, replayed };
   } finally {
     file.close();
   }

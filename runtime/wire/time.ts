@@ -29,3 +29,7 @@ export function formatTime(time: number): string {
   if (time !== lastTime) [lastText, lastTime] = [new Date(time).toISOString(), time];
   return lastText;
 }
+
+export function formatOptionalTime(time: number | null): string | null {
+  return time === null ? null : formatTime(time);
+}

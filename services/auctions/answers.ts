@@ -1,5 +1,6 @@
 import { type Answer, answer } from '../../runtime/query';
 import { rowKey } from '../../runtime/table';
+import { formatTime } from '../../runtime/wire/time';
 import {
   auditPageQuery,
   type BidderView,
@@ -11,7 +12,7 @@ import {
 } from '../../schemas/queries/auctions';
 import type { Books } from './books';
 import { type Account, auditKey } from './tables';
-import { iso, viewOf } from './views';
+import { viewOf } from './views';
 
 const BELLS_PER_SCAN = 500;
 
@@ -25,12 +26,12 @@ export function answers({ lots, bids, audit, accounts }: Books): Answer[] {
     answer(bidsPageQuery, ({ lotId, after, limit }) =>
       bids
         .scan({ prefix: rowKey(lotId, ''), after: after === null ? null : rowKey(lotId, after), limit })
-        .map(([, bid]) => ({ ...bid, occurredAt: iso(bid.occurredAt) })),
+        .map(([, bid]) => ({ ...bid, occurredAt: formatTime(bid.occurredAt) })),
     ),
     answer(auditPageQuery, ({ of, id, after, limit }) =>
       audit
         .scan({ prefix: rowKey(of, id, ''), after: auditKey(of, id, after), limit })
-        .map(([, row]) => ({ ...row, at: iso(row.at) })),
+        .map(([, row]) => ({ ...row, at: formatTime(row.at) })),
     ),
     answer(bidderQuery, ({ bidder }) => {
       const account = accounts.get(bidder);

@@ -1,4 +1,5 @@
 import { rowKey } from '../../runtime/table';
+import { formatTime } from '../../runtime/wire/time';
 import { auctionEvents } from '../../schemas/inbound';
 import type { AuctionsMessageOf } from '../../schemas/messages/auctions';
 import { ledgerLive } from '../../schemas/messages/ledger';
@@ -6,7 +7,6 @@ import type { Books, Refusal } from './books';
 import { credit } from './deposits';
 import { hasEnded, isListed, type Listing, type Lot, newLot, relistOf, repeats, stillReserved } from './lot';
 import { sortable } from './tables';
-import { iso } from './views';
 
 export function listLot(books: Books, listing: Listing): Refusal {
   const known = books.lots.get(listing.lotId);
@@ -19,7 +19,7 @@ export function listLot(books: Books, listing: Listing): Refusal {
     books.context.send(ledgerLive, sku, { type: 'holdAssets', holdId: lot.holdId, sku, quantity });
   }
   hangBell(books, lot);
-  books.note(lot, 'listed', `by ${lot.seller}, until ${iso(lot.endsAt)}`);
+  books.note(lot, 'listed', `by ${lot.seller}, until ${formatTime(lot.endsAt)}`);
   return null;
 }
 
@@ -67,7 +67,7 @@ export function relistOrRelease(books: Books, lot: Lot): void {
   while (books.lots.get(`${lot.holdId}/${number}`)) number++;
   const relist = relistOf(lot, `${lot.holdId}/${number}`, books.context.now);
   hangBell(books, relist);
-  books.note(relist, 'listed', `as a relist of ${lot.lotId}, until ${iso(relist.endsAt)}`);
+  books.note(relist, 'listed', `as a relist of ${lot.lotId}, until ${formatTime(relist.endsAt)}`);
   lot.relistedAs = relist.lotId;
   books.note(lot, 'relisted', `as ${relist.lotId}`);
 }

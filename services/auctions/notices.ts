@@ -1,7 +1,7 @@
+import { formatTime } from '../../runtime/wire/time';
 import { formatMoney } from '../../schemas/money';
 import type { Notification } from '../../schemas/outbound';
 import type { Lot, Sale } from './lot';
-import { iso } from './views';
 
 /** A notification without its id. The recipient is a party's id. */
 export type Notice = Omit<Notification, 'id'>;
@@ -16,8 +16,10 @@ export function closingNotices(lot: Lot): Notice[] {
   const held = sale.escrow === 'held';
   const payment = held
     ? 'It is paid in full.'
-    : `Please pay ${money(sale.amountDue - lot.paid)} by ${iso(sale.payBy)}.`;
-  const escrow = held ? 'The money is in escrow.' : `Do not ship yet: the buyer has until ${iso(sale.payBy)} to pay.`;
+    : `Please pay ${money(sale.amountDue - lot.paid)} by ${formatTime(sale.payBy)}.`;
+  const escrow = held
+    ? 'The money is in escrow.'
+    : `Do not ship yet: the buyer has until ${formatTime(sale.payBy)} to pay.`;
   return [
     {
       kind: 'lot_won',

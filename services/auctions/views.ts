@@ -1,3 +1,4 @@
+import { formatOptionalTime, formatTime } from '../../runtime/wire/time';
 import type { LotView } from '../../schemas/queries/auctions';
 import type { Asset, Settlement } from '../../schemas/settlement';
 import { isListed, type Lot } from './lot';
@@ -47,17 +48,13 @@ function assetsOf(lot: Lot): Asset[] {
 
 export function viewOf(lot: Lot): LotView {
   const settlement = settlementOf(lot);
-  const optionalIso = (at: number | null): string | null => (at === null ? null : iso(at));
+
   return {
     ...settlement,
-    endsAt: iso(settlement.endsAt),
-    closedAt: optionalIso(settlement.closedAt),
-    payBy: optionalIso(settlement.payBy),
-    reversedAt: optionalIso(settlement.reversedAt),
+    endsAt: formatTime(settlement.endsAt),
+    closedAt: formatOptionalTime(settlement.closedAt),
+    payBy: formatOptionalTime(settlement.payBy),
+    reversedAt: formatOptionalTime(settlement.reversedAt),
     leader: lot.leader && { bidder: lot.leader.bidder, amount: lot.leader.amount },
   };
-}
-
-export function iso(at: number): string {
-  return new Date(at).toISOString();
 }

@@ -3,6 +3,7 @@ import { z } from 'zod';
 import type { ConnectorOptions, PushResult } from '../../connector-kit/options';
 import { checkResponse, Throttled } from '../../connector-kit/verdict';
 import type { Clock } from '../../runtime/clock';
+import { formatTime } from '../../runtime/wire/time';
 
 const MAX_ANSWER_BYTES = 8 * 2 ** 20;
 const GONE = 410;
@@ -20,7 +21,7 @@ export function webhookCalls(
 ): Pick<ConnectorOptions, 'push' | 'onOutcome'> {
   async function post(id: string, type: string, data: object, signal: AbortSignal): Promise<Response> {
     const now = clock.now();
-    const body = JSON.stringify({ type, timestamp: new Date(now).toISOString(), data: { channel, ...data } });
+    const body = JSON.stringify({ type, timestamp: formatTime(now), data: { channel, ...data } });
     const timestamp = String(Math.floor(now / 1000));
     const sign = (key: Buffer): string =>
       createHmac('sha256', key).update(`${id}.${timestamp}.${body}`).digest('base64');

@@ -1,6 +1,7 @@
 import { type Timer, timer } from '../../runtime/service';
 import { decimal, type Infer, list, record, time } from '../../runtime/shape';
 import { keyParts, type Rows, table } from '../../runtime/table';
+import { formatTime } from '../../runtime/wire/time';
 import { orderEvents, stockIncrements } from '../../schemas/inbound';
 import { ledgerLive } from '../../schemas/messages/ledger';
 import { ordersInbox } from '../../schemas/messages/orders';
@@ -74,7 +75,7 @@ export class DriftWatch {
       tallyCount(this.totals, level, book, this.context.now);
       if (!isDrift(level, book)) continue;
       const [sku, warehouse, channel] = keyParts(key);
-      const count = `the count of ${sku} in ${warehouse} at ${new Date(at).toISOString()}`;
+      const count = `the count of ${sku} in ${warehouse} at ${formatTime(at)}`;
       const concern = { sku, warehouse, channel: channel || null };
       raise(this.context, 'count_drift', `${count} implies ${level}, and the book had ${book}`, concern);
     }

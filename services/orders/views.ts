@@ -1,3 +1,4 @@
+import { formatOptionalTime, formatTime } from '../../runtime/wire/time';
 import type { OrderSummary, OrderView } from '../../schemas/queries/orders';
 import { chronologically } from './naming';
 import { hasExpired, type Order, openUnits, placedAt, sum } from './order';
@@ -5,7 +6,13 @@ import { cancelledUnits, progressOf } from './progress';
 
 export function summaryOf(order: Order): OrderSummary {
   const { channel, orderId } = order;
-  return { channel, orderId, status: statusOf(order), placedAt: iso(placedAt(order)), openUnits: openUnits(order) };
+  return {
+    channel,
+    orderId,
+    status: statusOf(order),
+    placedAt: formatOptionalTime(placedAt(order)),
+    openUnits: openUnits(order),
+  };
 }
 
 function statusOf(order: Order): OrderSummary['status'] {
@@ -20,7 +27,7 @@ export function viewOf(order: Order): OrderView {
     ...summaryOf(order),
     buyer: order.buyer,
     paid: order.paid,
-    expiresAt: iso(order.expiresAt),
+    expiresAt: formatOptionalTime(order.expiresAt),
     lines: progress.lines.map((each) => ({
       lineId: each.line.lineId,
       sku: each.line.sku,
@@ -42,11 +49,7 @@ export function viewOf(order: Order): OrderView {
       }))
       .filter(({ restocked, announced }) => restocked + announced > 0),
     events: order.updates.toSorted(chronologically).map(({ kind, at, reference, lineId, sku, quantity, warehouse }) => {
-      return { type: kind, occurredAt: new Date(at).toISOString(), reference, lineId, sku, quantity, warehouse };
+      return { type: kind, occurredAt: formatTime(at), reference, lineId, sku, quantity, warehouse };
     }),
   };
-}
-
-function iso(time: number | null): string | null {
-  return time === null ? null : new Date(time).toISOString();
 }
