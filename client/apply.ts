@@ -8,7 +8,7 @@ import { ledgerLive } from '../schemas/messages/ledger';
 import { parseSettings, type Settings } from '../schemas/settings';
 import { allTopics, INBOUND, outboundTopics } from '../schemas/topics';
 
-export const DEFAULT_PARTITIONS = 12;
+const DEFAULT_PARTITIONS = 12;
 
 export type ApplyOptions = Readonly<{
   /** Null keeps the deployment's count, and gives a new one the default. */

@@ -13,6 +13,7 @@ import {
   orderPageQuery,
   orderQuery,
 } from '../schemas/queries/orders';
+import { sum } from '../schemas/sum';
 import { AUCTION_CHANNEL } from '../schemas/values';
 import { checkRequest, postAndWait, type Signature } from './operator';
 import { publishedSettings } from './settings';
@@ -80,7 +81,7 @@ function readCursor(cursor: string): { partition: number; after: string | null }
 /** `conflictRate` is a fraction, over the last 24 hours. */
 export async function orderHealth({ queries }: Connection): Promise<OrderHealth & { conflictRate: number }> {
   const parts = await queries.askAll(orderHealthQuery, null);
-  const total = (field: keyof OrderHealth): number => parts.reduce((sum, part) => sum + part[field], 0);
+  const total = (field: keyof OrderHealth): number => sum(parts, (part) => part[field]);
   const [lines, conflicts] = [total('lines'), total('conflicts')];
   return { open: total('open'), stranded: total('stranded'), lines, conflicts, conflictRate: conflicts / (lines || 1) };
 }
@@ -97,7 +98,7 @@ export async function releaseOrder(
   const command = { type: 'release', channel, orderId, commandId: randomUUID(), repair: { by, reason } } as const;
   await postAndWait(connection, ordersInbox, orderKey(channel, orderId), command, [ledgerLive]);
   const order = await getOrder(connection, channel, orderId);
-  const cancelled = ({ lines }: OrderView): number => lines.reduce((sum, line) => sum + line.cancelled, 0);
+  const cancelled = ({ lines }: OrderView): number => sum(lines, (line) => line.cancelled);
   return { released: cancelled(order) - cancelled(before), order };
 }
 

@@ -1,6 +1,7 @@
 import type { Connection } from '../runtime/service';
 import { majorUnits } from '../schemas/money';
 import type { LotView } from '../schemas/queries/auctions';
+import { sum } from '../schemas/sum';
 import { listLots } from './auctions';
 
 /** `from` is inclusive and `to` is exclusive, so that periods which touch share no lot. */
@@ -19,7 +20,7 @@ export async function* listSettlements(
 const money = (amount: (lot: LotView) => number) => (lot: LotView) => majorUnits(amount(lot), lot.currency);
 
 function feesOf({ fees }: LotView, payer: 'buyer' | 'seller'): number {
-  return fees.reduce((sum, fee) => sum + (fee.payer === payer ? fee.amount : 0), 0);
+  return sum(fees, (fee) => (fee.payer === payer ? fee.amount : 0));
 }
 
 /** The accountant's columns. Money is in major units, and a reversed sale shows zeros, so each column can be summed. */

@@ -2,6 +2,7 @@ import { StocklineError } from '../runtime/errors';
 import type { Connection } from '../runtime/service';
 import { type Lag, readLag, settleAll } from '../runtime/settle';
 import { groupOf, type TopicBase } from '../runtime/topic';
+import { sum } from '../schemas/sum';
 import { allTopics, FEEDS, INBOXES } from '../schemas/topics';
 
 type Source = Pick<Connection, 'log' | 'clock'>;
@@ -26,7 +27,7 @@ export async function readStatus({ log }: Source): Promise<ServiceStatus[]> {
       const topics: Record<string, number> = {};
       for (const { topic, behind } of own) topics[topic] = (topics[topic] ?? 0) + behind;
       const replicas = (await log.members(groupOf(service))).length;
-      return { service, replicas, lag: sum(own), busy: own.some(({ busy }) => busy), topics };
+      return { service, replicas, lag: sum(own, ({ behind }) => behind), busy: own.some(({ busy }) => busy), topics };
     }),
   );
 }
@@ -67,8 +68,4 @@ export async function topicsInUse({ log }: Source): Promise<TopicBase[]> {
     for (const topic of own) unused.add(topic);
   }
   return READ_TOPICS.filter((topic) => !unused.has(topic));
-}
-
-function sum(lags: readonly Lag[]): number {
-  return lags.reduce((total, { behind }) => total + behind, 0);
 }

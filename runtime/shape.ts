@@ -20,8 +20,9 @@ export type Description = Readonly<
 
 /** Limits apply where input enters. Packed values are our own, and are not checked again. */
 export const text: Shape<string> = { kind: 'text', maxLength: 10_000, identifier: false };
+export const MAX_IDENTIFIER_LENGTH = 256;
 /** An exact, non-blank string with no control characters, which lets `rowKey` join identifiers without escaping. */
-export const identifier: Shape<string> = { kind: 'text', maxLength: 256, identifier: true };
+export const identifier: Shape<string> = { kind: 'text', maxLength: MAX_IDENTIFIER_LENGTH, identifier: true };
 export const integer: Shape<number> = integerIn(-(2 ** 52) + 1, 2 ** 52 - 1);
 /** Epoch milliseconds: `timestamp-millis` in Avro, and ISO 8601 with an offset in JSON. */
 export const time: Shape<number> = { kind: 'time' };

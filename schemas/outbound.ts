@@ -4,7 +4,7 @@ import { DAY_MS } from './values';
 
 export const OUTBOUND_CONFIG: Config = { 'retention.ms': String(30 * DAY_MS) };
 
-export const availabilityShape = record('Availability', {
+const availabilityShape = record('Availability', {
   sku: identifier,
   channel: identifier,
   delta: described('The change since the previous version.', integer),

@@ -1,12 +1,13 @@
 import { z } from 'zod';
 import { StocklineError } from '../runtime/errors';
+import { MAX_IDENTIFIER_LENGTH } from '../runtime/shape';
 import { auctionSettings } from './auction-settings';
 import { orderSettings } from './order-settings';
 import { AUCTION_CHANNEL, MAX_UNITS } from './values';
 
 const MAX_CHANNELS = 200;
 
-const name = z.string().min(1).max(256);
+const name = z.string().min(1).max(MAX_IDENTIFIER_LENGTH);
 const bufferFields = {
   minUnits: z.int().min(0).max(MAX_UNITS),
   percent: z.number().min(0).max(100),

@@ -29,3 +29,6 @@ export const DAY_MS = 24 * HOUR_MS;
 
 /** How long a snapshot's rows may take to arrive, and an operator to decide on it. */
 export const SNAPSHOT_MEMORY_MS = 30 * DAY_MS;
+
+/** The longest sync latency that sizes a buffer. An outage must not take the catalogue off sale. */
+export const MAX_LATENCY_MS = 15 * MINUTE_MS;

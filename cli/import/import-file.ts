@@ -2,14 +2,12 @@ import { createHash } from 'node:crypto';
 import { createReadStream, type Stats, statSync } from 'node:fs';
 import { hasCode, StocklineError } from '../../runtime/errors';
 import { formatTime } from '../../runtime/wire/time';
-import { MINUTE_MS } from '../../schemas/values';
+import { tooFarAhead } from '../../schemas/arrival';
 import { badFile } from './rows';
 import { type Destination, type Snapshot, sendSnapshots } from './snapshot-sender';
 import { type ReadOptions, type StockFile, withStockFile } from './stock-file';
 import type { Position } from './tally';
 
-/** The snapshots service refuses a count from further in the future than this. */
-const MAX_AHEAD_MS = 15 * MINUTE_MS;
 const POSITIONS_PER_PROGRESS = 4096;
 
 export type ImportOptions = Omit<ReadOptions, 'onProgress'> &
@@ -34,7 +32,7 @@ async function readAndSend(path: string, options: ImportOptions, to: Destination
   const stats = statSync(path, { throwIfNoEntry: false });
   if (!stats?.isFile()) throw badFile(stats ? 'it is not a regular file' : 'there is no such file');
   const countedAt = options.countedAt ?? Math.floor(stats.mtimeMs);
-  if (countedAt > options.now + MAX_AHEAD_MS) {
+  if (tooFarAhead(countedAt, options.now) !== null) {
     const time = formatTime(countedAt);
     throw new StocklineError('usage', `the count is dated ${time}, in the future; give its time with --counted-at`);
   }

@@ -1,3 +1,4 @@
+import { MAX_IDENTIFIER_LENGTH } from '../../runtime/shape';
 import { IDENTIFIER } from '../../runtime/wire/check';
 import type { Place } from '../../schemas/levels';
 import { MAX_UNITS } from '../../schemas/values';
@@ -11,7 +12,6 @@ import type { Scopes } from './scopes';
 import type { Tally } from './tally';
 
 const DEFAULT_WAREHOUSE = 'main';
-const MAX_NAME_LENGTH = 256;
 /** What a spreadsheet leaves in place of a value that it has lost: an error, or a long number cut to a few digits. */
 const LOST = /^#(N\/A|REF!|VALUE!|NAME\?|DIV\/0!|NUM!|NULL!|DATE)$|^\d([.,]\d+)?E\+\d\d$/i;
 const ASCII = /^[ -~]*$/;
@@ -139,7 +139,8 @@ export class RowReader {
 
 function faultOf(what: string, name: string, cell?: Cell): string | null {
   if (name === '') return `it names no ${what}`;
-  if (name.length > MAX_NAME_LENGTH) return `the ${what} ${quoted(name)} has over ${MAX_NAME_LENGTH} characters`;
+  if (name.length > MAX_IDENTIFIER_LENGTH)
+    return `the ${what} ${quoted(name)} has over ${MAX_IDENTIFIER_LENGTH} characters`;
   if (!IDENTIFIER.test(name)) return `the ${what} ${quoted(name)} has a control character`;
   // A spreadsheet keeps 15 digits of a number.
   if (LOST.test(name) || (typeof cell === 'number' && cell >= 1e15)) {

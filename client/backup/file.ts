@@ -19,7 +19,7 @@ import { StocklineError } from '../../runtime/errors';
  * and body, the label as JSON, and the deflated body.
  */
 const MAGIC = Buffer.from('Stockline backup\n');
-export const BACKUP_FORMAT = 1;
+const BACKUP_FORMAT = 1;
 const START = MAGIC.length + 1;
 const LENGTHS_BYTES = 8;
 const CHECKSUM_BYTES = 32;

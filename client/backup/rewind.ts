@@ -2,6 +2,7 @@ import { sleep } from '../../runtime/clock';
 import { hasCode, StocklineError } from '../../runtime/errors';
 import type { Connection } from '../../runtime/service';
 import { groupOf } from '../../runtime/topic';
+import { sum } from '../../schemas/sum';
 import { INBOUND } from '../../schemas/topics';
 import type { InputPosition } from './contents';
 import { rangesOf } from './cut';
@@ -31,7 +32,7 @@ export async function rewindInput(connection: Connection, input: readonly InputP
       if (own.length > 0) await setOffsets(connection, groupOf(service), own);
     }),
   );
-  return positions.reduce((sum, { offset, end }) => sum + end - offset, 0);
+  return sum(positions, ({ offset, end }) => end - offset);
 }
 
 async function setOffsets(

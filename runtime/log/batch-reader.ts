@@ -5,7 +5,7 @@ import { decompress } from './decompression';
 import type { Page } from './log';
 import { FieldReader, faultRecord, type LogRecord, StoredRecord } from './log-record';
 
-export const MAX_BATCH_RECORDS = 1_000_000;
+const MAX_BATCH_RECORDS = 1_000_000;
 const MAX_RECORD_HEADERS = 100_000;
 /** A page ends once its compressed batches have grown to this, so that a small fetch cannot fill the memory. */
 const PAGE_INFLATED_BYTES = 2 * 1024 * 1024;

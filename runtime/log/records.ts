@@ -1,7 +1,7 @@
 import { FieldReader, type Headers } from './log-record';
 
 /** A broker refuses a batch of more than 1 MiB unless it is told otherwise. */
-export const MAX_BATCH_BYTES = 900_000;
+const MAX_BATCH_BYTES = 900_000;
 
 const FIRST_CAPACITY = 256;
 /** Below this, a loop beats the cost of a call into native code. */

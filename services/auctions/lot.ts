@@ -3,6 +3,7 @@ import { LATEST_TIME } from '../../runtime/wire/time';
 import type { AuctionsMessageOf } from '../../schemas/messages/auctions';
 import type { BidView } from '../../schemas/queries/auctions';
 import { escrowState, extraFee, lotStatus } from '../../schemas/settlement';
+import { sum } from '../../schemas/sum';
 import { MINUTE_MS } from '../../schemas/values';
 
 const leader = record('Leader', { bidder: identifier, amount: integer, occurredAt: time });
@@ -102,7 +103,7 @@ export function stillReserved(lot: Lot): Listing['assets'] {
 }
 
 export function shippedUnits(lot: Lot): number {
-  return lot.assets.reduce((sum, { shipped }) => sum + shipped, 0);
+  return sum(lot.assets, ({ shipped }) => shipped);
 }
 
 export function isListed(lot: Lot): boolean {

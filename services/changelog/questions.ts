@@ -9,6 +9,7 @@ import type {
   SeriesPoint,
   SeriesRequest,
 } from '../../schemas/queries/changelog';
+import { sum } from '../../schemas/sum';
 import type { Archive } from './archive';
 import type { Span } from './span';
 
@@ -20,7 +21,7 @@ type Stretch = Readonly<{ span: Span; opening: Level; closing: Level }>;
 
 export function history(archive: Archive, { sku, order, after, limit }: HistoryRequest): HistoryPage {
   const all = stretches(archive, sku);
-  const total = all.reduce((sum, { span }) => sum + span.count, 0);
+  const total = sum(all, ({ span }) => span.count);
   const last = order === 'oldest' ? (after ?? 0) + limit : Math.min(total, (after ?? Infinity) - 1);
   const first = last - limit + 1;
   const entries = all

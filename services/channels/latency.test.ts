@@ -1,5 +1,6 @@
 import fc from 'fast-check';
-import { addDelay, delayOf, MAX_LATENCY_MS, p99Of, recentPart, worthAnnouncing } from './latency';
+import { MAX_LATENCY_MS } from '../../schemas/values';
+import { addDelay, delayOf, p99Of, recentPart, worthAnnouncing } from './latency';
 
 const MINUTE = 60_000;
 

@@ -1,9 +1,7 @@
 import { type Infer, integer, list, record, time } from '../../runtime/shape';
 import type { Ack } from '../../schemas/inbound';
-import { HOUR_MS, MINUTE_MS } from '../../schemas/values';
-
-/** An outage must not take the catalogue off sale. */
-export const MAX_LATENCY_MS = 15 * MINUTE_MS;
+import { sum } from '../../schemas/sum';
+import { HOUR_MS, MAX_LATENCY_MS, MINUTE_MS } from '../../schemas/values';
 
 const SLICE_MS = 5 * MINUTE_MS;
 const RECENT_MS = 30 * MINUTE_MS;
@@ -65,7 +63,7 @@ export function recentPart(window: LatencyWindow): LatencyWindow {
 }
 
 export function samplesIn(window: LatencyWindow): number {
-  return window.flatMap((slice) => slice.buckets).reduce((sum, { count }) => sum + count, 0);
+  return sum(window, ({ buckets }) => sum(buckets, ({ count }) => count));
 }
 
 /** Never below the exact percentile, and at most a tenth above it. Null with no samples. */

@@ -1,10 +1,7 @@
 import type { Channel, Settings } from '../../schemas/settings';
-import { HOUR_MS, MINUTE_MS } from '../../schemas/values';
+import { HOUR_MS } from '../../schemas/values';
 import { withheld } from './position';
 import { type SkuRow, serves } from './sku';
-
-/** An outage must not take the catalogue off sale. */
-export const MAX_LATENCY_MS = 15 * MINUTE_MS;
 
 export function channelStock(row: SkuRow, channel: Channel, settings: Settings): number {
   let stock = 0;

@@ -3,7 +3,7 @@ import { type Timer, timer } from '../../runtime/service';
 import { time } from '../../runtime/shape';
 import { rowKey, table } from '../../runtime/table';
 import type { StockMessage } from '../../schemas/messages/ledger-stock';
-import { MAX_LATENCY_MS } from './availability';
+import { MAX_LATENCY_MS } from '../../schemas/values';
 import { type Ledger, sellingTable } from './ledger';
 import { WINDOW_MS } from './movement-memory';
 import { republishSku } from './republish';

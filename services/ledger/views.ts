@@ -12,6 +12,7 @@ import {
   stockQuery,
 } from '../../schemas/queries/ledger';
 import type { Channel, Settings } from '../../schemas/settings';
+import { sum } from '../../schemas/sum';
 import { bufferRule, bufferUnits, channelStock, isOffered, percentUnits, syncUnits } from './availability';
 import type { Ledger } from './ledger';
 import { countedAt, impliedLevel, type Position, withheld } from './position';
@@ -30,10 +31,6 @@ export function stockAnswers(ledger: Ledger): Answer[] {
     answer(explainQuery, ({ sku }) => about(sku, explanation)),
     answer(stockHealthQuery, () => stockHealth(ledger)),
   ];
-}
-
-function sum<T>(items: readonly T[], of: (item: T) => number): number {
-  return items.reduce((total, item) => total + of(item), 0);
 }
 
 function offerOn({ totals }: Ledger, row: SkuRow, name: string): Offer {

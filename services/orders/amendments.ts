@@ -1,4 +1,5 @@
-import { type Amendment, type Line, sum } from './order';
+import { sum } from '../../schemas/sum';
+import type { Amendment, Line } from './order';
 
 /** The most units that the line holds at a time, by the newest amendment up to then. */
 export function limitAt(amendments: readonly Amendment[], line: Line, time: number): number {

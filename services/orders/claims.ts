@@ -1,5 +1,6 @@
 import type { Settings } from '../../schemas/settings';
-import { type Claim, hasExpired, type Line, type Order, sum } from './order';
+import { sum } from '../../schemas/sum';
+import { type Claim, hasExpired, type Line, type Order } from './order';
 import type { LineProgress, Progress } from './progress';
 
 type Policy = Settings['orders']['onShortage'];

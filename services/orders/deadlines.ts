@@ -4,7 +4,7 @@ import { holdDeadline, type Order, openUnits } from './order';
 import type { Progress } from './progress';
 import { ANNOUNCEMENT_MS } from './returns';
 
-export const STRANDED_AFTER_MS = 48 * HOUR_MS;
+const STRANDED_AFTER_MS = 48 * HOUR_MS;
 /** Half a year and a margin, so that a return on the last day of a long return period still finds its order. */
 const REMEMBERED_MS = 190 * DAY_MS;
 

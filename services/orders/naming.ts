@@ -1,5 +1,6 @@
 import { rowKey } from '../../runtime/table';
-import { type Line, type Order, sum, type Update } from './order';
+import { sum } from '../../schemas/sum';
+import type { Line, Order, Update } from './order';
 
 /** An update whose name has been resolved, to one line or to all the lines of a SKU. */
 export type Named = Readonly<{ update: Update; sku: string; lines: readonly Line[]; quantity: number }>;

@@ -2,8 +2,9 @@ import { flag, type Infer, integer, list, record } from '../../runtime/shape';
 import { type Rows, rowKey, table } from '../../runtime/table';
 import type { OrderHealth, OrderPageRequest } from '../../schemas/queries/orders';
 import type { Context } from '../../schemas/service';
+import { sum } from '../../schemas/sum';
 import { HOUR_MS } from '../../schemas/values';
-import { type Order, openUnits, orderShape, sum } from './order';
+import { type Order, openUnits, orderShape } from './order';
 
 /** Orders that are open or have a deadline. Closed ones are kept apart, so that listing these never reads those. */
 export const activeTable = table('active_order', orderShape, { dueAt: (order) => order.dueAt });

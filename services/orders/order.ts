@@ -1,4 +1,5 @@
 import { flag, type Infer, identifier, integer, list, oneOf, optional, record, text, time } from '../../runtime/shape';
+import { sum } from '../../schemas/sum';
 
 /** A request for units of one line, with an outcome of its own: the first quantity, a raise, or a late payment. */
 const claim = record('Claim', {
@@ -97,12 +98,6 @@ export function newOrder(channel: string, orderId: string): Order {
     dueAt: null,
     keepUntil: null,
   };
-}
-
-export function sum<T>(items: readonly T[], of: (item: T) => number): number {
-  let total = 0;
-  for (const item of items) total += of(item);
-  return total;
 }
 
 export function openUnits(order: Order): number {

@@ -1,7 +1,8 @@
 import type { Parcel } from '../../schemas/messages/ledger-orders';
+import { sum } from '../../schemas/sum';
 import { limitAt } from './amendments';
 import { chronologically, type Naming, resolveNames } from './naming';
-import { type Amendment, type Line, type Order, placedAt, sum, type Update } from './order';
+import { type Amendment, type Line, type Order, placedAt, type Update } from './order';
 import { type Returns, returnsOf } from './returns';
 
 export type LineProgress = {

@@ -1,7 +1,8 @@
 import type { Parcel } from '../../schemas/messages/ledger-orders';
+import { sum } from '../../schemas/sum';
 import { DAY_MS } from '../../schemas/values';
 import { chronologically, type Naming } from './naming';
-import { type Line, type Order, sum, type Update } from './order';
+import type { Line, Order, Update } from './order';
 import type { LineProgress } from './progress';
 
 /** How long a trusted carrier's word keeps a return on sale. */

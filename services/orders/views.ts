@@ -1,7 +1,8 @@
 import { formatOptionalTime, formatTime } from '../../runtime/wire/time';
 import type { OrderSummary, OrderView } from '../../schemas/queries/orders';
+import { sum } from '../../schemas/sum';
 import { chronologically } from './naming';
-import { hasExpired, type Order, openUnits, placedAt, sum } from './order';
+import { hasExpired, type Order, openUnits, placedAt } from './order';
 import { cancelledUnits, progressOf } from './progress';
 
 export function summaryOf(order: Order): OrderSummary {

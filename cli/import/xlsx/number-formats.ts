@@ -7,7 +7,7 @@ const BUILT_IN_DATES = /^(1[4-9]|2[0-27-9]|3[0-6]|4[5-7]|5[0-8])$/;
 const LITERALS = /"[^"]*"|\[[^\]]*\]|[\\_*]./g;
 
 /** What a number that is shown as a date reads as. It was most likely typed as something else, such as 3-4 or 1.5. */
-export const DATE_CELL = '#DATE';
+const DATE_CELL = '#DATE';
 
 /** Gives the cell that a person sees, where that differs from the stored number in more than its spelling. */
 export type NumberFormat = (value: number) => Cell;
