@@ -4,6 +4,7 @@ import { announceSettings } from '../runtime/post';
 import type { Connection } from '../runtime/service';
 import { publishRestoring, publishSettings, readPublished, refuseHalfRestored } from '../runtime/settings-feed';
 import type { TopicBase } from '../runtime/topic';
+import { partitionCount } from '../runtime/topic';
 import { ledgerLive } from '../schemas/messages/ledger';
 import { parseSettings, type Settings } from '../schemas/settings';
 import { allTopics, INBOUND, outboundTopics } from '../schemas/topics';
@@ -46,7 +47,7 @@ export async function apply(
   }
   checkPartitions(topics, existing, partitions);
 
-  const specs = topics.map((topic) => ({ ...topic, partitions: countOf(topic, partitions) }));
+  const specs = topics.map((topic) => ({ ...topic, partitions: partitionCount(topic, partitions) }));
   const changes = [
     ...(await log.ensureTopics(specs, { dryRun })),
     ...(await wire.register([...INBOUND, ...outboundTopics(channels)], { dryRun })),
@@ -64,13 +65,9 @@ export async function apply(
   return [...changes, ...edits, `Publish the settings, with the channels ${channels.join(', ')}.`];
 }
 
-function countOf(topic: TopicBase, partitions: number): number {
-  return topic.partitions === 'one' ? 1 : partitions;
-}
-
 function checkPartitions(topics: readonly TopicBase[], existing: Map<string, TopicInfo>, partitions: number): void {
   const problems = topics.flatMap((topic) => {
-    const [found, needed] = [existing.get(topic.name)?.partitions, countOf(topic, partitions)];
+    const [found, needed] = [existing.get(topic.name)?.partitions, partitionCount(topic, partitions)];
     const fits = found === undefined || found === needed || topic.partitions === 'growable';
     return fits ? [] : [`${topic.name} has ${found} partitions, and needs ${needed}`];
   });

@@ -1,7 +1,7 @@
 import { Bell } from '../runtime/clock';
 import type { Position } from '../runtime/log/log';
+import { eachPartition, partitionsOf } from '../runtime/log/partitions';
 import { readRange } from '../runtime/log/read';
-import { partitionsOf } from '../runtime/post';
 import type { Connection } from '../runtime/service';
 import { type Entry, type EntryReader, entryReader } from './topic-entries';
 
@@ -18,8 +18,7 @@ const IDLE_MS = 60_000;
 export async function spansOf({ log, wire }: Source, topic: string): Promise<Span[]> {
   // A misspelt name is refused here, before the log can advise creating it.
   entryReader(wire, topic);
-  const partitions = Array.from({ length: await partitionsOf(log, topic) }, (_, partition) => ({ topic, partition }));
-  const bounds = await log.bounds(partitions);
+  const bounds = await log.bounds(eachPartition(topic, await partitionsOf(log, topic)));
   return bounds.map(({ start, end }, partition) => ({ topic, partition, offset: start, end }));
 }
 

@@ -1,6 +1,6 @@
 import { hasCode, messageOf, StocklineError } from '../runtime/errors';
 import { partitionFor } from '../runtime/log/partitioner';
-import { partitionsOf } from '../runtime/post';
+import { partitionsOf } from '../runtime/log/partitions';
 import type { Connection } from '../runtime/service';
 import type { Topic } from '../runtime/topic';
 import { MAX_VALUE_BYTES, parseJson } from '../runtime/wire';

@@ -1,8 +1,9 @@
 import { hasCode } from '../runtime/errors';
 import type { Cursor, Position } from '../runtime/log/log';
+import { eachPartition, requireTopic } from '../runtime/log/partitions';
 import type { LogRecord } from '../runtime/log/record-batch';
 import type { Connection } from '../runtime/service';
-import { missingTopic, type Topic } from '../runtime/topic';
+import type { Topic } from '../runtime/topic';
 import type { Decoder } from '../runtime/wire/wire';
 import type { Progress } from './state';
 
@@ -32,12 +33,11 @@ export class Feed<T> {
     onReady: () => void,
   ): Promise<Feed<T>> {
     const { log, logger } = connection;
-    const info = (await log.describe([topic.name])).get(topic.name);
-    if (!info) throw missingTopic(topic.name);
+    const info = await requireTopic(log, topic.name);
     const before = saved[topic.name];
     const progress = before?.topicId === info.id ? before : { topicId: info.id, offsets: [] };
     saved[topic.name] = progress;
-    const partitions = Array.from({ length: info.partitions }, (_, partition) => ({ topic: topic.name, partition }));
+    const partitions = eachPartition(topic.name, info.partitions);
     const sources = (await log.bounds(partitions)).map(({ start, end }, partition) => {
       const wanted = progress.offsets[partition] ?? start;
       const offset = wanted < start || wanted > end ? start : wanted;

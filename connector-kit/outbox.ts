@@ -1,6 +1,6 @@
 import { partitionFor } from '../runtime/log/partitioner';
+import { partitionsOf } from '../runtime/log/partitions';
 import { Records } from '../runtime/log/record-batch';
-import { partitionsOf } from '../runtime/post';
 import type { Connection } from '../runtime/service';
 import type { Topic } from '../runtime/topic';
 

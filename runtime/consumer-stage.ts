@@ -1,10 +1,11 @@
 import { Bell, sleep } from './clock';
 import { hasCode, messageOf, StocklineError } from './errors';
 import type { Cursor, TopicInfo } from './log/log';
+import { requireTopic } from './log/partitions';
 import type { Answer } from './query';
 import type { Consumer, PartitionPage } from './service';
 import { backOffMs, type Stage, type StageEnvironment } from './stage';
-import { groupOf, missingTopic } from './topic';
+import { groupOf } from './topic';
 
 /** How soon a topic that has grown, or been recreated, is noticed. */
 const DESCRIBE_EVERY_MS = 10_000;
@@ -103,8 +104,7 @@ export class ConsumerStage<S> implements Stage {
 
   private async open(): Promise<void> {
     const { slots, topic } = this;
-    const info = (await this.env.log.describe([topic])).get(topic);
-    if (!info) throw missingTopic(topic);
+    const info = await requireTopic(this.env.log, topic);
     for (const [partition, { topicId }] of this.readings) {
       if (topicId !== info.id) this.halt(partition, 'the topic was deleted and created again');
     }

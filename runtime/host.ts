@@ -7,7 +7,7 @@ import type { Connection, Environment, Service } from './service';
 import { SettingsFeed } from './settings-feed';
 import { DEFAULT_LIMITS, type Limits } from './stage';
 import { RowCache } from './store/row-cache';
-import { missingTopic, type TopicBase } from './topic';
+import { missingTopic, partitionCount, type TopicBase } from './topic';
 
 export type HostOptions<S> = Pick<Environment<S>, 'dataDir' | 'variables'> &
   Readonly<{
@@ -97,7 +97,7 @@ async function checkTopics({ log }: Connection, topics: readonly TopicBase[], pa
   for (const topic of topics) {
     const info = found.get(topic.name);
     if (!info) throw missingTopic(topic.name);
-    const wanted = topic.partitions === 'one' ? 1 : partitions;
+    const wanted = partitionCount(topic, partitions);
     if (topic.partitions === 'growable' || info.partitions === wanted) continue;
     const message = `${topic.name} has ${info.partitions} partitions, and must have ${wanted}; see "stockline restore --help"`;
     throw new StocklineError('misconfigured', message);

@@ -1,8 +1,9 @@
 import type { Log } from './log/log';
 import { partitionFor } from './log/partitioner';
+import { partitionsOf } from './log/partitions';
 import { Records } from './log/record-batch';
 import { PackWriter } from './pack';
-import { missingTopic, type PackedTopic } from './topic';
+import type { PackedTopic } from './topic';
 
 const UNNUMBERED = { source: '', settingsVersion: 0 };
 
@@ -38,10 +39,4 @@ export async function announceSettings(log: Log, inbox: PackedTopic<unknown>, se
     return { topic: inbox.name, partition, records };
   });
   await log.append(writes);
-}
-
-export async function partitionsOf(log: Log, topic: string): Promise<number> {
-  const info = (await log.describe([topic])).get(topic);
-  if (!info) throw missingTopic(topic);
-  return info.partitions;
 }

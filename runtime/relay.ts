@@ -2,7 +2,8 @@ import { sleep } from './clock';
 import { addDeadLetter } from './dead-letter';
 import { hasCode } from './errors';
 import type { TopicPartition } from './log/log';
-import { Packs, Sender, Writes } from './mail';
+import { Writes } from './log/writes';
+import { MessageSender, Packs } from './messages';
 import type { Consumer, MessageContext, PartitionPage, Relay } from './service';
 import type { StageEnvironment } from './stage';
 import { deadLettersTopic, type PackedTopic } from './topic';
@@ -21,7 +22,7 @@ export function relayedFrom(source: string): TopicPartition | null {
   return topic && partition ? { topic, partition: Number(partition) } : null;
 }
 
-class RelayContext<S> extends Sender implements MessageContext<S> {
+class RelayContext<S> extends MessageSender implements MessageContext<S> {
   loggedAt = 0;
   offset = 0;
   refusal: string | null = null;

@@ -71,6 +71,11 @@ export const closedLettersTopic: TopicBase = {
   reader: null,
 };
 
+/** How many partitions a topic starts with, in a deployment of this many. */
+export function partitionCount(topic: TopicBase, partitions: number): number {
+  return topic.partitions === 'one' ? 1 : partitions;
+}
+
 export function groupOf(service: string): string {
   return `stockline-${service}`;
 }

@@ -1,6 +1,7 @@
 import { sleep } from '../../runtime/clock';
 import { StocklineError } from '../../runtime/errors';
 import type { Bounds, TopicPartition } from '../../runtime/log/log';
+import { eachPartition } from '../../runtime/log/partitions';
 import { readRange } from '../../runtime/log/read';
 import type { Connection } from '../../runtime/service';
 import { MAX_PAUSE_MS, publishPause, requirePublished } from '../../runtime/settings-feed';
@@ -66,9 +67,7 @@ async function cutIfQuiet(connection: Connection, services: readonly Stateful[])
 
 export async function rangesOf({ log }: Pick<Connection, 'log'>, topics: readonly string[]): Promise<Range[]> {
   const known = await log.describe(topics);
-  const targets = topics.flatMap((topic) =>
-    Array.from({ length: known.get(topic)?.partitions ?? 0 }, (_, partition) => ({ topic, partition })),
-  );
+  const targets = topics.flatMap((topic) => eachPartition(topic, known.get(topic)?.partitions ?? 0));
   const bounds = targets.length === 0 ? [] : await log.bounds(targets);
   return targets.map((target, index) => ({ ...target, start: 0, end: 0, ...bounds[index] }));
 }

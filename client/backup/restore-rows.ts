@@ -1,7 +1,7 @@
 import assert from 'node:assert';
 import type { Writer } from '../../runtime/log/log';
 import { partitionFor } from '../../runtime/log/partitioner';
-import { Writes } from '../../runtime/mail';
+import { Writes } from '../../runtime/log/writes';
 import { PROGRESS_KEY, progressTable } from '../../runtime/processor/bookkeeping';
 import { byKeyPart, type Destination, moving, type Relocation } from '../../runtime/relocation';
 import type { Connection } from '../../runtime/service';

@@ -1,9 +1,10 @@
 import { partitionFor } from '../../runtime/log/partitioner';
+import { partitionsOf } from '../../runtime/log/partitions';
 import { readAll } from '../../runtime/log/read';
-import { Packs, Writes } from '../../runtime/mail';
+import { Writes } from '../../runtime/log/writes';
+import { Packs } from '../../runtime/messages';
 import { PackReader } from '../../runtime/pack';
 import { packing } from '../../runtime/packing';
-import { partitionsOf } from '../../runtime/post';
 import type { Connection } from '../../runtime/service';
 import type { PackedTopic } from '../../runtime/topic';
 import { notifications } from '../../schemas/outbound';

@@ -1,9 +1,9 @@
 import { sleep } from '../../runtime/clock';
 import { hasCode } from '../../runtime/errors';
 import type { Bounds } from '../../runtime/log/log';
+import { partitionsOf } from '../../runtime/log/partitions';
 import { readRange } from '../../runtime/log/read';
 import { PackReader } from '../../runtime/pack';
-import { partitionsOf } from '../../runtime/post';
 import type { Connection } from '../../runtime/service';
 import { ledgerChanges } from '../../schemas/ledger-entry';
 import { availability } from '../../schemas/outbound';

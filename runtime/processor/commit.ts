@@ -1,6 +1,6 @@
 import type { Log, Writer } from '../log/log';
 import { readBatches } from '../log/record-batch';
-import { Writes } from '../mail';
+import { Writes } from '../log/writes';
 import type { StageEnvironment } from '../stage';
 import type { Unsent } from './bookkeeping';
 import type { Sealed } from './partition';

@@ -1,5 +1,5 @@
 import assert from 'node:assert';
-import { Sender } from '../mail';
+import { MessageSender } from '../messages';
 import type { Context } from '../service';
 import type { StageEnvironment } from '../stage';
 import type { Store } from '../store/store';
@@ -9,7 +9,7 @@ import { Batch } from './batch';
 import { BatchRows } from './batch-rows';
 
 /** What a service's handlers see of their partition. */
-export class PartitionContext<S> extends Sender implements Context<S> {
+export class PartitionContext<S> extends MessageSender implements Context<S> {
   settings: S;
   now: number;
   loggedAt: number;

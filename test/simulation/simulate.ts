@@ -1,8 +1,8 @@
 import { createHash } from 'node:crypto';
 import { loadServices } from '../../cli/hosting';
 import { sendEvents } from '../../client/send';
+import { partitionsOf } from '../../runtime/log/partitions';
 import { readAll } from '../../runtime/log/read';
-import { partitionsOf } from '../../runtime/post';
 import { readLag } from '../../runtime/settle';
 import { allTopics } from '../../schemas/topics';
 import { Auditor, type Finding } from '../audit/auditor';

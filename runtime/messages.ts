@@ -1,26 +1,8 @@
-import type { Write } from './log/log';
 import { partitionFor } from './log/partitioner';
-import { Records } from './log/record-batch';
+import type { Writes } from './log/writes';
 import { type PackHeader, PackWriter } from './pack';
 import type { PackedTopic, TopicBase } from './topic';
-
-/** Gathers records for any number of partitions into one write for each. */
-export class Writes {
-  private readonly byTopic = new Map<string, Map<number, Records>>();
-
-  to(topic: string, partition: number): Records {
-    const partitions = this.byTopic.get(topic) ?? new Map<number, Records>();
-    const records = partitions.get(partition) ?? new Records();
-    this.byTopic.set(topic, partitions.set(partition, records));
-    return records;
-  }
-
-  list(): Write[] {
-    return [...this.byTopic].flatMap(([topic, partitions]) =>
-      [...partitions].flatMap(([partition, records]) => (records.count > 0 ? [{ topic, partition, records }] : [])),
-    );
-  }
-}
+import { partitionCount } from './topic';
 
 /** The packs that one source is filling, for any number of topics and partitions. */
 export class Packs {
@@ -47,7 +29,7 @@ export class Packs {
 }
 
 /** The addressing that relays and processors share. */
-export abstract class Sender {
+export abstract class MessageSender {
   constructor(readonly partitions: number) {}
 
   abstract sendTo<M>(inbox: PackedTopic<M>, partition: number, message: M): void;
@@ -57,7 +39,7 @@ export abstract class Sender {
   }
 
   broadcast<M>(inbox: PackedTopic<M>, message: M): void {
-    const count = inbox.partitions === 'one' ? 1 : this.partitions;
+    const count = partitionCount(inbox, this.partitions);
     for (let partition = 0; partition < count; partition++) this.sendTo(inbox, partition, message);
   }
 
