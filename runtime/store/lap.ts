@@ -24,10 +24,10 @@ export class Lap {
     this.remaining = [...store.tables.values()];
   }
 
-  /** A lap waits until there is more to trim than to copy, so that copying at most doubles the writes. */
+  /** A lap waits until there is twice as much to trim as to copy, so that copying adds at most half to the writes. */
   static whenWorthwhile(store: Store, journalStart: number, minBytes: number): Lap | null {
     const { checkpoint, savedBytes, liveBytes } = store.file;
-    return checkpoint > journalStart && savedBytes >= Math.max(minBytes, liveBytes) ? new Lap(store) : null;
+    return checkpoint > journalStart && savedBytes >= Math.max(minBytes, 2 * liveBytes) ? new Lap(store) : null;
   }
 
   get done(): boolean {

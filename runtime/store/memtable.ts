@@ -45,6 +45,11 @@ export class Memtable {
     return chunk && chunk.saved < chunk.used ? chunk.unsavedSince : Infinity;
   }
 
+  /** Whether the oldest chunks hold nothing that SQLite lacks. */
+  isSaved(chunkCount: number): boolean {
+    return this.firstUnsaved >= chunkCount || this.unsavedSince === Infinity;
+  }
+
   /** Adds the entries of one journal record, and returns the earliest due time among them. */
   append(record: Buffer, start: number, end: number, journalOffset: number): number {
     const chunk = this.chunkWithRoom(end - start);

@@ -5,6 +5,9 @@ import { Memtable, type Unsaved } from './memtable';
 import type { ChunkHolder, RowCache } from './row-cache';
 import type { SqliteTable } from './sqlite-table';
 
+const HIGH_SURVIVAL = 0.6;
+const MAX_CHUNKS_AHEAD = 96;
+
 /** Writes entries to SQLite in one transaction with the journal offset that they bring the file up to. */
 export type Saver = (write: () => number) => void;
 
@@ -13,6 +16,8 @@ export class StoredTable<T> implements ChunkHolder {
   readonly memtable: Memtable;
   /** No row is due before this. It may be too early, until `due` has looked. */
   nextDueAt: number;
+  /** The share of the last save's bytes that no newer entry had replaced. */
+  private survival = 0;
 
   constructor(
     readonly table: Table<T>,
@@ -63,16 +68,22 @@ export class StoredTable<T> implements ChunkHolder {
   }
 
   evict(chunkCount: number): void {
-    this.save(chunkCount);
+    if (!this.memtable.isSaved(chunkCount)) {
+      // When rows seldom change again in memory, holding them saves nothing, and a larger run lets more of them share
+      // each page that is written. The run grows with the pressure, so a quiet service never pauses for long.
+      const ahead = this.survival > HIGH_SURVIVAL ? Math.min(chunkCount ** 2, MAX_CHUNKS_AHEAD) : 0;
+      this.save(Math.max(chunkCount, ahead));
+    }
     for (let left = chunkCount; left > 0; left--) this.memtable.dropOldest();
   }
 
   private save(chunkCount: number): void {
-    if (this.memtable.unsavedSince === Infinity) return;
+    if (this.memtable.isSaved(chunkCount)) return;
     this.saver(() => {
       const entries: Unsaved[] = [];
       const covered = this.memtable.save(chunkCount, (entry) => entries.push(entry));
       this.saved.write(entries);
+      this.survival = entries.reduce((sum, { key, body }) => sum + key.length + body.length, 0) / covered;
       return covered;
     });
   }
