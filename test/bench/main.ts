@@ -59,11 +59,8 @@ program
   .option('--runs <count>', 'runs behind each median', positive, 3)
   .option('--scale <factor>', 'multiplies sizes and durations', positive, 1)
   .option('--replicas <count>', 'processes that run the stock services', positive, 2)
-  .option(
-    '--peer-commit-ms <list>',
-    "commit intervals to try for the peer's latency",
-    (list) => list.split(',').map(positive),
-    [10],
+  .option('--peer-commit-ms <list>', "commit intervals to try for the peer's latency", (list) =>
+    list.split(',').map(positive),
   )
   .action(async (names: string[], options) => {
     if (options.list) return console.log(SUITES.map(({ name, title }) => `${name.padEnd(15)}${title}`).join('\n'));

@@ -8,7 +8,7 @@ export type Options = {
   /** Copies of the stock services, where a suite does not fix their number. */
   replicas: number;
   /** The commit intervals to try for the peer's latency. Its best result counts. */
-  peerCommitMs: number[];
+  peerCommitMs?: number[];
 };
 
 export type Suite = {

@@ -22,9 +22,9 @@ async function measure(name: string, rig: Rig<Side>, options: Options, probing?:
   return medians(runs);
 }
 
-async function bestOfPeer(options: Options, partitions: number) {
+async function bestOfPeer(options: Options, partitions: number, intervalsMs: number[]) {
   const results = [];
-  for (const commitMs of options.peerCommitMs) {
+  for (const commitMs of options.peerCommitMs ?? intervalsMs) {
     const rig = await Rig.peer(options, { skus: 0, partitions }, { commitMs, threads: 1 });
     await rig.use(async () => {
       await rig.warmUp();
@@ -41,12 +41,12 @@ async function orderP99(rig: Rig, options: Options): Promise<number> {
   return (await measure('stockline, orders', rig, options, { kind: 'orders' })).p99;
 }
 
-function latencyOn(partitions: number, withOrders: boolean): Suite {
+function latencyOn(partitions: number, peerCommitMs: number[], withOrders: boolean): Suite {
   return {
     name: `latency-${partitions}`,
     title: `1,000 events a second on ${partitions} partitions against Kafka Streams`,
     async run(options) {
-      const peer = await bestOfPeer(options, partitions);
+      const peer = await bestOfPeer(options, partitions, peerCommitMs);
       const rig = await Rig.stockline(options, { skus: 0, partitions }, replicasOf(STOCK_SERVICES, options));
       return rig.use(async () => {
         await rig.warmUp();
@@ -64,4 +64,5 @@ function latencyOn(partitions: number, withOrders: boolean): Suite {
   };
 }
 
-export const latencies = [latencyOn(12, true), latencyOn(48, false)];
+/** With many partitions, the peer can spend all of a short interval on committing, so a longer one is tried too. */
+export const latencies = [latencyOn(12, [10], true), latencyOn(48, [10, 50], false)];
