@@ -8,9 +8,13 @@ const DECIMALS = new Map(
   UNUSUAL_DECIMALS.flatMap(([decimals, codes]) => codes.split(' ').map((code) => [code, decimals])),
 );
 
+export function decimalsOf(currency: string): number {
+  return DECIMALS.get(currency.toUpperCase()) ?? 2;
+}
+
 /** Minor units as people write them: 5005 EUR is `50.05`. The point is placed in the text, so nothing is rounded. */
 export function majorUnits(amount: number, currency: string): string {
-  const decimals = DECIMALS.get(currency.toUpperCase()) ?? 2;
+  const decimals = decimalsOf(currency);
   const digits = String(amount).padStart(decimals + 1, '0');
   return decimals === 0 ? digits : `${digits.slice(0, -decimals)}.${digits.slice(-decimals)}`;
 }

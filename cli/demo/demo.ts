@@ -2,7 +2,8 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
 import { apply } from '../../client/apply';
-import { withConnection } from '../../client/connect';
+import { type OpenConnection, withConnection } from '../../client/connect';
+import type { Variables } from '../../client/environment';
 import { followTopic, spansOf } from '../../client/read-topic';
 import { type Event, sendEvents } from '../../client/send';
 import { readSettingsFile } from '../../client/settings';
@@ -10,6 +11,7 @@ import { waitUntilSettled } from '../../client/status';
 import { sleep } from '../../runtime/clock';
 import type { Connection } from '../../runtime/service';
 import { type Availability, availability, type Outcome, orderOutcomes } from '../../schemas/outbound';
+import { allTopics } from '../../schemas/topics';
 import { SERVICE_NAMES } from '../hosting';
 import { print, safeText } from '../output';
 import { DemoProcess } from './processes';
@@ -57,12 +59,23 @@ export async function runDemo(seconds: number | undefined, stopped: AbortSignal)
         await print(`  Commands: ${Object.entries(own).map((pair) => pair.join('='))} stockline explain TEAPOT\n`);
         await trade(connection, seconds, AbortSignal.any([stopped, finished.signal]));
       };
-      await Promise.race([show(), ...processes.map(({ ended }) => ended)]).finally(() => finished.abort());
+      try {
+        await Promise.race([show(), ...processes.map(({ ended }) => ended)]);
+      } finally {
+        finished.abort();
+        await Promise.all(processes.map((running) => running.stop()));
+        if (onKafka) await deleteOwnTopics(connection, variables);
+      }
     }, variables);
   } finally {
-    await Promise.all(processes.map((running) => running.stop()));
     rmSync(folder, { recursive: true, force: true });
   }
+}
+
+async function deleteOwnTopics({ machine, logger }: OpenConnection, variables: Variables): Promise<void> {
+  const { deleteKafkaTopics, kafkaOptionsFrom } = await import('../../runtime/log/kafka/index.js');
+  const topics = allTopics(Object.keys(DEMO_SETTINGS.channels)).map(({ name }) => name);
+  await deleteKafkaTopics({ ...kafkaOptionsFrom(variables), prefix: machine.prefix, logger }, topics);
 }
 
 async function trade(connection: Connection, seconds: number | undefined, stopped: AbortSignal): Promise<void> {

@@ -28,8 +28,9 @@ export function ackOf({ channel, sku, version, causedAt }: Availability, now: nu
 export class Traffic {
   private serial = 0;
   private readonly unshipped: Sale[] = [];
+  private readonly sold = new Map<string, number>();
   private readonly shelves = SKUS.flatMap((sku) =>
-    WAREHOUSES.map((warehouse) => ({ sku, warehouse, quantity: 5 + upTo(30) })),
+    WAREHOUSES.map((warehouse) => ({ sku, warehouse, quantity: 10 + upTo(30) })),
   );
 
   opening(now: number): Event[] {
@@ -69,7 +70,7 @@ export class Traffic {
       auction('listed', { seller: 'gallery', assets, startPrice: 20_000, endsAt: iso(now + AUCTION_MS) }),
       auction('deposit', { eventId: 'deposit-1', bidder: 'bidder-1', amount: 50_000 }),
       auction('bid', { eventId: 'bid-1', bidder: 'bidder-1', amount: 34_000 }),
-      { topic: 'stock.increments', value: { ...this.movement(now, 1), delta: 'a few' } },
+      { topic: 'stock.increments', value: { ...this.movement(now, 'TEAPOT', 1), delta: 'a few' } },
     ];
   }
 
@@ -79,17 +80,21 @@ export class Traffic {
 
   next(now: number): Event {
     const roll = Math.random();
-    const sale = roll < 0.4 ? this.unshipped.shift() : undefined;
+    const sale = roll < 0.43 ? this.unshipped.shift() : undefined;
     if (sale) return { topic: 'orders.events', value: { type: 'shipped', ...sale, occurredAt: iso(now) } };
-    if (roll < 0.82) return this.order(now, anyOf(CHANNELS), anyOf(SKUS), upTo(3));
-    return { topic: 'stock.increments', value: this.movement(now, roll < 0.97 ? upTo(8) : -1) };
+    if (roll < 0.85) return this.order(now, anyOf(CHANNELS), anyOf(SKUS), upTo(3));
+    // A delivery replaces what has sold best, so the shelves last for as long as the demo runs.
+    const [best] = [...this.sold].sort(([, a], [, b]) => b - a);
+    if (!best || roll > 0.98) return { topic: 'stock.increments', value: this.movement(now, anyOf(SKUS), -1) };
+    this.sold.delete(best[0]);
+    return { topic: 'stock.increments', value: this.movement(now, ...best) };
   }
 
-  private movement(now: number, delta: number): object {
-    const place = { sku: anyOf(SKUS), warehouse: anyOf(WAREHOUSES) };
+  private movement(now: number, sku: string, delta: number): object {
     return {
       eventId: `move-${++this.serial}`,
-      ...place,
+      sku,
+      warehouse: 'leeds',
       delta,
       occurredAt: iso(now),
       reason: delta < 0 ? 'damaged' : null,
@@ -98,7 +103,10 @@ export class Traffic {
 
   private order(now: number, channel: string, sku: string, quantity: number): Event {
     const sale = { channel, orderId: `order-${++this.serial}` };
-    if (sku !== RARE_SKU) this.unshipped.push(sale);
+    if (sku !== RARE_SKU) {
+      this.unshipped.push(sale);
+      this.sold.set(sku, quantity + (this.sold.get(sku) ?? 0));
+    }
     const value = {
       type: 'placed',
       ...sale,

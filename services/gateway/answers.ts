@@ -108,6 +108,7 @@ const lotSummary = z.object({
   status: z.enum(LOT_STATUSES),
   seller: text,
   currency: text,
+  decimals: int.describe('Money is in minor units. This is how many digits of them follow the point.'),
   startPrice: int,
   endsAt: time,
   closedAt: time.nullable(),

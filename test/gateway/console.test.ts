@@ -71,7 +71,7 @@ describe('with no tokens', () => {
 
   test('the overview has the four figures, the lag, and changes as they happen', async () => {
     const page = await open(api.url);
-    await shows(page.locator('.tile'), /Conflict rate on target 0% Aim: under 0.3%.*P99.*Stranded.*Drift/);
+    await shows(page.locator('.tile'), /Conflict rate 0% on target Aim: under 0.3%.*P99.*Stranded.*Drift/);
     await shows(page.locator('.hub'), 'Ledger 32 SKUs lag 0');
     let quantity = 0;
     await eventually(async () => {
@@ -91,7 +91,7 @@ describe('with no tokens', () => {
       ['orders', IMAGE],
       [`order?${query({ channel: 'web', orderId: IMAGE })}`, SKU],
       ['snapshots', IMAGE],
-      ['lots', '€12.50'],
+      ['lots', '12.50 EUR'],
       [`lot?${query({ lotId: IMAGE })}`, 'Audit trail'],
       ['alerts', IMAGE],
       ['dead-letters', SKU],

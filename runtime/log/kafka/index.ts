@@ -1,2 +1,2 @@
-export { openKafkaLog } from './kafka-log';
+export { deleteKafkaTopics, openKafkaLog } from './kafka-log';
 export { type KafkaAccess, type KafkaOptions, kafkaOptionsFrom } from './options';

@@ -6,7 +6,7 @@ import { KafkaMembership } from './membership';
 import { deleteBefore, readBounds } from './offsets';
 import type { KafkaOptions } from './options';
 import { Sender } from './sender';
-import { describeTopics, ensureTopics } from './topics';
+import { deleteTopics, describeTopics, ensureTopics } from './topics';
 import { openKafkaWriter } from './writer';
 
 /** Connects at first use, so a service can start, and report itself unready, while its brokers are down. */
@@ -65,4 +65,11 @@ export function openKafkaLog(options: KafkaOptions): Log {
       cluster.close();
     },
   };
+}
+
+/** This is no part of `Log`, because only the demo has reason to delete a topic. */
+export async function deleteKafkaTopics(options: KafkaOptions, topics: readonly string[]): Promise<void> {
+  const cluster = new Cluster(options);
+  const names = topics.map((topic) => options.prefix + topic);
+  await deleteTopics(cluster, names).finally(() => cluster.close());
 }

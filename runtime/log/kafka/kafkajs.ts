@@ -35,6 +35,7 @@ export interface Broker extends Pick<PublishedBroker, 'connect' | 'offsetCommit'
   }): Promise<{ responses: ByTopic<{ partition: number; offset: string }> }>;
   deleteRecords(request: { topics: ByTopic<{ partition: number; offset: number }> }): Promise<unknown>;
   createTopics(request: { topics: ITopicConfig[]; timeout: number }): Promise<unknown>;
+  deleteTopics(request: { topics: string[]; timeout: number }): Promise<unknown>;
   describeConfigs(request: {
     resources: { type: number; name: string; configNames: string[] }[];
   }): Promise<DescribeConfigResponse>;

@@ -35,6 +35,14 @@ export async function ensureTopics(cluster: Cluster, specs: readonly TopicSpec[]
   return changes.flat();
 }
 
+export async function deleteTopics(cluster: Cluster, names: readonly string[]): Promise<void> {
+  await cluster.retry('delete the topics', async () => {
+    const topics = [...(await describeTopics(cluster, names)).keys()];
+    if (topics.length === 0) return;
+    await atController(cluster, ({ broker }) => broker.deleteTopics({ topics, timeout: CREATE_TIMEOUT_MS }));
+  });
+}
+
 async function create(cluster: Cluster, { name, partitions, config }: TopicSpec): Promise<void> {
   await cluster.retry(`create the topic ${name}`, async () => {
     const { brokers } = await cluster.refresh([]);

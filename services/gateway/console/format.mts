@@ -32,10 +32,11 @@ export function time(at: string | number | null): string {
   return (date.toDateString() === new Date().toDateString() ? clocks : dates).format(date);
 }
 
-export function money(minorUnits: number, currency: string): string {
-  if (!/^[A-Z]{3}$/.test(currency)) return `${number(minorUnits)} ${currency}`;
-  const amounts = new Intl.NumberFormat('en', { style: 'currency', currency });
-  return amounts.format(minorUnits / 10 ** (amounts.resolvedOptions().maximumFractionDigits ?? 0));
+export function money(
+  minorUnits: number,
+  { currency, decimals }: Readonly<{ currency: string; decimals: number }>,
+): string {
+  return `${(minorUnits / 10 ** decimals).toLocaleString('en', { minimumFractionDigits: decimals })} ${currency}`;
 }
 
 export function words(code: string): string {

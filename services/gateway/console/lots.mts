@@ -15,7 +15,7 @@ const COLUMNS: readonly Column<Lot>[] = [
   ['Ends', ({ closedAt, endsAt }) => time(closedAt ?? endsAt)],
   ['Best bidder', ({ winner, leader }) => winner ?? leader?.bidder ?? NONE],
   ['Escrow', ({ escrow }) => (escrow ? words(escrow) : NONE)],
-  ['Price', (lot) => money(lot.price ?? lot.leader?.amount ?? lot.startPrice, lot.currency), 'figure'],
+  ['Price', (lot) => money(lot.price ?? lot.leader?.amount ?? lot.startPrice, lot), 'figure'],
 ];
 
 const AUDIT: readonly Column<Detail['audit'][number]>[] = [
@@ -37,7 +37,7 @@ export const lotsPage: Page = (visit) => [
 export const lotPage: Page = (visit) => {
   const lotId = visit.query.get('lotId') ?? '';
   return [
-    heading(el('span', 'name', lotId), 'A lot.'),
+    heading(el('span', 'name', lotId), 'A lot, with its bids and what has happened to it.'),
     live(visit, FAST_MS, () => get<'lot'>('lot', { lotId }), detail),
   ];
 };
@@ -47,7 +47,7 @@ function detail(lot: Detail): Child {
     ['Time', ({ occurredAt }) => time(occurredAt)],
     ['Bidder', ({ bidder }) => bidder],
     ['Verdict', ({ verdict }) => badge(verdict)],
-    ['Amount', ({ amount }) => money(amount, lot.currency), 'figure'],
+    ['Amount', ({ amount }) => money(amount, lot), 'figure'],
   ];
   return [
     el('div', 'card', table([lot], COLUMNS.slice(1), '')),

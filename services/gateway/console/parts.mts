@@ -35,8 +35,8 @@ export function card(title: string, content: Child, aside: Child = null): HTMLEl
 }
 
 export function tile(label: string, value: string, note: Child, mark: Child = null): Child {
-  const head = el('div', 'tile-head', el('h2', '', label), mark);
-  return el('section', 'tile', head, el('p', 'value', value), el('p', 'muted', note));
+  const reading = el('div', 'reading', el('p', 'value', value), mark);
+  return el('section', 'tile', el('h2', '', label), reading, el('p', 'muted', note));
 }
 
 export function table<R>(rows: readonly R[], columns: readonly Column<R>[], whenEmpty: string): Child {

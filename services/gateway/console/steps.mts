@@ -21,12 +21,13 @@ export function channelSteps(steps: Steps): Child {
     share.style.flexGrow = String(units);
     return share;
   });
+  const floor = onHand - reserved - withheld < buffer.units ? 'never below 0' : '';
   const rows = [
     step('', 'On hand', steps.positions.map(place).join('; '), onHand),
     step('reserved', 'Reserved', '', -reserved),
     withheld !== 0 && step('withheld', 'Withheld', 'a late count found fewer', -withheld),
     step('buffer', 'Buffer', bufferRule(buffer), -buffer.units),
-    step('available', 'On sale', notOffered ? NOT_OFFERED[notOffered] : '', available),
+    step('available', 'On sale', notOffered ? NOT_OFFERED[notOffered] : floor, available),
   ];
   return card(channel, el('div', 'steps', el('div', 'bar', bar), rows), ackOf(steps));
 }

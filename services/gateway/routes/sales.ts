@@ -1,7 +1,8 @@
 import { z } from 'zod';
 import { lotDetail } from '../../../client/auctions';
 import { getOrder, listOrders } from '../../../client/orders';
-import { lotsPageQuery } from '../../../schemas/queries/auctions';
+import { decimalsOf } from '../../../schemas/money';
+import { type LotView, lotsPageQuery } from '../../../schemas/queries/auctions';
 import * as answers from '../answers';
 import { limit, name, type Route, read } from '../route';
 
@@ -29,7 +30,7 @@ export const salesRoutes: readonly Route[] = [
     summary: 'A lot, with its bids and audit trail.',
     input: { lotId: name },
     answer: answers.lot,
-    handle: (gateway, { lotId }) => lotDetail(gateway, lotId),
+    handle: (gateway, { lotId }) => lotDetail(gateway, lotId).then(withDecimals),
   }),
   read('/v1/lots', {
     id: 'listLots',
@@ -38,8 +39,12 @@ export const salesRoutes: readonly Route[] = [
     answer: answers.lotPage,
     async handle({ queries }, { after = null, limit: most }) {
       const found = await queries.askPartition(lotsPageQuery, 0, { after, limit: most + 1 });
-      const lots = found.slice(0, most);
+      const lots = found.slice(0, most).map(withDecimals);
       return { lots, next: found.length > most ? (lots.at(-1)?.lotId ?? null) : null };
     },
   }),
 ];
+
+function withDecimals<L extends LotView>(lot: L): L & { decimals: number } {
+  return { ...lot, decimals: decimalsOf(lot.currency) };
+}

@@ -1,12 +1,13 @@
 import { createHmac, timingSafeEqual } from 'node:crypto';
 import { prepareEvent } from '../../../client/send';
+import { messageOf } from '../../../runtime/errors';
 import { orderEvents } from '../../../schemas/inbound';
 import { delivered } from '../answers';
 import { readJsonWithLongIds } from '../json-body';
 import { ignoredLines } from '../metrics';
 import { Refusal } from '../refusal';
 import type { Call, Route } from '../route';
-import type { Shop } from '../webhooks/shop';
+import type { News, Shop } from '../webhooks/shop';
 import { shopify } from '../webhooks/shopify';
 import { woocommerce } from '../webhooks/woocommerce';
 
@@ -36,7 +37,14 @@ async function receive(shop: Shop, { gateway, request, body }: Call): Promise<un
   }
 
   const topic = header(shop.topicHeader);
-  const news = shop.translate(topic, readJsonWithLongIds(body), gateway.clock.now());
+  let news: News | null;
+  try {
+    news = shop.translate(topic, readJsonWithLongIds(body), gateway.clock.now());
+  } catch (error) {
+    // Nobody reads the answer that a shop gets.
+    gateway.logger.error({ channel, topic, reason: messageOf(error) }, 'cannot read a signed delivery');
+    throw error;
+  }
   if (!news) return { accepted: 0, ignored: [`the topic ${JSON.stringify(topic)} is not used`] };
   const { orderId, events, linesWithoutSku } = news;
   // A shop cannot mend an event, so a bad one goes on to the dead letters, where a person sees it.
