@@ -11,7 +11,7 @@ import { readPublished } from '../runtime/settings-feed';
 import { DEFAULT_LIMITS } from '../runtime/stage';
 import { checkServiceNames, SERVICE_NAMES } from './hosting';
 import { SECOND_THREAD_SERVICES, startSecondThread } from './second-thread';
-import { onceAvailable, openLogger, type ServingOptions, startServing } from './serving';
+import { openLogger, type ServingOptions, startOnceAvailable, startServing } from './serving';
 
 /** The second thread's services have few rows to keep. */
 const SECOND_THREAD_CACHE_SHARE = 1 / 8;
@@ -59,7 +59,7 @@ async function startThreads(
   onFailure: (error: unknown) => void,
 ): Promise<Served[]> {
   if (options.services.length > 0) return [await startServing(connection, options, onFailure)];
-  await onceAvailable(connection, () => applyIfNeeded(connection));
+  await startOnceAvailable(connection, () => applyIfNeeded(connection));
   if (availableParallelism() < 2)
     return [await startServing(connection, { ...options, services: SERVICE_NAMES }, onFailure)];
   const lent = options.cacheBytes * SECOND_THREAD_CACHE_SHARE;

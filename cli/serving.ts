@@ -3,10 +3,9 @@ import { destination, type Logger, pino } from 'pino';
 import { collectDefaultMetrics } from 'prom-client';
 import type { OpenConnection } from '../client/connect';
 import type { Variables } from '../client/environment';
-import { sleep } from '../runtime/clock';
-import { hasCode, StocklineError } from '../runtime/errors';
+import { onceAvailable } from '../runtime/backoff';
+import { StocklineError } from '../runtime/errors';
 import { type Served, served } from '../runtime/http/served';
-import { backOffMs } from '../runtime/stage';
 import { loadServices, startHost } from './hosting';
 
 export type ServingOptions = Readonly<{
@@ -25,7 +24,7 @@ export async function startServing(
 ): Promise<Served> {
   const services = await loadServices(names);
   const { dataDir } = connection.machine;
-  const host = await onceAvailable(connection, () =>
+  const host = await startOnceAvailable(connection, () =>
     startHost({ ...options, connection, services, dataDir, onFailure, limits: { cacheBytes } }),
   );
   if (isMainThread)
@@ -34,16 +33,10 @@ export async function startServing(
 }
 
 /** A service that starts during an outage waits for it to end. */
-export async function onceAvailable<T>({ clock, logger }: OpenConnection, start: () => Promise<T>): Promise<T> {
-  for (let failures = 1; ; failures++) {
-    try {
-      return await start();
-    } catch (error) {
-      if (!hasCode(error, 'unavailable')) throw error;
-      logger.warn({ reason: error.message }, 'cannot start yet; trying again');
-      await sleep(clock, backOffMs(failures));
-    }
-  }
+export function startOnceAvailable<T>({ clock, logger }: OpenConnection, start: () => Promise<T>): Promise<T> {
+  return onceAvailable(clock, start, {
+    onOutage: ({ message }) => logger.warn({ reason: message }, 'cannot start yet; trying again'),
+  });
 }
 
 export function openLogger({ STOCKLINE_LOG_LEVEL: level }: Variables): Logger {

@@ -7,7 +7,7 @@ import { connectorState } from '../schemas/connector-state';
 import { availability, orderOutcomes } from '../schemas/outbound';
 import { watched } from './metrics';
 import { type ConnectorOptions, type Plan, planOf } from './options';
-import { backoffMs } from './retry';
+import { retryDelayMs } from './retry';
 import { Shift } from './shift';
 import { State } from './state';
 
@@ -97,7 +97,7 @@ class Instance implements Connector {
         logger.error({ cause: messageOf(error) }, 'the connector was interrupted; it resumes from its saved state');
       }
       this.shift = null;
-      await sleep(clock, backoffMs(failures), signal, 'poll');
+      await sleep(clock, retryDelayMs(failures), signal, 'poll');
     }
   }
 

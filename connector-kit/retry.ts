@@ -18,7 +18,7 @@ export type Retry = InferFields<typeof retryFields>;
 
 export const NO_RETRY: Retry = { strikes: 0, suspect: false, notBefore: 0 };
 
-export function backoffMs(failures: number): number {
+export function retryDelayMs(failures: number): number {
   return Math.min(FIRST_DELAY_MS * 2 ** (failures - 1), LONGEST_DELAY_MS);
 }
 
@@ -26,7 +26,7 @@ export function backoffMs(failures: number): number {
 export function park(item: Retry, kind: 'refused' | 'failed', now: number): void {
   item.strikes++;
   const refusalMs = Math.min(FIRST_REFUSAL_DELAY_MS * 2 ** (item.strikes - 1), HOUR_MS);
-  item.notBefore = now + (kind === 'refused' ? refusalMs : backoffMs(item.strikes));
+  item.notBefore = now + (kind === 'refused' ? refusalMs : retryDelayMs(item.strikes));
 }
 
 /** Holds back one kind of call while its endpoint is in trouble. Times are a clock's `elapsed`. */
@@ -41,6 +41,6 @@ export class Backoff {
   setBack({ retryAfterMs }: Setback, elapsed: number): void {
     // Calls that were in flight together fail together, and count as one.
     if (elapsed >= this.until) this.failures++;
-    this.until = Math.max(this.until, elapsed + (retryAfterMs || backoffMs(this.failures)));
+    this.until = Math.max(this.until, elapsed + (retryAfterMs || retryDelayMs(this.failures)));
   }
 }

@@ -1,10 +1,11 @@
+import { backoffMs } from './backoff';
 import { Bell, sleep } from './clock';
 import { hasCode, messageOf, StocklineError } from './errors';
 import type { Cursor, TopicInfo } from './log/log';
 import { requireTopic } from './log/partitions';
 import type { Answer } from './query';
 import type { Consumer, PartitionPage } from './service';
-import { backOffMs, type Stage, type StageEnvironment } from './stage';
+import type { Stage, StageEnvironment } from './stage';
 import { groupOf } from './topic';
 
 /** How soon a topic that has grown, or been recreated, is noticed. */
@@ -193,7 +194,7 @@ export class ConsumerStage<S> implements Stage {
     this.outage = messageOf(error);
     this.env.meters.recoveries.inc({ service: this.env.service, reason: error.code });
     this.env.logger.warn({ topic: this.topic, reason: this.outage }, 'paused; trying again');
-    await sleep(this.env.clock, backOffMs(failures), signal);
+    await sleep(this.env.clock, backoffMs(failures), signal);
   }
 
   private halt(partition: number, reason: string): void {

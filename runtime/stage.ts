@@ -56,8 +56,3 @@ export interface Stage {
   measure(): Promise<void>;
   stop(): void;
 }
-
-/** Doubles from a tenth of a second to five seconds. */
-export function backOffMs(failures: number): number {
-  return Math.min(50 * 2 ** failures, 5000);
-}

@@ -1,8 +1,9 @@
+import { backoffMs } from '../backoff';
 import { Bell, sleep } from '../clock';
 import { hasCode, messageOf, StocklineError } from '../errors';
 import type { Answer } from '../query';
 import type { Processor } from '../service';
-import { backOffMs, type Stage, type StageEnvironment } from '../stage';
+import type { Stage, StageEnvironment } from '../stage';
 import { isDamage } from '../store/cache-file';
 import { Ownership } from './ownership';
 import type { Partition } from './partition';
@@ -64,7 +65,7 @@ export class ProcessorStage<S, M> implements Stage {
         logger.warn({ reason: this.outage }, 'recovering from the journal');
         this.acknowledge(this.assigned.length);
         this.interrupt = new AbortController();
-        await sleep(clock, backOffMs(failures), this.interrupt.signal);
+        await sleep(clock, backoffMs(failures), this.interrupt.signal);
       }
     }
     await this.session?.close();

@@ -1,8 +1,7 @@
-import { sleep } from '../clock';
-import { hasCode } from '../errors';
+import { onceAvailable } from '../backoff';
 import type { Timer } from '../service';
 import { settleHops } from '../settle';
-import { backOffMs, type StageEnvironment } from '../stage';
+import type { StageEnvironment } from '../stage';
 import type { BatchRows } from './batch-rows';
 import type { PartitionContext } from './context';
 
@@ -31,16 +30,7 @@ export class Barriers<S> {
     await null;
     while (queue.length > 0) {
       const waiters = queue.splice(0);
-      for (let failures = 1; ; failures++) {
-        try {
-          this.signal.throwIfAborted();
-          await settleHops(this.env, after, this.signal);
-          break;
-        } catch (error) {
-          if (!hasCode(error, 'unavailable')) throw error;
-          await sleep(this.env.clock, backOffMs(failures), this.signal);
-        }
-      }
+      await onceAvailable(this.env.clock, () => settleHops(this.env, after, this.signal), { signal: this.signal });
       for (const onSettled of waiters) onSettled();
     }
     this.queued.delete(table.name);
