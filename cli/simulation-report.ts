@@ -1,4 +1,4 @@
-import { pagesOf } from '../client/pages';
+import { allRows, pagesOf } from '../client/pages';
 import { readTopic } from '../client/read-topic';
 import { publishedSettings } from '../client/settings';
 import type { Query } from '../runtime/query';
@@ -36,9 +36,7 @@ export async function reportOf(connection: Connection): Promise<Report> {
   const { channels } = await publishedSettings(connection);
   const topics: Record<string, Json[]> = {};
   for (const { name } of [...outboundTopics(channels.map((channel) => channel.name)), deadLettersTopic]) {
-    const values: Json[] = [];
-    for await (const entries of readTopic(connection, name)) for (const { value } of entries) values.push(value);
-    topics[name] = values;
+    topics[name] = (await allRows(readTopic(connection, name))).map(({ value }) => value);
   }
   return {
     stock: await byKey(

@@ -15,9 +15,8 @@ import {
   lotsPageQuery,
 } from '../schemas/queries/auctions';
 import { postAndWait } from './operator';
-import { pagesOf } from './pages';
+import { allRows, pagesAfter, pagesOf } from './pages';
 
-const PAGE_SIZE = 500;
 const MAX_NOTE_LENGTH = 1000;
 
 export type LotFilter = Readonly<{ status?: LotView['status']; seller?: string; winner?: string }>;
@@ -41,8 +40,10 @@ export async function lotDetail(connection: Connection, lotId: string): Promise<
   const { queries } = connection;
   const lot = await queries.askPartition(lotQuery, 0, { lotId });
   if (!lot) throw new StocklineError('not_found', `no lot has the id ${JSON.stringify(lotId)}`);
-  const bids = await collect<BidView>((last) =>
-    queries.askPartition(bidsPageQuery, 0, { lotId, after: last?.eventId ?? null, limit: PAGE_SIZE }),
+  const bids = await allRows(
+    pagesAfter<BidView>((last, limit) =>
+      queries.askPartition(bidsPageQuery, 0, { lotId, after: last?.eventId ?? null, limit }),
+    ),
   );
   bids.sort((a, b) => Date.parse(a.occurredAt) - Date.parse(b.occurredAt));
   return { ...lot, bids, audit: await auditTrail(connection, 'lot', lotId) };
@@ -74,16 +75,9 @@ async function findBidder({ queries }: Connection, bidder: string): Promise<Bidd
 }
 
 function auditTrail({ queries }: Connection, of: AuditRequest['of'], id: string): Promise<AuditView[]> {
-  return collect<AuditView>((last) =>
-    queries.askPartition(auditPageQuery, 0, { of, id, after: last?.step ?? 0, limit: PAGE_SIZE }),
+  return allRows(
+    pagesAfter<AuditView>((last, limit) =>
+      queries.askPartition(auditPageQuery, 0, { of, id, after: last?.step ?? 0, limit }),
+    ),
   );
-}
-
-async function collect<T>(pageAfter: (last: T | undefined) => Promise<T[]>): Promise<T[]> {
-  const all: T[] = [];
-  for (;;) {
-    const page = await pageAfter(all.at(-1));
-    all.push(...page);
-    if (page.length < PAGE_SIZE) return all;
-  }
 }

@@ -3,8 +3,9 @@ import type { Connection } from '../runtime/service';
 import { identifier, optional } from '../runtime/shape';
 import { formatOptionalTime, formatTime } from '../runtime/wire/time';
 import { snapshotsInbox } from '../schemas/messages/snapshots';
-import { type Snapshot, type SnapshotPage, snapshotsQuery } from '../schemas/queries/snapshots';
+import { type Snapshot, snapshotsQuery } from '../schemas/queries/snapshots';
 import { checkRequest, postAndWait, type Signature } from './operator';
+import { linkedPages } from './pages';
 
 export type SnapshotView = Readonly<
   Omit<Snapshot, 'declared' | 'startedAt' | 'finishedAt' | 'awaited' | 'checkAt'> & {
@@ -33,18 +34,15 @@ export async function listSnapshots(
   const stuck = ({ state }: Snapshot): number => Number(state === 'held' || state === 'incomplete');
   const { queries } = connection;
   let found: Snapshot[] = [];
-  for (let partition = (await queries.partitions('snapshots')) - 1; partition >= 0; partition--) {
-    let after: string | null = null;
-    do {
-      const page: SnapshotPage = await queries.askPartition(snapshotsQuery, partition, {
-        snapshotId: snapshotId ?? null,
-        after,
-      });
+  for (let partition = (await queries.partitions(snapshotsQuery.service)) - 1; partition >= 0; partition--) {
+    const pages = linkedPages((after) =>
+      queries.askPartition(snapshotsQuery, partition, { snapshotId: snapshotId ?? null, after }),
+    );
+    for await (const page of pages) {
       found = [...found, ...page.snapshots]
         .sort((a, b) => stuck(b) - stuck(a) || b.startedAt - a.startedAt)
         .slice(0, limit);
-      after = page.next;
-    } while (after !== null);
+    }
   }
   return found.map(viewOf);
 }

@@ -3,7 +3,7 @@ import { formatOptionalTime } from '../runtime/wire/time';
 import { type Moment, type PastStock, pastStockPageQuery, pastStockQuery } from '../schemas/queries/changelog';
 import { type PositionView, type StockView, stockPageQuery, stockQuery } from '../schemas/queries/ledger';
 import { awaitChangelog, changelogPartition, type Reader, requireCurrent } from './changelog';
-import { pagesOf } from './pages';
+import { linkedPages, pagesOf } from './pages';
 
 export const MAX_STOCK_PAGE = 500;
 
@@ -67,20 +67,11 @@ export function stockInPartition({ queries }: Reader, partition: number): AsyncG
 
 async function* pastStockInPartition(reader: Reader, partition: number, moment: Moment): AsyncGenerator<PastStock[]> {
   const end = await awaitChangelog(reader, partition);
-  const request: { after: string | null; limit: number; moment: Moment } = {
-    after: null,
-    limit: MAX_STOCK_PAGE,
-    moment,
-  };
-  do {
-    const page = requireCurrent(
-      await reader.queries.askPartition(pastStockPageQuery, partition, request),
-      partition,
-      end,
-    );
-    yield page.stock;
-    request.after = page.next;
-  } while (request.after !== null);
+  const pages = linkedPages(async (after) => {
+    const request = { after, limit: MAX_STOCK_PAGE, moment };
+    return requireCurrent(await reader.queries.askPartition(pastStockPageQuery, partition, request), partition, end);
+  });
+  for await (const { stock } of pages) yield stock;
 }
 
 type Named = Readonly<{ sku: string }>;

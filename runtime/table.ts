@@ -32,6 +32,20 @@ export interface Rows<T> {
 
 export type KeyRange = Readonly<{ prefix?: string; after?: string | null; limit: number }>;
 
+/** Every row under a prefix, in order. It reads `pageRows` at a time, so a caller that stops early reads little. */
+export function* scanAll<T>(
+  rows: Pick<Rows<T>, 'scan'>,
+  pageRows: number,
+  prefix = '',
+): Generator<[key: string, row: T]> {
+  let after: string | null = null;
+  do {
+    const page: [string, T][] = rows.scan({ prefix, after, limit: pageRows });
+    yield* page;
+    after = page[pageRows - 1]?.[0] ?? null;
+  } while (after !== null);
+}
+
 const SEPARATOR = '\u001f';
 
 /** Joins identifiers into a key. End with '' for the prefix of all keys under some parts. */

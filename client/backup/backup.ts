@@ -11,6 +11,7 @@ import { requirePublished } from '../../runtime/settings-feed';
 import { RowCache } from '../../runtime/store/row-cache';
 import { Store } from '../../runtime/store/store';
 import type { Table } from '../../runtime/table';
+import { scanAll } from '../../runtime/table';
 import { journalTopic } from '../../runtime/topic';
 import { formatTime } from '../../runtime/wire/time';
 import { notifications } from '../../schemas/outbound';
@@ -113,15 +114,11 @@ class Copier {
       const kept: Table<unknown>[] = [progressTable, ...processor.tables];
       for (const table of kept) {
         const section = new Section(this.file, { kind: 'rows', service, table: table.name, partition });
-        for (let after: string | null = null, more = true; more; ) {
-          const page: [string, unknown][] = store.table(table).scan({ after, limit: PAGE_ROWS }, now);
-          for (const [key, row] of page) {
-            const out = section.next();
-            out.text(key);
-            table.packing.write(out, row);
-            after = key;
-          }
-          more = page.length === PAGE_ROWS;
+        const stored = store.table(table);
+        for (const [key, row] of scanAll({ scan: (range) => stored.scan(range, now) }, PAGE_ROWS)) {
+          const out = section.next();
+          out.text(key);
+          table.packing.write(out, row);
         }
         section.end();
       }

@@ -1,5 +1,5 @@
 import { type Answer, answer } from '../../runtime/query';
-import { rowKey } from '../../runtime/table';
+import { rowKey, scanAll } from '../../runtime/table';
 import { formatTime } from '../../runtime/wire/time';
 import {
   auditPageQuery,
@@ -47,10 +47,9 @@ function bidderView({ bidder, strikes, wallets }: Account): BidderView {
 
 export function countOverdue({ bells }: Books, now: number): number {
   let count = 0;
-  for (let page = bells.scan({ limit: BELLS_PER_SCAN }); ; ) {
-    const ended = page.filter(([, bell]) => bell.endsAt <= now);
-    count += ended.length;
-    if (ended.length < BELLS_PER_SCAN) return count;
-    page = bells.scan({ after: ended.at(-1)?.[0], limit: BELLS_PER_SCAN });
+  for (const [, { endsAt }] of scanAll(bells, BELLS_PER_SCAN)) {
+    if (endsAt > now) break;
+    count++;
   }
+  return count;
 }

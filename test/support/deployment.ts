@@ -7,6 +7,7 @@ import { createInterface } from 'node:readline';
 import { type Report, reportOf } from '../../cli/simulation-report';
 import { apply } from '../../client/apply';
 import { connect, type OpenConnection } from '../../client/connect';
+import { allRows } from '../../client/pages';
 import { readTopic } from '../../client/read-topic';
 import { type Event, sendEvents } from '../../client/send';
 import { waitUntilSettled } from '../../client/status';
@@ -159,9 +160,7 @@ export class Deployment {
   }
 
   async values(topic: string) {
-    const values = [];
-    for await (const entries of readTopic(this.connection, topic)) for (const { value } of entries) values.push(value);
-    return values;
+    return (await allRows(readTopic(this.connection, topic))).map(({ value }) => value);
   }
 
   /** What `simulate` would print. The ledger and auctions services must be running. */

@@ -1,3 +1,4 @@
+import { allRows } from '../../client/pages';
 import { type Entry, readTopic } from '../../client/read-topic';
 import { openEmbeddedLog } from '../../runtime/log/embedded';
 import { VirtualClock } from '../../runtime/virtual-clock';
@@ -10,8 +11,6 @@ export function memoryConnection() {
   return { log: openEmbeddedLog({ file: null, prefix: '', clock }), wire, clock };
 }
 
-export async function entriesOf(connection: Parameters<typeof readTopic>[0], topic: string): Promise<Entry[]> {
-  const entries: Entry[] = [];
-  for await (const page of readTopic(connection, topic)) entries.push(...page);
-  return entries;
+export function entriesOf(connection: Parameters<typeof readTopic>[0], topic: string): Promise<Entry[]> {
+  return allRows(readTopic(connection, topic));
 }

@@ -1,5 +1,5 @@
 import { type Infer, identifier, integer, optional, record, time } from '../../../runtime/shape';
-import { type Rows, rowKey, table } from '../../../runtime/table';
+import { type Rows, rowKey, scanAll, table } from '../../../runtime/table';
 import type { Context } from '../../../schemas/service';
 
 /** A short claim, or with no `claim` a lot's hold, whose id is then in `orderId`. */
@@ -29,12 +29,7 @@ export class Parking {
 
   constructor(private readonly context: Context) {
     this.rows = context.rows(parkedTable);
-    const stored: [string, Parked][] = [];
-    for (let full = true; full; ) {
-      const page = this.rows.scan({ after: stored.at(-1)?.[0] ?? null, limit: PAGE });
-      stored.push(...page);
-      full = page.length === PAGE;
-    }
+    const stored = [...scanAll(this.rows, PAGE)];
     for (const [key, parked] of stored.sort((a, b) => a[1].turn - b[1].turn)) {
       this.enqueue(key, parked);
       this.nextTurn = parked.turn + 1;

@@ -1,5 +1,5 @@
 import { optional, time } from '../../../runtime/shape';
-import { keyParts, type Rows, rowKey, table } from '../../../runtime/table';
+import { keyParts, type Rows, rowKey, scanAll, table } from '../../../runtime/table';
 import { orderKey } from '../../../schemas/messages/orders';
 import { move } from '../bookings';
 import type { Cause, Ledger } from '../ledger';
@@ -61,12 +61,9 @@ export class Reservations {
       if (!isInUse(position)) continue;
       const channel = position.channel === null ? undefined : settings.channelsByName.get(position.channel);
       if (servingPositions(sku.row, channel).length === 0) continue;
-      const prefix = rowKey(sku.name, String(index), '');
-      for (let after: string | null = prefix; after !== null; ) {
-        const keys: string[] = this.unassigned.scan({ prefix, after, limit: PAGE }).map(([key]) => key);
-        for (const [, , channel = '', orderId = ''] of keys.map(keyParts))
-          this.rebook(sku, { channel, orderId }, index);
-        after = keys.at(PAGE - 1) ?? null;
+      for (const [key] of scanAll(this.unassigned, PAGE, rowKey(sku.name, String(index), ''))) {
+        const [, , channel = '', orderId = ''] = keyParts(key);
+        this.rebook(sku, { channel, orderId }, index);
       }
       // What is left was shipped for orders that closed over half a year ago, so any count holds it.
       const why = { cause: 'order', reference: null, reason: REASSIGNED, occurredAt: now } as const;
