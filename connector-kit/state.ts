@@ -1,10 +1,10 @@
-import Database from 'better-sqlite3';
 import { StocklineError } from '../runtime/errors';
 import type { Writer } from '../runtime/log/log';
 import { readAll } from '../runtime/log/read';
 import { type LogRecord, Records } from '../runtime/log/record-batch';
 import { checkFormat } from '../runtime/pack';
 import type { Connection } from '../runtime/service';
+import { openScratch } from '../runtime/store/scratch';
 import { groupOf } from '../runtime/topic';
 import { connectorState } from '../schemas/connector-state';
 import { Backlog } from './backlog';
@@ -15,7 +15,7 @@ const FORMAT = 1;
 const FORMAT_BYTE = Buffer.of(FORMAT);
 const PROGRESS_KEY = 'progress';
 const ROWS_PER_COMMIT = 10_000;
-const CACHE_KIB = 32 * 1024;
+const CACHE_MIB = 32;
 
 /** How far a topic has been read. Offsets mean nothing in another topic of the same name, so they go with its id. */
 export type Progress = { topicId: string; offsets: number[] };
@@ -25,7 +25,7 @@ export type Progress = { topicId: string; offsets: number[] };
  * SQLite file, which vanishes with the process, indexes it.
  */
 export class State {
-  private readonly db = openScratch();
+  private readonly db = openScratch('', CACHE_MIB);
   readonly listings = new Backlog(this.db, listings);
   readonly lines = new Backlog(this.db, owedLines);
   /** By topic name. */
@@ -98,12 +98,4 @@ export class State {
       backlog.restore(key.slice(backlog.kind.name.length + 1), bytes);
     }
   }
-}
-
-function openScratch(): Database.Database {
-  const db = new Database('');
-  db.pragma(`cache_size = -${CACHE_KIB}`);
-  // Nothing ever reads this file again, so one transaction that never commits saves the cost of all the others.
-  db.exec('BEGIN');
-  return db;
 }

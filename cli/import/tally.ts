@@ -1,8 +1,8 @@
+import { openScratch } from '../../runtime/store/scratch';
 import { MAX_UNITS } from '../../schemas/values';
 import type { Notes } from './notes';
 import type { DecimalMark, Reading } from './quantity';
 import { badFile, quoted } from './rows';
-import { openScratch } from './scratch';
 
 /** `scope` numbers a warehouse and channel. A position with no quantity was named, but not counted. */
 export type Position = { readonly sku: string; readonly scope: number; quantity: number | null };

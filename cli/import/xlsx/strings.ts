@@ -1,4 +1,4 @@
-import { openScratch } from '../scratch';
+import { openScratch } from '../../../runtime/store/scratch';
 import type { Package } from './package';
 
 /** Excel's own limit. */

@@ -1,7 +1,7 @@
-import Database from 'better-sqlite3';
 import { hasCode } from '../../../runtime/errors';
 import { readAll } from '../../../runtime/log/read';
 import type { Destination } from '../../../runtime/relocation';
+import { openScratch } from '../../../runtime/store/scratch';
 import { availability } from '../../../schemas/outbound';
 import type { Settings } from '../../../schemas/settings';
 
@@ -9,9 +9,9 @@ export type Figure = Readonly<{ channel: string; version: number; available: num
 
 /** The last message for each SKU on the availability topics that a restore finds. A temporary file holds them. */
 export class LastFigures {
-  private readonly db = new Database('').exec(`
-    CREATE TABLE figures (sku TEXT, channel TEXT, version, available, PRIMARY KEY (sku, channel)) WITHOUT ROWID;
-    BEGIN`);
+  private readonly db = openScratch(
+    'CREATE TABLE figures (sku TEXT, channel TEXT, version, available, PRIMARY KEY (sku, channel)) WITHOUT ROWID',
+  );
   private readonly save = this.db.prepare('REPLACE INTO figures VALUES (?, ?, ?, ?)');
   private readonly remove = this.db.prepare<[string], Figure>(
     'DELETE FROM figures WHERE sku = ? RETURNING channel, version, available',
