@@ -4,8 +4,9 @@ import { systemClock } from '../runtime/clock';
 import { httpQueryClient } from '../runtime/http/query-client';
 import type { Log } from '../runtime/log/log';
 import type { Connection } from '../runtime/service';
+import type { Variables } from '../runtime/variables';
 import { openWire } from '../runtime/wire';
-import { type Machine, readEnvironment, type Variables } from './environment';
+import { type Machine, readEnvironment } from './environment';
 
 export type OpenConnection = Connection & Readonly<{ machine: Machine; close(): Promise<void> }>;
 

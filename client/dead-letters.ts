@@ -1,18 +1,16 @@
 import { createHash } from 'node:crypto';
 import { DEAD_LETTER_HEADERS } from '../runtime/dead-letter';
 import { StocklineError } from '../runtime/errors';
+import type { LogAccess } from '../runtime/log/log';
 import { readAll } from '../runtime/log/read';
 import type { LogRecord } from '../runtime/log/record-batch';
 import { checkFormat } from '../runtime/pack';
-import type { Connection } from '../runtime/service';
 import { closedLettersTopic, deadLettersTopic } from '../runtime/topic';
 import { MAX_VALUE_BYTES } from '../runtime/wire';
 import { formatTime } from '../runtime/wire/time';
 import { INBOUND } from '../schemas/topics';
 import { Batcher } from './batcher';
 import { type DeadLetterValue, deadLetterValue } from './topic-entries';
-
-type Source = Pick<Connection, 'log' | 'clock'>;
 
 /** `id` is the letter's own offset. The topic, partition and offset are those of the record that was refused. */
 export type DeadLetter = Readonly<{ id: number; refusedAt: string; key: string | null }> & DeadLetterValue;
@@ -27,7 +25,7 @@ const OUR_HEADERS: readonly string[] = Object.values(DEAD_LETTER_HEADERS);
 
 /** How many letters are open, and the newest of them, oldest first. */
 export async function listDeadLetters(
-  source: Source,
+  source: LogAccess,
   { limit = 100, ...selection }: Selection & Readonly<{ limit?: number }> = {},
 ): Promise<{ total: number; letters: DeadLetter[] }> {
   let total = 0;
@@ -45,7 +43,7 @@ export async function listDeadLetters(
  * again, which inbound topics tolerate. A letter that is refused again comes back under a new id.
  */
 export async function retryDeadLetters(
-  source: Source,
+  source: LogAccess,
   selection: Selection = {},
 ): Promise<{ retried: number; skipped: number }> {
   await requireOpen(source, selection);
@@ -68,7 +66,7 @@ export async function retryDeadLetters(
 }
 
 /** Closes letters without sending them. Their bytes stay in the topic. */
-export async function discardDeadLetters(source: Source, selection: Selection): Promise<{ discarded: number }> {
+export async function discardDeadLetters(source: LogAccess, selection: Selection): Promise<{ discarded: number }> {
   await requireOpen(source, selection);
   let discarded = 0;
   for await (const page of openLetters(source, selection)) {
@@ -83,7 +81,7 @@ function canResend({ letter, record }: Open): boolean {
   return INBOUND.some(({ name }) => name === letter.topic) && record.valueEnd - record.valueStart <= MAX_VALUE_BYTES;
 }
 
-async function requireOpen(source: Source, selection: Selection): Promise<void> {
+async function requireOpen(source: LogAccess, selection: Selection): Promise<void> {
   const missing = new Set(selection.ids);
   if (missing.size === 0) return;
   for await (const page of openLetters(source, selection)) for (const { letter } of page) missing.delete(letter.id);
@@ -92,7 +90,7 @@ async function requireOpen(source: Source, selection: Selection): Promise<void> 
   throw new StocklineError('not_found', message);
 }
 
-async function* openLetters(source: Source, { topic, ids }: Selection): AsyncGenerator<Open[]> {
+async function* openLetters(source: LogAccess, { topic, ids }: Selection): AsyncGenerator<Open[]> {
   const seen = new Set<string>();
   for await (const { records } of readAll(source, closedLettersTopic.name, 0)) {
     for (const record of records) {
@@ -126,7 +124,7 @@ function toOpen(record: LogRecord): Open {
   };
 }
 
-async function close({ log }: Source, letters: readonly Open[]): Promise<void> {
+async function close({ log }: LogAccess, letters: readonly Open[]): Promise<void> {
   const batcher = new Batcher(log);
   for (const { letter, fingerprint } of letters) {
     const mark = Buffer.from(JSON.stringify({ format: FORMAT, id: letter.id, fingerprint }));

@@ -1,6 +1,5 @@
 import { StocklineError } from '../runtime/errors';
-
-export type Variables = Readonly<Record<string, string | undefined>>;
+import type { Variables } from '../runtime/variables';
 
 /** What differs between machines. The `KAFKA_*` variables are read where the brokers are reached. */
 export type Machine = Readonly<{

@@ -3,6 +3,7 @@ import { StocklineError } from '../runtime/errors';
 import type { Connection } from '../runtime/service';
 import { identifier } from '../runtime/shape';
 import { ledgerLive } from '../schemas/messages/ledger';
+import type { OrderName } from '../schemas/messages/orders';
 import { orderKey, ordersInbox } from '../schemas/messages/orders';
 import {
   type OrderHealth,
@@ -20,7 +21,6 @@ import { publishedSettings } from './settings';
 
 const MAX_PAGE = 1000;
 
-export type OrderName = Readonly<{ channel: string; orderId: string }>;
 export type OrderListing = Readonly<{ only: OrderPageRequest['only']; cursor?: string | null; limit?: number }>;
 
 /** The channel may be given by an alias. */

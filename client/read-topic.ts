@@ -1,5 +1,5 @@
 import { Bell } from '../runtime/clock';
-import type { Position } from '../runtime/log/log';
+import type { LogPosition } from '../runtime/log/log';
 import { eachPartition, partitionsOf } from '../runtime/log/partitions';
 import { readRange } from '../runtime/log/read';
 import type { Connection } from '../runtime/service';
@@ -10,7 +10,7 @@ export type { Entry } from './topic-entries';
 type Source = Pick<Connection, 'log' | 'wire' | 'clock'>;
 
 /** The offsets of one partition from `offset` up to `end`. */
-export type Span = Position & Readonly<{ end: number }>;
+export type Span = LogPosition & Readonly<{ end: number }>;
 
 const IDLE_MS = 60_000;
 

@@ -3,6 +3,7 @@ import { StocklineError } from '../runtime/errors';
 import type { Connection } from '../runtime/service';
 import { identifier, optional, time } from '../runtime/shape';
 import { tooFarAhead } from '../schemas/arrival';
+import type { Place } from '../schemas/levels';
 import { ledgerLive } from '../schemas/messages/ledger';
 import { type PositionView, stockQuery } from '../schemas/queries/ledger';
 import { MAX_UNITS, units } from '../schemas/values';
@@ -16,8 +17,8 @@ export type AdjustRequest = Target & Readonly<{ delta: number; id?: string }>;
 export type CountRequest = Target & Readonly<{ quantity: number; countedAt?: string }>;
 export type RepublishRequest = Signature & Readonly<{ sku?: string; channel?: string; id?: string }>;
 
-type Place = Readonly<{ sku: string; warehouse: string; channel: string | null }>;
-export type Repaired = Place & Readonly<{ onHandBefore: number; onHand: number }>;
+type SkuPlace = Place & Readonly<{ sku: string }>;
+export type Repaired = SkuPlace & Readonly<{ onHandBefore: number; onHand: number }>;
 
 const target = { sku: identifier, warehouse: optional(identifier), channel: optional(identifier) };
 const quote = JSON.stringify;
@@ -92,8 +93,8 @@ async function channelNamed(connection: Connection, name: string | null): Promis
 
 async function placeOf(
   connection: Connection,
-  { sku, warehouse, channel: name }: Omit<Place, 'warehouse'> & Readonly<{ warehouse: string | null }>,
-): Promise<Place> {
+  { sku, warehouse, channel: name }: Omit<SkuPlace, 'warehouse'> & Readonly<{ warehouse: string | null }>,
+): Promise<SkuPlace> {
   const channel = await channelNamed(connection, name);
   if (warehouse !== null) return { sku, warehouse, channel };
   const holders = (await positionsOf(connection, sku)).filter((position) => position.channel === channel);
@@ -111,7 +112,7 @@ async function positionsOf({ queries }: Connection, sku: string): Promise<readon
   return (await queries.ask(stockQuery, sku, { sku }))?.positions ?? [];
 }
 
-async function positionAt(connection: Connection, place: Place): Promise<PositionView | undefined> {
+async function positionAt(connection: Connection, place: SkuPlace): Promise<PositionView | undefined> {
   const positions = await positionsOf(connection, place.sku);
   return positions.find(({ warehouse, channel }) => warehouse === place.warehouse && channel === place.channel);
 }

@@ -1,14 +1,14 @@
 import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { messageOf, StocklineError } from '../runtime/errors';
-import type { Connection } from '../runtime/service';
+import type { LogAccess } from '../runtime/log/log';
 import { requirePublished } from '../runtime/settings-feed';
 import { parseSettings, type Settings } from '../schemas/settings';
 
 const USUAL_FILE = 'stockline.yaml';
 
 /** What the services are using, whatever any file on this machine says. */
-export async function publishedSettings(connection: Pick<Connection, 'log' | 'clock'>): Promise<Settings> {
+export async function publishedSettings(connection: LogAccess): Promise<Settings> {
   return parseSettings((await requirePublished(connection)).settings);
 }
 

@@ -1,11 +1,9 @@
 import { StocklineError } from '../runtime/errors';
-import type { Connection } from '../runtime/service';
+import type { LogAccess } from '../runtime/log/log';
 import { type Lag, readLag, settleAll } from '../runtime/settle';
 import { groupOf, type TopicBase } from '../runtime/topic';
 import { sum } from '../schemas/sum';
 import { allTopics, FEEDS, INBOXES } from '../schemas/topics';
-
-type Source = Pick<Connection, 'log' | 'clock'>;
 
 export type ServiceStatus = Readonly<{
   service: string;
@@ -19,7 +17,7 @@ export type ServiceStatus = Readonly<{
 
 const READ_TOPICS = allTopics([]).filter(({ reader }) => reader !== null);
 
-export async function readStatus({ log }: Source): Promise<ServiceStatus[]> {
+export async function readStatus({ log }: LogAccess): Promise<ServiceStatus[]> {
   const lags = await readLag(log, READ_TOPICS);
   return Promise.all(
     [...new Set(lags.map(({ service }) => service))].map(async (service) => {
@@ -33,7 +31,7 @@ export async function readStatus({ log }: Source): Promise<ServiceStatus[]> {
 }
 
 /** Returns once all input that is in the log now has had all of its effects. */
-export async function waitUntilSettled(source: Source, timeoutMs: number): Promise<void> {
+export async function waitUntilSettled(source: LogAccess, timeoutMs: number): Promise<void> {
   const timeout = new AbortController();
   const cancel = source.clock.schedule(() => timeout.abort(), timeoutMs, 'poll');
   let unfinished: readonly Lag[] = [];
@@ -56,7 +54,7 @@ export async function waitUntilSettled(source: Source, timeoutMs: number): Promi
 /** A deployment may do without these, so what others send them is not waited for unless they have ever run. */
 const OPTIONAL_SERVICES = ['changelog', 'channels', 'mailer'];
 
-export async function topicsInUse({ log }: Source): Promise<TopicBase[]> {
+export async function topicsInUse({ log }: LogAccess): Promise<TopicBase[]> {
   const unused = new Set<TopicBase>();
   for (const service of OPTIONAL_SERVICES) {
     const own = [...FEEDS, ...INBOXES].filter(({ reader }) => reader === service);

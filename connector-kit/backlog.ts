@@ -11,13 +11,13 @@ const WAKE_LIMIT = 1000;
 const LIMIT = 'LIMIT +?';
 
 /** Lower ranks go first, and within a rank lower turns. */
-export type Place = Readonly<{ rank: number; turn: number }>;
+export type QueueSpot = Readonly<{ rank: number; turn: number }>;
 
 export type RowKind<T> = Readonly<{
   name: string;
   packing: Packing<T>;
   /** Null if there is nothing to send. */
-  placeOf(row: T): Place | null;
+  spotOf(row: T): QueueSpot | null;
 }>;
 
 export type StoredRow = [key: string, bytes: Buffer | null];
@@ -29,7 +29,7 @@ export class Backlog<T extends Retry> {
   private readonly select: Statement<[string], Buffer | null>;
   private readonly upsert: Statement<[string, Buffer | null, number | null, number | null, number]>;
   private readonly ranked: Statement<[number], [string, Buffer]>;
-  private readonly firstPlace: Statement<[number], Place>;
+  private readonly firstSpot: Statement<[number], QueueSpot>;
   private readonly due: Statement<[number], [string, Buffer]>;
   private readonly unsavedRows: Statement<[number], StoredRow>;
   private readonly markSaved: Statement<[string]>;
@@ -49,7 +49,7 @@ export class Backlog<T extends Retry> {
       db.prepare<P, R>(`SELECT ${columns} FROM ${name} WHERE ${rest}`);
     this.select = rows<[string], Buffer | null>('row', 'key = ?').pluck();
     this.ranked = rows<[number], [string, Buffer]>('key, row', `rank < ${PARKED} ORDER BY rank, turn ${LIMIT}`).raw();
-    this.firstPlace = rows('rank, turn', 'rank >= ? ORDER BY rank, turn LIMIT 1');
+    this.firstSpot = rows('rank, turn', 'rank >= ? ORDER BY rank, turn LIMIT 1');
     this.due = rows<[number], [string, Buffer]>('key, row', `rank = ${PARKED} AND turn <= ? LIMIT ${WAKE_LIMIT}`).raw();
     this.unsavedRows = rows<[number], StoredRow>('key, row', `unsaved = 1 ${LIMIT}`).raw();
     this.countQueued = rows<[], number>('count(*)', 'rank IS NOT NULL').pluck();
@@ -67,8 +67,8 @@ export class Backlog<T extends Retry> {
   put(key: string, row: T | null): void {
     this.out.length = 0;
     if (row) this.kind.packing.write(this.out, row);
-    const place = row && !this.inFlight.has(key) ? this.placeOf(row) : null;
-    this.upsert.run(key, row && this.out.view(), place?.rank ?? null, place?.turn ?? null, 1);
+    const spot = row && !this.inFlight.has(key) ? this.spotOf(row) : null;
+    this.upsert.run(key, row && this.out.view(), spot?.rank ?? null, spot?.turn ?? null, 1);
   }
 
   /** The row stays out of the queue, whatever changes it, until it is released. */
@@ -90,14 +90,14 @@ export class Backlog<T extends Retry> {
 
   /** Null if nothing can be sent now. */
   firstRank(): number | null {
-    const rank = this.firstPlace.get(0)?.rank ?? PARKED;
+    const rank = this.firstSpot.get(0)?.rank ?? PARKED;
     return rank === PARKED ? null : rank;
   }
 
   /** Returns parked rows whose time has come to the queue, and says when the next one's comes. */
   wake(now: number): number {
     for (const [key, bytes] of this.due.all(now)) this.put(key, { ...this.decode(bytes), notBefore: 0 });
-    return this.firstPlace.get(PARKED)?.turn ?? Infinity;
+    return this.firstSpot.get(PARKED)?.turn ?? Infinity;
   }
 
   /** The rows that are queued, parked or in flight. */
@@ -114,13 +114,13 @@ export class Backlog<T extends Retry> {
 
   restore(key: string, bytes: Buffer | null): void {
     if (!bytes) return void this.remove.run(key);
-    const place = this.placeOf(this.decode(bytes));
-    this.upsert.run(key, bytes, place?.rank ?? null, place?.turn ?? null, 0);
+    const spot = this.spotOf(this.decode(bytes));
+    this.upsert.run(key, bytes, spot?.rank ?? null, spot?.turn ?? null, 0);
   }
 
-  private placeOf(row: T): Place | null {
-    const place = this.kind.placeOf(row);
-    return place && row.notBefore > 0 ? { rank: PARKED, turn: row.notBefore } : place;
+  private spotOf(row: T): QueueSpot | null {
+    const spot = this.kind.spotOf(row);
+    return spot && row.notBefore > 0 ? { rank: PARKED, turn: row.notBefore } : spot;
   }
 
   private decode(bytes: Buffer): T {

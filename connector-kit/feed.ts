@@ -1,5 +1,5 @@
 import { hasCode } from '../runtime/errors';
-import type { Cursor, Position } from '../runtime/log/log';
+import type { Cursor, LogPosition } from '../runtime/log/log';
 import { eachPartition, requireTopic } from '../runtime/log/partitions';
 import type { LogRecord } from '../runtime/log/record-batch';
 import type { Connection } from '../runtime/service';
@@ -54,7 +54,7 @@ export class Feed<T> {
     return this.sources.every(({ endAtStart }, partition) => (this.progress.offsets[partition] ?? 0) >= endAtStart);
   }
 
-  get positions(): Position[] {
+  get positions(): LogPosition[] {
     return this.progress.offsets.map((offset, partition) => ({ topic: this.topic.name, partition, offset }));
   }
 

@@ -12,7 +12,7 @@ const figure = (version, available, causedAt = version * 1000) => ({
 });
 const push = (row, day = 'mon') => taken(beginPush(row, day), row);
 const showing = (available) => push(withFigure(undefined, figure(1, available)));
-const rankOf = (row) => listings.placeOf(row)?.rank ?? null;
+const rankOf = (row) => listings.spotOf(row)?.rank ?? null;
 
 test('a figure is ranked against what the channel shows, and not against the figure before it', () => {
   const after = (...figures) =>

@@ -1,7 +1,7 @@
 import { packing } from '../runtime/packing';
 import { type Infer, integer, optional, record, text, time } from '../runtime/shape';
 import type { Availability } from '../schemas/outbound';
-import { type Place, RANKS, type RowKind } from './backlog';
+import { type QueueSpot, RANKS, type RowKind } from './backlog';
 import type { Figure } from './options';
 import { NO_RETRY, retryFields } from './retry';
 
@@ -24,7 +24,7 @@ export const listing = record('Listing', {
 });
 export type Listing = Infer<typeof listing>;
 
-export const listings: RowKind<Listing> = { name: 'listing', packing: packing(listing), placeOf };
+export const listings: RowKind<Listing> = { name: 'listing', packing: packing(listing), spotOf };
 
 const UNSENT = { laterCausedAt: null, takenVersion: 0, shown: null, spent: 0, day: '', ...NO_RETRY };
 
@@ -33,7 +33,7 @@ function isCurrent(row: Listing): boolean {
   return row.version === row.takenVersion && row.available === row.shown;
 }
 
-function placeOf(row: Listing): Place | null {
+function spotOf(row: Listing): QueueSpot | null {
   if (isCurrent(row)) return null;
   const { available, shown, causedAt } = row;
   if (row.strikes > 0 && !row.suspect) return { rank: RANKS.retry, turn: causedAt };

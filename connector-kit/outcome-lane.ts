@@ -3,7 +3,7 @@ import type { Connection } from '../runtime/service';
 import { type Infer, identifier, integer, list, record, time } from '../runtime/shape';
 import { rowKey } from '../runtime/table';
 import { type Alert, outcomeKind } from '../schemas/outbound';
-import { type Backlog, type Place, RANKS, type RowKind } from './backlog';
+import { type Backlog, type QueueSpot, RANKS, type RowKind } from './backlog';
 import type { Lane, Parcel } from './lane';
 import { itemsSent } from './metrics';
 import type { OrderOutcome, Plan } from './options';
@@ -35,7 +35,7 @@ export type OwedLine = Infer<typeof owedLine>;
 export const owedLines: RowKind<OwedLine> = {
   name: 'line',
   packing: packing(owedLine),
-  placeOf({ outcomes, since, suspect }): Place {
+  spotOf({ outcomes, since, suspect }): QueueSpot {
     if (outcomes.some(isRejection)) return { rank: RANKS.rejection, turn: since };
     return { rank: suspect ? RANKS.retry : RANKS.outcome, turn: since };
   },

@@ -1,11 +1,12 @@
 import { destination, type Logger, pino } from 'pino';
 import { connect } from '../client/connect';
+import type { Variables } from '../runtime/variables';
 import { attachConnector, type Connector } from './connector';
 import type { ConnectorOptions } from './options';
 
 export type Surroundings = Readonly<{
   /** Where Stockline is, in the variables that its command reads. The default is `process.env`. */
-  variables?: Readonly<Record<string, string | undefined>>;
+  variables?: Variables;
   /** The default writes JSON lines to standard error. */
   logger?: Logger;
 }>;

@@ -1,4 +1,4 @@
-import type { Position } from './log/log';
+import type { LogPosition } from './log/log';
 import type { LogRecord, Records } from './log/record-batch';
 
 /** The names that Kafka Streams uses, so that tools made for its dead letters read ours. */
@@ -14,7 +14,7 @@ const MAX_CAUSE_LENGTH = 2000;
 
 export type Original = Pick<LogRecord, 'key' | 'value' | 'headers'>;
 
-export function addDeadLetter(records: Records, source: Position, original: Original, cause: string): void {
+export function addDeadLetter(records: Records, source: LogPosition, original: Original, cause: string): void {
   const ours = new Map<string, string>([
     [DEAD_LETTER_HEADERS.topic, source.topic],
     [DEAD_LETTER_HEADERS.partition, String(source.partition)],

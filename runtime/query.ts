@@ -1,5 +1,4 @@
-import type { Clock } from './clock';
-import type { Log } from './log/log';
+import type { LogAccess } from './log/log';
 import { partitionFor } from './log/partitioner';
 import { requirePublished } from './settings-feed';
 import { journalTopic } from './topic';
@@ -36,7 +35,7 @@ export interface QueryClient {
 export type AskPartition = (service: string, partition: number, name: string, args: unknown) => Promise<unknown>;
 
 /** Adds routing by key and fanning out to a way of asking one partition. */
-export function routedQueryClient(source: Readonly<{ log: Log; clock: Clock }>, ask: AskPartition): QueryClient {
+export function routedQueryClient(source: LogAccess, ask: AskPartition): QueryClient {
   const counts = new Map<string, number>();
   async function partitions(service: string): Promise<number> {
     let count = counts.get(service);

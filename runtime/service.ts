@@ -8,6 +8,7 @@ import type { Answer, QueryClient } from './query';
 import type { Destination, Relocation } from './relocation';
 import type { Rows, Table } from './table';
 import type { PackedTopic, Topic, TopicBase } from './topic';
+import type { Variables } from './variables';
 import type { Wire } from './wire/wire';
 
 /** What a service is made of. `S` is the type of the settings, about which the runtime knows nothing. */
@@ -38,8 +39,7 @@ export type Environment<S> = Connection &
   Readonly<{
     /** Where SQLite files go; null keeps them in memory. */
     dataDir: string | null;
-    /** The process's environment variables. */
-    variables: Readonly<Record<string, string | undefined>>;
+    variables: Variables;
     /** The newest settings that this process has read. */
     settings(): S;
   }>;

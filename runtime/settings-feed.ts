@@ -1,6 +1,5 @@
-import type { Clock } from './clock';
 import { StocklineError } from './errors';
-import type { Log } from './log/log';
+import type { LogAccess } from './log/log';
 import { readAll } from './log/read';
 import { type LogRecord, Records } from './log/record-batch';
 import { missingTopic, settingsTopic } from './topic';
@@ -20,10 +19,9 @@ export type Published = Readonly<{
   restoring?: string;
 }>;
 type Pause = Readonly<{ version: number; pausedUntil: number }>;
-type Source = Readonly<{ log: Log; clock: Clock }>;
 
 /** Null until `apply` has run. */
-export async function readPublished(source: Source): Promise<Published | null> {
+export async function readPublished(source: LogAccess): Promise<Published | null> {
   if (!(await source.log.describe([PARTITION.topic])).has(PARTITION.topic)) return null;
   let published: Published | null = null;
   for await (const { records } of readAll(source, PARTITION.topic, 0)) {
@@ -32,7 +30,7 @@ export async function readPublished(source: Source): Promise<Published | null> {
   return published;
 }
 
-export async function requirePublished(source: Source): Promise<Published> {
+export async function requirePublished(source: LogAccess): Promise<Published> {
   const published = await readPublished(source);
   if (!published) throw missingTopic(PARTITION.topic);
   refuseHalfRestored(published);
@@ -45,22 +43,22 @@ export function refuseHalfRestored(published: Published | null): void {
   throw new StocklineError('misconfigured', `this deployment is only partly restored; ${advice}`);
 }
 
-export async function publishSettings(source: Source, partitions: number, settings: unknown): Promise<Published> {
+export async function publishSettings(source: LogAccess, partitions: number, settings: unknown): Promise<Published> {
   await append(source, { partitions, settings });
   return requirePublished(source);
 }
 
 /** Keeps services from starting until the settings are next published. */
-export function publishRestoring(source: Source, published: Required<Omit<Published, 'version'>>): Promise<void> {
+export function publishRestoring(source: LogAccess, published: Required<Omit<Published, 'version'>>): Promise<void> {
   return append(source, published);
 }
 
 /** Asks relays and timers to wait, so that the messages in flight drain. A time in the past ends the pause. */
-export function publishPause(source: Source, pausedUntil: number): Promise<void> {
+export function publishPause(source: LogAccess, pausedUntil: number): Promise<void> {
   return append(source, { pausedUntil });
 }
 
-function append({ log }: Source, notice: object): Promise<void> {
+function append({ log }: LogAccess, notice: object): Promise<void> {
   const value = Buffer.from(JSON.stringify({ format: FORMAT, ...notice }));
   return log.append([{ ...PARTITION, records: new Records().add(null, value) }]);
 }
@@ -85,7 +83,7 @@ export class SettingsFeed<S> {
   readonly close: () => void;
 
   private constructor(
-    private readonly source: Source,
+    private readonly source: LogAccess,
     private readonly parse: (settings: unknown) => S,
     first: Published,
     onFailure: (error: unknown) => void,
@@ -109,7 +107,7 @@ export class SettingsFeed<S> {
   }
 
   static async open<S>(
-    source: Source,
+    source: LogAccess,
     parse: (settings: unknown) => S,
     onFailure: (error: unknown) => void,
   ): Promise<SettingsFeed<S>> {

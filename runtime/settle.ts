@@ -1,5 +1,5 @@
-import { type Clock, sleep } from './clock';
-import type { Checkpoint, Log, TopicPartition } from './log/log';
+import { sleep } from './clock';
+import type { Checkpoint, Log, LogAccess, TopicPartition } from './log/log';
 import { groupOf, missingTopic, type TopicBase } from './topic';
 
 /** The note on a processor's checkpoint while it has timers that are due. */
@@ -9,8 +9,6 @@ const FIRST_POLL_MS = 10;
 const LAST_POLL_MS = 250;
 /** More hops than the longest chain of messages that one input can start. */
 const MAX_ROUNDS = 16;
-
-type Source = Readonly<{ log: Log; clock: Clock }>;
 
 /** How far a topic's reader has got in one partition. */
 export type Lag = TopicPartition & Readonly<{ service: string; end: number; behind: number; busy: boolean }>;
@@ -34,7 +32,7 @@ export async function readLag(log: Log, topics: readonly TopicBase[]): Promise<L
 
 /** Waits until all that the first hop's topics hold now has been applied, then does the same for each later hop. */
 export async function settleHops(
-  source: Source,
+  source: LogAccess,
   hops: readonly (readonly TopicBase[])[],
   signal: AbortSignal,
 ): Promise<void> {
@@ -43,7 +41,7 @@ export async function settleHops(
 
 /** Waits until all input that is in the log now has had all of its effects, even while more keeps coming. */
 export async function settleAll(
-  source: Source,
+  source: LogAccess,
   topics: readonly TopicBase[],
   signal: AbortSignal,
   onWaiting?: (unfinished: readonly Lag[]) => void,
@@ -57,7 +55,7 @@ export async function settleAll(
 }
 
 async function waitFor(
-  { log, clock }: Source,
+  { log, clock }: LogAccess,
   lags: readonly Lag[],
   unfinished: (lag: Lag) => boolean,
   signal: AbortSignal,

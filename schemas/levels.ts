@@ -1,6 +1,7 @@
 import { EFFECTS, type LedgerEntry } from './ledger-entry';
 
 export type Level = { onHand: number; reserved: number };
+/** Where a SKU's stock is: its warehouse, and the channel that it is set aside for, if any. */
 export type Place = Readonly<{ warehouse: string; channel: string | null }>;
 export type PositionLevel = Place & Level;
 

@@ -1,5 +1,5 @@
 import { ByteReader, ByteWriter } from '../../runtime/bytes';
-import type { Position } from '../../runtime/log/log';
+import type { LogPosition } from '../../runtime/log/log';
 import { packing } from '../../runtime/packing';
 import { bytes, list, optional, record, text } from '../../runtime/shape';
 import { closedLettersTopic, deadLettersTopic } from '../../runtime/topic';
@@ -9,7 +9,7 @@ import type { FileWriter, Frame } from './file';
 const FRAME_BYTES = 2 ** 20;
 
 /** The first record of an inbound partition that the backup may not reflect. */
-export type InputPosition = Position & Readonly<{ topicId: string }>;
+export type InputPosition = LogPosition & Readonly<{ topicId: string }>;
 
 export type Manifest = Readonly<{ takenAt: number; partitions: number; settings: unknown; input: InputPosition[] }>;
 

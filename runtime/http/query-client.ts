@@ -1,8 +1,8 @@
 import { Agent, request } from 'node:http';
 import { text } from 'node:stream/consumers';
-import { type Clock, sleep } from '../clock';
+import { sleep } from '../clock';
 import { type ErrorCode, hasCode, messageOf, StocklineError } from '../errors';
-import type { Log, Member } from '../log/log';
+import type { LogAccess, Member } from '../log/log';
 import { type QueryClient, routedQueryClient } from '../query';
 import { groupOf } from '../topic';
 
@@ -16,7 +16,7 @@ export type QueryRequest = Readonly<{ service: string; partition: number; name: 
 export type QueryReply = Readonly<{ result?: unknown; error?: Readonly<{ code: ErrorCode; message: string }> }>;
 
 /** Finds each partition's owner through its consumer group, and asks it over HTTP. */
-export function httpQueryClient(source: Readonly<{ log: Log; clock: Clock }>, token: string | null): QueryClient {
+export function httpQueryClient(source: LogAccess, token: string | null): QueryClient {
   const agent = new Agent({ keepAlive: true });
   const known = new Map<string, Promise<Member[]>>();
 

@@ -1,3 +1,4 @@
+import type { Clock } from '../clock';
 import type { LogRecord, Records } from './record-batch';
 
 /**
@@ -16,9 +17,9 @@ export interface Log {
   /** Durable once it resolves. Each partition's records arrive in order, but a retry may repeat a run of them. */
   append(writes: readonly Write[]): Promise<void>;
   /** Reads committed records from an offset on. `onReady` is called whenever `take` has something new to say. */
-  follow(from: Position, onReady: () => void): Cursor;
+  follow(from: LogPosition, onReady: () => void): Cursor;
   /** Deletes the records before each position. */
-  trim(before: readonly Position[]): Promise<void>;
+  trim(before: readonly LogPosition[]): Promise<void>;
   /** Fences every earlier writer of that id. When it resolves, their open transaction is committed or aborted. */
   openWriter(id: string): Promise<Writer>;
   join(spec: GroupSpec): Membership;
@@ -28,8 +29,11 @@ export interface Log {
   close(): Promise<void>;
 }
 
+/** All that is needed to use a log, and to wait for it. */
+export type LogAccess = Readonly<{ log: Log; clock: Clock }>;
+
 export type TopicPartition = Readonly<{ topic: string; partition: number }>;
-export type Position = TopicPartition & Readonly<{ offset: number }>;
+export type LogPosition = TopicPartition & Readonly<{ offset: number }>;
 export type Write = TopicPartition & Readonly<{ records: Records }>;
 
 /** `id` differs between two topics that had the same name at different times. */

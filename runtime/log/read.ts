@@ -1,14 +1,14 @@
-import { Bell, type Clock } from '../clock';
+import { Bell } from '../clock';
 import { StocklineError } from '../errors';
-import type { Log, Page, Position } from './log';
+import type { LogAccess, LogPosition, Page } from './log';
 
 /** Longer than the transaction timeout, because an open transaction holds a reader back until it ends. */
 const STALL_MS = 75_000;
 
 /** Reads one partition from an offset up to `end`, page by page, and fails if it stops making progress. */
 export async function* readRange(
-  { log, clock }: Readonly<{ log: Log; clock: Clock }>,
-  from: Position,
+  { log, clock }: LogAccess,
+  from: LogPosition,
   end: number,
   signal?: AbortSignal,
 ): AsyncGenerator<Page> {
@@ -37,11 +37,7 @@ export async function* readRange(
 }
 
 /** Reads all that one partition holds now. */
-export async function* readAll(
-  source: Readonly<{ log: Log; clock: Clock }>,
-  topic: string,
-  partition: number,
-): AsyncGenerator<Page> {
+export async function* readAll(source: LogAccess, topic: string, partition: number): AsyncGenerator<Page> {
   for (const { start, end } of await source.log.bounds([{ topic, partition }])) {
     yield* readRange(source, { topic, partition, offset: start }, end);
   }

@@ -1,5 +1,5 @@
 import { addDeadLetter, type Original } from '../dead-letter';
-import type { Position } from '../log/log';
+import type { LogPosition } from '../log/log';
 import { readRange } from '../log/read';
 import type { LogRecord } from '../log/record-batch';
 import { Writes } from '../log/writes';
@@ -8,7 +8,7 @@ import type { PackHeader } from '../pack';
 import type { Connection } from '../service';
 import { deadLettersTopic, type Topic } from '../topic';
 
-export type Refusal = Readonly<{ source: Position; relayed: boolean; message: unknown; cause: string }>;
+export type Refusal = Readonly<{ source: LogPosition; relayed: boolean; message: unknown; cause: string }>;
 type Emitted = Readonly<{ topic: Topic<unknown>; partition: number; value: unknown }>;
 
 /** All that one partition's batch has to say, apart from its rows. */
@@ -64,7 +64,7 @@ class Originals {
 
   constructor(private readonly connection: Connection) {}
 
-  async at(source: Position): Promise<LogRecord | undefined> {
+  async at(source: LogPosition): Promise<LogRecord | undefined> {
     const key = `${source.topic}/${source.partition}`;
     const find = (): LogRecord | undefined => this.pages.get(key)?.find(({ offset }) => offset === source.offset);
     if (find()) return find();

@@ -1,5 +1,5 @@
 import { sleep } from '../clock';
-import type { Position } from '../log/log';
+import type { LogPosition } from '../log/log';
 import { readRange } from '../log/read';
 import type { Records } from '../log/record-batch';
 import { checkFormat } from '../pack';
@@ -20,7 +20,7 @@ export class Journal {
   private constructor(
     readonly id: string,
     /** Where the journal starts, or could be trimmed to. */
-    public start: Position,
+    public start: LogPosition,
     readonly store: Store,
     private readonly minTrimBytes: number,
   ) {}
@@ -76,7 +76,7 @@ export class Journal {
 export async function replay(
   env: Pick<StageEnvironment<unknown>, 'log' | 'clock' | 'cache'>,
   store: Store,
-  from: Position,
+  from: LogPosition,
   end: number,
   signal?: AbortSignal,
 ): Promise<void> {

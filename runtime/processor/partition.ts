@@ -1,5 +1,5 @@
 import assert from 'node:assert';
-import type { Position, Write } from '../log/log';
+import type { LogPosition, Write } from '../log/log';
 import { Records, sealBatches } from '../log/record-batch';
 import { PackReader } from '../pack';
 import type { Answer } from '../query';
@@ -170,7 +170,7 @@ export class Partition<S, M> {
   }
 
   /** Where its topics can be trimmed to, leaving out those that have not moved since the last call. */
-  takeTrims(withInboxes: boolean): Position[] {
+  takeTrims(withInboxes: boolean): LogPosition[] {
     const moved = [this.journal.start, ...(withInboxes ? this.positions() : [])].filter(
       ({ topic, offset }) => offset > (this.trimmed.get(topic) ?? 0),
     );
@@ -178,7 +178,7 @@ export class Partition<S, M> {
     return moved;
   }
 
-  private positions(): Position[] {
+  private positions(): LogPosition[] {
     return this.inboxes.map(({ topic, offset }) => ({ topic: topic.name, partition: this.index, offset }));
   }
 
@@ -199,7 +199,7 @@ export class Partition<S, M> {
     this.journal.store.close(options);
   }
 
-  private handle(pack: PackReader<M>, position: Position): void {
+  private handle(pack: PackReader<M>, position: LogPosition): void {
     const { context, env } = this;
     const marks = context.rows(marksTable);
     // A sender's order holds only within one inbox, because a live message overtakes the bulk ones before it.
@@ -220,7 +220,7 @@ export class Partition<S, M> {
     context.afterCommit(() => env.meters.messages.inc({ service: env.service, topic: position.topic }, handled));
   }
 
-  private deadLetter(pack: PackReader<M>, position: Position, message: M, cause: string): void {
+  private deadLetter(pack: PackReader<M>, position: LogPosition, message: M, cause: string): void {
     const { context, env } = this;
     const input = relayedFrom(pack.source);
     const source = input ? { ...input, offset: pack.sequence } : position;

@@ -60,6 +60,8 @@ export const ordersInbox = packedTopic('orders.inbox', message, {
   reader: 'orders',
 });
 
+export type OrderName = Readonly<{ channel: string; orderId: string }>;
+
 /** Chooses an order's partition, and names the order in the ledger's entries. */
 export function orderKey(channel: string, orderId: string): string {
   return `${channel}/${orderId}`;

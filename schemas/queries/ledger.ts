@@ -1,4 +1,5 @@
 import { query } from '../../runtime/query';
+import type { Place } from '../levels';
 
 export type PositionView = Readonly<{
   warehouse: string;
@@ -60,7 +61,7 @@ export type ChannelSteps = Readonly<{
   /** Why the figure is 0 whatever the stock, if it is. */
   notOffered: 'waiting_for_catalog' | 'no_stock_reported' | 'not_listed' | null;
   /** The positions that serve the channel, in order of preference. The next three figures are their sums. */
-  positions: readonly Readonly<{ warehouse: string; channel: string | null }>[];
+  positions: readonly Place[];
   onHand: number;
   reserved: number;
   withheld: number;

@@ -1,5 +1,6 @@
 import { query } from '../../runtime/query';
 import type { OrderEvent } from '../inbound';
+import type { OrderName } from '../messages/orders';
 import type { Outcome } from '../outbound';
 
 export type OrderLineView = Readonly<{
@@ -52,6 +53,6 @@ export type OrderPage = Readonly<{ orders: readonly OrderSummary[]; next: string
 /** `lines` were answered in the last 24 hours, and `conflicts` are those of them that stock could not cover. */
 export type OrderHealth = Readonly<{ open: number; stranded: number; lines: number; conflicts: number }>;
 
-export const orderQuery = query<{ channel: string; orderId: string }, OrderView | null>('orders', 'order');
+export const orderQuery = query<OrderName, OrderView | null>('orders', 'order');
 export const orderPageQuery = query<OrderPageRequest, OrderPage>('orders', 'order-page');
 export const orderHealthQuery = query<null, OrderHealth>('orders', 'order-health');

@@ -1,6 +1,6 @@
 import type { Limits } from '../../connector-kit/options';
 import { StocklineError } from '../../runtime/errors';
-import type { Environment } from '../../schemas/service';
+import type { Variables } from '../../runtime/variables';
 import type { Endpoint } from './webhook';
 
 const PREFIX = 'STOCKLINE_WEBHOOK_';
@@ -16,7 +16,6 @@ const NUMBERS = {
 } as const;
 const NAMES = ['URL', 'SECRET', 'TIME_ZONE', ...Object.keys(NUMBERS)];
 
-type Variables = Environment['variables'];
 export type Webhook = Readonly<{ endpoint: Endpoint; limits: Partial<Limits> }>;
 
 /** Null if the channel has no URL. A variable with the channel's name at its end overrides the one without. */

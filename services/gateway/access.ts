@@ -1,7 +1,8 @@
 import type { IncomingMessage } from 'node:http';
-import { readEnvironment, type Variables } from '../../client/environment';
+import { readEnvironment } from '../../client/environment';
 import { StocklineError } from '../../runtime/errors';
 import { bearsToken, isLoopback, namesLoopback } from '../../runtime/http/access';
+import type { Variables } from '../../runtime/variables';
 import { Refusal } from './refusal';
 
 /** `open` is for what holds no data, and for webhooks, whose signatures are checked with their bodies. */

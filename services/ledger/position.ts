@@ -1,5 +1,6 @@
 import { flag, type Infer, identifier, integer, list, optional, record, time } from '../../runtime/shape';
 import { rowKey } from '../../runtime/table';
+import type { Place } from '../../schemas/levels';
 import type { Settings } from '../../schemas/settings';
 
 export const movementShape = record('Movement', {
@@ -59,7 +60,7 @@ export function emptyPosition(warehouse: string, channel: string | null): Positi
   };
 }
 
-export function positionKey(sku: string, position: Pick<Position, 'warehouse' | 'channel'>): string {
+export function positionKey(sku: string, position: Place): string {
   return rowKey(sku, position.warehouse, position.channel ?? '');
 }
 

@@ -1,5 +1,6 @@
 import { flag, type Infer, identifier, integer, optional, record, text, time } from '../../runtime/shape';
 import { type Rows, rowKey, table } from '../../runtime/table';
+import type { Place } from '../../schemas/levels';
 import { type SnapshotScope, snapshotTimes } from '../../schemas/messages/ledger-stock';
 import { snapshotsInbox } from '../../schemas/messages/snapshots';
 import type { Context } from '../../schemas/service';
@@ -30,7 +31,6 @@ export const blankTable = table('snapshot_blank', time, { expiresAt: (expiresAt)
 export const completeTable = table('snapshot_complete', completeShape);
 export const MARK_TABLES = [seenTable, blankTable, completeTable];
 
-type Place = Pick<Position, 'warehouse' | 'channel'>;
 type Progress = SnapshotScope & { type: 'rowsBooked'; rows: number };
 
 /** Remembers which positions each snapshot named, and tells the snapshots service how many there are. */

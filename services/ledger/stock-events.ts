@@ -1,3 +1,4 @@
+import type { Place } from '../../schemas/levels';
 import type { StockMessage } from '../../schemas/messages/ledger-stock';
 import { MAX_UNITS } from '../../schemas/values';
 import { move } from './bookings';
@@ -9,8 +10,6 @@ import { findPosition, openPosition, type Sku } from './sku';
 
 /** All of a SKU's positions share one row, which must fit in a journal record. */
 const MAX_POSITIONS = 2000;
-
-type Place = Pick<Position, 'warehouse' | 'channel'>;
 
 function admit(ledger: Ledger, { name, row }: Sku, { warehouse, channel }: Place): Position | undefined {
   if (row.positions.length < MAX_POSITIONS) return openPosition(row, warehouse, channel);

@@ -6,7 +6,7 @@ const FORMAT = 2;
 const TABLE = 'CREATE TABLE bookmark (id INTEGER PRIMARY KEY, "offset" INTEGER, "index" INTEGER, sum INTEGER)';
 
 /** A mail's place in the outbox: its record's offset, and its number within that record. */
-export type Place = Readonly<{ offset: number; index: number }>;
+export type OutboxSpot = Readonly<{ offset: number; index: number }>;
 
 /**
  * The last mail that was dealt with. The group's offset moves only after a whole page, which can be thousands of
@@ -14,23 +14,23 @@ export type Place = Readonly<{ offset: number; index: number }>;
  */
 export class Bookmark {
   private readonly db: Database.Database;
-  private readonly save: Database.Statement<Place>;
-  private last: Place;
+  private readonly save: Database.Statement<OutboxSpot>;
+  private last: OutboxSpot;
 
   constructor(path: string | null, topicId: string) {
     this.db = openCache(path, `${FORMAT} ${topicId}`, TABLE);
     this.save = this.db.prepare('REPLACE INTO bookmark VALUES (0, :offset, :index, :offset + :index)');
     const select = 'SELECT "offset", "index" FROM bookmark WHERE sum = "offset" + "index"';
-    this.last = this.db.prepare<[], Place>(select).get() ?? { offset: -1, index: 0 };
+    this.last = this.db.prepare<[], OutboxSpot>(select).get() ?? { offset: -1, index: 0 };
   }
 
-  hasPassed({ offset, index }: Place): boolean {
+  hasPassed({ offset, index }: OutboxSpot): boolean {
     return offset === this.last.offset ? index <= this.last.index : offset < this.last.offset;
   }
 
-  moveTo(place: Place): void {
-    this.save.run(place);
-    this.last = place;
+  moveTo(spot: OutboxSpot): void {
+    this.save.run(spot);
+    this.last = spot;
   }
 
   close(): void {

@@ -36,11 +36,11 @@ export function sender(env: Environment, settings: SmtpSettings): Consumer {
           const reader = new PackReader(mailerOutbox.packing, record);
           for (let index = 0; !reader.done; index++) {
             const mail = reader.next();
-            const place = { offset: record.offset, index };
-            if (bookmark.hasPassed(place)) continue;
+            const spot = { offset: record.offset, index };
+            if (bookmark.hasPassed(spot)) continue;
             signal.throwIfAborted();
             await deliver(smtp, mail);
-            bookmark.moveTo(place);
+            bookmark.moveTo(spot);
           }
         }
       }

@@ -1,9 +1,9 @@
 import { createHash } from 'node:crypto';
 import { createTransport, type NodemailerError, type Transporter } from 'nodemailer';
 import { messageOf, StocklineError } from '../../runtime/errors';
+import type { Variables } from '../../runtime/variables';
 import { addressIn } from '../../schemas/email-address';
 import type { Mail } from '../../schemas/messages/mailer';
-import type { Environment } from '../../schemas/service';
 
 const CONNECT_TIMEOUT_MS = 10_000;
 const SILENCE_TIMEOUT_MS = 60_000;
@@ -13,7 +13,7 @@ export type SmtpSettings = Readonly<{ url: string; from: string; domain: string;
 export type Delivery = Readonly<{ result: 'sent' | 'deferred' | 'refused'; reply: string }>;
 
 /** Null when mail is not set up. No message repeats the URL, which may hold a password. */
-export function smtpSettings({ SMTP_URL: url, SMTP_FROM: from = '' }: Environment['variables']): SmtpSettings | null {
+export function smtpSettings({ SMTP_URL: url, SMTP_FROM: from = '' }: Variables): SmtpSettings | null {
   if (!url) return null;
   const parsed = URL.canParse(url) ? new URL(url) : null;
   if (!parsed?.hostname || !['smtp:', 'smtps:'].includes(parsed.protocol)) {

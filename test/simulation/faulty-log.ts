@@ -1,4 +1,4 @@
-import type { Cursor, Log, Page, Position } from '../../runtime/log/log';
+import type { Cursor, Log, LogPosition, Page } from '../../runtime/log/log';
 import { FaultyMembership } from './faulty-membership';
 import type { Network } from './network';
 
@@ -49,7 +49,7 @@ export function faultyLog(log: Log, network: Network): FaultyLog {
 }
 
 /** Pages arrive late and cut at random, so a restore takes time, and a relay's second try packs differently. */
-function slowCursor(log: Log, from: Position, onReady: () => void, network: Network): Cursor {
+function slowCursor(log: Log, from: LogPosition, onReady: () => void, network: Network): Cursor {
   let rest: Page | null = null;
   let arrived = false;
   let cancel: (() => void) | null = null;

@@ -1,7 +1,7 @@
 import type { Statement } from 'better-sqlite3';
 import type { Clock } from '../../clock';
 import { StocklineError } from '../../errors';
-import type { Cursor, Page, Position } from '../log';
+import type { Cursor, LogPosition, Page } from '../log';
 import type { BatchStore } from './batch-store';
 import type { Database } from './database';
 import type { TopicStore } from './topic-store';
@@ -31,7 +31,7 @@ export class Followers {
     this.selectEnds = database.prepare<[], [number, number]>('SELECT id, end FROM partitions').raw();
   }
 
-  follow(from: Position, onReady: () => void): Cursor {
+  follow(from: LogPosition, onReady: () => void): Cursor {
     let partition: number;
     try {
       partition = this.topics.idOf(from);
@@ -61,7 +61,7 @@ export class Followers {
     this.byPartition.clear();
   }
 
-  private take(follower: Follower, { topic, partition }: Position): Page | null {
+  private take(follower: Follower, { topic, partition }: LogPosition): Page | null {
     const { offset } = follower;
     const page = this.batches.read(follower.partition, offset);
     // Read second, so that a trim by another process between the two reads cannot pass for a gap.

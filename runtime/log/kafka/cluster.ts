@@ -4,7 +4,7 @@ import { messageOf, StocklineError } from '../../errors';
 import type { TopicPartition } from '../log';
 import { nameOf } from './connection';
 import { Connections, type Purpose, type Work } from './connections';
-import { Attempts, Code, isRefusal, Missing, Refusal, throwIfRefused } from './failures';
+import { Attempts, BrokerRefusal, Code, isRefusal, Missing, throwIfRefused } from './failures';
 import type { Address, KafkaOptions } from './options';
 import { type Metadata, metadataRequest, type TopicMetadata } from './requests';
 
@@ -97,7 +97,7 @@ export class Cluster {
     if (!known || known.error === Code.unknownTopic) throw new Missing(`the topic ${topic} does not exist`);
     throwIfRefused(known.error);
     if (known.leaders[partition] === undefined) throw new Missing(`the topic ${topic} has no partition ${partition}`);
-    throw new Refusal(Code.noLeader);
+    throw new BrokerRefusal(Code.noLeader);
   }
 
   async atCoordinator<Answer>(
@@ -150,7 +150,7 @@ export class Cluster {
         this.lastAnswered = address;
         return answer;
       } catch (error) {
-        if (error instanceof Refusal || error instanceof StocklineError) throw error;
+        if (error instanceof BrokerRefusal || error instanceof StocklineError) throw error;
         failure = error;
       }
     }

@@ -19,7 +19,7 @@ export function nameOf({ host, port }: Address): string {
  * One socket to one broker, used by one caller at a time. It never reconnects: kafkajs would keep the bytes of a
  * half-read answer and misread every later one.
  */
-export class Connection {
+export class BrokerConnection {
   readonly broker: Broker;
   private readonly channel: Channel;
   private socket: Socket | null = null;
@@ -62,7 +62,7 @@ export class Connection {
   }
 
   /** Fails as soon as the socket does, whatever kafkajs makes of that. An answer that is late closes the socket. */
-  run<Answer>(work: (connection: Connection) => Promise<Answer>, timeoutMs: number): Promise<Answer> {
+  run<Answer>(work: (connection: BrokerConnection) => Promise<Answer>, timeoutMs: number): Promise<Answer> {
     return new Promise<Answer>((resolve, reject) => {
       if (this.failure) throw this.failure;
       const working = work(this);

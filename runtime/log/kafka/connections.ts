@@ -1,5 +1,5 @@
 import { StocklineError } from '../../errors';
-import { Connection, nameOf } from './connection';
+import { BrokerConnection, nameOf } from './connection';
 import type { Address, KafkaAccess } from './options';
 
 /**
@@ -12,13 +12,13 @@ export type Purpose = 'admin' | 'write' | 'poll' | 'heartbeat';
 const MAX_ADMIN_CONNECTIONS = 4;
 export const REQUEST_TIMEOUT_MS = 15_000;
 
-type Pool = { idle: Connection[]; busy: number; waiting: ((failure: unknown) => void)[] };
+type Pool = { idle: BrokerConnection[]; busy: number; waiting: ((failure: unknown) => void)[] };
 
-export type Work<Answer> = (connection: Connection) => Promise<Answer>;
+export type Work<Answer> = (connection: BrokerConnection) => Promise<Answer>;
 
 export class Connections {
   private readonly pools = new Map<string, Pool>();
-  private readonly all = new Set<Connection>();
+  private readonly all = new Set<BrokerConnection>();
   private closed: StocklineError | null = null;
 
   constructor(private readonly access: KafkaAccess) {}
@@ -37,7 +37,7 @@ export class Connections {
     if (this.closed) throw this.closed;
     pool.busy++;
     const idle = this.takeIdle(pool);
-    const connection = idle ?? new Connection(address, this.access);
+    const connection = idle ?? new BrokerConnection(address, this.access);
     this.all.add(connection);
     try {
       if (!idle) await connection.open();
@@ -65,7 +65,7 @@ export class Connections {
     return pool;
   }
 
-  private takeIdle(pool: Pool): Connection | null {
+  private takeIdle(pool: Pool): BrokerConnection | null {
     for (let connection = pool.idle.pop(); connection; connection = pool.idle.pop()) {
       if (connection.alive) return connection;
       this.all.delete(connection);

@@ -1,5 +1,5 @@
 import type { StocklineError } from '../../errors';
-import type { Cursor, Page, Position } from '../log';
+import type { Cursor, LogPosition, Page } from '../log';
 import { type AbortedTransaction, type LogRecord, offsetAfter, readBatches } from '../record-batch';
 import type { Attempts } from './failures';
 
@@ -29,7 +29,7 @@ export class KafkaCursor implements Cursor {
   private failure: StocklineError | null = null;
 
   constructor(
-    from: Position,
+    from: LogPosition,
     private readonly onReady: () => void,
     private readonly askForMore: (cursor: KafkaCursor) => void,
   ) {

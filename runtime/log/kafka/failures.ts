@@ -38,7 +38,7 @@ const FINAL: readonly Readonly<{ codes: readonly number[]; meaning: ErrorCode; a
 ];
 
 /** A broker's answer that carries an error code. */
-export class Refusal extends Error {
+export class BrokerRefusal extends Error {
   constructor(
     readonly code: number,
     detail?: string,
@@ -52,20 +52,20 @@ export class Refusal extends Error {
 export class Missing extends Error {}
 
 export function throwIfRefused(code: number, detail?: string): void {
-  if (code !== Code.none) throw new Refusal(code, detail);
+  if (code !== Code.none) throw new BrokerRefusal(code, detail);
 }
 
-export function isRefusal(error: unknown, ...codes: number[]): error is Refusal {
-  return error instanceof Refusal && codes.includes(error.code);
+export function isRefusal(error: unknown, ...codes: number[]): error is BrokerRefusal {
+  return error instanceof BrokerRefusal && codes.includes(error.code);
 }
 
 type KafkajsError = { type?: string; code?: unknown; errors?: unknown[]; partitions?: { error: unknown }[] };
 
 /** kafkajs reports a broker's code in three shapes. */
-export function refusalIn(error: unknown): Refusal | null {
+export function refusalIn(error: unknown): BrokerRefusal | null {
   if (typeof error !== 'object' || error === null) return null;
   const { type, code, errors, partitions }: KafkajsError = error;
-  if (type !== undefined && typeof code === 'number') return new Refusal(code, messageOf(error));
+  if (type !== undefined && typeof code === 'number') return new BrokerRefusal(code, messageOf(error));
   return refusalIn(errors?.[0] ?? partitions?.[0]?.error);
 }
 

@@ -1,9 +1,9 @@
 import { StocklineError } from '../../errors';
-import type { Cursor, Position } from '../log';
+import type { Cursor, LogPosition } from '../log';
 import type { Cluster } from './cluster';
 import { REQUEST_TIMEOUT_MS } from './connections';
 import { KafkaCursor, PAGE_BYTES } from './cursor';
-import { Attempts, Code, Refusal } from './failures';
+import { Attempts, BrokerRefusal, Code } from './failures';
 import type { Address } from './options';
 import { type Fetched, fetchRequest } from './requests';
 import { keyOf } from './wire';
@@ -35,7 +35,7 @@ export class Fetcher {
 
   constructor(private readonly cluster: Cluster) {}
 
-  follow(from: Position, onReady: () => void): Cursor {
+  follow(from: LogPosition, onReady: () => void): Cursor {
     return new KafkaCursor(from, onReady, this.enqueue);
   }
 
@@ -116,7 +116,7 @@ export class Fetcher {
     if (fetched?.error === Code.none) {
       cursor.attempts = null;
       if (!cursor.receive(fetched.bytes, fetched.aborted)) this.enqueue(cursor);
-    } else void this.reroute(cursor, new Refusal(fetched?.error ?? Code.noLeader));
+    } else void this.reroute(cursor, new BrokerRefusal(fetched?.error ?? Code.noLeader));
   }
 
   /** Finds the cursor's leader, after a failure or for the first time, for as long as that takes. */

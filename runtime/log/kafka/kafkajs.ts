@@ -86,7 +86,7 @@ const silent = { namespace: (): unknown => silent, debug(): void {}, warn(): voi
 
 /** A kafkajs broker on one socket, and the channel that takes requests that kafkajs does not know. */
 export function createBroker(options: SocketOptions): { broker: Broker; channel: Channel } {
-  // kafkajs's request timeout polls ten times a second and leaves the socket open, so `Connection` has its own.
+  // kafkajs's request timeout polls ten times a second and leaves the socket open, so `BrokerConnection` has its own.
   const connectionPool = new KafkajsPool({ ...options, logger: silent, enforceRequestTimeout: false });
   const [channel] = connectionPool.pool;
   const queue = channel.requestQueue;

@@ -1,4 +1,4 @@
-import type { Bounds, Position, TopicPartition } from '../log';
+import type { Bounds, LogPosition, TopicPartition } from '../log';
 import type { Cluster } from './cluster';
 import type { Broker } from './kafkajs';
 import { byTopic, groupBy, keyOf } from './wire';
@@ -31,7 +31,7 @@ export async function readBounds(cluster: Cluster, partitions: readonly TopicPar
   return partitions.map((each) => ({ start: starts.get(keyOf(each)) ?? 0, end: ends.get(keyOf(each)) ?? 0 }));
 }
 
-export function deleteBefore(cluster: Cluster, positions: readonly Position[]): Promise<void> {
+export function deleteBefore(cluster: Cluster, positions: readonly LogPosition[]): Promise<void> {
   return atLeaders(cluster, 'trim', positions, async (broker, led) => {
     // kafkajs reads the errors of only one topic in an answer.
     for (const topic of byTopic(led, ({ partition, offset }) => ({ partition, offset }))) {

@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { type ConnectionOptions, createSecureContext } from 'node:tls';
 import type { Logger } from 'pino';
 import { messageOf, StocklineError } from '../../errors';
+import type { Variables } from '../../variables';
 
 export type Address = Readonly<{ host: string; port: number }>;
 
@@ -26,28 +27,26 @@ export type KafkaOptions = KafkaAccess &
     patienceMs?: number;
   }>;
 
-type Environment = Readonly<Record<string, string | undefined>>;
-
 const PROTOCOLS = ['PLAINTEXT', 'SSL', 'SASL_PLAINTEXT', 'SASL_SSL'];
 const MECHANISMS = ['SCRAM-SHA-512', 'SCRAM-SHA-256', 'PLAIN'];
 const ADDRESS = /^(?:[a-z_]+:\/\/)?(?:\[([\da-f:.]+)\]|([\w.-]+))(?::(\d{1,5}))?$/i;
 
 /** Reads the `KAFKA_*` variables. An empty variable counts as unset. */
-export function kafkaOptionsFrom(env: Environment): KafkaAccess {
-  const protocol = oneOf(env, 'KAFKA_SECURITY_PROTOCOL', PROTOCOLS);
+export function kafkaOptionsFrom(variables: Variables): KafkaAccess {
+  const protocol = oneOf(variables, 'KAFKA_SECURITY_PROTOCOL', PROTOCOLS);
   const secure = protocol.endsWith('SSL');
   const sasl = protocol.startsWith('SASL');
   // Going on without them would send in the clear, or anonymously, what the operator meant to protect.
-  for (const [name, value] of Object.entries(env)) {
+  for (const [name, value] of Object.entries(variables)) {
     if (value && ((!secure && name.startsWith('KAFKA_SSL_')) || (!sasl && name.startsWith('KAFKA_SASL_')))) {
       throw wrong(`${name} is set, but KAFKA_SECURITY_PROTOCOL is ${protocol}, which does not use it`);
     }
   }
   return {
-    brokers: brokersFrom(env.KAFKA_BOOTSTRAP_SERVERS ?? ''),
-    clientId: env.KAFKA_CLIENT_ID || undefined,
-    tls: secure ? tlsFrom(env) : undefined,
-    login: sasl ? loginFrom(env) : undefined,
+    brokers: brokersFrom(variables.KAFKA_BOOTSTRAP_SERVERS ?? ''),
+    clientId: variables.KAFKA_CLIENT_ID || undefined,
+    tls: secure ? tlsFrom(variables) : undefined,
+    login: sasl ? loginFrom(variables) : undefined,
   };
 }
 
@@ -56,8 +55,8 @@ function wrong(message: string): StocklineError {
 }
 
 /** The first choice is the default. */
-function oneOf(env: Environment, name: string, choices: readonly string[]): string {
-  const choice = env[name]?.trim().toUpperCase() || choices[0];
+function oneOf(variables: Variables, name: string, choices: readonly string[]): string {
+  const choice = variables[name]?.trim().toUpperCase() || choices[0];
   if (choice === undefined || !choices.includes(choice)) throw wrong(`${name} must be one of ${choices.join(', ')}`);
   return choice;
 }
@@ -76,8 +75,8 @@ function brokersFrom(list: string): Address[] {
   });
 }
 
-function fileNamedBy(env: Environment, name: string): string | undefined {
-  const path = env[name];
+function fileNamedBy(variables: Variables, name: string): string | undefined {
+  const path = variables[name];
   try {
     return path ? readFileSync(path, 'utf8') : undefined;
   } catch {
@@ -86,24 +85,25 @@ function fileNamedBy(env: Environment, name: string): string | undefined {
   }
 }
 
-function tlsFrom(env: Environment): ConnectionOptions {
-  const ca = fileNamedBy(env, 'KAFKA_SSL_CA_LOCATION');
-  const cert = fileNamedBy(env, 'KAFKA_SSL_CERTIFICATE_LOCATION');
-  const key = fileNamedBy(env, 'KAFKA_SSL_KEY_LOCATION');
+function tlsFrom(variables: Variables): ConnectionOptions {
+  const ca = fileNamedBy(variables, 'KAFKA_SSL_CA_LOCATION');
+  const cert = fileNamedBy(variables, 'KAFKA_SSL_CERTIFICATE_LOCATION');
+  const key = fileNamedBy(variables, 'KAFKA_SSL_KEY_LOCATION');
   if (ca !== undefined && !ca.includes('-----BEGIN')) throw wrong('KAFKA_SSL_CA_LOCATION must name a PEM file');
   if (!cert !== !key) throw wrong('KAFKA_SSL_CERTIFICATE_LOCATION and KAFKA_SSL_KEY_LOCATION must be set together');
   try {
-    return { secureContext: createSecureContext({ ca, cert, key, passphrase: env.KAFKA_SSL_KEY_PASSWORD }) };
+    return { secureContext: createSecureContext({ ca, cert, key, passphrase: variables.KAFKA_SSL_KEY_PASSWORD }) };
   } catch (error) {
     throw wrong(`the client certificate or its key (KAFKA_SSL_*) cannot be used: ${messageOf(error)}`);
   }
 }
 
-function loginFrom(env: Environment): Login {
-  const username = env.KAFKA_SASL_USERNAME;
-  const password = env.KAFKA_SASL_PASSWORD || fileNamedBy(env, 'KAFKA_SASL_PASSWORD_FILE')?.replace(/\r?\n$/, '');
+function loginFrom(variables: Variables): Login {
+  const username = variables.KAFKA_SASL_USERNAME;
+  const password =
+    variables.KAFKA_SASL_PASSWORD || fileNamedBy(variables, 'KAFKA_SASL_PASSWORD_FILE')?.replace(/\r?\n$/, '');
   if (!username || !password) {
     throw wrong('SASL needs KAFKA_SASL_USERNAME, and KAFKA_SASL_PASSWORD or KAFKA_SASL_PASSWORD_FILE');
   }
-  return { mechanism: oneOf(env, 'KAFKA_SASL_MECHANISM', MECHANISMS), username, password: () => password };
+  return { mechanism: oneOf(variables, 'KAFKA_SASL_MECHANISM', MECHANISMS), username, password: () => password };
 }

@@ -3,7 +3,7 @@ import { sealInto } from '../batch-sealer';
 import type { TopicPartition } from '../log';
 import type { AbortedTransaction } from '../record-batch';
 import type { BatchBody } from '../records';
-import { Code, Refusal, throwIfRefused } from './failures';
+import { BrokerRefusal, Code, throwIfRefused } from './failures';
 import type { Exchange } from './kafkajs';
 import type { Address } from './options';
 import { type Api, byTopic, exchange, keyOf, RequestWriter } from './wire';
@@ -158,11 +158,11 @@ export function addPartitionsRequest(producer: Producer, partitions: readonly To
       for (let left = from.int32(); left > 0; left--) {
         const code = from.skip(4).int16();
         if (code === Code.notAttempted) skipped = true;
-        else if (code === Code.topicForbidden) throw new Refusal(code, `not authorised to write to ${topic}`);
+        else if (code === Code.topicForbidden) throw new BrokerRefusal(code, `not authorised to write to ${topic}`);
         else throwIfRefused(code);
       }
     }
-    if (skipped) throw new Refusal(Code.notAttempted);
+    if (skipped) throw new BrokerRefusal(Code.notAttempted);
   });
 }
 

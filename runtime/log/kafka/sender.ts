@@ -2,7 +2,7 @@ import { sequenceAfter } from '../batch-sealer';
 import type { TopicPartition, Write } from '../log';
 import { type BatchBody, joinBodies } from '../records';
 import type { Cluster } from './cluster';
-import { Attempts, Code, Refusal } from './failures';
+import { Attempts, BrokerRefusal, Code } from './failures';
 import type { Address } from './options';
 import { type Producer, produceRequest } from './requests';
 import { keyOf } from './wire';
@@ -100,7 +100,7 @@ export class Sender {
       for (const queue of queues) {
         const answer = answers.get(queue.key);
         if (answer?.error === Code.none) this.acknowledge(queue, answer.offset);
-        else void this.reroute(queue, new Refusal(answer?.error ?? Code.noLeader));
+        else void this.reroute(queue, new BrokerRefusal(answer?.error ?? Code.noLeader));
       }
     } catch (error) {
       for (const queue of queues) void this.reroute(queue, error);

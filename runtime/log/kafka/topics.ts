@@ -2,7 +2,7 @@ import type { TopicInfo, TopicSpec } from '../log';
 import { creationSentence, settingSentence, wrongSettings } from '../topic-changes';
 import type { Cluster } from './cluster';
 import type { Work } from './connections';
-import { Code, isRefusal, Refusal } from './failures';
+import { BrokerRefusal, Code, isRefusal } from './failures';
 import { setConfigRequest, TOPIC_RESOURCE } from './requests';
 
 const CREATE_TIMEOUT_MS = 10_000;
@@ -13,7 +13,7 @@ export function describeTopics(cluster: Cluster, names: readonly string[]): Prom
     const found = new Map<string, TopicInfo>();
     for (const { name, error, id, leaders } of (await cluster.refresh(names)).topics) {
       if (!names.includes(name) || error === Code.unknownTopic) continue;
-      if (error !== Code.none) throw new Refusal(error, `the broker refused to describe ${name}`);
+      if (error !== Code.none) throw new BrokerRefusal(error, `the broker refused to describe ${name}`);
       found.set(name, { id, partitions: leaders.length });
     }
     return found;

@@ -4,6 +4,7 @@ import type { Table } from '../../../runtime/table';
 import { orderEvents, snapshotEnds, stockIncrements, stockSnapshots } from '../../../schemas/inbound';
 import { ledgerBulk, ledgerLive } from '../../../schemas/messages/ledger';
 import type { orderMessages } from '../../../schemas/messages/ledger-orders';
+import type { OrderName } from '../../../schemas/messages/orders';
 import { type ClaimAnswer, orderKey, ordersInbox } from '../../../schemas/messages/orders';
 import { snapshotsInbox } from '../../../schemas/messages/snapshots';
 import { DAY_MS, MAX_UNITS, MINUTE_MS } from '../../../schemas/values';
@@ -15,7 +16,7 @@ import { Holds } from './holds';
 import { overflowing, unitsAsked } from './overflow';
 import { type Parked, Parking, parkedTable } from './parking';
 import { emptyReservation, holdTable, type Reservation, reservationTable } from './reservation';
-import { hasUnassigned, type OrderName, Reservations, unassignedTable } from './reservations';
+import { hasUnassigned, Reservations, unassignedTable } from './reservations';
 
 export type OrderSideMessage = Variants<typeof orderMessages>;
 type DemandMessage = Extract<OrderSideMessage, { type: 'demand' }>;

@@ -1,5 +1,6 @@
 import { optional, time } from '../../../runtime/shape';
 import { keyParts, type Rows, rowKey, scanAll, table } from '../../../runtime/table';
+import type { OrderName } from '../../../schemas/messages/orders';
 import { orderKey } from '../../../schemas/messages/orders';
 import { move } from '../bookings';
 import type { Cause, Ledger } from '../ledger';
@@ -8,8 +9,6 @@ import type { Sku, SkuRow } from '../sku';
 import { servingPositions, UNASSIGNED } from './allocation';
 import { Booker } from './booker';
 import { emptyReservation, type Reservation, reservationTable, unitsOf } from './reservation';
-
-export type OrderName = Readonly<{ channel: string; orderId: string }>;
 
 /** By SKU and position, the reservations that have something booked in no real warehouse. */
 export const unassignedTable = table('unassigned', optional(time), { expiresAt: (expiresAt) => expiresAt });
