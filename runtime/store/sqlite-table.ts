@@ -34,8 +34,8 @@ function sealOf(key: string, due: number | null): number {
 /** One table's saved entries. Each has a checksum, because SQLite does not notice a changed value. */
 export class SqliteTable {
   private readonly select: Statement<[string], [body: Buffer, checksum: number]>;
-  private readonly upsertOne: Statement<[unknown[]]>;
-  private readonly upsertMany: Statement<[unknown[]]>;
+  /** By their number of rows. They are prepared when first needed, which many tables never are. */
+  private readonly upserts = new Map<number, Statement<[unknown[]]>>();
   private readonly remove: Statement<[string]>;
   private readonly range: Statement<[string, number], Row>;
   private readonly earliest: Statement<[], number | null>;
@@ -44,14 +44,10 @@ export class SqliteTable {
   private empty: boolean;
 
   constructor(
-    db: Database,
+    private readonly db: Database,
     private readonly name: string,
   ) {
     const table = `"rows_${name}"`;
-    const upsert = (rows: number): Statement<[unknown[]]> =>
-      db.prepare(`INSERT OR REPLACE INTO ${table} VALUES ${Array(rows).fill('(?, ?, ?, ?, ?)')}`);
-    this.upsertOne = upsert(1);
-    this.upsertMany = upsert(ROWS_AT_ONCE);
     this.select = db.prepare<[string], [Buffer, number]>(`SELECT body, checksum FROM ${table} WHERE key = ?`).raw();
     this.remove = db.prepare(`DELETE FROM ${table} WHERE key = ?`);
     this.range = db
@@ -90,15 +86,24 @@ export class SqliteTable {
       if (body.length === 0) this.delete(key);
       else values.push(key, due, sealOf(key, due), hashBytes(body, 0, body.length), body);
       if (values.length < ROWS_AT_ONCE * COLUMNS) continue;
-      this.upsertMany.run(values);
+      this.upsert(values);
       values = [];
     }
-    for (let at = 0; at < values.length; at += COLUMNS) this.upsertOne.run(values.slice(at, at + COLUMNS));
+    for (let at = 0; at < values.length; at += COLUMNS) this.upsert(values.slice(at, at + COLUMNS));
     this.empty &&= entries.every(({ body }) => body.length === 0);
   }
 
   delete(key: string): void {
     if (!this.empty) this.remove.run(key);
+  }
+
+  private upsert(values: unknown[]): void {
+    const rows = values.length / COLUMNS;
+    const statement =
+      this.upserts.get(rows) ??
+      this.db.prepare(`REPLACE INTO "rows_${this.name}" VALUES ${Array(rows).fill('(?, ?, ?, ?, ?)')}`);
+    this.upserts.set(rows, statement);
+    statement.run(values);
   }
 
   private checked(key: string, body: Buffer | null, checksum: number): Buffer {

@@ -79,8 +79,9 @@ export class Auditor {
     this.free.add(sku, onHand - reserved);
     if (cause === 'increment' && reason !== 'already in a count') this.bookings.add(reference, 1);
     if (reserved === 0) return;
-    const key = `${reference.replace(/^auction\//, '')} ${sku}`;
-    this.held.add(key, reserved);
+    const key = `${reference} ${sku}`;
+    // A sale hands the lot's units to its order, which is no new promise.
+    this.held.add(key.replace(/^auction\//, ''), reserved);
     if (reserved > 0 && this.free.of(sku) < 0) this.overdrawn.add(key);
   }
 
@@ -139,8 +140,7 @@ export class Auditor {
       }
       for (const { sku, quantity } of assets) {
         this.holds(`${lotId} ${sku}`, ['open', 'sold'].includes(lot.status) ? quantity : 0);
-        // A sale hands the lot's units to its order, which is no new promise.
-        if (lot.status !== 'sold') this.wasFree(`${lotId} ${sku}`);
+        this.wasFree(`${lotId} ${sku}`);
       }
       if (lot.winner) money.add(lot.winner, lot.paid);
     }

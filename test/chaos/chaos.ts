@@ -14,6 +14,8 @@ import { readWithKcat } from './kcat';
 const SETTINGS = settingsWith({ minUnits: 1 });
 const BATCH_EVENTS = 500;
 const EVENTS_PER_SKU = 50;
+/** By then the last of the traffic's short holds and lots has fallen due. */
+const LAST_DEADLINE_MS = 2000;
 const PATIENCE_MS = 180_000;
 
 export type Plan = { events: number; faults: number; seconds: number; seed: number; say?(line: string): void };
@@ -59,6 +61,7 @@ async function runOn(deployment: Deployment, cluster: Cluster, proxies: CuttingP
     say('every fault has healed');
     if (havoc.findings.length === 0) {
       await havoc.ready();
+      await sleep(LAST_DEADLINE_MS);
       await deployment.settle(PATIENCE_MS);
       say('everything has drained');
       havoc.findings.push(...(await audit(deployment, cluster, auditor)));

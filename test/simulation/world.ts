@@ -47,6 +47,7 @@ export class World {
   jumpedTo = 0;
   private readonly partitions: number;
   private readonly folder = mkdtempSync(join(existsSync('/dev/shm') ? '/dev/shm' : tmpdir(), 'stockline-'));
+  private applying: Promise<unknown> = Promise.resolve();
   private ids = 0;
 
   constructor(
@@ -74,9 +75,12 @@ export class World {
     return this.replicas.filter(({ ended }) => !ended);
   }
 
+  /** One at a time, so that it is known which settings came last. */
   async apply(settings: World['settings']): Promise<void> {
+    const { connection, partitions } = this;
     this.settings = settings;
-    await apply(this.connection, parseSettings(settings), { partitions: this.partitions });
+    this.applying = this.applying.then(() => apply(connection, parseSettings(settings), { partitions }));
+    await this.applying;
   }
 
   /** Starts a new process on a disk of its own. */
