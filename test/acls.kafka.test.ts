@@ -7,10 +7,10 @@ import pino from 'pino';
 import { loadServices, SERVICE_NAMES, startHost } from '../cli/hosting';
 import { apply } from '../client/apply';
 import { connect } from '../client/connect';
-import { sendEvents } from '../client/send';
 import { waitUntilSettled } from '../client/status';
 import { parseSettings } from '../schemas/settings';
 import { allTopics } from '../schemas/topics';
+import { Api } from './gateway/rig';
 import { type Grant, grant } from './support/kafka-log';
 import { eventually } from './support/log-contract';
 import { auction, BASE_SETTINGS, count, end, move, order, send } from './support/scenario';
@@ -21,7 +21,7 @@ const PASSWORD = 'for-this-test';
 
 const page = readFileSync(join(__dirname, '../docs/security.md'), 'utf8');
 const rows = page
-  .slice(page.indexOf('| Service | Owns |'))
+  .slice(page.search(/\| Service +\| Owns /))
   .split('\n\n')[0]
   .split('\n')
   .slice(2)
@@ -101,11 +101,16 @@ test('each service works under its own login, with only the ACLs on the page', a
     STOCKLINE_WEBHOOK_URL: `http://127.0.0.1:${(marketplace.address() as AddressInfo).port}`,
     STOCKLINE_WEBHOOK_SECRET: `whsec_${Buffer.alloc(32).toString('base64')}`,
   };
+  const gateway = createServer();
+  await once(gateway.listen(0, '127.0.0.1'), 'listening');
+  cleanUps.push(() => gateway.close().closeAllConnections());
+  const api = new Api(`http://127.0.0.1:${(gateway.address() as AddressInfo).port}`);
   const onFailure = (error) => complaints.push(String(error));
   for (const service of await loadServices(SERVICE_NAMES)) {
     const connection = await logIn(service.name);
     const host = await startHost({ connection, services: [service], variables, address: '', dataDir: null, onFailure });
     cleanUps.push(() => host.stop());
+    if (service.name === 'gateway') gateway.on('request', host.services[0].running.serve);
   }
 
   const outsider = await open({ KAFKA_BOOTSTRAP_SERVERS: broker.direct });
@@ -123,7 +128,7 @@ test('each service works under its own login, with only the ACLs on the page', a
     ],
   ];
   for (const events of rounds) {
-    await sendEvents(outsider, events);
+    expect(await api.post('/v1/events', events)).toMatchObject({ status: 202 });
     await waitUntilSettled(outsider, 30_000).catch((error) => {
       throw new Error([error.message, ...complaints].join('\n'));
     });
@@ -137,5 +142,6 @@ test('each service works under its own login, with only the ACLs on the page', a
       'dead-letters.closed',
     ]);
   });
+  for (const path of ['/v1/status', '/v1/alerts', '/v1/dead-letters']) expect((await api.get(path)).status).toBe(200);
   expect(complaints.filter((line) => /ACL|AUTHORIZATION/.test(line))).toEqual([]);
 });

@@ -1,6 +1,7 @@
 import { readTokens } from '../../services/gateway/access';
 import { MAX_BODY_BYTES } from '../../services/gateway/body-limits';
 import { ROUTES } from '../../services/gateway/routes';
+import { Deployment } from '../support/deployment';
 import { count, startGateway, TOKENS } from './rig';
 
 const GUARDED = ROUTES.filter(({ path }) => !path.startsWith('/v1/webhooks/'));
@@ -110,4 +111,12 @@ test.each([
   [{ ...TOKENS, STOCKLINE_PEER_TOKEN: TOKENS.STOCKLINE_READ_TOKEN }, 'must differ'],
 ])('the gateway does not start with %j', (variables, message) => {
   expect(() => readTokens(variables)).toThrow(message);
+});
+
+test('a process whose tokens are refused ends, and says why', async () => {
+  const deployment = await Deployment.create({ log: 'embedded', partitions: 1 });
+  const refused = deployment.spawn([], { STOCKLINE_READ_TOKEN: TOKENS.STOCKLINE_READ_TOKEN });
+  const code = await refused.exited;
+  await deployment.close();
+  expect([code, refused.stderr]).toEqual([1, expect.stringContaining('must be set together')]);
 });
