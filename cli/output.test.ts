@@ -1,4 +1,5 @@
-import { countOption, formatTable, safeText, timeOption } from './output';
+import { countOption, timeOption } from './options';
+import { formatTable, safeText } from './output';
 
 test('columns line up, with numbers on the right and wide characters counted twice', () => {
   const rows = [

@@ -1,6 +1,4 @@
 import { once } from 'node:events';
-import { InvalidArgumentError } from 'commander';
-import { parseTime } from '../runtime/wire/time';
 
 export type Cell = string | number | boolean | null | undefined;
 
@@ -60,18 +58,4 @@ export function warn(text: string): void {
 
 export function plural(count: number, noun: string): string {
   return `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`;
-}
-
-/** Parses an option's time to epoch milliseconds. */
-export function timeOption(text: string): number {
-  const time = parseTime(text.trim());
-  if (time !== null) return time;
-  throw new InvalidArgumentError(
-    'Give a real time with its offset, such as 2026-03-01T09:30Z or 2026-03-01T10:30+01:00.',
-  );
-}
-
-export function countOption(text: string): number {
-  if (/^\d{1,15}$/.test(text)) return Number(text);
-  throw new InvalidArgumentError('Give a whole number, 0 or more.');
 }

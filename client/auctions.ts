@@ -14,6 +14,7 @@ import {
   lotQuery,
   lotsPageQuery,
 } from '../schemas/queries/auctions';
+import type { Signature } from './operator';
 import { postAndWait } from './operator';
 import { allRows, pagesAfter, pagesOf } from './pages';
 
@@ -56,7 +57,7 @@ export async function bidderDetail(connection: Connection, bidder: string): Prom
 /** Takes one strike away, and returns the bidder once that has committed. */
 export async function liftStrike(
   connection: Connection,
-  { bidder, by, reason }: Readonly<{ bidder: string; by: string; reason: string }>,
+  { bidder, by, reason }: Signature & Readonly<{ bidder: string }>,
 ): Promise<BidderView> {
   if ([by, reason].some((note) => note.trim() === '' || note.length > MAX_NOTE_LENGTH)) {
     throw new StocklineError('usage', `say who lifts the strike and why, each in 1 to ${MAX_NOTE_LENGTH} characters`);

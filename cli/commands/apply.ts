@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { command } from '../command';
+import { command, connected } from '../command';
 import { print, printJson, safeText } from '../output';
 
 type Options = Readonly<{ config?: string; dryRun?: boolean; json?: boolean }>;
@@ -14,10 +14,9 @@ export function declare(program: Command): void {
 }
 
 async function run({ config, dryRun = false, json }: Options): Promise<void> {
-  const { withConnection } = await import('../../client/connect.js');
   const { readSettingsFile } = await import('../../client/settings.js');
   const { apply } = await import('../../client/apply.js');
-  const changes = await withConnection(async (connection) => {
+  const changes = await connected(async (connection) => {
     const { configFile, partitions } = connection.machine;
     return apply(connection, await readSettingsFile(config ?? configFile), { partitions, dryRun });
   });

@@ -1,7 +1,7 @@
 import { type Command, Option } from 'commander';
 import { LOT_STATUSES } from '../../schemas/settlement';
 import { command } from '../command';
-import { timeOption } from '../output';
+import { signed, timeOption } from '../options';
 
 export function declare(program: Command): void {
   command(program, 'lots', 'list auction lots', 'stockline lots --status sold')
@@ -27,9 +27,7 @@ export function declare(program: Command): void {
     .action(async (id, options) => (await import('../looking/bidders.js')).showBidder(id, options));
 
   const lift = 'stockline lift-strike ann --reason "bank outage"';
-  command(program, 'lift-strike <bidder>', "take away one of a bidder's strikes", lift)
-    .requiredOption('--reason <text>', 'why, for the audit trail')
-    .option('--by <name>', 'who, for the audit trail (default: your user name)')
-    .option('--json', 'print JSON')
-    .action(async (id, options) => (await import('../looking/bidders.js')).runLiftStrike(id, options));
+  signed(command(program, 'lift-strike <bidder>', "take away one of a bidder's strikes", lift)).action(
+    async (id, options) => (await import('../looking/bidders.js')).runLiftStrike(id, options),
+  );
 }

@@ -1,6 +1,8 @@
 import type { Command } from 'commander';
-import { command } from '../command';
-import { countOption, plural, print, printJson, safeText } from '../output';
+import { command, connected } from '../command';
+import type { JsonFlag } from '../options';
+import { countOption, timeoutMs } from '../options';
+import { plural, print, printJson, safeText } from '../output';
 
 const RESTORE_HELP = `
 The deployment must have no state and no running service. It takes the backup's settings, and the partition count of
@@ -25,22 +27,20 @@ async function runBackup(
   file: string,
   { timeout, json }: Readonly<{ timeout: number; json?: boolean }>,
 ): Promise<void> {
-  const { withConnection } = await import('../../client/connect.js');
   const { backup } = await import('../../client/backup/backup.js');
   const { loadServices, SERVICE_NAMES } = await import('../hosting.js');
   const services = await loadServices(SERVICE_NAMES);
-  const done = await withConnection((connection) => backup(connection, services, file, Math.min(timeout, 2e6) * 1000));
+  const done = await connected((connection) => backup(connection, services, file, timeoutMs(timeout)));
   if (json) return printJson(done);
   const contents = `the ledger and all state, as of ${done.takenAt}`;
   await print(`Wrote ${contents}, to ${safeText(file)} (${plural(done.bytes, 'byte')}).`);
 }
 
-async function runRestore(file: string, { json }: Readonly<{ json?: boolean }>): Promise<void> {
-  const { withConnection } = await import('../../client/connect.js');
+async function runRestore(file: string, { json }: JsonFlag): Promise<void> {
   const { restore } = await import('../../client/backup/restore.js');
   const { loadServices, SERVICE_NAMES } = await import('../hosting.js');
   const services = await loadServices(SERVICE_NAMES);
-  const done = await withConnection((connection) => restore(connection, services, file, connection.machine.partitions));
+  const done = await connected((connection) => restore(connection, services, file, connection.machine.partitions));
   if (json) return printJson(done);
   await print(
     [

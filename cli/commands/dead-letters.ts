@@ -1,9 +1,9 @@
 import type { Command } from 'commander';
-import type * as letters from '../../client/dead-letters';
+import type { Selection } from '../../client/dead-letters';
 import { StocklineError } from '../../runtime/errors';
-import type { Connection } from '../../runtime/service';
-import { command } from '../command';
-import { countOption, plural, print, printJson, printTable, warn } from '../output';
+import { command, connected } from '../command';
+import { countOption } from '../options';
+import { plural, print, printJson, printTable, warn } from '../output';
 
 type Options = Readonly<{ topic?: string; json?: boolean }>;
 
@@ -27,18 +27,13 @@ export function declare(program: Command): void {
     .action(discard);
 }
 
-async function withLetters<T>(work: (client: typeof letters, connection: Connection) => Promise<T>): Promise<T> {
-  const { withConnection } = await import('../../client/connect.js');
-  const client = await import('../../client/dead-letters.js');
-  return withConnection((connection) => work(client, connection));
-}
-
-function selectionOf(ids: readonly number[], { topic }: Options): letters.Selection {
+function selectionOf(ids: readonly number[], { topic }: Options): Selection {
   return { topic, ids: ids.length > 0 ? ids : undefined };
 }
 
 async function list({ topic, last, json }: Options & Readonly<{ last: number }>): Promise<void> {
-  const found = await withLetters((client, connection) => client.listDeadLetters(connection, { topic, limit: last }));
+  const client = await import('../../client/dead-letters.js');
+  const found = await connected((connection) => client.listDeadLetters(connection, { topic, limit: last }));
   if (json) await printJson(found.letters);
   else if (found.total === 0) await print('There are no dead letters.');
   else {
@@ -51,17 +46,15 @@ async function list({ topic, last, json }: Options & Readonly<{ last: number }>)
 }
 
 async function retry(ids: readonly number[], options: Options): Promise<void> {
-  const result = await withLetters((client, connection) =>
-    client.retryDeadLetters(connection, selectionOf(ids, options)),
-  );
+  const client = await import('../../client/dead-letters.js');
+  const result = await connected((connection) => client.retryDeadLetters(connection, selectionOf(ids, options)));
   await (options.json ? printJson(result) : print(`Sent ${plural(result.retried, 'letter')} again.`));
   if (result.skipped > 0) warn(`Skipped ${plural(result.skipped, 'letter')}: too large, or not from an inbound topic.`);
 }
 
 async function discard(ids: readonly number[], options: Options & Readonly<{ all?: boolean }>): Promise<void> {
   if (ids.length === 0 && !options.all) throw new StocklineError('usage', 'name the letters to discard, or add --all');
-  const result = await withLetters((client, connection) =>
-    client.discardDeadLetters(connection, selectionOf(ids, options)),
-  );
+  const client = await import('../../client/dead-letters.js');
+  const result = await connected((connection) => client.discardDeadLetters(connection, selectionOf(ids, options)));
   await (options.json ? printJson(result) : print(`Discarded ${plural(result.discarded, 'letter')}.`));
 }

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { command } from '../command';
-import { countOption } from '../output';
+import { countOption } from '../options';
 import { stopSignal } from '../stop-signal';
 
 export function declare(program: Command): void {

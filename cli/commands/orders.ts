@@ -1,12 +1,9 @@
 import type { Command } from 'commander';
-import type * as orders from '../../client/orders';
-import type { Connection } from '../../runtime/service';
 import type { OrderSummary, OrderView } from '../../schemas/queries/orders';
-import { command } from '../command';
-import { countOption, formatTable, plural, print, printJson, printTable, safeText, warn } from '../output';
-import { signed } from '../signature';
-
-type Json = Readonly<{ json?: boolean }>;
+import { command, connected } from '../command';
+import type { JsonFlag } from '../options';
+import { countOption, signed } from '../options';
+import { formatTable, plural, print, printJson, printTable, safeText, warn } from '../output';
 
 const ORDER = 'CHANNEL/ORDER, or the id alone if just one channel in the settings has it';
 const PAGE = 1000;
@@ -27,14 +24,9 @@ export function declare(program: Command): void {
     .action(release);
 }
 
-async function withOrders<T>(work: (client: typeof orders, connection: Connection) => Promise<T>): Promise<T> {
-  const { withConnection } = await import('../../client/connect.js');
+async function show(name: string, { json }: JsonFlag): Promise<void> {
   const client = await import('../../client/orders.js');
-  return withConnection((connection) => work(client, connection));
-}
-
-async function show(name: string, { json }: Json): Promise<void> {
-  const order = await withOrders((client, connection) => client.findOrder(connection, name));
+  const order = await connected((connection) => client.findOrder(connection, name));
   await (json ? printJson(order) : print(describe(order)));
 }
 
@@ -64,10 +56,15 @@ function describe(order: OrderView): string {
     .join('\n\n');
 }
 
-async function list({ stranded, limit, json }: Json & Readonly<{ stranded?: boolean; limit: number }>): Promise<void> {
+async function list({
+  stranded,
+  limit,
+  json,
+}: JsonFlag & Readonly<{ stranded?: boolean; limit: number }>): Promise<void> {
   const only = stranded ? 'stranded' : 'open';
   const found: OrderSummary[] = [];
-  await withOrders(async (client, connection) => {
+  const client = await import('../../client/orders.js');
+  await connected(async (connection) => {
     let cursor: string | null = null;
     do {
       const page = await client.listOrders(connection, { only, cursor, limit: Math.min(PAGE, limit + 1) });
@@ -85,8 +82,9 @@ async function list({ stranded, limit, json }: Json & Readonly<{ stranded?: bool
   if (found.length > limit) warn(`There are more than ${plural(limit, 'order')}; raise --limit to see them.`);
 }
 
-async function release(name: string, options: Json & Readonly<{ reason: string; by: string }>): Promise<void> {
-  const result = await withOrders(async (client, connection) => {
+async function release(name: string, options: JsonFlag & Readonly<{ reason: string; by: string }>): Promise<void> {
+  const client = await import('../../client/orders.js');
+  const result = await connected(async (connection) => {
     const { channel, orderId } = await client.findOrder(connection, name);
     return client.releaseOrder(connection, { channel, orderId, by: options.by, reason: options.reason });
   });

@@ -1,12 +1,11 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import type { Signature } from '../../client/operator';
-import type * as repairs from '../../client/repairs';
+import type { Repaired } from '../../client/repairs';
 import { StocklineError } from '../../runtime/errors';
-import type { Connection } from '../../runtime/service';
 import { formatTime } from '../../runtime/wire/time';
-import { command } from '../command';
-import { print, printJson, safeText, timeOption } from '../output';
-import { signed } from '../signature';
+import { command, connected } from '../command';
+import { signed, timeOption } from '../options';
+import { print, printJson, safeText } from '../output';
 
 type Options = Signature &
   Readonly<{ warehouse?: string; channel?: string; id?: string; at?: number; all?: boolean; json?: boolean }>;
@@ -40,19 +39,14 @@ function wholeNumber(text: string): number {
   throw new InvalidArgumentError('Give a whole number of units.');
 }
 
-async function withRepairs<T>(work: (client: typeof repairs, connection: Connection) => Promise<T>): Promise<T> {
-  const { withConnection } = await import('../../client/connect.js');
-  const client = await import('../../client/repairs.js');
-  return withConnection((connection) => work(client, connection));
-}
-
-function describe({ sku, warehouse, channel, onHandBefore, onHand }: repairs.Repaired): string {
+function describe({ sku, warehouse, channel, onHandBefore, onHand }: Repaired): string {
   const change = onHand === onHandBefore ? `stays at ${onHand}` : `went from ${onHandBefore} to ${onHand}`;
   return safeText(`${sku} in ${warehouse}${channel === null ? '' : `, for ${channel}`}: on hand ${change}.`);
 }
 
 async function adjust(sku: string, delta: number, options: Options): Promise<void> {
-  const result = await withRepairs((client, connection) => client.adjustStock(connection, { ...options, sku, delta }));
+  const client = await import('../../client/repairs.js');
+  const result = await connected((connection) => client.adjustStock(connection, { ...options, sku, delta }));
   await (options.json ? printJson(result) : print(describe(result)));
 }
 
@@ -63,7 +57,8 @@ async function count(sku: string, quantity: number, options: Options): Promise<v
     quantity,
     countedAt: options.at === undefined ? undefined : formatTime(options.at),
   };
-  const result = await withRepairs((client, connection) => client.countStock(connection, request));
+  const client = await import('../../client/repairs.js');
+  const result = await connected((connection) => client.countStock(connection, request));
   await (options.json ? printJson(result) : print(describe(result)));
   if (!result.accepted)
     throw new Error('the count was not accepted, because something newer is booked; see "stockline history"');
@@ -71,7 +66,8 @@ async function count(sku: string, quantity: number, options: Options): Promise<v
 
 async function republish(sku: string | undefined, options: Options): Promise<void> {
   if ((sku === undefined) === !options.all) throw new StocklineError('usage', 'name one SKU, or add --all');
-  await withRepairs((client, connection) => client.republish(connection, { ...options, sku }));
+  const client = await import('../../client/repairs.js');
+  await connected((connection) => client.republish(connection, { ...options, sku }));
   if (options.json) await printJson({ sku: sku ?? null, channel: options.channel ?? null });
   else if (sku === undefined)
     await print('Republishing every SKU; "stockline status --wait" returns when that is done.');

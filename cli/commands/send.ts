@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
-import { command } from '../command';
+import { command, connected } from '../command';
+import type { JsonFlag } from '../options';
 import { plural, print, printJson, warn } from '../output';
 
 export function declare(program: Command): void {
@@ -11,10 +12,9 @@ export function declare(program: Command): void {
     .action(run);
 }
 
-async function run(file: string, { json }: Readonly<{ json?: boolean }>): Promise<void> {
-  const { withConnection } = await import('../../client/connect.js');
+async function run(file: string, { json }: JsonFlag): Promise<void> {
   const { sendFile } = await import('../send-file.js');
-  const { sent, invalid, firstFault } = await withConnection((connection) => sendFile(connection, file));
+  const { sent, invalid, firstFault } = await connected((connection) => sendFile(connection, file));
   await (json ? printJson({ sent, invalid }) : print(`Sent ${plural(sent, 'event')}.`));
   if (invalid > 0) warn(`${plural(invalid, 'event')} will go to dead-letters. The first is on ${firstFault}.`);
 }

@@ -1,7 +1,8 @@
 import type { Command } from 'commander';
 import { StocklineError } from '../../runtime/errors';
-import { command } from '../command';
-import { countOption, print, printJson, printTable } from '../output';
+import { command, connected } from '../command';
+import { countOption } from '../options';
+import { print, printJson, printTable } from '../output';
 
 export function declare(program: Command): void {
   const group = command(program, 'skus', 'look at the catalogue', 'stockline skus waiting');
@@ -13,18 +14,16 @@ export function declare(program: Command): void {
 }
 
 async function waiting({ first, json }: Readonly<{ first: number; json?: boolean }>): Promise<void> {
-  const { withConnection } = await import('../../client/connect.js');
   const { waitingSkus } = await import('../../client/catalog.js');
-  const skus = await withConnection((connection) => waitingSkus(connection, first));
+  const skus = await connected((connection) => waitingSkus(connection, first));
   const rows = skus.map(({ sku, since }) => [sku, since]);
   if (json) await printJson(skus);
   else await (rows.length > 0 ? printTable(['SKU', 'SINCE'], rows) : print('No SKU is waiting for the catalogue.'));
 }
 
 async function show(sku: string): Promise<void> {
-  const { withConnection } = await import('../../client/connect.js');
   const { catalogEntry } = await import('../../client/catalog.js');
-  const entry = await withConnection((connection) => catalogEntry(connection, sku));
+  const entry = await connected((connection) => catalogEntry(connection, sku));
   if (!entry) throw new StocklineError('not_found', `${JSON.stringify(sku)} is not in the catalogue`);
   await printJson(entry);
 }

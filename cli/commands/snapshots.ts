@@ -1,10 +1,9 @@
 import type { Command } from 'commander';
 import type { Decision, SnapshotView } from '../../client/snapshots';
-import { command } from '../command';
-import { countOption, print, printJson, printTable } from '../output';
-import { signed } from '../signature';
-
-type Output = Readonly<{ json?: boolean }>;
+import { command, connected } from '../command';
+import type { JsonFlag } from '../options';
+import { countOption, signed } from '../options';
+import { print, printJson, printTable } from '../output';
 
 export function declare(program: Command): void {
   const group = command(program, 'snapshots', 'show snapshots, and decide on held ones', 'stockline snapshots list');
@@ -20,19 +19,17 @@ export function declare(program: Command): void {
     signed(command(group, `${name} <id>`, description, `stockline snapshots ${name} night-0302 --reason "${reason}"`))
       .option('--warehouse <name>', 'needed if the id waits in several')
       .option('--channel <name>', 'the same, with * for the shared stock')
-      .action(async (snapshotId: string, options: Omit<Decision, 'snapshotId'> & Output) => {
-        const { withConnection } = await import('../../client/connect.js');
+      .action(async (snapshotId: string, options: Omit<Decision, 'snapshotId'> & JsonFlag) => {
         const client = await import('../../client/snapshots.js');
-        const decided = await withConnection((connection) => client[decide](connection, { ...options, snapshotId }));
+        const decided = await connected((connection) => client[decide](connection, { ...options, snapshotId }));
         await (options.json ? printJson(decided) : show([decided]));
       });
   }
 }
 
-async function list({ last, json }: Output & Readonly<{ last: number }>): Promise<void> {
-  const { withConnection } = await import('../../client/connect.js');
+async function list({ last, json }: JsonFlag & Readonly<{ last: number }>): Promise<void> {
   const { listSnapshots } = await import('../../client/snapshots.js');
-  const snapshots = await withConnection((connection) => listSnapshots(connection, { limit: last }));
+  const snapshots = await connected((connection) => listSnapshots(connection, { limit: last }));
   if (json) await printJson(snapshots);
   else await (snapshots.length > 0 ? show(snapshots) : print('There are no snapshots.'));
 }

@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
-import { command } from '../command';
-import { countOption, printJson, printTable } from '../output';
+import { command, connected } from '../command';
+import { countOption, timeoutMs } from '../options';
+import { printJson, printTable } from '../output';
 
 type Options = Readonly<{ wait?: boolean; timeout: number; json?: boolean }>;
 
@@ -13,12 +14,11 @@ export function declare(program: Command): void {
 }
 
 async function run({ wait, timeout, json }: Options): Promise<void> {
-  const { withConnection } = await import('../../client/connect.js');
   const { readStatus, waitUntilSettled } = await import('../../client/status.js');
   const { requirePublished } = await import('../../runtime/settings-feed.js');
-  const services = await withConnection(async (connection) => {
+  const services = await connected(async (connection) => {
     await requirePublished(connection);
-    if (wait) await waitUntilSettled(connection, Math.min(timeout * 1000, 2 ** 31 - 1));
+    if (wait) await waitUntilSettled(connection, timeoutMs(timeout));
     return readStatus(connection);
   });
   if (json) return printJson({ services });

@@ -1,21 +1,21 @@
 import { type Command, Option } from 'commander';
 import { command } from '../command';
-import { countOption, timeOption } from '../output';
+import { countOption, timeOption } from '../options';
 
 export function declare(program: Command): void {
-  const stock = command(program, 'stock <sku>', "Show a SKU's stock, now or at a past time.", 'stockline stock MUG-1');
+  const stock = command(program, 'stock <sku>', "show a SKU's stock, now or at a past time", 'stockline stock MUG-1');
   withMoment(stock)
     .option('--json', 'print JSON')
     .action(async (sku, options) => (await import('../looking/stock.js')).showStock(sku, options));
 
-  const all = command(program, 'export', 'List the stock of every SKU.', 'stockline export --csv > stock.csv');
+  const all = command(program, 'export', 'list the stock of every SKU', 'stockline export --csv > stock.csv');
   withMoment(all)
     .addOption(new Option('--csv', 'a row for each position; the default in a pipe or a file').conflicts('json'))
     .addOption(new Option('--table', 'a row for each SKU; the default on a terminal').conflicts(['json', 'csv']))
     .option('--json', 'print a JSON array')
     .action(async (options) => (await import('../looking/stock.js')).exportStock(options));
 
-  command(program, 'history <sku>', "List a SKU's ledger entries, newest first.", 'stockline history MUG-1 --limit 10')
+  command(program, 'history <sku>', "list a SKU's ledger entries, newest first", 'stockline history MUG-1 --limit 10')
     .option('--limit <count>', 'how many entries', countOption, 50)
     .addOption(new Option('--all', 'every entry').conflicts('limit'))
     .option('--oldest-first', 'start at the first entry')
@@ -24,16 +24,11 @@ export function declare(program: Command): void {
     .option('--json', 'print a JSON array')
     .action(async (sku, options) => (await import('../looking/history.js')).showHistory(sku, options));
 
-  command(
-    program,
-    'explain <sku>',
-    "Show each step from the shelf to each channel's figure.",
-    'stockline explain MUG-1',
-  )
+  command(program, 'explain <sku>', "show each step from the shelf to each channel's figure", 'stockline explain MUG-1')
     .option('--json', 'print JSON')
     .action(async (sku, options) => (await import('../looking/explain.js')).showExplanation(sku, options));
 
-  const check = 'Rebuild all stock from the ledger, and compare it with the live state and the availability topics.';
+  const check = 'rebuild all stock from the ledger, and compare it with the live state and the availability topics';
   command(program, 'verify', check, 'stockline verify')
     .option('--json', 'print JSON')
     .action(async (options) => (await import('../looking/verify.js')).showVerdict(options));

@@ -1,7 +1,8 @@
 import type { Command } from 'commander';
 import type { Entry } from '../../client/read-topic';
-import { command } from '../command';
-import { type Cell, countOption, formatTable, print, safeText, warn } from '../output';
+import { command, connected } from '../command';
+import { countOption } from '../options';
+import { type Cell, formatTable, print, safeText, warn } from '../output';
 import { stopSignal } from '../stop-signal';
 
 type Options = Readonly<{ last: number; all?: boolean; follow?: boolean; json?: boolean }>;
@@ -17,7 +18,6 @@ export function declare(program: Command): void {
 }
 
 async function run(topic: string, { last, all, follow, json }: Options): Promise<void> {
-  const { withConnection } = await import('../../client/connect.js');
   const { followTopic, readLast, readTopic, spansOf } = await import('../../client/read-topic.js');
   let shown = 0;
   const show = async (entries: readonly Entry[]): Promise<void> => {
@@ -27,7 +27,7 @@ async function run(topic: string, { last, all, follow, json }: Options): Promise
     );
     shown += entries.length;
   };
-  await withConnection(async (connection) => {
+  await connected(async (connection) => {
     const spans = await spansOf(connection, topic);
     if (all) for await (const entries of readTopic(connection, topic, spans)) await show(entries);
     else await show(await readLast(connection, topic, last, spans));

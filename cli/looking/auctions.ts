@@ -5,9 +5,8 @@ import { StocklineError } from '../../runtime/errors';
 import { formatMoney } from '../../schemas/money';
 import type { AuditView, LotView } from '../../schemas/queries/auctions';
 import { type Layout, printCsv, printJsonList, printTables } from '../listing';
+import type { JsonFlag } from '../options';
 import { type Cell, formatTable, print, printJson } from '../output';
-
-type Json = Readonly<{ json?: boolean }>;
 
 const LOTS: Layout<LotView> = {
   headings: ['LOT', 'STATUS', 'SELLER', 'ENDS', 'TOP BID', 'BY', 'ESCROW'],
@@ -21,14 +20,14 @@ const SETTLEMENTS: Layout<LotView> = {
   rows: (lot) => [Object.values(SETTLEMENT_COLUMNS).map((cell) => cell(lot))],
 };
 
-export function showLots({ json, ...filter }: Json & LotFilter): Promise<void> {
+export function showLots({ json, ...filter }: JsonFlag & LotFilter): Promise<void> {
   return withConnection((connection) => {
     const pages = listLots(connection, filter);
     return json ? printJsonList(pages) : printTables(pages, LOTS);
   });
 }
 
-export function exportSettlements({ json, ...period }: Json & Period): Promise<void> {
+export function exportSettlements({ json, ...period }: JsonFlag & Period): Promise<void> {
   if ((period.from ?? -Infinity) >= (period.to ?? Infinity))
     throw new StocklineError('usage', '--from must be before --to');
   return withConnection((connection) => {
@@ -37,7 +36,7 @@ export function exportSettlements({ json, ...period }: Json & Period): Promise<v
   });
 }
 
-export async function showLot(lotId: string, { json }: Json): Promise<void> {
+export async function showLot(lotId: string, { json }: JsonFlag): Promise<void> {
   const lot = await withConnection((connection) => lotDetail(connection, lotId));
   await (json ? printJson(lot) : print(describe(lot)));
 }

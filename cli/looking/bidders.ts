@@ -1,20 +1,18 @@
-import { userInfo } from 'node:os';
 import { bidderDetail, liftStrike } from '../../client/auctions';
 import { withConnection } from '../../client/connect';
+import type { Signature } from '../../client/operator';
 import { formatMoney } from '../../schemas/money';
 import type { BidderView } from '../../schemas/queries/auctions';
+import type { JsonFlag } from '../options';
 import { plural, print, printJson, safeText } from '../output';
 import { formatAudit } from './auctions';
 
-export async function showBidder(bidder: string, { json }: Readonly<{ json?: boolean }>): Promise<void> {
+export async function showBidder(bidder: string, { json }: JsonFlag): Promise<void> {
   const found = await withConnection((connection) => bidderDetail(connection, bidder));
   await (json ? printJson(found) : print(`${summary(found)}\n\n${formatAudit(found.audit)}`));
 }
 
-export async function runLiftStrike(
-  bidder: string,
-  { reason, by = userInfo().username, json }: Readonly<{ reason: string; by?: string; json?: boolean }>,
-): Promise<void> {
+export async function runLiftStrike(bidder: string, { reason, by, json }: Signature & JsonFlag): Promise<void> {
   const after = await withConnection((connection) => liftStrike(connection, { bidder, by, reason }));
   await (json ? printJson(after) : print(`Lifted. ${summary(after)}`));
 }

@@ -1,6 +1,7 @@
 import { withConnection } from '../../client/connect';
 import { type CountedPosition, type Explained, type ExplainedChannel, explain } from '../../client/explain';
 import type { BufferSteps } from '../../schemas/queries/ledger';
+import type { JsonFlag } from '../options';
 import { type Cell, formatTable, print, printJson, safeText } from '../output';
 
 const NOT_OFFERED = {
@@ -9,7 +10,7 @@ const NOT_OFFERED = {
   not_listed: 'the catalogue offers this SKU only on other channels',
 };
 
-export async function showExplanation(sku: string, { json }: Readonly<{ json?: boolean }>): Promise<void> {
+export async function showExplanation(sku: string, { json }: JsonFlag): Promise<void> {
   const explained = await withConnection((connection) => explain(connection, sku));
   return json ? printJson(explained) : print(describeExplanation(explained));
 }

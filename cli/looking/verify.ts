@@ -1,8 +1,9 @@
 import { withConnection } from '../../client/connect';
 import { verify } from '../../client/verify';
+import type { JsonFlag } from '../options';
 import { plural, print, printJson, printTable } from '../output';
 
-export async function showVerdict({ json }: Readonly<{ json?: boolean }>): Promise<void> {
+export async function showVerdict({ json }: JsonFlag): Promise<void> {
   const verdict = await withConnection(verify);
   const { skus, entries, messages, differenceCount, differences } = verdict;
   if (differenceCount > 0) process.exitCode = 1;

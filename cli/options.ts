@@ -1,0 +1,34 @@
+import { type Command, InvalidArgumentError } from 'commander';
+import { parseTime } from '../runtime/wire/time';
+
+export type JsonFlag = Readonly<{ json?: boolean }>;
+
+/** A timer that is set for longer would fire at once. */
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
+/** Parses an option's time to epoch milliseconds. */
+export function timeOption(text: string): number {
+  const time = parseTime(text.trim());
+  if (time !== null) return time;
+  throw new InvalidArgumentError(
+    'Give a real time with its offset, such as 2026-03-01T09:30Z or 2026-03-01T10:30+01:00.',
+  );
+}
+
+export function countOption(text: string): number {
+  if (/^\d{1,15}$/.test(text)) return Number(text);
+  throw new InvalidArgumentError('Give a whole number, 0 or more.');
+}
+
+export function timeoutMs(seconds: number): number {
+  return Math.min(seconds * 1000, LONGEST_TIMER_MS);
+}
+
+/** Adds the options that every repair is booked with. */
+export function signed(repair: Command): Command {
+  const { USER, USERNAME } = process.env;
+  return repair
+    .requiredOption('--reason <text>', 'why, for the record')
+    .requiredOption('--by <name>', 'who asks for it', USER || USERNAME || undefined)
+    .option('--json', 'print JSON');
+}
