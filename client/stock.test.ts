@@ -1,5 +1,5 @@
-import { describeExplanation } from '../cli/looking/explain';
 import { Sandbox } from '../cli/sandbox';
+import { describeExplanation } from '../cli/views/explain';
 import { at, BASE_SETTINGS, count, move, order, send } from '../test/support/scenario';
 import { explain } from './explain';
 import { allStock, stockPage, stockThen } from './stock';

@@ -9,25 +9,25 @@ export function declare(program: Command): void {
     .option('--seller <id>', 'only those of this seller')
     .option('--winner <id>', 'only those that this bidder won')
     .option('--json', 'print a JSON array')
-    .action(async (options) => (await import('../looking/auctions.js')).showLots(options));
+    .action(async (options) => (await import('../views/auctions.js')).showLots(options));
 
   command(program, 'lot <id>', "show a lot's settlement, bids and audit trail", 'stockline lot camera-7')
     .option('--json', 'print JSON')
-    .action(async (id, options) => (await import('../looking/auctions.js')).showLot(id, options));
+    .action(async (id, options) => (await import('../views/auctions.js')).showLot(id, options));
 
   const march = 'stockline settlements --from 2026-03-01T00:00Z --to 2026-04-01T00:00Z > march.csv';
   command(program, 'settlements', 'export closed lots as CSV, for the accountant', march)
     .option('--from <time>', 'only those that closed or were reversed at this time or later', timeOption)
     .option('--to <time>', 'only those that closed or were reversed before this time', timeOption)
     .option('--json', 'print a JSON array, with money in minor units')
-    .action(async (options) => (await import('../looking/auctions.js')).exportSettlements(options));
+    .action(async (options) => (await import('../views/auctions.js')).exportSettlements(options));
 
   command(program, 'bidder <id>', "show a bidder's strikes and deposits", 'stockline bidder ann')
     .option('--json', 'print JSON')
-    .action(async (id, options) => (await import('../looking/bidders.js')).showBidder(id, options));
+    .action(async (id, options) => (await import('../views/bidders.js')).showBidder(id, options));
 
   const lift = 'stockline lift-strike ann --reason "bank outage"';
   signed(command(program, 'lift-strike <bidder>', "take away one of a bidder's strikes", lift)).action(
-    async (id, options) => (await import('../looking/bidders.js')).runLiftStrike(id, options),
+    async (id, options) => (await import('../views/bidders.js')).runLiftStrike(id, options),
   );
 }

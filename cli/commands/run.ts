@@ -13,7 +13,7 @@ export function declare(program: Command): void {
 
 async function run(services: string[], { acceptLostInput }: Readonly<{ acceptLostInput?: boolean }>): Promise<void> {
   const signal = stopSignal();
-  const { runProcess } = await import('../process.js');
+  const { runProcess } = await import('../run/process.js');
   await runProcess({ services, acceptLostInput, signal, variables: process.env });
   process.exit(0);
 }

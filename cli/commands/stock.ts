@@ -6,14 +6,14 @@ export function declare(program: Command): void {
   const stock = command(program, 'stock <sku>', "show a SKU's stock, now or at a past time", 'stockline stock MUG-1');
   withMoment(stock)
     .option('--json', 'print JSON')
-    .action(async (sku, options) => (await import('../looking/stock.js')).showStock(sku, options));
+    .action(async (sku, options) => (await import('../views/stock.js')).showStock(sku, options));
 
   const all = command(program, 'export', 'list the stock of every SKU', 'stockline export --csv > stock.csv');
   withMoment(all)
     .addOption(new Option('--csv', 'a row for each position; the default in a pipe or a file').conflicts('json'))
     .addOption(new Option('--table', 'a row for each SKU; the default on a terminal').conflicts(['json', 'csv']))
     .option('--json', 'print a JSON array')
-    .action(async (options) => (await import('../looking/stock.js')).exportStock(options));
+    .action(async (options) => (await import('../views/stock.js')).exportStock(options));
 
   command(program, 'history <sku>', "list a SKU's ledger entries, newest first", 'stockline history MUG-1 --limit 10')
     .option('--limit <count>', 'how many entries', countOption, 50)
@@ -22,16 +22,16 @@ export function declare(program: Command): void {
     .option('--after <number>', 'go on after the entry with this number', countOption)
     .addOption(new Option('--csv', 'print CSV').conflicts('json'))
     .option('--json', 'print a JSON array')
-    .action(async (sku, options) => (await import('../looking/history.js')).showHistory(sku, options));
+    .action(async (sku, options) => (await import('../views/history.js')).showHistory(sku, options));
 
   command(program, 'explain <sku>', "show each step from the shelf to each channel's figure", 'stockline explain MUG-1')
     .option('--json', 'print JSON')
-    .action(async (sku, options) => (await import('../looking/explain.js')).showExplanation(sku, options));
+    .action(async (sku, options) => (await import('../views/explain.js')).showExplanation(sku, options));
 
   const check = 'rebuild all stock from the ledger, and compare it with the live state and the availability topics';
   command(program, 'verify', check, 'stockline verify')
     .option('--json', 'print JSON')
-    .action(async (options) => (await import('../looking/verify.js')).showVerdict(options));
+    .action(async (options) => (await import('../views/verify.js')).showVerdict(options));
 }
 
 function withMoment(declared: Command): Command {

@@ -4,7 +4,7 @@ import { allStock, allStockThen, type Stock, type StockThen, stockOf, stockThen 
 import { formatTime } from '../../runtime/wire/time';
 import type { Level } from '../../schemas/levels';
 import type { Moment } from '../../schemas/queries/changelog';
-import { type Layout, printCsv, printJsonList, printTables } from '../listing';
+import { type Layout, printCsv, printJsonList, printTables } from '../long-lists';
 import { formatTable, print, printJson, safeText } from '../output';
 
 type Flags = Readonly<{ at?: number; bookedAt?: number; json?: boolean; csv?: boolean; table?: boolean }>;

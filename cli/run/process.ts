@@ -1,16 +1,16 @@
 import { availableParallelism, hostname } from 'node:os';
-import { apply } from '../client/apply';
-import { connect, type OpenConnection } from '../client/connect';
-import type { Machine } from '../client/environment';
-import { readSettingsFile } from '../client/settings';
-import { StocklineError } from '../runtime/errors';
-import { isLoopback } from '../runtime/http/access';
-import type { Served } from '../runtime/http/served';
-import { HttpServer } from '../runtime/http/server';
-import { readPublished } from '../runtime/settings-feed';
-import { DEFAULT_LIMITS } from '../runtime/stage';
-import type { Variables } from '../runtime/variables';
-import { checkServiceNames, SERVICE_NAMES } from './hosting';
+import { apply } from '../../client/apply';
+import { connect, type OpenConnection } from '../../client/connect';
+import type { Machine } from '../../client/environment';
+import { readSettingsFile } from '../../client/settings';
+import { StocklineError } from '../../runtime/errors';
+import { isLoopback } from '../../runtime/http/access';
+import type { Served } from '../../runtime/http/served';
+import { HttpServer } from '../../runtime/http/server';
+import { readPublished } from '../../runtime/settings-feed';
+import { DEFAULT_LIMITS } from '../../runtime/stage';
+import type { Variables } from '../../runtime/variables';
+import { checkServiceNames, SERVICE_NAMES } from '../hosting';
 import { SECOND_THREAD_SERVICES, startSecondThread } from './second-thread';
 import { openLogger, type ServingOptions, startOnceAvailable, startServing } from './serving';
 

@@ -1,12 +1,12 @@
 import { isMainThread } from 'node:worker_threads';
 import { destination, type Logger, pino } from 'pino';
 import { collectDefaultMetrics } from 'prom-client';
-import type { OpenConnection } from '../client/connect';
-import { onceAvailable } from '../runtime/backoff';
-import { StocklineError } from '../runtime/errors';
-import { type Served, served } from '../runtime/http/served';
-import type { Variables } from '../runtime/variables';
-import { loadServices, startHost } from './hosting';
+import type { OpenConnection } from '../../client/connect';
+import { onceAvailable } from '../../runtime/backoff';
+import { StocklineError } from '../../runtime/errors';
+import { type Served, served } from '../../runtime/http/served';
+import type { Variables } from '../../runtime/variables';
+import { loadServices, startHost } from '../hosting';
 
 export type ServingOptions = Readonly<{
   services: readonly string[];

@@ -2,7 +2,7 @@ import type { Reader } from '../../client/changelog';
 import { withConnection } from '../../client/connect';
 import { type Entry, historyOf } from '../../client/history';
 import { stockOf } from '../../client/stock';
-import { type Layout, printCsv, printJsonList, printTables } from '../listing';
+import { type Layout, printCsv, printJsonList, printTables } from '../long-lists';
 import { warn } from '../output';
 
 type Flags = Readonly<{

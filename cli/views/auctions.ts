@@ -4,7 +4,7 @@ import { listSettlements, type Period, SETTLEMENT_COLUMNS } from '../../client/s
 import { StocklineError } from '../../runtime/errors';
 import { formatMoney } from '../../schemas/money';
 import type { AuditView, LotView } from '../../schemas/queries/auctions';
-import { type Layout, printCsv, printJsonList, printTables } from '../listing';
+import { type Layout, printCsv, printJsonList, printTables } from '../long-lists';
 import type { JsonFlag } from '../options';
 import { type Cell, formatTable, print, printJson } from '../output';
 

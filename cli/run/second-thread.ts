@@ -1,7 +1,7 @@
 import { isMainThread, type MessagePort, parentPort, Worker, workerData } from 'node:worker_threads';
-import { connect } from '../client/connect';
-import { messageOf } from '../runtime/errors';
-import type { Calls, Served } from '../runtime/http/served';
+import { connect } from '../../client/connect';
+import { messageOf } from '../../runtime/errors';
+import type { Calls, Served } from '../../runtime/http/served';
 import { openLogger, type ServingOptions, startServing } from './serving';
 
 /** The bulk path and the history. They are about half of the work, and no order or increment waits on them. */
