@@ -6,8 +6,6 @@ import { eventually } from './eventually';
 
 export type LogUnderTest = { log: Log; cleanUp?(topics: string[]): Promise<void> };
 
-export { eventually };
-
 export function textRecords(...values: string[]): Records {
   return values.reduce((records, value) => records.add(null, Buffer.from(value)), new Records());
 }

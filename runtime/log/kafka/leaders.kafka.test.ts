@@ -1,6 +1,7 @@
 import { type Cluster, startCluster } from '../../../test/support/brokers';
+import { eventually } from '../../../test/support/eventually';
 import { createTopic, kafkaLog } from '../../../test/support/kafka-log';
-import { eventually, storedTexts, textRecords } from '../../../test/support/log-contract';
+import { storedTexts, textRecords } from '../../../test/support/log-contract';
 import { sleep, systemClock } from '../../clock';
 
 let cluster: Cluster;

@@ -1,4 +1,5 @@
 import { createHook } from 'node:async_hooks';
+import { eventually } from '../../../test/support/eventually';
 import {
   createTopic,
   deleteTopics,
@@ -8,7 +9,7 @@ import {
   uniquePrefix,
 } from '../../../test/support/kafka-log';
 import { Api, startKafkaProxy } from '../../../test/support/kafka-proxy';
-import { eventually, storedTexts, textRecords } from '../../../test/support/log-contract';
+import { storedTexts, textRecords } from '../../../test/support/log-contract';
 import { sleep, systemClock } from '../../clock';
 import type { Log } from '../log';
 

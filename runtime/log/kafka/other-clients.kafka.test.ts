@@ -1,6 +1,7 @@
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
 import { AssignerProtocol, Partitioners } from 'kafkajs';
+import { eventually } from '../../../test/support/eventually';
 import {
   createTopic,
   deleteTopics,
@@ -9,7 +10,7 @@ import {
   SHARED_BROKER,
   uniquePrefix,
 } from '../../../test/support/kafka-log';
-import { eventually, storedRecords, storedTexts, textRecords } from '../../../test/support/log-contract';
+import { storedRecords, storedTexts, textRecords } from '../../../test/support/log-contract';
 import { systemClock } from '../../clock';
 import { readRange } from '../read';
 import { Records } from '../record-batch';

@@ -1,7 +1,8 @@
 import { inspect } from 'node:util';
 import pino from 'pino';
+import { eventually } from '../../../test/support/eventually';
 import { createTopic, grant, kafkaLog } from '../../../test/support/kafka-log';
-import { eventually, storedTexts, textRecords } from '../../../test/support/log-contract';
+import { storedTexts, textRecords } from '../../../test/support/log-contract';
 import { type SecureBroker, startSecureBroker } from '../../../test/support/secure-broker';
 import type { Log } from '../log';
 import { kafkaOptionsFrom, openKafkaLog } from '.';

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
-import { Deployment } from './support/deployment';
-import { at, count } from './support/scenario';
+import { Deployment } from '../support/deployment';
+import { at, count } from '../support/scenario';
 
 let deployment: Deployment;
 beforeAll(async () => {

@@ -1,6 +1,6 @@
-import { Sandbox } from '../cli/sandbox';
-import { reportOf } from '../cli/simulation-report';
-import { at, BASE_SETTINGS, count, level, move } from './support/scenario';
+import { Sandbox } from '../../cli/sandbox';
+import { reportOf } from '../../cli/simulation-report';
+import { at, BASE_SETTINGS, count, level, move } from '../support/scenario';
 
 test("a live message that overtakes its sender's bulk ones does not make them look like repeats", async () => {
   const sandbox = await Sandbox.start({ settings: BASE_SETTINGS, partitions: 1, now: Date.parse(at('23:00')) });

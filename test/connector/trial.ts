@@ -1,5 +1,5 @@
-import { eventually } from './eventually';
-import { count, move, order } from './scenario';
+import { eventually } from '../support/eventually';
+import { count, move, order } from '../support/scenario';
 
 const SKUS = Array.from({ length: 60 }, (_, index) => `S${index}`);
 

@@ -1,7 +1,7 @@
-import { expectChannelToConverge } from './support/connector-trial';
-import { Deployment } from './support/deployment';
-import { eventually } from './support/eventually';
-import { startMarketplace } from './support/marketplace';
+import { Deployment } from '../support/deployment';
+import { eventually } from '../support/eventually';
+import { startMarketplace } from '../support/marketplace';
+import { expectChannelToConverge } from './trial';
 
 test("through throttling, failures, refusals and a handover, the webhooks end at the ledger's figures", async () => {
   const marketplace = await startMarketplace();

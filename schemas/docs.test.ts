@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse } from 'yaml';
-import { parseSettings } from '../schemas/settings';
-import { allTopics, INBOUND, outboundTopics } from '../schemas/topics';
+import { parseSettings } from './settings';
+import { allTopics, INBOUND, outboundTopics } from './topics';
 
 const page = (name) => readFileSync(join(__dirname, '../docs', name), 'utf8');
 const topicsPage = page('topics.md');

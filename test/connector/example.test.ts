@@ -1,13 +1,13 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { join } from 'node:path';
-import { expectChannelToConverge } from './support/connector-trial';
-import { Deployment } from './support/deployment';
-import { eventually } from './support/eventually';
-import { newSecret, serve, startMarketplace } from './support/marketplace';
-import { count } from './support/scenario';
+import { Deployment } from '../support/deployment';
+import { eventually } from '../support/eventually';
+import { newSecret, serve, startMarketplace } from '../support/marketplace';
+import { count } from '../support/scenario';
+import { expectChannelToConverge } from './trial';
 
-const EXAMPLE = join(__dirname, '../examples/shop-connector.ts');
+const EXAMPLE = join(__dirname, '../../examples/shop-connector.ts');
 
 test("the example connector, beside `stockline run` and killed half way, ends at the ledger's figures", async () => {
   const marketplace = await startMarketplace();

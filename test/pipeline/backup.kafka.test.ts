@@ -1,8 +1,8 @@
 import { join } from 'node:path';
-import { Deployment } from './support/deployment';
-import { eventually } from './support/eventually';
-import { plainKafka, SHARED_BROKER } from './support/kafka-log';
-import { count, move, order } from './support/scenario';
+import { Deployment } from '../support/deployment';
+import { eventually } from '../support/eventually';
+import { plainKafka, SHARED_BROKER } from '../support/kafka-log';
+import { count, move, order } from '../support/scenario';
 
 const deployments: Deployment[] = [];
 afterAll(() => Promise.all(deployments.map((deployment) => deployment.close())));

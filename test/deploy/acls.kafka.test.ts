@@ -4,22 +4,22 @@ import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import pino from 'pino';
-import { loadServices, SERVICE_NAMES, startHost } from '../cli/hosting';
-import { apply } from '../client/apply';
-import { connect } from '../client/connect';
-import { waitUntilSettled } from '../client/status';
-import { parseSettings } from '../schemas/settings';
-import { allTopics } from '../schemas/topics';
+import { loadServices, SERVICE_NAMES, startHost } from '../../cli/hosting';
+import { apply } from '../../client/apply';
+import { connect } from '../../client/connect';
+import { waitUntilSettled } from '../../client/status';
+import { parseSettings } from '../../schemas/settings';
+import { allTopics } from '../../schemas/topics';
+import { eventually } from '../support/eventually';
+import { type Grant, grant } from '../support/kafka-log';
+import { auction, BASE_SETTINGS, count, end, move, order, send } from '../support/scenario';
+import { startSecureBroker } from '../support/secure-broker';
 import { Api } from './gateway/rig';
-import { type Grant, grant } from './support/kafka-log';
-import { eventually } from './support/log-contract';
-import { auction, BASE_SETTINGS, count, end, move, order, send } from './support/scenario';
-import { startSecureBroker } from './support/secure-broker';
 
 const PREFIX = 'shop.';
 const PASSWORD = 'for-this-test';
 
-const page = readFileSync(join(__dirname, '../docs/security.md'), 'utf8');
+const page = readFileSync(join(__dirname, '../../docs/security.md'), 'utf8');
 const rows = page
   .slice(page.search(/\| Service +\| Owns /))
   .split('\n\n')[0]

@@ -1,8 +1,8 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { createInterface } from 'node:readline';
-import { BIN, Deployment } from './support/deployment';
-import { eventually } from './support/eventually';
+import { BIN, Deployment } from '../support/deployment';
+import { eventually } from '../support/eventually';
 
 let deployment: Deployment;
 

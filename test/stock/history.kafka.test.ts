@@ -1,11 +1,11 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { historyOf } from '../client/history';
-import { verify } from '../client/verify';
-import { partitionFor } from '../runtime/log/partitioner';
-import { Records } from '../runtime/log/record-batch';
-import { Deployment } from './support/deployment';
-import { at, move } from './support/scenario';
+import { historyOf } from '../../client/history';
+import { verify } from '../../client/verify';
+import { partitionFor } from '../../runtime/log/partitioner';
+import { Records } from '../../runtime/log/record-batch';
+import { Deployment } from '../support/deployment';
+import { at, move } from '../support/scenario';
 
 let deployment: Deployment;
 beforeAll(async () => {
