@@ -1,4 +1,4 @@
-import { readPublished } from '../runtime/settings-feed';
+import { readPublished } from '../runtime/published-settings';
 import { parseSettings } from '../schemas/settings';
 import { allTopics } from '../schemas/topics';
 import { memoryConnection } from '../test/support/memory-connection';

@@ -1,8 +1,8 @@
 import { StocklineError } from '../runtime/errors';
 import type { TopicInfo } from '../runtime/log/log';
 import { announceSettings } from '../runtime/post';
+import { publishRestoring, publishSettings, readPublished, refuseHalfRestored } from '../runtime/published-settings';
 import type { Connection } from '../runtime/service';
-import { publishRestoring, publishSettings, readPublished, refuseHalfRestored } from '../runtime/settings-feed';
 import type { TopicBase } from '../runtime/topic';
 import { partitionCount } from '../runtime/topic';
 import { ledgerLive } from '../schemas/messages/ledger';

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { messageOf, StocklineError } from '../runtime/errors';
 import type { LogAccess } from '../runtime/log/log';
-import { requirePublished } from '../runtime/settings-feed';
+import { requirePublished } from '../runtime/published-settings';
 import { parseSettings, type Settings } from '../schemas/settings';
 
 const USUAL_FILE = 'stockline.yaml';

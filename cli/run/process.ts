@@ -7,7 +7,7 @@ import { StocklineError } from '../../runtime/errors';
 import { isLoopback } from '../../runtime/http/access';
 import type { Served } from '../../runtime/http/served';
 import { HttpServer } from '../../runtime/http/server';
-import { readPublished } from '../../runtime/settings-feed';
+import { readPublished } from '../../runtime/published-settings';
 import { DEFAULT_LIMITS } from '../../runtime/stage';
 import type { Variables } from '../../runtime/variables';
 import { checkServiceNames, SERVICE_NAMES } from '../hosting';

@@ -1,8 +1,8 @@
 import { StocklineError } from '../../runtime/errors';
 import { announceSettings } from '../../runtime/post';
 import { progressTable } from '../../runtime/processor/bookkeeping';
+import { publishSettings, readPublished } from '../../runtime/published-settings';
 import type { Connection } from '../../runtime/service';
-import { publishSettings, readPublished } from '../../runtime/settings-feed';
 import { groupOf, journalTopic } from '../../runtime/topic';
 import { formatTime } from '../../runtime/wire/time';
 import { ledgerChanges } from '../../schemas/ledger-entry';

@@ -5,7 +5,7 @@ import { loadServices, SERVICE_NAMES } from '../../cli/hosting';
 import { Sandbox } from '../../cli/sandbox';
 import { backup } from '../../client/backup/backup';
 import { post } from '../../runtime/post';
-import { publishPause } from '../../runtime/settings-feed';
+import { publishPause } from '../../runtime/published-settings';
 import { auctionsInbox } from '../../schemas/messages/auctions';
 import { channelsInbox } from '../../schemas/messages/channels';
 import { ledgerLive } from '../../schemas/messages/ledger';

@@ -4,7 +4,7 @@ import { openEmbeddedLog } from '../../runtime/log/embedded';
 import { partitionFor } from '../../runtime/log/partitioner';
 import { readAll } from '../../runtime/log/read';
 import { Records } from '../../runtime/log/record-batch';
-import { publishSettings } from '../../runtime/settings-feed';
+import { publishSettings } from '../../runtime/published-settings';
 import { VirtualClock } from '../../runtime/virtual-clock';
 import { openWire } from '../../runtime/wire';
 import { availability, orderOutcomes } from '../../schemas/outbound';
