@@ -1,18 +1,21 @@
 import type { Handlers } from '../../runtime/service';
 import { type LedgerMessage, ledgerBulk, ledgerLive } from '../../schemas/messages/ledger';
 import type { Context, Service } from '../../schemas/service';
+import { onLatency, onSettings, salesTimer } from './buffer-upkeep';
 import { driftTable } from './drift';
 import { Ledger, sellingTable } from './ledger';
 import { measureStock, STOCK_GAUGES } from './metrics';
 import { MEMORY_TABLES } from './movement-memory';
+import { onCompleteSnapshot } from './omissions';
 import { ORDER_TABLES, OrderSide } from './orders/order-side';
 import { relocate } from './relocation';
+import { onRepublish, republishedTable } from './republish';
 import { skuTable } from './sku';
 import { MARK_TABLES } from './snapshot-marks';
 import { onCatalogued, onCount, onIncrement, onManualAdjust, onManualCount } from './stock-events';
-import { Sweeper, sweepTable } from './sweeps';
+import { Sweeper } from './sweeper';
+import { sweepTable } from './sweeps';
 import { totalsTable } from './totals';
-import { onCompleteSnapshot, onLatency, onRepublish, onSettings, republishedTable, salesTimer } from './upkeep';
 import { stockAnswers, stockHealth } from './views';
 
 const tables = [

@@ -1,8 +1,24 @@
+import { rowKey } from '../../runtime/table';
+import type { StockMessage } from '../../schemas/messages/ledger-stock';
 import { bookOmission, levelFrom } from './counts';
 import type { Ledger } from './ledger';
 import { impliedLevel } from './position';
 import { findPosition, type SkuRow } from './sku';
 import type { JobOf } from './sweeps';
+import { startSweep } from './sweeps';
+
+export function onCompleteSnapshot(ledger: Ledger, message: StockMessage<'surveySnapshot' | 'applySnapshot'>): void {
+  const { snapshotId, warehouse, channel, statedAt, countedAt } = message;
+  const approval = message.type === 'applySnapshot' ? message.approval : null;
+  const snapshot = { snapshotId, statedAt, countedAt, approval, seen: ledger.marks.seen(snapshotId) };
+  const key = rowKey(message.type, snapshotId, warehouse, channel ?? '');
+  if (message.type === 'surveySnapshot') {
+    startSweep(ledger, key, { type: 'survey', warehouse, channel, snapshot, stocked: 0, omitted: 0 });
+  } else {
+    ledger.marks.noteComplete(message, snapshot);
+    startSweep(ledger, key, { type: 'apply', warehouse, channel, snapshot, zeroed: 0 });
+  }
+}
 
 /** Adds one SKU to the figures behind the brake. Stock that all arrived after the snapshot is not at risk from it. */
 export function surveyOmission(ledger: Ledger, job: JobOf<'survey'>, name: string, row: SkuRow): void {

@@ -7,6 +7,7 @@ import { MEMORY_TABLES } from './movement-memory';
 import { parkedTable } from './orders/parking';
 import { holdTable, reservationTable } from './orders/reservation';
 import { unassignedTable } from './orders/reservations';
+import { republishedTable } from './republish';
 import { LastFigures } from './restore/last-figures';
 import { Renumbering } from './restore/renumbering';
 import { SkuMover } from './restore/sku-mover';
@@ -14,7 +15,6 @@ import { skuTable } from './sku';
 import { blankTable, type CompleteSnapshot, completeTable, seenTable } from './snapshot-marks';
 import { sweepTable } from './sweeps';
 import { totalsTable } from './totals';
-import { republishedTable } from './upkeep';
 
 export async function relocate(to: Destination<Settings>): Promise<Relocation> {
   const figures = await LastFigures.read(to);

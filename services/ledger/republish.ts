@@ -1,6 +1,23 @@
+import { time } from '../../runtime/shape';
+import { rowKey, table } from '../../runtime/table';
+import type { StockMessage } from '../../schemas/messages/ledger-stock';
 import type { Ledger } from './ledger';
+import { WINDOW_MS } from './movement-memory';
+import { startSweep } from './sweeps';
 
 type Request = Readonly<{ channel: string | null; by: string; reason: string }>;
+
+/** The ids of recent `republish` commands, so that a retry sends nothing twice. */
+export const republishedTable = table('republished', time, { expiresAt: (expiresAt) => expiresAt });
+
+export function onRepublish(ledger: Ledger, { repairId, sku, channel, by, reason }: StockMessage<'republish'>): void {
+  const done = ledger.context.rows(republishedTable);
+  const key = rowKey('republish', repairId, sku ?? '', channel ?? '');
+  if (done.get(key) !== undefined) return;
+  done.put(key, ledger.context.now + WINDOW_MS);
+  if (sku === null) startSweep(ledger, key, { type: 'republish', channel, by, reason });
+  else republishSku(ledger, sku, { channel, by, reason });
+}
 
 /** Sends a SKU's figures again under new versions, for a channel that has lost or overwritten them. */
 export function republishSku(ledger: Ledger, name: string, { channel, by, reason }: Request): void {
