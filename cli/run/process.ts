@@ -11,6 +11,7 @@ import { readPublished } from '../../runtime/published-settings';
 import { DEFAULT_LIMITS } from '../../runtime/stage';
 import type { Variables } from '../../runtime/variables';
 import { checkServiceNames, SERVICE_NAMES } from '../hosting';
+import type { SecondThread } from './second-thread';
 import { SECOND_THREAD_SERVICES, startSecondThread } from './second-thread';
 import { openLogger, type ServingOptions, startOnceAvailable, startServing } from './serving';
 
@@ -42,12 +43,17 @@ export async function runProcess({ services, variables, acceptLostInput, signal 
     signal.addEventListener('abort', () => resolve());
   });
   const options = { services, variables, address, acceptLostInput, cacheBytes: cacheBytes(variables) };
-  const threads = await Promise.race([startThreads(connection, options, onFailure), ended]);
-  if (!threads) return;
-  http.threads = threads;
-  logger.info({ services: threads.flatMap((thread) => thread.services), address }, 'started');
-  await ended;
-  await Promise.all(threads.map((thread) => thread.stop()));
+  const spawned: SecondThread[] = [];
+  try {
+    const threads = await Promise.race([startThreads(connection, options, onFailure, spawned), ended]);
+    if (!threads) return;
+    http.threads = threads;
+    logger.info({ services: threads.flatMap((thread) => thread.services), address }, 'started');
+    await ended;
+    await Promise.all(threads.map((thread) => thread.stop()));
+  } finally {
+    await Promise.all(spawned.map((thread) => thread.quit()));
+  }
   http.close();
   await connection.close();
   logger.info('stopped');
@@ -58,6 +64,7 @@ async function startThreads(
   connection: OpenConnection,
   options: ServingOptions,
   onFailure: (error: unknown) => void,
+  spawned: SecondThread[],
 ): Promise<Served[]> {
   if (options.services.length > 0) return [await startServing(connection, options, onFailure)];
   await startOnceAvailable(connection, () => applyIfNeeded(connection));
@@ -65,6 +72,7 @@ async function startThreads(
     return [await startServing(connection, { ...options, services: SERVICE_NAMES }, onFailure)];
   const lent = options.cacheBytes * SECOND_THREAD_CACHE_SHARE;
   const second = startSecondThread({ ...options, services: SECOND_THREAD_SERVICES, cacheBytes: lent }, onFailure);
+  spawned.push(second);
   const services = SERVICE_NAMES.filter((name) => !SECOND_THREAD_SERVICES.includes(name));
   const first = await startServing(
     connection,

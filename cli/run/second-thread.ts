@@ -1,4 +1,6 @@
+import { setTimeout as delay } from 'node:timers/promises';
 import { isMainThread, type MessagePort, parentPort, Worker, workerData } from 'node:worker_threads';
+import type { OpenConnection } from '../../client/connect';
 import { connect } from '../../client/connect';
 import { messageOf } from '../../runtime/errors';
 import type { Calls, Served } from '../../runtime/http/served';
@@ -7,13 +9,23 @@ import { openLogger, type ServingOptions, startServing } from './serving';
 /** The bulk path and the history. They are about half of the work, and no order or increment waits on them. */
 export const SECOND_THREAD_SERVICES: readonly string[] = ['snapshots', 'skus', 'changelog'];
 
+/** How long an exit waits for the thread to finish what it is doing. */
+const QUIT_PATIENCE_MS = 5000;
+
 type Request = Readonly<{ id: number; call: keyof Calls; argument?: unknown }>;
 type Reply = Readonly<{ id: number; result?: unknown; failure?: string }>;
 
+export type SecondThread = Served &
+  Readonly<{
+    /** Call it before the process exits. Node aborts if it has to end a thread that is inside a call to SQLite. */
+    quit(): Promise<void>;
+  }>;
+
 /** Runs some services in another thread of this process, behind the same port. */
-export function startSecondThread(options: ServingOptions, onFailure: (error: unknown) => void): Served {
+export function startSecondThread(options: ServingOptions, onFailure: (error: unknown) => void): SecondThread {
   // A copy of the variables, because `process.env` cannot be sent to a thread.
   const worker = new Worker(__filename, { workerData: { ...options, variables: { ...options.variables } } });
+  const exited = new Promise((resolve) => worker.once('exit', resolve));
   const waiting = new Map<number, (reply: Reply) => void>();
   let calls = 0;
   worker.on('error', onFailure).on('message', (reply: Reply) => {
@@ -34,19 +46,35 @@ export function startSecondThread(options: ServingOptions, onFailure: (error: un
     metrics: () => send('metrics'),
     query: (request) => send('query', request),
     stop: () => send('stop'),
+    async quit(): Promise<void> {
+      worker.postMessage('quit');
+      await Promise.race([exited, delay(QUIT_PATIENCE_MS, null, { ref: false })]);
+    },
   };
 }
 
-async function serveParent(parent: MessagePort, options: ServingOptions): Promise<void> {
+async function startHere(options: ServingOptions): Promise<Readonly<{ connection: OpenConnection; calls: Calls }>> {
   const connection = await connect(options.variables, openLogger(options.variables));
-  const calls = await startServing(connection, options, (error) =>
-    // An uncaught error ends the thread, and reaches its parent.
-    process.nextTick(() => {
-      throw error;
-    }),
-  );
-  parent.on('message', async ({ id, call, argument }: Request) => {
+  return { connection, calls: await startServing(connection, options, failThread) };
+}
+
+/** An uncaught error ends the thread, and reaches its parent. */
+function failThread(error: unknown): void {
+  process.nextTick(() => {
+    throw error;
+  });
+}
+
+function serveParent(parent: MessagePort, options: ServingOptions): void {
+  const started = startHere(options);
+  started.catch(failThread);
+  // It listens from the first, because the start may be waiting for a broker when the process ends.
+  parent.on('message', async (request: Request | 'quit') => {
+    // In a thread, this ends only the thread.
+    if (request === 'quit') process.exit();
+    const { id, call, argument } = request;
     try {
+      const { connection, calls } = await started;
       const result = await calls[call](argument as never);
       if (call === 'stop') await connection.close();
       parent.postMessage({ id, result } satisfies Reply);
@@ -56,4 +84,4 @@ async function serveParent(parent: MessagePort, options: ServingOptions): Promis
   });
 }
 
-if (!isMainThread && parentPort && require.main === module) void serveParent(parentPort, workerData);
+if (!isMainThread && parentPort && require.main === module) serveParent(parentPort, workerData);

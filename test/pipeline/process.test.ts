@@ -55,7 +55,11 @@ test('a web page cannot query a service on loopback, and a second process cannot
   const running = await deployment.run();
   const tried = [{}, { origin: 'http://shop.example' }, { host: 'shop.example' }];
   expect(await Promise.all(tried.map((headers) => query(running, headers)))).toEqual([200, 401, 401]);
-  expect(await deployment.spawn().exited).toBe(1);
+  const second = deployment.spawn();
+  expect({ code: await second.exited, stderr: second.stderr }).toEqual({
+    code: 1,
+    stderr: expect.stringMatching(/^stockline: another process is already running .*\n$/),
+  });
 });
 
 test('with a peer token, a query needs it; without one, a service stays on loopback', async () => {
