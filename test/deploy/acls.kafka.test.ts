@@ -10,11 +10,11 @@ import { connect } from '../../client/connect';
 import { waitUntilSettled } from '../../client/status';
 import { parseSettings } from '../../schemas/settings';
 import { allTopics } from '../../schemas/topics';
+import { Api } from '../gateway/rig';
 import { eventually } from '../support/eventually';
 import { type Grant, grant } from '../support/kafka-log';
 import { auction, BASE_SETTINGS, count, end, move, order, send } from '../support/scenario';
 import { startSecureBroker } from '../support/secure-broker';
-import { Api } from './gateway/rig';
 
 const PREFIX = 'shop.';
 const PASSWORD = 'for-this-test';
