@@ -6,12 +6,13 @@ import type { Cluster } from '../support/brokers';
 import type { Deployment, RunningProcess } from '../support/deployment';
 import { eventually } from '../support/eventually';
 import type { CuttingProxy } from './cutting-proxy';
+import { checkInSync } from './kcat';
 
 const LEDGER = ['ledger'];
 const THE_REST = ['snapshots', 'increments', 'skus', 'orders', 'auctions', 'changelog'];
 /** A group's session ends after 10 s. */
 const PAUSE_MS = 13_000;
-const REJOIN_MS = 2000;
+const POLL_MS = 500;
 
 /** `busy` is set while a fault has it. */
 type Seat = { process: RunningProcess; busy: boolean };
@@ -142,8 +143,9 @@ export class Havoc {
       const broker = this.random.pick(this.cluster.brokers);
       await broker.kill(signal);
       await broker.start();
-      // The election fails until the broker is in sync again, so this also keeps the next one from going down early.
-      await eventually(() => sleep(REJOIN_MS).then(this.cluster.electLeaders), 120_000);
+      await eventually(() => sleep(POLL_MS).then(() => checkInSync(this.cluster.direct)), 120_000);
+      if (signal === 'SIGTERM') await eventually(this.cluster.electLeaders);
+      this.say(`broker ${broker.id} is back`);
     });
     this.brokerWork = work.catch(() => {});
     return work;

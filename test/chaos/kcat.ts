@@ -1,5 +1,14 @@
-import { spawn } from 'node:child_process';
+import { execFile, spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { promisify } from 'node:util';
+
+/** Throws unless every replica of every partition is in sync. */
+export async function checkInSync(brokers: string): Promise<void> {
+  const { stdout } = await promisify(execFile)('kcat', ['-L', '-J', '-b', brokers]);
+  for (const { topic, partitions } of JSON.parse(stdout).topics) {
+    if (partitions.some(({ replicas, isrs }) => isrs.length < replicas.length)) throw new Error(`${topic} is behind`);
+  }
+}
 
 /** Reads every committed value of a topic through librdkafka, which shares no code with our Kafka client. */
 export async function readWithKcat(brokers: string, topic: string, onValue: (value: Buffer) => void): Promise<void> {
