@@ -1,4 +1,4 @@
-import { StocklineError } from '../runtime/errors';
+import { misconfigured } from '../runtime/errors';
 import type { Variables } from '../runtime/variables';
 
 /** What differs between machines. The `KAFKA_*` variables are read where the brokers are reached. */
@@ -27,7 +27,7 @@ export function readEnvironment(variables: Variables): Machine {
   const registryUrl = registryUrlFrom(variables.SCHEMA_REGISTRY_URL?.trim());
   const prefix = variables.STOCKLINE_PREFIX ?? '';
   if (!/^[\w.-]{0,100}$/.test(prefix))
-    throw wrong('STOCKLINE_PREFIX must be up to 100 letters, digits, ".", "_" or "-"');
+    throw misconfigured('STOCKLINE_PREFIX must be up to 100 letters, digits, ".", "_" or "-"');
   return {
     usesKafka: Boolean(variables.KAFKA_BOOTSTRAP_SERVERS),
     registryUrl,
@@ -48,10 +48,12 @@ function registryUrlFrom(text: string | undefined): string | null {
   const url = URL.canParse(text) ? new URL(text) : null;
   // The value is never quoted, because it may hold a password.
   if (!url || !['http:', 'https:'].includes(url.protocol) || url.search || url.hash) {
-    throw wrong('SCHEMA_REGISTRY_URL must be one http or https URL, such as http://127.0.0.1:8081');
+    throw misconfigured('SCHEMA_REGISTRY_URL must be one http or https URL, such as http://127.0.0.1:8081');
   }
   if (url.username || url.password) {
-    throw wrong('SCHEMA_REGISTRY_URL must not hold a login; set SCHEMA_REGISTRY_USER and SCHEMA_REGISTRY_PASSWORD');
+    throw misconfigured(
+      'SCHEMA_REGISTRY_URL must not hold a login; set SCHEMA_REGISTRY_USER and SCHEMA_REGISTRY_PASSWORD',
+    );
   }
   return text;
 }
@@ -59,32 +61,30 @@ function registryUrlFrom(text: string | undefined): string | null {
 function registryAuthFrom(variables: Variables): Machine['registryAuth'] {
   const { SCHEMA_REGISTRY_USER: username, SCHEMA_REGISTRY_PASSWORD: password } = variables;
   if (username && password) return { username, password };
-  if (username || password) throw wrong('SCHEMA_REGISTRY_USER and SCHEMA_REGISTRY_PASSWORD must be set together');
+  if (username || password)
+    throw misconfigured('SCHEMA_REGISTRY_USER and SCHEMA_REGISTRY_PASSWORD must be set together');
   return null;
 }
 
 function outputFrom(text: string | undefined, registryUrl: string | null): Machine['output'] {
   const output = text?.trim().toLowerCase() || (registryUrl === null ? 'json' : 'avro');
-  if (output !== 'avro' && output !== 'json') throw wrong(`STOCKLINE_OUTPUT must be avro or json, not "${text}"`);
+  if (output !== 'avro' && output !== 'json')
+    throw misconfigured(`STOCKLINE_OUTPUT must be avro or json, not "${text}"`);
   if (output === 'avro' && registryUrl === null)
-    throw wrong('STOCKLINE_OUTPUT is avro, which needs SCHEMA_REGISTRY_URL');
+    throw misconfigured('STOCKLINE_OUTPUT is avro, which needs SCHEMA_REGISTRY_URL');
   return output;
 }
 
-function countFrom(variables: Variables, name: string, most: number): number | null {
+export function countFrom(variables: Variables, name: string, most: number): number | null {
   const text = variables[name]?.trim();
   if (!text) return null;
   if (/^[1-9]\d*$/.test(text) && Number(text) <= most) return Number(text);
-  throw wrong(`${name} must be a whole number from 1 to ${most}, not "${text}"`);
+  throw misconfigured(`${name} must be a whole number from 1 to ${most}, not "${text}"`);
 }
 
 function addressFrom(text: string): Machine['http'] {
   const [, ipv6, name, port] = /^(?:\[([\da-f:.]+)\]|([\w.-]+)):(\d+)$/i.exec(text.trim()) ?? [];
   const host = ipv6 ?? name;
   if (host && Number(port) <= MAX_PORT) return { host, port: Number(port) };
-  throw wrong(`STOCKLINE_HTTP must be host:port, such as 127.0.0.1:7410, not "${text}"`);
-}
-
-function wrong(message: string): StocklineError {
-  return new StocklineError('misconfigured', message);
+  throw misconfigured(`STOCKLINE_HTTP must be host:port, such as 127.0.0.1:7410, not "${text}"`);
 }

@@ -34,6 +34,10 @@ export function badRecord(cause: string): StocklineError {
   return new StocklineError('bad_record', cause);
 }
 
+export function misconfigured(message: string): StocklineError {
+  return new StocklineError('misconfigured', message);
+}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

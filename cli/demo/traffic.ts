@@ -1,4 +1,5 @@
 import type { Event } from '../../client/send';
+import { formatTime } from '../../runtime/wire/time';
 import type { Availability } from '../../schemas/outbound';
 import { DAY_MS } from '../../schemas/values';
 
@@ -15,13 +16,12 @@ const AUCTION_MS = 20_000;
 
 type Sale = Readonly<{ channel: string; orderId: string }>;
 
-const iso = (time: number): string => new Date(time).toISOString();
 const upTo = (limit: number): number => 1 + Math.floor(Math.random() * limit);
 const anyOf = (choices: readonly string[]): string => choices[upTo(choices.length) - 1] ?? '';
 
 /** What a connector would report once its channel had taken the figure. */
 export function ackOf({ channel, sku, version, causedAt }: Availability, now: number): Event {
-  return { topic: 'channel.acks', value: { channel, sku, version, causedAt, appliedAt: iso(now) } };
+  return { topic: 'channel.acks', value: { channel, sku, version, causedAt, appliedAt: formatTime(now) } };
 }
 
 /** A made-up seller of homeware. */
@@ -36,14 +36,20 @@ export class Traffic {
   opening(now: number): Event[] {
     const shelves = [...this.shelves, { sku: RARE_SKU, warehouse: 'lyon', quantity: 2 }];
     return [
-      ...shelves.map((shelf) => ({ topic: 'stock.snapshots', value: { ...shelf, countedAt: iso(now - DAY_MS) } })),
+      ...shelves.map((shelf) => ({
+        topic: 'stock.snapshots',
+        value: { ...shelf, countedAt: formatTime(now - DAY_MS) },
+      })),
       { topic: 'catalog.skus', value: { sku: RARE_SKU, name: 'Lounge chair, 1958', lowStock: 1 } },
     ];
   }
 
   /** Leeds counts again and finds a mug missing. Poznan's file arrives empty, which is held for a person. */
   stocktake(now: number): Event[] {
-    const snapshot = (warehouse: string): object => ({ snapshotId: `${warehouse}-nightly`, countedAt: iso(now) });
+    const snapshot = (warehouse: string): object => ({
+      snapshotId: `${warehouse}-nightly`,
+      countedAt: formatTime(now),
+    });
     const rows = this.shelves.filter(({ warehouse }) => warehouse === 'leeds');
     const end = (warehouse: string, count: number): Event => ({
       topic: 'stock.snapshot-ends',
@@ -63,11 +69,11 @@ export class Traffic {
   incidents(now: number): Event[] {
     const auction = (type: string, fields: object): Event => ({
       topic: 'auction.events',
-      value: { type, occurredAt: iso(now), lotId: 'lot-1', currency: 'EUR', ...fields },
+      value: { type, occurredAt: formatTime(now), lotId: 'lot-1', currency: 'EUR', ...fields },
     });
     const assets = [{ sku: RARE_SKU, quantity: 1 }];
     return [
-      auction('listed', { seller: 'gallery', assets, startPrice: 20_000, endsAt: iso(now + AUCTION_MS) }),
+      auction('listed', { seller: 'gallery', assets, startPrice: 20_000, endsAt: formatTime(now + AUCTION_MS) }),
       auction('deposit', { eventId: 'deposit-1', bidder: 'bidder-1', amount: 50_000 }),
       auction('bid', { eventId: 'bid-1', bidder: 'bidder-1', amount: 34_000 }),
       { topic: 'stock.increments', value: { ...this.movement(now, 'TEAPOT', 1), delta: 'a few' } },
@@ -81,7 +87,7 @@ export class Traffic {
   next(now: number): Event {
     const roll = Math.random();
     const sale = roll < 0.43 ? this.unshipped.shift() : undefined;
-    if (sale) return { topic: 'orders.events', value: { type: 'shipped', ...sale, occurredAt: iso(now) } };
+    if (sale) return { topic: 'orders.events', value: { type: 'shipped', ...sale, occurredAt: formatTime(now) } };
     if (roll < 0.85) return this.order(now, anyOf(CHANNELS), anyOf(SKUS), upTo(3));
     // A delivery replaces what has sold best, so the shelves last for as long as the demo runs.
     const [best] = [...this.sold].sort(([, a], [, b]) => b - a);
@@ -96,7 +102,7 @@ export class Traffic {
       sku,
       warehouse: 'leeds',
       delta,
-      occurredAt: iso(now),
+      occurredAt: formatTime(now),
       reason: delta < 0 ? 'damaged' : null,
     };
   }
@@ -110,7 +116,7 @@ export class Traffic {
     const value = {
       type: 'placed',
       ...sale,
-      occurredAt: iso(now),
+      occurredAt: formatTime(now),
       buyer: 'buyer@example.com',
       lines: [{ sku, quantity }],
     };

@@ -2,6 +2,7 @@ import { availableParallelism, hostname } from 'node:os';
 import { apply } from '../../client/apply';
 import { connect, type OpenConnection } from '../../client/connect';
 import type { Machine } from '../../client/environment';
+import { countFrom } from '../../client/environment';
 import { readSettingsFile } from '../../client/settings';
 import { StocklineError } from '../../runtime/errors';
 import { isLoopback } from '../../runtime/http/access';
@@ -17,6 +18,8 @@ import { openLogger, type ServingOptions, startOnceAvailable, startServing } fro
 
 /** The second thread's services have few rows to keep. */
 const SECOND_THREAD_CACHE_SHARE = 1 / 8;
+
+const MAX_CACHE_MB = 3000;
 
 export type ProcessOptions = Readonly<{
   /** With none, it runs them all. */
@@ -82,10 +85,9 @@ async function startThreads(
   return [first, second];
 }
 
-function cacheBytes({ STOCKLINE_CACHE_MB: megabytes }: Variables): number {
-  if (!megabytes) return DEFAULT_LIMITS.cacheBytes;
-  if (/^[1-9]\d{0,3}$/.test(megabytes) && Number(megabytes) <= 3000) return Number(megabytes) * 2 ** 20;
-  throw new StocklineError('misconfigured', 'STOCKLINE_CACHE_MB must be a whole number from 1 to 3000');
+function cacheBytes(variables: Variables): number {
+  const megabytes = countFrom(variables, 'STOCKLINE_CACHE_MB', MAX_CACHE_MB);
+  return megabytes === null ? DEFAULT_LIMITS.cacheBytes : megabytes * 2 ** 20;
 }
 
 function checkMachine({ usesKafka, http, peerToken }: Machine, everything: boolean): void {

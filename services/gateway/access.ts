@@ -1,6 +1,6 @@
 import type { IncomingMessage } from 'node:http';
 import { readEnvironment } from '../../client/environment';
-import { StocklineError } from '../../runtime/errors';
+import { misconfigured } from '../../runtime/errors';
 import { bearsToken, isLoopback, namesLoopback } from '../../runtime/http/access';
 import type { Variables } from '../../runtime/variables';
 import { Refusal } from './refusal';
@@ -18,16 +18,17 @@ const PROXY_HEADERS = ['forwarded', 'via', 'x-forwarded-for', 'x-forwarded-host'
 export function readTokens(variables: Variables): Tokens | null {
   const [read, write] = [variables[NAMES.read], variables[NAMES.write]];
   const { http, peerToken } = readEnvironment(variables);
-  const wrong = (message: string): Error => new StocklineError('misconfigured', message);
+
   if (!read && !write) {
     if (isLoopback(http.host)) return null;
-    throw wrong(`${http.host} can be reached from other machines, so the gateway needs ${BOTH}`);
+    throw misconfigured(`${http.host} can be reached from other machines, so the gateway needs ${BOTH}`);
   }
-  if (!read || !write) throw wrong(`${BOTH} must be set together`);
+  if (!read || !write) throw misconfigured(`${BOTH} must be set together`);
   if (!TOKEN.test(read) || !TOKEN.test(write)) {
-    throw wrong(`${BOTH} must each be 16 to 1000 ASCII characters with no spaces; try "openssl rand -hex 32"`);
+    throw misconfigured(`${BOTH} must each be 16 to 1000 ASCII characters with no spaces; try "openssl rand -hex 32"`);
   }
-  if (new Set([read, write, peerToken]).size < 3) throw wrong(`${BOTH} must differ, also from STOCKLINE_PEER_TOKEN`);
+  if (new Set([read, write, peerToken]).size < 3)
+    throw misconfigured(`${BOTH} must differ, also from STOCKLINE_PEER_TOKEN`);
   return { read, write };
 }
 

@@ -1,7 +1,7 @@
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { z } from 'zod';
-import { identifier } from '../../runtime/shape';
-import { type JsonSchema, jsonSchema, parseTime } from '../../runtime/wire';
+import { MAX_IDENTIFIER_LENGTH } from '../../runtime/shape';
+import { type JsonSchema, parseTime } from '../../runtime/wire';
 import { IDENTIFIER } from '../../runtime/wire/check';
 import type { Environment } from '../../schemas/service';
 import type { Access } from './access';
@@ -66,7 +66,7 @@ export function schemaOf(schema: z.ZodType): JsonSchema {
 
 export const name = z
   .string('is required, once')
-  .max(Number(jsonSchema(identifier).maxLength))
+  .max(MAX_IDENTIFIER_LENGTH)
   .refine((text) => IDENTIFIER.test(text), 'must not be blank or have a control character');
 
 export const moment = z

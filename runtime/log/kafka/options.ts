@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { type ConnectionOptions, createSecureContext } from 'node:tls';
 import type { Logger } from 'pino';
-import { messageOf, StocklineError } from '../../errors';
+import { messageOf, misconfigured } from '../../errors';
 import type { Variables } from '../../variables';
 
 export type Address = Readonly<{ host: string; port: number }>;
@@ -39,7 +39,7 @@ export function kafkaOptionsFrom(variables: Variables): KafkaAccess {
   // Going on without them would send in the clear, or anonymously, what the operator meant to protect.
   for (const [name, value] of Object.entries(variables)) {
     if (value && ((!secure && name.startsWith('KAFKA_SSL_')) || (!sasl && name.startsWith('KAFKA_SASL_')))) {
-      throw wrong(`${name} is set, but KAFKA_SECURITY_PROTOCOL is ${protocol}, which does not use it`);
+      throw misconfigured(`${name} is set, but KAFKA_SECURITY_PROTOCOL is ${protocol}, which does not use it`);
     }
   }
   return {
@@ -50,27 +50,24 @@ export function kafkaOptionsFrom(variables: Variables): KafkaAccess {
   };
 }
 
-function wrong(message: string): StocklineError {
-  return new StocklineError('misconfigured', message);
-}
-
 /** The first choice is the default. */
 function oneOf(variables: Variables, name: string, choices: readonly string[]): string {
   const choice = variables[name]?.trim().toUpperCase() || choices[0];
-  if (choice === undefined || !choices.includes(choice)) throw wrong(`${name} must be one of ${choices.join(', ')}`);
+  if (choice === undefined || !choices.includes(choice))
+    throw misconfigured(`${name} must be one of ${choices.join(', ')}`);
   return choice;
 }
 
 function brokersFrom(list: string): Address[] {
   const entries = list.split(/[\s,]+/).filter(Boolean);
-  if (entries.length === 0) throw wrong('KAFKA_BOOTSTRAP_SERVERS names no broker');
+  if (entries.length === 0) throw misconfigured('KAFKA_BOOTSTRAP_SERVERS names no broker');
   return entries.map((entry, index) => {
     const [, ipv6, name, digits = '9092'] = ADDRESS.exec(entry) ?? [];
     const host = ipv6 ?? name;
     const port = Number(digits);
     // The entry is not quoted, because a malformed one may be a URL with a password in it.
     if (!host || port < 1 || port > 65_535)
-      throw wrong(`entry ${index + 1} of KAFKA_BOOTSTRAP_SERVERS is not host:port`);
+      throw misconfigured(`entry ${index + 1} of KAFKA_BOOTSTRAP_SERVERS is not host:port`);
     return { host, port };
   });
 }
@@ -81,7 +78,7 @@ function fileNamedBy(variables: Variables, name: string): string | undefined {
     return path ? readFileSync(path, 'utf8') : undefined;
   } catch {
     // The value is not quoted, because it may be the secret itself, given in place of its path.
-    throw wrong(`${name} must be the path of a file that can be read`);
+    throw misconfigured(`${name} must be the path of a file that can be read`);
   }
 }
 
@@ -89,12 +86,13 @@ function tlsFrom(variables: Variables): ConnectionOptions {
   const ca = fileNamedBy(variables, 'KAFKA_SSL_CA_LOCATION');
   const cert = fileNamedBy(variables, 'KAFKA_SSL_CERTIFICATE_LOCATION');
   const key = fileNamedBy(variables, 'KAFKA_SSL_KEY_LOCATION');
-  if (ca !== undefined && !ca.includes('-----BEGIN')) throw wrong('KAFKA_SSL_CA_LOCATION must name a PEM file');
-  if (!cert !== !key) throw wrong('KAFKA_SSL_CERTIFICATE_LOCATION and KAFKA_SSL_KEY_LOCATION must be set together');
+  if (ca !== undefined && !ca.includes('-----BEGIN')) throw misconfigured('KAFKA_SSL_CA_LOCATION must name a PEM file');
+  if (!cert !== !key)
+    throw misconfigured('KAFKA_SSL_CERTIFICATE_LOCATION and KAFKA_SSL_KEY_LOCATION must be set together');
   try {
     return { secureContext: createSecureContext({ ca, cert, key, passphrase: variables.KAFKA_SSL_KEY_PASSWORD }) };
   } catch (error) {
-    throw wrong(`the client certificate or its key (KAFKA_SSL_*) cannot be used: ${messageOf(error)}`);
+    throw misconfigured(`the client certificate or its key (KAFKA_SSL_*) cannot be used: ${messageOf(error)}`);
   }
 }
 
@@ -103,7 +101,7 @@ function loginFrom(variables: Variables): Login {
   const password =
     variables.KAFKA_SASL_PASSWORD || fileNamedBy(variables, 'KAFKA_SASL_PASSWORD_FILE')?.replace(/\r?\n$/, '');
   if (!username || !password) {
-    throw wrong('SASL needs KAFKA_SASL_USERNAME, and KAFKA_SASL_PASSWORD or KAFKA_SASL_PASSWORD_FILE');
+    throw misconfigured('SASL needs KAFKA_SASL_USERNAME, and KAFKA_SASL_PASSWORD or KAFKA_SASL_PASSWORD_FILE');
   }
   return { mechanism: oneOf(variables, 'KAFKA_SASL_MECHANISM', MECHANISMS), username, password: () => password };
 }

@@ -4,6 +4,7 @@ import { readLast, spansOf } from '../../../client/read-topic';
 import { approveSnapshot, discardSnapshot, listSnapshots } from '../../../client/snapshots';
 import { readStatus } from '../../../client/status';
 import { alerts } from '../../../schemas/outbound';
+import { sum } from '../../../schemas/sum';
 import { INBOUND } from '../../../schemas/topics';
 import * as answers from '../answers';
 import { readHealth } from '../health';
@@ -95,7 +96,7 @@ export const operationRoutes: readonly Route[] = [
 async function countReceived(gateway: Gateway): Promise<Record<string, number>> {
   const counts = INBOUND.map(async ({ name: topic }) => {
     const spans = await spansOf(gateway, topic);
-    return [topic, spans.reduce((sum, { end }) => sum + end, 0)];
+    return [topic, sum(spans, ({ end }) => end)];
   });
   return Object.fromEntries(await Promise.all(counts));
 }
