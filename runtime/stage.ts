@@ -22,7 +22,7 @@ export const DEFAULT_LIMITS: Limits = {
   cacheBytes: 96 * 2 ** 20,
   minTrimBytes: 8 * 2 ** 20,
   batchWork: 12_000,
-  commitGapMs: 8,
+  commitGapMs: 12,
 };
 
 /** What the host gives to the stages of one service. */

@@ -65,7 +65,9 @@ function claim(db: Database.Database, identity: string, tables: string): 'new' |
   // A new file holds nothing worth waiting for the disk for, and a process may make dozens.
   db.pragma('synchronous = OFF');
   db.pragma('journal_mode = WAL');
-  db.pragma('cache_size = -2048');
+  db.pragma('cache_size = -1024');
+  // Each checkpoint waits for the disk twice, with the whole thread behind it.
+  db.pragma('wal_autocheckpoint = 4000');
   const schema = db.prepare('SELECT group_concat(name || tbl_name || sql) FROM sqlite_schema').pluck();
   // The schema as SQLite holds it is a part of the identity, because damage can rename a table or a column.
   const fullIdentity = (): string => `${identity} ${crc32c(`${tables} ${schema.get()}`)}`;

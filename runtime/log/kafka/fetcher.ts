@@ -12,6 +12,9 @@ const LONG_POLL_MS = 5000;
 const SECOND_POLL_MS = 250;
 /** A poll that ends within this time is waited for, and not joined by another. */
 const SHORT_POLL_MS = 10;
+/** Under a steady trickle, polls start this far apart, so that each fetch, and each write that it causes, carries more. */
+const TRICKLE_GAP_MS = 6;
+const TRICKLE_BYTES = 32 * 1024;
 const MAX_FETCH_BYTES = 4 * 1024 * 1024;
 
 /**
@@ -90,7 +93,8 @@ export class Fetcher {
   private async poll(lane: Lane, waitMs: number): Promise<void> {
     const { cursors, offsets } = board(lane);
     if (cursors.length === 0) return;
-    const poll = { dueAt: performance.now() + waitMs };
+    const startedAt = performance.now();
+    const poll = { dueAt: startedAt + waitMs };
     const fetch = { topic: lane.topic, offsets, waitMs, partitionBytes: PAGE_BYTES, totalBytes: MAX_FETCH_BYTES };
     lane.polls.add(poll);
     try {
@@ -103,7 +107,13 @@ export class Fetcher {
       // Those that got nothing go to the front, because a broker fills a fetch in the order of its partitions.
       const isFed = (cursor: KafkaCursor): number => Math.sign(answers.get(cursor.partition)?.bytes.length ?? 0);
       cursors.sort((a, b) => isFed(a) - isFed(b));
+      const restMs = startedAt + TRICKLE_GAP_MS - performance.now();
+      const bytes = [...answers.values()].reduce((sum, answer) => sum + answer.bytes.length, 0);
+      const resting = restMs >= 1 && bytes < TRICKLE_BYTES;
+      // While the lane rests, this poll counts as one that is about to end, so no other joins it.
+      poll.dueAt = startedAt;
       for (const cursor of cursors) this.deliver(cursor, answers.get(cursor.partition));
+      if (resting) await this.cluster.pause(restMs);
     } catch (error) {
       for (const cursor of cursors) void this.reroute(cursor, error);
     }
