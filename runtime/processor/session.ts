@@ -30,6 +30,7 @@ export class Session<S, M> {
   private readonly barriers: Barriers<S>;
   private readonly scheduler: Scheduler<S, M>;
   private failure: { error: unknown } | null = null;
+  private lastTurn: Promise<void> = Promise.resolve();
   private knownSettings = 0;
   private trimmedAt: number;
 
@@ -124,7 +125,8 @@ export class Session<S, M> {
     const { env } = this;
     const started = env.clock.elapsed();
     await this.ownership.claim(index);
-    const journal = await Journal.restore(env, index, [...BOOKKEEPING, ...this.processor.tables], signal);
+    const tables = [...BOOKKEEPING, ...this.processor.tables];
+    const journal = await this.inTurn(() => Journal.restore(env, index, tables, signal), signal);
     let partition: Partition<S, M> | undefined;
     try {
       partition = new Partition(env, this.processor, index, journal, this.barriers, this.bell.ring);
@@ -139,6 +141,22 @@ export class Session<S, M> {
     env.meters.restoreDuration.observe({ service: env.service }, seconds);
     env.logger.info({ partition: index, seconds: Number(seconds.toFixed(3)) }, 'restored');
     this.bell.ring();
+  }
+
+  /**
+   * Journals are read one at a time. Each then has the whole cache, so fewer rows reach SQLite twice, and the checks
+   * of many large files cannot together keep the process from its heartbeats.
+   */
+  private inTurn<T>(work: () => Promise<T>, signal: AbortSignal): Promise<T> {
+    signal.throwIfAborted();
+    const before = this.lastTurn;
+    const aborted = new Promise((resolve) => signal.addEventListener('abort', resolve));
+    const result = Promise.race([before, aborted]).then(() => {
+      signal.throwIfAborted();
+      return work();
+    });
+    this.lastTurn = Promise.allSettled([before, result]).then(() => {});
+    return result;
   }
 
   private async abortRestores(indexes: readonly number[]): Promise<void> {
