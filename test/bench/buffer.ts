@@ -4,7 +4,7 @@ import { attachConnector } from '../../connector-kit/connector';
 import { sleep } from '../../runtime/clock';
 import { channelHealthQuery } from '../../schemas/queries/channels';
 import { stockPageQuery } from '../../schemas/queries/ledger';
-import { CHANNELS, type Market, marketOf, randomOf, syncDelayMs } from './buffer-market';
+import { CHANNELS, type Market, randomOf, syncDelayMs } from './buffer-market';
 
 const START = Date.parse('2026-03-02T08:00:00Z');
 const TICK_MS = 2000;
@@ -97,18 +97,4 @@ async function unitsKeptOff({ queries }) {
     Object.values(available).map((units) => onHand - reserved - units),
   );
   return hidden.reduce((sum, units) => sum + units) / CHANNELS.length;
-}
-
-export async function benchBuffer(seed = 1) {
-  const market = marketOf(seed);
-  const results = {};
-  for (const [name, buffer] of Object.entries(POLICIES)) results[name] = await runBuffer(buffer, market);
-  return results;
-}
-
-if (require.main === module) {
-  benchBuffer(Number(process.argv[2] ?? 1)).then((results) => {
-    console.table(results);
-    if (results.none.conflictPercent <= 1 || results.measured.conflictPercent >= 0.3) process.exitCode = 1;
-  });
 }

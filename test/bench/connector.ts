@@ -53,9 +53,3 @@ export async function benchConnector(skus: number, log: 'kafka' | 'embedded') {
     await deployment.close();
   }
 }
-
-if (require.main === module) {
-  benchConnector(Number(process.argv[2] ?? 1_000_000), process.argv[3] === 'embedded' ? 'embedded' : 'kafka').then(
-    console.log,
-  );
-}

@@ -79,9 +79,10 @@ const buffer: Suite = {
     const market = marketOf(1, scaled(120, options, 5) * 60_000);
     const figures = [];
     for (const [name, policy] of Object.entries(POLICIES)) {
-      const { conflictPercent, unitsKeptOff } = await runBuffer(policy, market);
+      const { conflictPercent, unitsKeptOff, sold } = await runBuffer(policy, market);
       figures.push({ label: `Conflict rate, ${name}`, unit: '%', value: conflictPercent, ...CONFLICT_GOALS[name] });
       figures.push({ label: `Units kept off sale, ${name}`, unit: '', value: unitsKeptOff });
+      figures.push({ label: `Units sold, ${name}`, unit: '', value: sold });
     }
     return figures;
   },
