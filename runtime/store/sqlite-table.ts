@@ -1,6 +1,7 @@
 import type { Database, Statement } from 'better-sqlite3';
 import { damage } from './cache-file';
 import { hashBytes } from './entry';
+import { hashKey, KeyFilter } from './key-filter';
 import type { Unsaved } from './memtable';
 
 /** A call into SQLite costs about as much as storing a row, so rows go in this many at a time. */
@@ -17,18 +18,8 @@ export function createTableSql(name: string): string {
     CREATE INDEX "due_${name}" ON "rows_${name}" (due) WHERE due IS NOT NULL;`;
 }
 
-/** A row with a changed key or due time would never be asked for, so these cannot wait to be checked until it is read. */
-export function checkKeys(db: Database, name: string): void {
-  const rows = db.prepare<[], [string, number | null, number]>(`SELECT key, due, seal FROM "rows_${name}"`).raw();
-  for (const [key, due, seal] of rows.iterate()) {
-    if (typeof key !== 'string' || seal !== sealOf(key, due)) throw damage(`the ${name} key ${key} fails its checksum`);
-  }
-}
-
-function sealOf(key: string, due: number | null): number {
-  let hash = due === null ? 1 : due ^ (due / 2 ** 32);
-  for (let at = 0; at < key.length; at++) hash = Math.imul(hash ^ key.charCodeAt(at), 0x01000193);
-  return hash;
+function sealOf(keyHash: number, due: number | null): number {
+  return due === null ? keyHash : ~keyHash ^ due ^ (due / 2 ** 32);
 }
 
 /** One table's saved entries. Each has a checksum, because SQLite does not notice a changed value. */
@@ -40,8 +31,7 @@ export class SqliteTable {
   private readonly range: Statement<[string, number], Row>;
   private readonly earliest: Statement<[], number | null>;
   private readonly due: Statement<[number, number], string>;
-  /** An empty table is not asked, which matters while a new catalogue is loading. */
-  private empty: boolean;
+  private readonly keys = new KeyFilter();
 
   constructor(
     private readonly db: Database,
@@ -57,11 +47,18 @@ export class SqliteTable {
     this.due = db
       .prepare<[number, number], string>(`SELECT key FROM ${table} WHERE due <= ? ORDER BY due, key LIMIT ?`)
       .pluck();
-    this.empty = this.range.get('', 1) === undefined;
+    // A row with a changed key or due time would never be asked for, so these cannot wait to be checked until it is read.
+    const rows = db.prepare<[], [string, number | null, number]>(`SELECT key, due, seal FROM ${table}`).raw();
+    for (const [key, due, seal] of rows.iterate()) {
+      const hash = hashKey(String(key));
+      if (typeof key !== 'string' || seal !== sealOf(hash, due))
+        throw damage(`the ${name} key ${key} fails its checksum`);
+      this.keys.add(hash);
+    }
   }
 
   get(key: string): Buffer | undefined {
-    const row = this.empty ? undefined : this.select.get(key);
+    const row = this.keys.mayHave(key) ? this.select.get(key) : undefined;
     return row && this.checked(key, row[0], row[1]);
   }
 
@@ -83,18 +80,22 @@ export class SqliteTable {
     let values: unknown[] = [];
     for (const { key, body, dueAt } of entries.sort((a, b) => (a.key < b.key ? -1 : 1))) {
       const due = dueAt === Infinity ? null : dueAt;
-      if (body.length === 0) this.delete(key);
-      else values.push(key, due, sealOf(key, due), hashBytes(body, 0, body.length), body);
+      if (body.length === 0) {
+        this.delete(key);
+        continue;
+      }
+      const hash = hashKey(key);
+      this.keys.add(hash);
+      values.push(key, due, sealOf(hash, due), hashBytes(body, 0, body.length), body);
       if (values.length < ROWS_AT_ONCE * COLUMNS) continue;
       this.upsert(values);
       values = [];
     }
     for (let at = 0; at < values.length; at += COLUMNS) this.upsert(values.slice(at, at + COLUMNS));
-    this.empty &&= entries.every(({ body }) => body.length === 0);
   }
 
   delete(key: string): void {
-    if (!this.empty) this.remove.run(key);
+    if (this.keys.mayHave(key)) this.remove.run(key);
   }
 
   private upsert(values: unknown[]): void {

@@ -4,7 +4,7 @@ import type { Bounds } from '../log/log';
 import type { Table } from '../table';
 import { checkEveryPage, damage, discardCache, isDamage, openCache } from './cache-file';
 import type { RowCache } from './row-cache';
-import { checkKeys, createTableSql, SqliteTable } from './sqlite-table';
+import { createTableSql, SqliteTable } from './sqlite-table';
 import { StoredTable } from './stored-table';
 
 const FILE_FORMAT = 2;
@@ -57,7 +57,7 @@ export class Store {
     const names = options.tables.map(({ name }) => name);
     const identity = `rows ${FILE_FORMAT} of ${options.journalId}`;
     const tables = STATE_TABLE + names.map(createTableSql).join('');
-    const open = (): Database => openCache(options.path, identity, tables, (db) => checkFile(db, names));
+    const open = (): Database => openCache(options.path, identity, tables, checkFile);
     const db = open();
     try {
       const store = new Store(db, options);
@@ -116,9 +116,8 @@ export class Store {
   }
 }
 
-function checkFile(db: Database, tables: readonly string[]): void {
+function checkFile(db: Database): void {
   checkEveryPage(db);
   const states = db.prepare('SELECT one = 1 AND checkpoint = copy FROM state').pluck().all();
   if (String(states) !== '1') throw damage(`${db.name} does not know where in the journal it is`);
-  for (const name of tables) checkKeys(db, name);
 }

@@ -1,5 +1,7 @@
+import { partitionFor } from '../../../runtime/log/partitioner';
 import { amount, median, medians, repeat } from '../harness/figures';
 import { Rig, replicasOf, STOCK_SERVICES } from '../harness/rig';
+import { skuName } from '../harness/shelf';
 import { note, type Options, type Suite, scaled } from '../harness/suite';
 
 const BURSTS = 15;
@@ -43,10 +45,14 @@ export const orderHistory: Suite = {
     const [few, many] = [1000, scaled(1_000_000, options)];
     const ordersOf = (sku: number, count: number) => rig.input.orders(count, () => sku);
     await rig.time(ordersOf(0, many));
-    const microsEach = async (sku: number) => ((await rig.deliver(ordersOf(sku, few))) * 1e6) / few;
+    const microsEach = async (sku: number) => ((await rig.time(ordersOf(sku, few))) * 1e6) / few;
+    // The other SKUs share the busy one's partition, so that only their own histories differ.
+    const home = (sku: number) => partitionFor(skuName(sku), rig.partitions);
+    const others = Array.from({ length: rig.shape.skus - 1 }, (_, n) => n + 1).filter((sku) => home(sku) === home(0));
     const bursts = await repeat(BURSTS, async (burst) => {
-      await rig.deliver(ordersOf(1 + burst, few));
-      return { young: await microsEach(1 + burst), old: await microsEach(0) };
+      await microsEach(others[burst]);
+      if (burst % 2 === 0) return { young: await microsEach(others[burst]), old: await microsEach(0) };
+      return { old: await microsEach(0), young: await microsEach(others[burst]) };
     });
     rig.shelf.check();
     const { young, old } = medians(bursts);
