@@ -20,7 +20,7 @@ export type Limits = Readonly<{
 
 export const DEFAULT_LIMITS: Limits = {
   cacheBytes: 96 * 2 ** 20,
-  minTrimBytes: 8 * 2 ** 20,
+  minTrimBytes: 16 * 2 ** 20,
   batchWork: 12_000,
   commitGapMs: 12,
 };

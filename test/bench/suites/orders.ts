@@ -4,7 +4,7 @@ import { Rig, replicasOf, STOCK_SERVICES } from '../harness/rig';
 import { skuName } from '../harness/shelf';
 import { note, type Options, type Suite, scaled } from '../harness/suite';
 
-const BURSTS = 15;
+const BURSTS = 41;
 
 async function setUp(options: Options): Promise<Rig> {
   const skus = scaled(200_000, options);
