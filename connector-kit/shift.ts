@@ -83,8 +83,9 @@ export class Shift {
       if (parcel && this.membership.joined) this.dispatcher.start(parcel);
       else parcel?.settle({ kind: 'throttled', reason: 'the connector is not in its group', retryAfterMs: 0 });
       const idleMs = more ? 0 : this.onDuty ? this.dispatcher.idleMs() : SAVE_INTERVAL_MS;
-      if (idleMs <= 0) await sleep(clock, 0);
-      else await this.work.wait(Math.min(Math.ceil(idleMs), LONGEST_IDLE_MS));
+      // A push that returns at once rings the bell at once, and would otherwise leave no turn for heartbeats.
+      await sleep(clock, 0);
+      if (idleMs > 0) await this.work.wait(Math.min(Math.ceil(idleMs), LONGEST_IDLE_MS));
     }
   }
 
