@@ -4,13 +4,17 @@ import { messageOf } from './errors';
 import type { Checkpoint, TopicPartition } from './log/log';
 
 const GAP_MS = 100;
+/** A former owner's late report may overwrite ours, and settling would then wait on an idle partition for ever. */
+const REPEAT_MS = 10_000;
 
 type Progress = TopicPartition & Checkpoint;
 
 /** Tells the group how far a service has got, in the background and at a bounded rate. Settling waits on this. */
 export class Checkpoints {
+  private readonly latest = new Map<string, Progress>();
   private readonly unsent = new Map<string, Progress>();
-  private cancel: (() => void) | null = null;
+  private sendPlanned = false;
+  private cancelRepeat: (() => void) | null = null;
   private sending: Promise<void> = Promise.resolve();
   private sentAt = -Infinity;
 
@@ -20,14 +24,25 @@ export class Checkpoints {
     private readonly send: (progress: readonly Progress[]) => Promise<void>,
   ) {}
 
+  /** Stores it soon, and again now and then until a later report replaces it or it is forgotten. */
   report(progress: Progress): void {
-    this.unsent.set(`${progress.topic}/${progress.partition}`, progress);
-    this.plan();
+    const key = `${progress.topic}/${progress.partition}`;
+    this.latest.set(key, progress);
+    this.unsent.set(key, progress);
+    this.cancelRepeat ??= this.clock.schedule(() => this.repeat(), REPEAT_MS, 'poll');
+    this.planSend();
   }
 
-  /** For a partition that has moved, whose new owner's progress must not be overwritten. */
-  forget(keep: (partition: number) => boolean): void {
-    for (const [key, { partition }] of this.unsent) if (!keep(partition)) this.unsent.delete(key);
+  /** For partitions that are no longer read here, whose next reader's progress must not be overwritten. */
+  forget(unwanted: (at: TopicPartition) => boolean): void {
+    for (const [key, progress] of this.latest) {
+      if (!unwanted(progress)) continue;
+      this.latest.delete(key);
+      this.unsent.delete(key);
+    }
+    if (this.latest.size > 0) return;
+    this.cancelRepeat?.();
+    this.cancelRepeat = null;
   }
 
   flush(): Promise<void> {
@@ -35,14 +50,20 @@ export class Checkpoints {
     return this.sending;
   }
 
-  private plan(): void {
-    if (this.cancel || this.unsent.size === 0) return;
+  private repeat(): void {
+    this.cancelRepeat = null;
+    for (const progress of this.latest.values()) this.report(progress);
+  }
+
+  private planSend(): void {
+    if (this.sendPlanned || this.unsent.size === 0) return;
     const fire = async (): Promise<void> => {
       await this.flush();
-      this.cancel = null;
-      this.plan();
+      this.sendPlanned = false;
+      this.planSend();
     };
-    this.cancel = this.clock.schedule(fire, this.sentAt + GAP_MS - this.clock.elapsed(), 'work');
+    this.sendPlanned = true;
+    this.clock.schedule(fire, this.sentAt + GAP_MS - this.clock.elapsed(), 'work');
   }
 
   private async sendUnsent(): Promise<void> {

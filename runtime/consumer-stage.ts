@@ -201,6 +201,8 @@ export class ConsumerStage<S> implements Stage {
     const reading = this.readings.get(partition);
     reading?.cursor?.close();
     if (reading) reading.cursor = null;
+    // Stored against a recreated topic, the old offset would say that its records had been read.
+    this.env.checkpoints.forget((at) => at.topic === this.topic && at.partition === partition);
     this.env.logger.error(
       { topic: this.topic, partition, reason },
       'halted, because input may have been lost; restart with --accept-lost-input, and have it sent again',

@@ -122,10 +122,10 @@ export class HostedService<S> {
   async abandon(): Promise<void> {
     this.stopping = true;
     for (const stage of this.stages) stage.stop();
-    this.env.checkpoints.forget(() => false);
+    this.env.checkpoints.forget(() => true);
     await Promise.all([this.loops, this.running?.stop()]);
     // A batch that was in hand has reported since.
-    this.env.checkpoints.forget(() => false);
+    this.env.checkpoints.forget(() => true);
   }
 
   private owns(partition: number): boolean {
@@ -148,6 +148,6 @@ export class HostedService<S> {
     this.env.logger.info({ partitions: slots }, 'assigned');
     await Promise.all(this.stages.map((stage) => stage.assign(slots)));
     if (losing) await this.env.checkpoints.flush();
-    this.env.checkpoints.forget((partition) => this.owns(partition));
+    this.env.checkpoints.forget(({ partition }) => !this.owns(partition));
   }
 }

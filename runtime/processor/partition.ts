@@ -17,8 +17,6 @@ import { type Barriers, TimerRunner } from './timers';
 
 /** How long an idle partition waits before it commits just to say that its outbox has been sent. */
 const TIDY_AFTER_MS = 1000;
-/** A former owner's late report may overwrite ours, and settling would then wait on an idle partition for ever. */
-const REPORT_AGAIN_MS = 10_000;
 /** A pack's bytes count as work too, so that a few huge messages cannot make a huge batch. */
 const BYTES_PER_WORK = 256;
 
@@ -165,8 +163,7 @@ export class Partition<S, M> {
   report(): void {
     const note = this.timers.some(({ nextDueAt }) => nextDueAt <= this.context.now) ? BUSY : '';
     const positions = this.positions();
-    const period = Math.floor(this.env.clock.elapsed() / REPORT_AGAIN_MS);
-    const summary = `${period} ${note} ${positions.map(({ offset }) => offset)}`;
+    const summary = `${note} ${positions.map(({ offset }) => offset)}`;
     if (summary === this.reported) return;
     this.reported = summary;
     for (const position of positions) this.env.checkpoints.report({ ...position, note });

@@ -2,7 +2,11 @@ import { Sandbox } from '../../cli/sandbox';
 import { readStatus } from '../../client/status';
 import { at, count } from '../support/scenario';
 
-test('an idle processor corrects offsets that a former owner stored late', async () => {
+test.each([
+  { stage: 'processor', service: 'ledger', topic: 'ledger.bulk' },
+  { stage: 'relay', service: 'snapshots', topic: 'stock.snapshots' },
+  { stage: 'consumer', service: 'changelog', topic: 'ledger.changes' },
+])('an idle $stage corrects offsets that a former owner stored late', async ({ service, topic }) => {
   const sandbox = await Sandbox.start({ partitions: 1, now: Date.parse(at('23:00')) });
   const { log } = sandbox.connection;
   const join = log.join;
@@ -11,12 +15,14 @@ test('an idle processor corrects offsets that a former owner stored late', async
     membership = join(spec);
     return membership;
   };
-  await sandbox.stopServices('ledger');
-  await sandbox.startServices('ledger');
+  await sandbox.stopServices(service);
+  await sandbox.startServices(service);
   await sandbox.send(count('A', 5, '01:00'));
-  const lag = async () => (await readStatus(sandbox.connection)).find(({ service }) => service === 'ledger').lag;
+  // An idle processor's last commit, which tidies its outbox, must not be what corrects the offsets.
+  await sandbox.clock.advance(3000);
+  const lag = async () => (await readStatus(sandbox.connection)).find((status) => status.service === service).lag;
 
-  await membership.checkpoint([{ topic: 'ledger.bulk', partition: 0, offset: 0, note: '' }]);
+  await membership.checkpoint([{ topic, partition: 0, offset: 0, note: '' }]);
   expect(await lag()).toBeGreaterThan(0);
   await sandbox.clock.advance(12_000);
   expect(await lag()).toBe(0);
