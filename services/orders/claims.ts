@@ -1,3 +1,4 @@
+import type { ClaimAnswer } from '../../schemas/messages/orders';
 import type { Settings } from '../../schemas/settings';
 import { sum } from '../../schemas/sum';
 import { type Claim, hasExpired, type Line, type Order } from './order';
@@ -31,6 +32,19 @@ function shrink(line: Line, units: number): void {
     const given = Math.min(rest, claim.open);
     claim.open -= given;
     rest -= given;
+  }
+}
+
+export type Answer = Readonly<{ claim: number; answer: ClaimAnswer }>;
+
+/** Takes the ledger's answers in the order in which they came. A claim that is decided stays so. */
+export function answerClaims(order: Order, answers: readonly Answer[]): void {
+  // Ids count up from zero, so an array serves as their index.
+  const byId = new Array<Claim | undefined>(order.nextClaim);
+  for (const { claims } of order.lines) for (const claim of claims) byId[claim.id] = claim;
+  for (const { claim: id, answer } of answers) {
+    const claim = byId[id];
+    if (claim && isUndecided(claim)) claim.state = answer;
   }
 }
 

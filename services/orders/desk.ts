@@ -3,9 +3,10 @@ import { ledgerLive } from '../../schemas/messages/ledger';
 import type { Demand, Repair } from '../../schemas/messages/ledger-orders';
 import { type OrdersMessageOf, orderKey } from '../../schemas/messages/orders';
 import { type Context, raise } from '../../schemas/service';
-import { adjustClaims, hasShortfall, isUndecided, rejectShortfall } from './claims';
+import { type Answer, adjustClaims, answerClaims, hasShortfall, rejectShortfall } from './claims';
 import { schedule } from './deadlines';
 import { demandsOf, noDemand } from './demands';
+import { addTo } from './group';
 import { reportToLot } from './lot-progress';
 import { newOrder, type Order, openUnits } from './order';
 import { type Filing, filingOf, type OrderBook, UNFILED } from './order-book';
@@ -20,6 +21,9 @@ const NOTHING_TOLD: Draft['told'] = new Map();
 
 /** Changes orders. Every change is the same three steps: note what was wanted, alter the facts, send the difference. */
 export class Desk {
+  /** Taking an answer means walking its order, so a run of answers is gathered and each order is walked once. */
+  private answered: Map<Order, Answer[]> | null = null;
+
   constructor(
     private readonly context: Context,
     private readonly book: OrderBook,
@@ -34,16 +38,25 @@ export class Desk {
     if (faults.length + event.faults.length > 0) this.context.refuse([...event.faults, ...faults].join('; '));
   }
 
-  onAnswer({ channel, orderId, claim: id, answer }: OrdersMessageOf<'claimAnswered'>): void {
-    const order = this.book.get(channel, orderId);
+  onAnswer(message: OrdersMessageOf<'claimAnswered'>): void {
+    const order = this.book.get(message.channel, message.orderId);
     if (!order) return;
-    for (const { claims } of order.lines) {
-      for (const claim of claims) if (claim.id === id && isUndecided(claim)) claim.state = answer;
-    }
-    if (hasShortfall(order)) this.save(draftOf(order), this.context.now);
-    else {
-      this.outcomes.publish(order);
-      this.book.put(order);
+    this.answered ??= new Map();
+    addTo(this.answered, order, message);
+  }
+
+  /** Runs before any other change to an order, and at the end of a batch. */
+  takeAnswers(): void {
+    const { answered } = this;
+    if (!answered) return;
+    this.answered = null;
+    for (const [order, answers] of answered) {
+      answerClaims(order, answers);
+      if (hasShortfall(order)) this.save(draftOf(order), this.context.now);
+      else {
+        this.outcomes.publish(order);
+        this.book.put(order);
+      }
     }
   }
 
@@ -56,6 +69,10 @@ export class Desk {
 
   /** Passes one deadline. A later one that has also come waits for its own turn, and for the input before it. */
   onDue(order: Order): void {
+    const answered = this.answered?.has(order);
+    this.takeAnswers();
+    // An answer may be a new shortfall, which needs a wait of its own. What else is due stays due.
+    if (answered) return;
     const draft = draftOf(order);
     const dueAt = order.dueAt ?? order.checkedAt;
     order.checkedAt = Math.max(order.checkedAt, dueAt);
@@ -68,6 +85,7 @@ export class Desk {
   }
 
   open(channel: string, orderId: string): Draft {
+    this.takeAnswers();
     const order = this.book.get(channel, orderId);
     return order ? draftOf(order) : { order: newOrder(channel, orderId), filing: UNFILED, told: NOTHING_TOLD };
   }

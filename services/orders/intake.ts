@@ -4,6 +4,7 @@ import type { OrderEvent, OrderLine } from '../../schemas/inbound';
 import { orderKey, ordersInbox } from '../../schemas/messages/orders';
 import type { MessageContext } from '../../schemas/service';
 import { AUCTION_CHANNEL } from '../../schemas/values';
+import { nameOf } from './naming';
 
 /** Low enough that the largest order still adds up exactly. */
 const MAX_LINE_UNITS = 1e10;
@@ -54,22 +55,23 @@ function faultOf(event: OrderEvent, loggedAt: number): string | null {
 
 /** Leaves out bad lines, and makes one line of those that have the same name. */
 function readLines(given: readonly (OrderLine | Fault)[]): { lines: OrderLine[]; faults: string[] } {
-  const lines: OrderLine[] = [];
+  const lines = new Map<string, OrderLine>();
   const faults: string[] = [];
   for (const [index, line] of given.entries()) {
     const fault = 'fault' in line ? line.fault : addLine(lines, line);
     if (fault !== null && faults.length < MAX_FAULTS) faults.push(`line ${index + 1}: ${fault}`);
   }
-  return { lines, faults };
+  return { lines: [...lines.values()], faults };
 }
 
-function addLine(lines: OrderLine[], line: OrderLine): string | null {
+function addLine(lines: Map<string, OrderLine>, line: OrderLine): string | null {
   const { lineId, sku, quantity } = line;
   if (lineId === null && sku === null) return 'it needs a sku or a lineId';
   if (quantity < 1 || quantity > MAX_LINE_UNITS)
     return `the quantity is ${quantity}, and must be 1 to ${MAX_LINE_UNITS}`;
-  const same = lines.find((other) => other.lineId === lineId && (lineId !== null || other.sku === sku));
-  if (!same) lines.push(line);
+  const name = nameOf(line);
+  const same = lines.get(name);
+  if (!same) lines.set(name, line);
   else if (lineId === null) {
     if (same.quantity + quantity > MAX_LINE_UNITS)
       return `the lines of ${sku} add up to more than ${MAX_LINE_UNITS} units`;

@@ -25,6 +25,7 @@ function open(context: Context): Handlers<OrdersMessage> {
       else onLotMessage(context, desk, message);
     },
     finish(): void {
+      desk.takeAnswers();
       const { lines, conflicts } = outcomes.finish();
       book.finish(lines, conflicts);
     },

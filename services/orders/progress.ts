@@ -1,8 +1,8 @@
 import type { Parcel } from '../../schemas/messages/ledger-orders';
 import { sum } from '../../schemas/sum';
-import { limitAt } from './amendments';
+import { type LimitAt, limitsOf } from './amendments';
 import { chronologically, type Naming, resolveNames } from './naming';
-import { type Amendment, type Line, type Order, placedAt, type Update } from './order';
+import { type Line, type Order, placedAt, type Update } from './order';
 import { type Returns, returnsOf } from './returns';
 
 export type LineProgress = {
@@ -22,11 +22,12 @@ const NO_RETURNS: Progress['returns'] = new Map();
 
 /** A pure function of the order's facts, which is what makes the order of their arrival irrelevant. */
 export function progressOf(order: Order): Progress {
-  const start = (line: Line): LineProgress => untouched(line, order.amendments);
+  const limitAt = limitsOf(order.amendments);
+  const start = (line: Line): LineProgress => untouched(line, limitAt);
   if (order.updates.length === 0) return { lines: order.lines.map(start), returns: NO_RETURNS };
   const naming = resolveNames(order);
   const lines = [...order.lines, ...naming.unplaced].map(start);
-  replay(order, naming, lines);
+  replay(order, naming, lines, limitAt);
   return { lines, returns: returnsOf(order, naming, lines) };
 }
 
@@ -34,9 +35,9 @@ export function cancelledUnits({ ordered, rejected, shipped, left }: LineProgres
   return Math.max(0, ordered - rejected - shipped - left);
 }
 
-function untouched(line: Line, amendments: readonly Amendment[]): LineProgress {
+function untouched(line: Line, limitAt: LimitAt): LineProgress {
   const ordered = line.steps.at(-1)?.quantity ?? 0;
-  const left = unrejected(line, Math.min(ordered, limitAt(amendments, line, Infinity)));
+  const left = unrejected(line, Math.min(ordered, limitAt(line, Infinity)));
   return { line, ordered, rejected: ordered - unrejected(line, ordered), shipped: 0, left, shipments: [] };
 }
 
@@ -55,7 +56,7 @@ function orderedBy(line: Line, time: number): number {
 /** A line's state part of the way through the order's history. */
 type Tally = {
   readonly progress: LineProgress;
-  readonly amendments: readonly Amendment[];
+  readonly limitAt: LimitAt;
   /** Ordered units that shipments and cancellations have used up. */
   spent: number;
   /** What cancellations that name the line ask for. */
@@ -66,14 +67,8 @@ type Tally = {
 type Part = Readonly<{ update: Update; at: number; tally: Tally | null; units: number }>;
 
 /** Applies shipments and cancellations in the order in which they happened. */
-function replay(order: Order, naming: Naming, lines: readonly LineProgress[]): void {
-  const tallies = lines.map((progress) => ({
-    progress,
-    amendments: order.amendments,
-    spent: 0,
-    cancelled: 0,
-    toShip: 0,
-  }));
+function replay(order: Order, naming: Naming, lines: readonly LineProgress[], limitAt: LimitAt): void {
+  const tallies = lines.map((progress) => ({ progress, limitAt, spent: 0, cancelled: 0, toShip: 0 }));
   // Nothing happens to an order before it is placed, so an earlier time is a difference between clocks.
   const start = placedAt(order) ?? 0;
   const whole = naming.whole
@@ -89,8 +84,9 @@ function replay(order: Order, naming: Naming, lines: readonly LineProgress[]): v
       continue;
     }
     const nothingElse = tallies.every((each) => leftAt(each, at) === 0 && each.progress.shipped === 0);
+    const counted = naming.counted(update);
     for (const each of tallies) {
-      if (naming.counted(update, each.progress.line)) continue;
+      if (counted.has(each.progress.line)) continue;
       const left = leftAt(each, at);
       const units = update.kind === 'shipped' ? unnamedUnits(each, at, nothingElse) : left;
       apply(each, update, units, Math.min(units, left));
@@ -101,14 +97,14 @@ function replay(order: Order, naming: Naming, lines: readonly LineProgress[]): v
   }
 }
 
-function leftAt({ progress: { line }, amendments, spent }: Tally, time: number): number {
-  return Math.max(0, unrejected(line, Math.min(orderedBy(line, time), limitAt(amendments, line, time))) - spent);
+function leftAt({ progress: { line }, limitAt, spent }: Tally, time: number): number {
+  return Math.max(0, unrejected(line, Math.min(orderedBy(line, time), limitAt(line, time))) - spent);
 }
 
 /** What a shipment with no lines takes of one line. If it finds nothing else to be about, it is about everything. */
 function unnamedUnits(tally: Tally, time: number, everything: boolean): number {
   const { line, ordered } = tally.progress;
-  const held = unrejected(line, Math.min(ordered, limitAt(tally.amendments, line, time)));
+  const held = unrejected(line, Math.min(ordered, tally.limitAt(line, time)));
   const found = everything ? orderedBy(line, time) : leftAt(tally, time);
   const unnamed = (everything ? ordered : held - tally.spent) - tally.toShip;
   return Math.max(0, Math.min(found, unnamed));

@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { OrderLine } from '../../schemas/inbound';
 import type { OrdersMessageOf } from '../../schemas/messages/orders';
 import { AUCTION_CHANNEL } from '../../schemas/values';
+import { nameOf } from './naming';
 import type { Amendment, Line, Order, Update } from './order';
 import { ANNOUNCEMENT_MS } from './returns';
 
@@ -20,7 +21,9 @@ export function recordEvent(order: Order, event: OrderFacts, loggedAt: number): 
   const result: Recorded = { changed: recordTerms(order, event), faults: [] };
   const { kind } = event;
   if (kind === 'placed') {
-    for (const line of event.lines) placeLine(order, line, event.occurredAt, result);
+    const placed = new Map<string | null, Line>();
+    for (const line of order.lines) placed.set(line.lineId, line);
+    for (const line of event.lines) placeLine(order, placed, line, event.occurredAt, result);
   } else if (kind === 'amended') {
     addAmendment(order, { at: event.occurredAt, lines: event.lines }, result);
   } else if (kind !== 'paid') {
@@ -28,7 +31,10 @@ export function recordEvent(order: Order, event: OrderFacts, loggedAt: number): 
     const trusted = event.trusted && at + ANNOUNCEMENT_MS > loggedAt;
     const common = { kind, reference, at, movedAt: Math.min(at, loggedAt), warehouse, restock, trusted };
     const lines = event.lines.length > 0 ? event.lines : [{ lineId: null, sku: null, quantity: null }];
-    for (const line of lines) addUpdate(order, { ...common, ...line }, result);
+    // An event names each line once, so only an earlier delivery can hold a repeat.
+    const delivered = new Map<string, Update>();
+    for (const known of order.updates) if (isSameEvent(known, common)) delivered.set(nameOf(known), known);
+    for (const line of lines) addUpdate(order, delivered.get(nameOf(line)), { ...common, ...line }, result);
   }
   return result;
 }
@@ -54,16 +60,25 @@ function recordTerms(order: Order, event: OrderFacts): boolean {
   return buyer !== order.buyer || accepted !== order.accepted || paid !== order.paid || expiresAt !== order.expiresAt;
 }
 
-function placeLine(order: Order, { lineId, sku, quantity }: OrderLine, at: number, result: Recorded): void {
+function placeLine(
+  order: Order,
+  placed: Map<string | null, Line>,
+  given: OrderLine,
+  at: number,
+  result: Recorded,
+): void {
+  const { lineId, sku, quantity } = given;
   const id = lineId ?? sku;
-  const known = order.lines.find((line) => line.lineId === id);
+  const known = placed.get(id);
   if (known) {
     if (sku !== null && sku !== known.sku) result.faults.push(`line ${id} is for ${known.sku}, not ${sku}`);
     else addStep(order, known, { quantity, at }, result);
   } else if (id === null || sku === null) {
     result.faults.push(`line ${id} needs a sku`);
   } else if (grow(order, id.length + sku.length, result)) {
-    order.lines.push({ lineId: id, sku, steps: [{ quantity, at }], claims: [], rejectedAfter: 0 });
+    const line = { lineId: id, sku, steps: [{ quantity, at }], claims: [], rejectedAfter: 0 };
+    order.lines.push(line);
+    placed.set(id, line);
   }
 }
 
@@ -80,9 +95,7 @@ function addAmendment(order: Order, amendment: Amendment, result: Recorded): voi
   order.amendments = [...order.amendments, amendment].sort((a, b) => a.at - b.at);
 }
 
-function addUpdate(order: Order, update: Update, result: Recorded): void {
-  const index = order.updates.findIndex((known) => isRepeat(known, update));
-  const known = order.updates[index];
+function addUpdate(order: Order, known: Update | undefined, update: Update, result: Recorded): void {
   if (!known) {
     const texts = [update.reference, update.lineId, update.sku, update.warehouse];
     if (grow(order, texts.join('').length, result)) order.updates.push(update);
@@ -98,13 +111,12 @@ function addUpdate(order: Order, update: Update, result: Recorded): void {
     restock: known.restock && update.restock,
     trusted: known.trusted || update.trusted,
   };
-  order.updates[index] = merged;
   result.changed ||= !isDeepStrictEqual(known, merged);
+  Object.assign(known, merged);
 }
 
-function isRepeat(a: Update, b: Update): boolean {
-  const sameEvent = a.kind === b.kind && a.reference === b.reference && (a.reference !== null || a.at === b.at);
-  return sameEvent && a.lineId === b.lineId && (a.lineId !== null || a.sku === b.sku);
+function isSameEvent(a: Update, b: Pick<Update, 'kind' | 'reference' | 'at'>): boolean {
+  return a.kind === b.kind && a.reference === b.reference && (a.reference !== null || a.at === b.at);
 }
 
 /** Chooses between two deliveries that disagree, without regard to which came first. */

@@ -1,6 +1,7 @@
 import type { Parcel } from '../../schemas/messages/ledger-orders';
 import { sum } from '../../schemas/sum';
 import { DAY_MS } from '../../schemas/values';
+import { groupBy } from './group';
 import { chronologically, type Naming } from './naming';
 import type { Line, Order, Update } from './order';
 import type { LineProgress } from './progress';
@@ -12,21 +13,29 @@ export type Returns = Readonly<{ restocked: readonly Parcel[]; announced: readon
 
 /** One update's share of one SKU. With no line it is about any of the SKU's lines, and with no quantity, all units. */
 type Item = Readonly<{ update: Update; line: Line | null; quantity: number | null }>;
-type Counted = Item & Readonly<{ units: number }>;
+type Counted = Readonly<{ update: Update; units: number }>;
 
 /** For each SKU that has shipped: what has come back to the shelf, and what is on sale because it is on its way. */
 export function returnsOf(order: Order, naming: Naming, lines: readonly LineProgress[]): Map<string, Returns> {
   const result = new Map<string, Returns>();
   if (!order.updates.some(isAboutReturn)) return result;
   const announcedUnder = new Set(order.updates.flatMap((each) => (isAnnouncement(each) && each.reference) || []));
+  const linesOf = groupBy(lines, ({ line }) => line.sku);
+  const namedOf = groupBy(
+    naming.named.filter(({ update }) => isAboutReturn(update)),
+    ({ sku }) => sku,
+  );
+  const unnamed = naming.whole.filter(isAboutReturn).map((update) => ({ update, counted: naming.counted(update) }));
   for (const sku of new Set(lines.filter(({ shipped }) => shipped > 0).map(({ line }) => line.sku))) {
-    const own = lines.filter(({ line }) => line.sku === sku);
-    const named = naming.named
-      .filter((each) => each.sku === sku && isAboutReturn(each.update))
-      .map(({ update, lines: [line, other], quantity }) => ({ update, quantity, line: (!other && line) || null }));
-    const whole = naming.whole
-      .filter((update) => isAboutReturn(update) && !own.some(({ line }) => naming.counted(update, line)))
-      .map((update) => ({ update, line: null, quantity: null }));
+    const own = linesOf.get(sku) ?? [];
+    const named = (namedOf.get(sku) ?? []).map(({ update, lines: [line, other], quantity }) => ({
+      update,
+      quantity,
+      line: (!other && line) || null,
+    }));
+    const whole = unnamed
+      .filter(({ counted }) => !own.some(({ line }) => counted.has(line)))
+      .map(({ update }) => ({ update, line: null, quantity: null }));
     const items = [...named, ...whole].sort((a, b) => chronologically(a.update, b.update));
     result.set(sku, returnsOfSku(own, items, announcedUnder, order.checkedAt));
   }
@@ -42,10 +51,16 @@ function returnsOfSku(
   const announcements = items.filter(({ update }) => isAnnouncement(update));
   const receipts = items.filter(({ update }) => !isAnnouncement(update));
   const counted: Counted[] = [];
-  const count = (item: Item, less = 0): void => {
-    const wanted = (item.quantity ?? outAt(lines, counted, item.update.movedAt)) - less;
-    const units = Math.max(0, Math.min(wanted, room(lines, counted, item.line)));
-    counted.push({ ...item, units });
+  // No more comes back than was shipped, of the SKU or of the one line.
+  let room = sum(lines, ({ shipped }) => shipped);
+  const roomOf = new Map<Line | null, number>(lines.map(({ line, shipped }) => [line, shipped]));
+  const count = ({ update, line, quantity }: Item, less = 0): void => {
+    const wanted = (quantity ?? outAt(lines, counted, update.movedAt)) - less;
+    const lineRoom = roomOf.get(line) ?? Infinity;
+    const units = Math.max(0, Math.min(wanted, room, lineRoom));
+    room -= units;
+    roomOf.set(line, lineRoom - units);
+    counted.push({ update, units });
   };
 
   for (const receipt of receipts) {
@@ -60,11 +75,14 @@ function returnsOfSku(
   }
   // With no references to pair them by, receipts confirm announcements unit for unit.
   let unpaired = sum(counted, ({ update, units }) => (update.reference === null ? units : 0));
+  const received = new Map<string | null, Set<Line | null>>();
+  for (const { update, line } of receipts)
+    received.set(update.reference, (received.get(update.reference) ?? new Set<Line | null>()).add(line));
   for (const announced of announcements) {
     const { reference, trusted, movedAt } = announced.update;
     const paired = reference === null ? Math.min(unpaired, announced.quantity ?? unpaired) : 0;
     unpaired -= paired;
-    const confirmed = receipts.some((receipt) => confirms(receipt, announced));
+    const confirmed = reference !== null && confirms(received.get(reference), announced);
     if (trusted && !confirmed && movedAt + ANNOUNCEMENT_MS > checkedAt) count(announced, paired);
   }
 
@@ -75,24 +93,15 @@ function returnsOfSku(
   return { restocked: parcels('returned'), announced: parcels('return_announced') };
 }
 
-function confirms(receipt: Item, announced: Item): boolean {
-  const { reference } = announced.update;
-  const sameLine = receipt.line === null || announced.line === null || receipt.line === announced.line;
-  return reference !== null && receipt.update.reference === reference && sameLine;
+/** Whether the lines that came back under an announcement's reference include its own. */
+function confirms(received: ReadonlySet<Line | null> | undefined, { line }: Item): boolean {
+  return received !== undefined && (line === null || received.has(null) || received.has(line));
 }
 
 /** The units that were with the buyer at a time. */
 function outAt(lines: readonly LineProgress[], counted: readonly Counted[], time: number): number {
   const shipped = sum(lines, ({ shipments }) => sum(shipments, ({ at, units }) => (at <= time ? units : 0)));
   return shipped - sum(counted, ({ update, units }) => (update.movedAt <= time ? units : 0));
-}
-
-/** No more comes back than was shipped, of the SKU or of the one line. */
-function room(lines: readonly LineProgress[], counted: readonly Counted[], line: Line | null): number {
-  const ofSku = sum(lines, ({ shipped }) => shipped) - sum(counted, ({ units }) => units);
-  const own = lines.find((each) => each.line === line);
-  if (!own) return ofSku;
-  return Math.min(ofSku, own.shipped - sum(counted, (each) => (each.line === line ? each.units : 0)));
 }
 
 function isAnnouncement({ kind }: Update): boolean {
