@@ -1,6 +1,7 @@
 import { backoffMs } from './backoff';
 import { Bell, sleep } from './clock';
 import { hasCode, messageOf, StocklineError } from './errors';
+import { HandOver } from './hand-over';
 import type { Cursor, TopicInfo } from './log/log';
 import { requireTopic } from './log/partitions';
 import type { Answer } from './query';
@@ -21,8 +22,7 @@ export class ConsumerStage<S> implements Stage {
   private readonly bell: Bell;
   /** In the order in which they get their next turn. */
   private readonly readings = new Map<number, Reading>();
-  private slots: readonly number[] = [];
-  private assigned: (() => void)[] = [];
+  private readonly handOver = new HandOver();
   private describedAt = -Infinity;
   private opened = true;
   private outage: string | null = null;
@@ -48,13 +48,11 @@ export class ConsumerStage<S> implements Stage {
   }
 
   assign(slots: readonly number[]): Promise<void> {
-    const losing = this.slots.some((slot) => !slots.includes(slot));
-    this.slots = slots;
+    const released = this.handOver.assign(slots);
     this.opened = false;
     this.bell.ring();
-    if (!losing) return Promise.resolve();
-    this.interrupt.abort();
-    return new Promise((resolve) => this.assigned.push(resolve));
+    if (this.handOver.pending) this.interrupt.abort();
+    return released;
   }
 
   stop(): void {
@@ -67,7 +65,7 @@ export class ConsumerStage<S> implements Stage {
     let failures = 0;
     while (!this.stopped) {
       this.closeWhere((partition) => !this.owns(partition));
-      for (const resolve of this.assigned.splice(0)) resolve();
+      this.handOver.holdsOnly(this.handOver.slots);
       if (this.interrupt.signal.aborted) this.interrupt = new AbortController();
       const { signal } = this.interrupt;
       try {
@@ -82,7 +80,7 @@ export class ConsumerStage<S> implements Stage {
       }
     }
     this.closeWhere(() => true);
-    for (const resolve of this.assigned.splice(0)) resolve();
+    this.handOver.holdsOnly([]);
   }
 
   async withAnswers<R>(partition: number, use: (answers: readonly Answer[]) => R): Promise<R> {
@@ -96,7 +94,7 @@ export class ConsumerStage<S> implements Stage {
   }
 
   private owns(partition: number): boolean {
-    return this.slots.includes(partition % this.env.slots);
+    return this.handOver.slots.includes(partition % this.env.slots);
   }
 
   private halted(): number[] {
@@ -104,8 +102,8 @@ export class ConsumerStage<S> implements Stage {
   }
 
   private async open(): Promise<void> {
-    const { slots, topic } = this;
-    const info = await requireTopic(this.env.log, topic);
+    const { slots } = this.handOver;
+    const info = await requireTopic(this.env.log, this.topic);
     for (const [partition, { topicId }] of this.readings) {
       if (topicId !== info.id) this.halt(partition, 'the topic was deleted and created again');
     }
@@ -113,7 +111,7 @@ export class ConsumerStage<S> implements Stage {
     const missing = all.filter((partition) => this.owns(partition) && !this.readings.has(partition));
     if (missing.length > 0) await this.follow(missing, info);
     this.describedAt = this.env.clock.elapsed();
-    this.opened = slots === this.slots;
+    this.opened = slots === this.handOver.slots;
   }
 
   private async follow(partitions: readonly number[], { id }: TopicInfo): Promise<void> {

@@ -1,6 +1,7 @@
 import { backoffMs } from '../backoff';
 import { Bell, sleep } from '../clock';
 import { hasCode, messageOf, StocklineError } from '../errors';
+import { HandOver } from '../hand-over';
 import type { Answer } from '../query';
 import type { Processor } from '../service';
 import type { Stage, StageEnvironment } from '../stage';
@@ -15,8 +16,7 @@ const HEALTHY_MS = 10_000;
 /** Keeps a session going on the slots that this process holds, and starts a new one after each failure. */
 export class ProcessorStage<S, M> implements Stage {
   private readonly bell: Bell;
-  private slots: readonly number[] = [];
-  private assigned: (() => void)[] = [];
+  private readonly handOver = new HandOver();
   private session: Session<S, M> | null = null;
   private outage: string | null = null;
   private interrupt = new AbortController();
@@ -32,15 +32,14 @@ export class ProcessorStage<S, M> implements Stage {
   }
 
   get trouble(): string | null {
-    const missing = this.slots.filter((slot) => !this.session?.running.has(slot));
+    const missing = this.handOver.slots.filter((slot) => !this.session?.running.has(slot));
     return missing.length === 0 ? null : (this.outage ?? `restoring partitions ${missing.join(', ')}`);
   }
 
   assign(slots: readonly number[]): Promise<void> {
-    const losing = this.slots.some((slot) => !slots.includes(slot));
-    this.slots = slots;
+    const released = this.handOver.assign(slots);
     this.wake();
-    return losing ? new Promise((resolve) => this.assigned.push(resolve)) : Promise.resolve();
+    return released;
   }
 
   stop(): void {
@@ -63,21 +62,21 @@ export class ProcessorStage<S, M> implements Stage {
         this.outage = messageOf(error);
         meters.recoveries.inc({ service, reason: error instanceof StocklineError ? error.code : 'damaged_cache' });
         logger.warn({ reason: this.outage }, 'recovering from the journal');
-        this.acknowledge(this.assigned.length);
+        this.handOver.holdsOnly([]);
         this.interrupt = new AbortController();
         await sleep(clock, backoffMs(failures), this.interrupt.signal);
       }
     }
     await this.session?.close();
     this.session = null;
-    this.acknowledge(this.assigned.length);
+    this.handOver.holdsOnly([]);
   }
 
   async withAnswers<R>(index: number, use: (answers: readonly Answer[]) => R): Promise<R> {
     while (this.session?.uncommitted) await this.session.uncommitted;
     const partition = this.session?.running.get(index);
     if (partition && !this.session?.failed) return this.inspect(partition, ({ answers = [] }) => use(answers));
-    const state = this.slots.includes(index) ? 'is restoring' : 'has moved to another replica';
+    const state = this.handOver.slots.includes(index) ? 'is restoring' : 'has moved to another replica';
     throw new StocklineError('unavailable', `${this.env.service} partition ${index} ${state}; try again shortly`);
   }
 
@@ -98,22 +97,18 @@ export class ProcessorStage<S, M> implements Stage {
   }
 
   private async runSession(): Promise<void> {
-    this.acknowledge(this.assigned.length);
+    this.handOver.holdsOnly([]);
     // The last to claim a partition wins it, so a process that has stalled must not claim what is no longer its own.
-    if (this.slots.length === 0 || !(await this.env.membership().confirm())) return this.bell.wait(IDLE_MS);
+    if (this.handOver.slots.length === 0 || !(await this.env.membership().confirm())) return this.bell.wait(IDLE_MS);
     const session = new Session(this.env, this.processor, await Ownership.open(this.env), this.bell);
     this.session = session;
     this.outage = null;
     while (!this.stopped) {
-      const asked = this.assigned.length;
-      await session.reassign(this.slots);
-      this.acknowledge(asked);
+      const { slots } = this.handOver;
+      await session.reassign(slots);
+      this.handOver.holdsOnly(slots);
       await session.step();
     }
-  }
-
-  private acknowledge(count: number): void {
-    for (const resolve of this.assigned.splice(0, count)) resolve();
   }
 
   private wake(): void {
