@@ -12,7 +12,7 @@ export function declare(program: Command): void {
 }
 
 async function run(services: string[], { acceptLostInput }: Readonly<{ acceptLostInput?: boolean }>): Promise<void> {
-  const signal = stopSignal();
+  const signal = stopSignal(async () => (await import('../run/second-thread.js')).quitSecondThread());
   const { runProcess } = await import('../run/process.js');
   await runProcess({ services, acceptLostInput, signal, variables: process.env });
   process.exit(0);

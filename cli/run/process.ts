@@ -1,8 +1,7 @@
 import { availableParallelism, hostname } from 'node:os';
 import { apply } from '../../client/apply';
 import { connect, type OpenConnection } from '../../client/connect';
-import type { Machine } from '../../client/environment';
-import { countFrom } from '../../client/environment';
+import { countFrom, type Machine } from '../../client/environment';
 import { readSettingsFile } from '../../client/settings';
 import { StocklineError } from '../../runtime/errors';
 import { isLoopback } from '../../runtime/http/access';
@@ -12,8 +11,7 @@ import { readPublished } from '../../runtime/published-settings';
 import { DEFAULT_LIMITS } from '../../runtime/stage';
 import type { Variables } from '../../runtime/variables';
 import { checkServiceNames, SERVICE_NAMES } from '../hosting';
-import type { SecondThread } from './second-thread';
-import { SECOND_THREAD_SERVICES, startSecondThread } from './second-thread';
+import { quitSecondThread, SECOND_THREAD_SERVICES, startSecondThread } from './second-thread';
 import { openLogger, type ServingOptions, startOnceAvailable, startServing } from './serving';
 
 /** The second thread's services have few rows to keep. */
@@ -40,22 +38,24 @@ export async function runProcess({ services, variables, acceptLostInput, signal 
   const address = variables.STOCKLINE_ADVERTISE || `${reachableAt(machine.http.host)}:${http.port}`;
 
   let onFailure = (_error: unknown): void => {};
-  const ended = new Promise<void>((resolve, reject) => {
+  const failed = new Promise<never>((_, reject) => {
     onFailure = reject;
+  });
+  const stopped = new Promise<void>((resolve) => {
     if (signal.aborted) resolve();
     signal.addEventListener('abort', () => resolve());
   });
   const options = { services, variables, address, acceptLostInput, cacheBytes: cacheBytes(variables) };
-  const spawned: SecondThread[] = [];
   try {
-    const threads = await Promise.race([startThreads(connection, options, onFailure, spawned), ended]);
+    const threads = await Promise.race([startThreads(connection, options, onFailure), stopped, failed]);
     if (!threads) return;
     http.threads = threads;
     logger.info({ services: threads.flatMap((thread) => thread.services), address }, 'started');
-    await ended;
-    await Promise.all(threads.map((thread) => thread.stop()));
+    await Promise.race([stopped, failed]);
+    // A stage or a thread that fails now would never say that it has stopped.
+    await Promise.race([Promise.all(threads.map((thread) => thread.stop())), failed]);
   } finally {
-    await Promise.all(spawned.map((thread) => thread.quit()));
+    await quitSecondThread();
   }
   http.close();
   await connection.close();
@@ -67,7 +67,6 @@ async function startThreads(
   connection: OpenConnection,
   options: ServingOptions,
   onFailure: (error: unknown) => void,
-  spawned: SecondThread[],
 ): Promise<Served[]> {
   if (options.services.length > 0) return [await startServing(connection, options, onFailure)];
   await startOnceAvailable(connection, () => applyIfNeeded(connection));
@@ -75,7 +74,6 @@ async function startThreads(
     return [await startServing(connection, { ...options, services: SERVICE_NAMES }, onFailure)];
   const lent = options.cacheBytes * SECOND_THREAD_CACHE_SHARE;
   const second = startSecondThread({ ...options, services: SECOND_THREAD_SERVICES, cacheBytes: lent }, onFailure);
-  spawned.push(second);
   const services = SERVICE_NAMES.filter((name) => !SECOND_THREAD_SERVICES.includes(name));
   const first = await startServing(
     connection,

@@ -15,17 +15,21 @@ const QUIT_PATIENCE_MS = 5000;
 type Request = Readonly<{ id: number; call: keyof Calls; argument?: unknown }>;
 type Reply = Readonly<{ id: number; result?: unknown; failure?: string }>;
 
-export type SecondThread = Served &
-  Readonly<{
-    /** Call it before the process exits. Node aborts if it has to end a thread that is inside a call to SQLite. */
-    quit(): Promise<void>;
-  }>;
+/** A process has one second thread at most. */
+let running: Readonly<{ worker: Worker; exited: Promise<unknown> }> | null = null;
+
+/** Call it before the process exits. Node aborts if it has to end a thread that is inside a call to SQLite. */
+export async function quitSecondThread(): Promise<void> {
+  if (!running) return;
+  running.worker.postMessage('quit');
+  await Promise.race([running.exited, delay(QUIT_PATIENCE_MS, null, { ref: false })]);
+}
 
 /** Runs some services in another thread of this process, behind the same port. */
-export function startSecondThread(options: ServingOptions, onFailure: (error: unknown) => void): SecondThread {
+export function startSecondThread(options: ServingOptions, onFailure: (error: unknown) => void): Served {
   // A copy of the variables, because `process.env` cannot be sent to a thread.
   const worker = new Worker(__filename, { workerData: { ...options, variables: { ...options.variables } } });
-  const exited = new Promise((resolve) => worker.once('exit', resolve));
+  running = { worker, exited: new Promise((resolve) => worker.once('exit', resolve)) };
   const waiting = new Map<number, (reply: Reply) => void>();
   let calls = 0;
   worker.on('error', onFailure).on('message', (reply: Reply) => {
@@ -46,10 +50,6 @@ export function startSecondThread(options: ServingOptions, onFailure: (error: un
     metrics: () => send('metrics'),
     query: (request) => send('query', request),
     stop: () => send('stop'),
-    async quit(): Promise<void> {
-      worker.postMessage('quit');
-      await Promise.race([exited, delay(QUIT_PATIENCE_MS, null, { ref: false })]);
-    },
   };
 }
 
