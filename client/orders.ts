@@ -21,7 +21,7 @@ import { publishedSettings } from './settings';
 
 const MAX_PAGE = 1000;
 
-export type OrderListing = Readonly<{ only: OrderPageRequest['only']; cursor?: string | null; limit?: number }>;
+export type OrderListOptions = Readonly<{ only: OrderPageRequest['only']; cursor?: string | null; limit?: number }>;
 
 /** The channel may be given by an alias. */
 export async function getOrder(connection: Connection, channel: string, orderId: string): Promise<OrderView> {
@@ -52,7 +52,7 @@ export async function findOrder(connection: Connection, name: string): Promise<O
 /** A page of orders, partition by partition. Pass `next` as the cursor of the following page, until it is null. */
 export async function listOrders(
   { queries }: Connection,
-  { only, cursor, limit = 100 }: OrderListing,
+  { only, cursor, limit = 100 }: OrderListOptions,
 ): Promise<{ orders: OrderSummary[]; next: string | null }> {
   if (!Number.isInteger(limit) || limit < 1 || limit > MAX_PAGE) {
     throw new StocklineError('usage', `a page holds 1 to ${MAX_PAGE} orders`);

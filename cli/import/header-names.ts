@@ -46,9 +46,7 @@ export const QUANTITY: Ranks = [
 ];
 
 /** Beside a warehouse column, one of these names a place inside the warehouse. */
-export const LOCATION = names(
-  'location, location name, location code, lokalizacja, ubicación, Lagerort, Standort, 位置',
-);
+const LOCATION = names('location, location name, location code, lokalizacja, ubicación, Lagerort, Standort, 位置');
 
 export const WAREHOUSE: Ranks = [
   names(

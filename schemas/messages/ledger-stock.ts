@@ -22,13 +22,13 @@ export type SnapshotScope = { snapshotId: string; warehouse: string; channel: st
 /** `countedAt` is the warehouse's `statedAt`, or the time at which it reached the log if that is earlier. */
 export const snapshotTimes = { statedAt: time, countedAt: time };
 
-/** The part of a catalogue entry that the ledger acts on. */
-export const listing = record('Listing', {
+/** The part of a catalogue entry that the ledger acts on. Rows and messages store it as `listing`. */
+export const listing = record('CatalogTerms', {
   channels: optional(list(identifier)),
   buffer: optional(bufferOverride),
   lowStock: optional(integer),
 });
-export type Listing = Infer<typeof listing>;
+export type CatalogTerms = Infer<typeof listing>;
 
 export const stockMessages = {
   count: { ...position, quantity: optional(integer), countedAt: time, snapshotId: optional(identifier) },

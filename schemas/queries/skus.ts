@@ -1,8 +1,8 @@
 import { query } from '../../runtime/query';
-import type { Listing } from '../messages/ledger-stock';
+import type { CatalogTerms } from '../messages/ledger-stock';
 import type { PageRequest } from './ledger';
 
-export type CatalogView = Readonly<Listing & { sku: string; name: string | null; updatedAt: number | null }>;
+export type CatalogView = Readonly<CatalogTerms & { sku: string; name: string | null; updatedAt: number | null }>;
 export type WaitingSku = Readonly<{ sku: string; since: number }>;
 
 export const catalogQuery = query<{ sku: string }, CatalogView | null>('skus', 'entry');

@@ -1,7 +1,7 @@
 import { addressIn } from '../../schemas/email-address';
 import type { AuctionEvent } from '../../schemas/inbound';
 import type { AuctionsMessage } from '../../schemas/messages/auctions';
-import type { Listing } from './lot';
+import type { LotTerms } from './lot';
 
 /** Leaves room for a relist's `/<n>` within the limit on identifiers. */
 const MAX_LOT_ID_LENGTH = 240;
@@ -42,7 +42,7 @@ export function checkEvent(event: AuctionEvent): AuctionsMessage | string {
   return { ...event, assets: summed(event.assets) };
 }
 
-function summed(assets: Listing['assets']): Listing['assets'] {
+function summed(assets: LotTerms['assets']): LotTerms['assets'] {
   const totals = new Map<string, number>();
   for (const { sku, quantity } of assets) totals.set(sku, (totals.get(sku) ?? 0) + quantity);
   return [...totals].map(([sku, quantity]) => ({ sku, quantity }));

@@ -4,10 +4,10 @@ import { AUCTION_CHANNEL, DAY_MS } from '../../schemas/values';
 import type { Books } from './books';
 import { openEscrow } from './escrow';
 import { chargesFor, scheduleFor } from './fees';
-import { dropBell, relistOrRelease } from './listing';
 import { isListed, type Leader, type Lot, type Sale, stillReserved, winningBid } from './lot';
 import { closingNotices } from './notices';
 import { notify } from './notifying';
+import { dropBell, relistOrRelease } from './offering';
 
 export function close(books: Books, lot: Lot): void {
   if (!isListed(lot) || lot.bellAt !== null) return;

@@ -52,10 +52,10 @@ export const lotShape = record('Lot', {
   auditSteps: integer,
 });
 export type Lot = Infer<typeof lotShape>;
-export type Listing = Omit<AuctionsMessageOf<'listed'>, 'type'>;
+export type LotTerms = Omit<AuctionsMessageOf<'listed'>, 'type'>;
 
-export function newLot(listing: Listing): Lot {
-  const { lotId, seller, assets, currency, startPrice, reservePrice, endsAt, occurredAt } = listing;
+export function newLot(terms: LotTerms): Lot {
+  const { lotId, seller, assets, currency, startPrice, reservePrice, endsAt, occurredAt } = terms;
   return {
     lotId,
     holdId: lotId,
@@ -86,17 +86,17 @@ export function relistOf(lot: Lot, lotId: string, now: number): Lot {
   return { ...fresh, holdId: lot.holdId, relists: lot.relists + 1, status: 'open', unanswered: 0 };
 }
 
-export function repeats(listing: Listing, lot: Lot): boolean {
+export function repeats(terms: LotTerms, lot: Lot): boolean {
   const quantities = new Map(lot.assets.map(({ sku, quantity }) => [sku, quantity]));
   return (
-    (['seller', 'currency', 'startPrice', 'reservePrice', 'endsAt'] as const).every((at) => listing[at] === lot[at]) &&
-    listing.assets.length === quantities.size &&
-    listing.assets.every(({ sku, quantity }) => quantities.get(sku) === quantity)
+    (['seller', 'currency', 'startPrice', 'reservePrice', 'endsAt'] as const).every((at) => terms[at] === lot[at]) &&
+    terms.assets.length === quantities.size &&
+    terms.assets.every(({ sku, quantity }) => quantities.get(sku) === quantity)
   );
 }
 
 /** The units that have neither left nor been cancelled. */
-export function stillReserved(lot: Lot): Listing['assets'] {
+export function stillReserved(lot: Lot): LotTerms['assets'] {
   return lot.assets
     .map(({ sku, quantity, shipped, cancelled }) => ({ sku, quantity: quantity - shipped - cancelled }))
     .filter(({ quantity }) => quantity > 0);

@@ -10,9 +10,9 @@ import { liftStrike, placeBid } from './bidding';
 import { Books, type Refusal } from './books';
 import { close, settleIfDue } from './closing';
 import { passDeadline, takeDeposit, takeTopUp } from './escrow';
-import { claimEnded, listLot, takeAnswer, withdraw } from './listing';
 import { lotsOverdue, Tally } from './metrics';
 import { setPreferences } from './notifying';
+import { claimEnded, listLot, takeAnswer, withdraw } from './offering';
 import { followOrder } from './reversal';
 import { TABLES } from './tables';
 

@@ -6,10 +6,10 @@ import { strike } from './bidding';
 import type { Books } from './books';
 import { credit } from './deposits';
 import { dropDebt } from './escrow';
-import { endListing, relistOrRelease } from './listing';
 import { awaitingPayment, type Lot, type Sale, shippedUnits, stillReserved } from './lot';
 import { reversalNotices } from './notices';
 import { notify } from './notifying';
+import { relistOrRelease, takeDown } from './offering';
 
 /** Follows a lot's outbound order, whose end may undo the sale. */
 export function followOrder(books: Books, { orderId, lines, closed }: AuctionsMessageOf<'orderProgress'>): void {
@@ -42,7 +42,7 @@ function noteShipment(books: Books, lot: Lot, sale: Sale, units: number): void {
   // News of a shipment can come after the default. A relist must not go on offering goods that have left.
   let heir = lot;
   while (heir.relistedAs !== null) heir = books.lot(heir.relistedAs);
-  if (heir.status === 'open') endListing(books, heir, 'withdrawn', `its goods were shipped under ${lot.lotId}`);
+  if (heir.status === 'open') takeDown(books, heir, 'withdrawn', `its goods were shipped under ${lot.lotId}`);
 }
 
 function reverse(books: Books, lot: Lot, sale: Sale, status: 'no_sale' | 'defaulted'): void {

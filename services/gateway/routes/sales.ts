@@ -23,7 +23,7 @@ export const salesRoutes: readonly Route[] = [
       limit: limit(100, 1000),
     },
     answer: answers.orderPage,
-    handle: (gateway, { after, ...listing }) => listOrders(gateway, { ...listing, cursor: after }),
+    handle: (gateway, { after, ...page }) => listOrders(gateway, { ...page, cursor: after }),
   }),
   read('/v1/lot', {
     id: 'getLot',

@@ -5,16 +5,16 @@ import type { AuctionsMessageOf } from '../../schemas/messages/auctions';
 import { ledgerLive } from '../../schemas/messages/ledger';
 import type { Books, Refusal } from './books';
 import { credit } from './deposits';
-import { hasEnded, isListed, type Listing, type Lot, newLot, relistOf, repeats, stillReserved } from './lot';
+import { hasEnded, isListed, type Lot, type LotTerms, newLot, relistOf, repeats, stillReserved } from './lot';
 import { sortable } from './tables';
 
-export function listLot(books: Books, listing: Listing): Refusal {
-  const known = books.lots.get(listing.lotId);
+export function listLot(books: Books, terms: LotTerms): Refusal {
+  const known = books.lots.get(terms.lotId);
   if (known) {
     if (known.relists > 0) return `the lot id ${known.lotId} is taken by a relist of ${known.holdId}`;
-    return repeats(listing, known) ? null : `the lot ${known.lotId} was listed before on other terms; use a new id`;
+    return repeats(terms, known) ? null : `the lot ${known.lotId} was listed before on other terms; use a new id`;
   }
-  const lot = newLot(listing);
+  const lot = newLot(terms);
   for (const { sku, quantity } of lot.assets) {
     books.context.send(ledgerLive, sku, { type: 'holdAssets', holdId: lot.holdId, sku, quantity });
   }
@@ -25,7 +25,7 @@ export function listLot(books: Books, listing: Listing): Refusal {
 
 export function takeAnswer(books: Books, lot: Lot, { sku, held }: AuctionsMessageOf<'assetsAnswer'>): void {
   if (lot.status !== 'pending') return;
-  if (!held) endListing(books, lot, 'refused', `shared stock does not cover ${sku}`);
+  if (!held) takeDown(books, lot, 'refused', `shared stock does not cover ${sku}`);
   else if (--lot.unanswered > 0) books.lots.put(lot.lotId, lot);
   else {
     lot.status = 'open';
@@ -37,11 +37,11 @@ export function withdraw(books: Books, lot: Lot, event: { occurredAt: number }):
   if (!isListed(lot)) return;
   // A seller must not escape a sale just because the sweep is late.
   if (hasEnded(lot, books.timeOf(event))) books.note(lot, 'withdrawal_ignored', 'bidding had already ended');
-  else endListing(books, lot, 'withdrawn', 'at the request of the seller');
+  else takeDown(books, lot, 'withdrawn', 'at the request of the seller');
 }
 
 /** Ends a pending or open lot without settling it. */
-export function endListing(books: Books, lot: Lot, status: 'refused' | 'withdrawn', detail: string): void {
+export function takeDown(books: Books, lot: Lot, status: 'refused' | 'withdrawn', detail: string): void {
   lot.status = status;
   dropBell(books, lot);
   // A release travels behind its hold, so it also undoes the holds that have not been answered yet.
