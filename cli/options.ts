@@ -1,3 +1,4 @@
+import { userInfo } from 'node:os';
 import { type Command, InvalidArgumentError } from 'commander';
 import { parseTime } from '../runtime/wire/time';
 
@@ -26,9 +27,17 @@ export function timeoutMs(seconds: number): number {
 
 /** Adds the options that every repair is booked with. */
 export function signed(repair: Command): Command {
-  const { USER, USERNAME } = process.env;
   return repair
     .requiredOption('--reason <text>', 'why, for the record')
-    .requiredOption('--by <name>', 'who asks for it', USER || USERNAME || undefined)
+    .requiredOption('--by <name>', 'who asks for it', loginName())
     .option('--json', 'print JSON');
+}
+
+/** Containers and schedulers often set no variable for it, and a container's user may have no name at all. */
+function loginName(): string | undefined {
+  try {
+    return process.env.USER || userInfo().username;
+  } catch {
+    return undefined;
+  }
 }
