@@ -9,20 +9,20 @@ import { demandsOf, noDemand } from './demands';
 import { addTo } from './group';
 import { reportToLot } from './lot-progress';
 import { newOrder, type Order, openUnits } from './order';
-import { type Filing, filingOf, type OrderBook, UNFILED } from './order-book';
+import { bookKey, type Filing, filingOf, type OrderBook, UNFILED } from './order-book';
 import type { Outcomes } from './outcomes';
 import { progressOf } from './progress';
 import { cancelEverything, recordEvent } from './record-event';
 
 /** An order that is about to change, with what the ledger was last told of it. */
-export type Draft = Readonly<{ order: Order; filing: Filing; told: ReadonlyMap<string, Demand> }>;
+export type Draft = Readonly<{ key: string; order: Order; filing: Filing; told: ReadonlyMap<string, Demand> }>;
 
 const NOTHING_TOLD: Draft['told'] = new Map();
 
 /** Changes orders. Every change is the same three steps: note what was wanted, alter the facts, send the difference. */
 export class Desk {
   /** Taking an answer means walking its order, so a run of answers is gathered and each order is walked once. */
-  private answered: Map<Order, Answer[]> | null = null;
+  private answered: Map<string, Answer[]> | null = null;
 
   constructor(
     private readonly context: Context,
@@ -39,10 +39,8 @@ export class Desk {
   }
 
   onAnswer(message: OrdersMessageOf<'claimAnswered'>): void {
-    const order = this.book.get(message.channel, message.orderId);
-    if (!order) return;
     this.answered ??= new Map();
-    addTo(this.answered, order, message);
+    addTo(this.answered, bookKey(message.channel, message.orderId), message);
   }
 
   /** Runs before any other change to an order, and at the end of a batch. */
@@ -50,12 +48,14 @@ export class Desk {
     const { answered } = this;
     if (!answered) return;
     this.answered = null;
-    for (const [order, answers] of answered) {
+    for (const [key, answers] of answered) {
+      const order = this.book.get(key);
+      if (!order) continue;
       answerClaims(order, answers);
-      if (hasShortfall(order)) this.save(draftOf(order), this.context.now);
+      if (hasShortfall(order)) this.save(draftOf(key, order), this.context.now);
       else {
         this.outcomes.publish(order);
-        this.book.put(order);
+        this.book.put(key, order);
       }
     }
   }
@@ -68,16 +68,16 @@ export class Desk {
   }
 
   /** Passes one deadline. A later one that has also come waits for its own turn, and for the input before it. */
-  onDue(order: Order): void {
-    const answered = this.answered?.has(order);
+  onDue(key: string, order: Order): void {
+    const answered = this.answered?.has(key);
     this.takeAnswers();
     // An answer may be a new shortfall, which needs a wait of its own. What else is due stays due.
     if (answered) return;
-    const draft = draftOf(order);
+    const draft = draftOf(key, order);
     const dueAt = order.dueAt ?? order.checkedAt;
     order.checkedAt = Math.max(order.checkedAt, dueAt);
     this.save(draft, dueAt);
-    if (hasShortfall(order)) this.rejectShortLines(order);
+    if (hasShortfall(order)) this.rejectShortLines(key, order);
     if (!order.stranded || draft.filing.stranded) return;
     const { channel, orderId } = order;
     const message = `order ${orderKey(channel, orderId)} has reserved ${openUnits(order)} units for 48 hours`;
@@ -86,11 +86,14 @@ export class Desk {
 
   open(channel: string, orderId: string): Draft {
     this.takeAnswers();
-    const order = this.book.get(channel, orderId);
-    return order ? draftOf(order) : { order: newOrder(channel, orderId), filing: UNFILED, told: NOTHING_TOLD };
+    const key = bookKey(channel, orderId);
+    const order = this.book.get(key);
+    return order
+      ? draftOf(key, order)
+      : { key, order: newOrder(channel, orderId), filing: UNFILED, told: NOTHING_TOLD };
   }
 
-  save({ order, filing, told }: Draft, occurredAt: number, repair: Repair | null = null): void {
+  save({ key, order, filing, told }: Draft, occurredAt: number, repair: Repair | null = null): void {
     const { context } = this;
     const progress = progressOf(order);
     adjustClaims(order, progress, context.settings.orders.onShortage);
@@ -104,17 +107,17 @@ export class Desk {
     }
     this.outcomes.publish(order);
     reportToLot(context, order, progress);
-    this.book.refile(order, filing);
+    this.book.refile(key, order, filing);
   }
 
-  private rejectShortLines(order: Order): void {
-    const draft = draftOf(order);
+  private rejectShortLines(key: string, order: Order): void {
+    const draft = draftOf(key, order);
     const short = rejectShortfall(order, progressOf(order).lines, this.context.settings.orders.onShortage);
     this.save(draft, this.context.now);
     if (short > 0) this.outcomes.rejected(order, short);
   }
 }
 
-function draftOf(order: Order): Draft {
-  return { order, filing: filingOf(order), told: demandsOf(order, progressOf(order)) };
+function draftOf(key: string, order: Order): Draft {
+  return { key, order, filing: filingOf(order), told: demandsOf(order, progressOf(order)) };
 }

@@ -8,7 +8,7 @@ import { Desk } from './desk';
 import { routeEvent } from './intake';
 import { onLotMessage } from './lot-orders';
 import { apologyFallbacks, openOrders, orderLines, reservationConflicts, strandedReservations } from './metrics';
-import { activeTable, OrderBook, TABLES } from './order-book';
+import { activeTable, bookKey, OrderBook, TABLES } from './order-book';
 import { Outcomes } from './outcomes';
 import { relocate } from './relocation';
 import { summaryOf, viewOf } from './views';
@@ -32,11 +32,15 @@ function open(context: Context): Handlers<OrdersMessage> {
     onSettings: () => outcomes.onSettings(),
     timers: [
       // A payment, shipment or return that is queued is read before the deadline that it would cancel.
-      timer({ table: activeTable, after: [[orderEvents], [ordersInbox]], fire: (_key, order) => desk.onDue(order) }),
+      timer({
+        table: activeTable,
+        after: [[orderEvents], [ordersInbox]],
+        fire: (key, order) => desk.onDue(key, order),
+      }),
     ],
     answers: [
       answer(orderQuery, ({ channel, orderId }) => {
-        const order = book.get(channel, orderId);
+        const order = book.get(bookKey(channel, orderId));
         return order ? viewOf(order) : null;
       }),
       answer(orderPageQuery, (request) => {

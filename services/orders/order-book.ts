@@ -19,6 +19,10 @@ const RECENT_HOURS = 24;
 
 export const TABLES = [activeTable, closedTable, strandedTable, countsTable];
 
+export function bookKey(channel: string, orderId: string): string {
+  return rowKey(channel, orderId);
+}
+
 export function noCounts(): Infer<typeof countsShape> {
   return { open: 0, stranded: 0, hours: [] };
 }
@@ -49,21 +53,19 @@ export class OrderBook {
     this.counts = this.storedCounts();
   }
 
-  get(channel: string, orderId: string): Order | undefined {
-    const key = rowKey(channel, orderId);
+  get(key: string): Order | undefined {
     return this.active.get(key) ?? this.closed.get(key);
   }
 
   /** For a change that leaves the order where it is filed. */
-  put(order: Order): void {
-    (order.keepUntil === null ? this.active : this.closed).put(rowKey(order.channel, order.orderId), order);
+  put(key: string, order: Order): void {
+    (order.keepUntil === null ? this.active : this.closed).put(key, order);
   }
 
-  refile(order: Order, before: Filing): void {
-    const key = rowKey(order.channel, order.orderId);
+  refile(key: string, order: Order, before: Filing): void {
     const after = filingOf(order);
     if (before.place !== 'nowhere' && before.place !== after.place) this[before.place].delete(key);
-    this.put(order);
+    this.put(key, order);
     if (after.stranded && !before.stranded) this.stranded.put(key, true);
     if (before.stranded && !after.stranded) this.stranded.delete(key);
     this.counts.open += Number(after.open) - Number(before.open);
