@@ -73,3 +73,40 @@ test('an oversized letter, or one from a topic that is not inbound, is never res
   await refuse(0, 'a', 'availability.default');
   expect([await retryDeadLetters(connection), await openIds()]).toEqual([{ retried: 0, skipped: 2 }, [0, 1]]);
 });
+
+test('a later listing reads only what is new and the page that it shows', async () => {
+  for (let offset = 0; offset < 50; offset++) await refuse(offset, 'a');
+  await listDeadLetters(connection);
+  await refuse(50, 'a');
+  await refuse(3, 'a');
+  const follow = jest.spyOn(connection.log, 'follow');
+  expect(await listDeadLetters(connection, { limit: 2 })).toMatchObject({
+    total: 51,
+    letters: [{ id: 49 }, { id: 50 }],
+  });
+  expect(Math.min(...follow.mock.calls.map(([{ offset }]) => offset))).toBe(49);
+});
+
+test('listings that overlap agree, and see what another process has closed', async () => {
+  for (const offset of [0, 1, 2]) await refuse(offset, 'a');
+  expect(await Promise.all([openIds(), openIds({ limit: 1 }), openIds({ limit: 0 })])).toEqual([[0, 1, 2], [2], []]);
+  await discardDeadLetters({ ...connection, log: { ...connection.log } }, { ids: [1] });
+  expect(await openIds()).toEqual([0, 2]);
+});
+
+test('letters that lie pages apart are all listed', async () => {
+  for (let offset = 0; offset < 40; offset++)
+    await refuse(offset, 'x'.repeat(400_000), offset % 13 ? source.topic : 'catalog.skus');
+  expect(await openIds({ topic: 'catalog.skus' })).toEqual([0, 13, 26, 39]);
+});
+
+test('a listing recovers from a failed read, and forgets letters that were trimmed', async () => {
+  for (const offset of [0, 1, 2]) await refuse(offset, 'a');
+  jest.spyOn(connection.log, 'follow').mockImplementationOnce(() => {
+    throw new Error('down');
+  });
+  await expect(openIds()).rejects.toThrow('down');
+  expect(await openIds()).toEqual([0, 1, 2]);
+  await connection.log.trim([{ topic: 'dead-letters', partition: 0, offset: 2 }]);
+  expect(await listDeadLetters(connection)).toMatchObject({ total: 1, letters: [{ id: 2 }] });
+});
