@@ -78,6 +78,13 @@ const state = (minute, status, items = [wooItem(3)], more = {}) => [
   minute === 0 ? 'order.created' : 'order.updated',
   { id: '$', status, date_created_gmt: gmt(0), date_modified_gmt: gmt(minute), line_items: items, ...more },
 ];
+const restocked = (value, item = wooItem(3)) => ({
+  ...item,
+  meta_data: [
+    { key: 'gift', value: { wrap: true } },
+    { key: '_restock_refunded_items', value },
+  ],
+});
 const DONE = { date_completed_gmt: gmt(10) };
 
 /** Each starts from 10 on hand, and ends at [on hand, reserved]. */
@@ -195,6 +202,29 @@ const WOO_STORIES = {
   'a refund after fulfilment': [
     [state(10, 'completed', undefined, DONE), state(20, 'refunded', undefined, DONE)],
     [7, 0],
+  ],
+  'two partial refunds that restock': [
+    [state(0, 'processing'), state(1, 'processing', [restocked('1')]), state(2, 'processing', [restocked(2)])],
+    [10, 1],
+  ],
+  'a refund of one whole line, and the rest ships': [
+    [
+      state(0, 'processing', [wooItem(3), wooItem(2, 400)]),
+      state(10, 'completed', [restocked('3'), wooItem(2, 400)], DONE),
+    ],
+    [8, 0],
+  ],
+  'a partial refund before fulfilment, and one after': [
+    [
+      state(1, 'processing', [restocked('1')]),
+      state(10, 'completed', [restocked('1')], DONE),
+      state(20, 'completed', [restocked('2')], DONE),
+    ],
+    [8, 0],
+  ],
+  'a partial refund that names no units': [
+    [state(0, 'processing'), state(1, 'processing', [restocked('n/a')], { refunds: [{ id: 9, total: '-5.00' }] })],
+    [10, 3],
   ],
   'a deletion': [
     [state(0, 'processing'), ['order.deleted', { id: '$' }]],

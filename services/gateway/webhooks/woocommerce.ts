@@ -6,6 +6,16 @@ import { about, id, item, linesOf, type News, type Shop, type ShopEvent, without
 /** The `_gmt` times have no offset, and their twins are in the shop's own zone. */
 const gmt = z.string().transform((time) => (/T[\d:.]+$/.test(time) ? `${time}Z` : time));
 
+/**
+ * `refunds` gives only sums of money, and a refund leaves a line's quantity as it was. But the shop keeps a running
+ * total on each line of the units that refunds have restocked. Plugins put anything at all beside it.
+ */
+const restockedUnits = z.object({ key: z.literal('_restock_refunded_items'), value: z.coerce.number().int().min(0) });
+
+const lineItem = item
+  .extend({ meta_data: z.array(restockedUnits.nullable().catch(null)).catch([]) })
+  .transform(({ meta_data: notes, ...line }) => ({ ...line, restocked: notes.find(Boolean)?.value ?? 0 }));
+
 const order = z.object({
   id,
   status: z.string(),
@@ -14,7 +24,7 @@ const order = z.object({
   date_paid_gmt: gmt.nullish(),
   date_completed_gmt: gmt.nullish(),
   billing: z.object({ email: z.string().nullish() }).nullish(),
-  line_items: z.array(item),
+  line_items: z.array(lineItem),
 });
 
 const DRAFTS = ['auto-draft', 'draft', 'checkout-draft'];
@@ -43,9 +53,11 @@ function fromOrder(whole: z.output<typeof order>): News {
   const { id: orderId, status, line_items: items, date_modified_gmt: modifiedAt } = whole;
   if (DRAFTS.includes(status) || items.length === 0) return { orderId, events: [], linesWithoutSku: [] };
   const shippedAt = whole.date_completed_gmt ?? (status === 'completed' ? modifiedAt : null);
+  // A refund after the shipment takes nothing from it, because the larger of two deliveries' quantities stands.
+  const kept = items.map((line) => ({ ...line, quantity: line.quantity - line.restocked }));
   const events: ShopEvent[] = [
-    { type: 'amended', occurredAt: modifiedAt, lines: ENDED.includes(status) ? [] : linesOf(items) },
-    ...(shippedAt ? about(items, { type: 'shipped', reference: 'completed', occurredAt: shippedAt }) : []),
+    { type: 'amended', occurredAt: modifiedAt, lines: ENDED.includes(status) ? [] : linesOf(kept) },
+    ...(shippedAt ? about(kept, { type: 'shipped', reference: 'completed', occurredAt: shippedAt }) : []),
     ...(whole.date_paid_gmt ? [{ type: 'paid', occurredAt: whole.date_paid_gmt } as const] : []),
     ...about(items, { type: 'placed', occurredAt: whole.date_created_gmt, buyer: whole.billing?.email }),
   ];
