@@ -1,3 +1,4 @@
+import { rowKey } from '../../runtime/table';
 import type { AuctionsMessageOf } from '../../schemas/messages/auctions';
 import { mailerInbox } from '../../schemas/messages/mailer';
 import { notifications } from '../../schemas/outbound';
@@ -20,7 +21,11 @@ export function setPreferences(books: Books, event: AuctionsMessageOf<'preferenc
   const occurredAt = books.timeOf(event);
   const before = books.preferences.get(party);
   if (before && before.occurredAt > occurredAt) return;
-  const digestTo = digest ? (email ?? before?.digestTo ?? null) : null;
+  // While the digest is off, the address waits in a second row, where `notify` does not look.
+  const spareKey = rowKey(party, 'address');
+  const address = email ?? before?.digestTo ?? books.preferences.get(spareKey)?.digestTo ?? null;
+  if (!digest && address !== null) books.preferences.put(spareKey, { realtime, digestTo: address, occurredAt });
+  const digestTo = digest ? address : null;
   books.preferences.put(party, { realtime, digestTo, occurredAt });
   if (before?.digestTo && before.digestTo !== digestTo) {
     books.context.sendTo(mailerInbox, 0, { type: 'digestAddress', party, to: digestTo });

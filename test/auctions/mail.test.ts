@@ -72,6 +72,15 @@ describe('in a sandbox', () => {
     await mailed('new@example.com', 'last@example.com');
   });
 
+  test('an address is kept while the digest is off, and can be given then', async () => {
+    await sandbox.send(digestTo('b1', 'b1@example.com'), prefers('seller', { email: 'seller@example.com' }));
+    await sandbox.send(prefers('b1', { digest: false }, '02:00'), prefers('b1', { realtime: false }, '02:30'));
+    await sandbox.send(prefers('b1', { digest: true }, '03:00'), prefers('seller', { digest: true }, '03:00'));
+    await sandbox.send(...sale('L'));
+    await setTime('1d 00:00');
+    await mailed('b1@example.com', 'seller@example.com');
+  });
+
   test('a full digest does not wait', async () => {
     await sandbox.send(
       digestTo('b1', 'b1@example.com'),
