@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse } from 'yaml';
+import { alerts } from './outbound';
 import { parseSettings } from './settings';
 import { allTopics, INBOUND, outboundTopics } from './topics';
 
@@ -12,6 +13,10 @@ test('docs/topics.md has a row for every topic', () => {
   const firstCells = topicsPage.match(/^\| `[^|]+/gm).join();
   const names = allTopics(['<channel>']).map(({ name }) => name.replace(/^\w+(?=\.(journal|owners)$)/, '<service>'));
   expect(names.filter((name) => !firstCells.includes(`\`${name}\``))).toEqual([]);
+});
+
+test('docs/topics.md has a row for every kind of alert', () => {
+  expect(alerts.shape.fields.kind.symbols.filter((kind) => !topicsPage.includes(`\n| \`${kind}\``))).toEqual([]);
 });
 
 test.each([...INBOUND, ...outboundTopics(['<channel>'])])(
