@@ -30,6 +30,7 @@ export async function adjustStock(connection: Connection, request: AdjustRequest
     request,
   );
   if (delta === 0) throw new StocklineError('usage', 'an adjustment of 0 changes nothing');
+  await requireStock(connection, named.sku);
   const place = await placeOf(connection, named);
   const before = await positionAt(connection, place);
   if (!before) {
@@ -75,11 +76,14 @@ export async function republish(connection: Connection, request: RepublishReques
   const fields = { sku: optional(identifier), channel: optional(identifier), id: optional(identifier) };
   const { by, reason, sku, id, ...named } = checkRequest(fields, request);
   const channel = await channelNamed(connection, named.channel);
-  if (sku !== null && (await positionsOf(connection, sku)).length === 0) {
-    throw new StocklineError('not_found', `the ledger has no stock record of ${quote(sku)}`);
-  }
+  if (sku !== null) await requireStock(connection, sku);
   const repairId = id ?? randomUUID();
   await postAndWait(connection, ledgerLive, sku, { type: 'republish', repairId, sku, channel, by, reason });
+}
+
+async function requireStock(connection: Connection, sku: string): Promise<void> {
+  if ((await positionsOf(connection, sku)).length > 0) return;
+  throw new StocklineError('not_found', `the ledger has no stock record of ${quote(sku)}; "stockline count" opens one`);
 }
 
 async function channelNamed(connection: Connection, name: string | null): Promise<string | null> {

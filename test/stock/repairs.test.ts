@@ -29,6 +29,7 @@ test('an adjustment is booked with who and why, and once for its id', async () =
 test.each([
   [{ warehouse: undefined }, 'name the warehouse: "A" has shared stock in "w1", "w2"'],
   [{ warehouse: 'W1' }, 'no such position'],
+  [{ sku: 'a', warehouse: undefined }, 'no stock record of "a"'],
   [{ channel: 'ebay' }, 'the channels are web, amazon'],
   [{ delta: 0.5 }, 'delta'],
   [{ delta: 1e12 }, 'limit'],
