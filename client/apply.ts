@@ -3,8 +3,7 @@ import type { TopicInfo } from '../runtime/log/log';
 import { announceSettings } from '../runtime/post';
 import { publishRestoring, publishSettings, readPublished, refuseHalfRestored } from '../runtime/published-settings';
 import type { Connection } from '../runtime/service';
-import type { TopicBase } from '../runtime/topic';
-import { partitionCount } from '../runtime/topic';
+import { fitsDeployment, partitionCount, type TopicBase } from '../runtime/topic';
 import { ledgerLive } from '../schemas/messages/ledger';
 import { parseSettings, type Settings } from '../schemas/settings';
 import { allTopics, INBOUND, outboundTopics } from '../schemas/topics';
@@ -67,9 +66,9 @@ export async function apply(
 
 function checkPartitions(topics: readonly TopicBase[], existing: Map<string, TopicInfo>, partitions: number): void {
   const problems = topics.flatMap((topic) => {
-    const [found, needed] = [existing.get(topic.name)?.partitions, partitionCount(topic, partitions)];
-    const fits = found === undefined || found === needed || topic.partitions === 'growable';
-    return fits ? [] : [`${topic.name} has ${found} partitions, and needs ${needed}`];
+    const found = existing.get(topic.name)?.partitions;
+    if (found === undefined || fitsDeployment(topic, found, partitions)) return [];
+    return [`${topic.name} has ${found} partitions, and needs ${partitionCount(topic, partitions)}`];
   });
   if (problems.length === 0) return;
   const advice = 'Delete those that hold nothing of value, or start afresh under another STOCKLINE_PREFIX';

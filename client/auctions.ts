@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { StocklineError } from '../runtime/errors';
 import type { Connection } from '../runtime/service';
+import { identifier } from '../runtime/shape';
 import { auctionsInbox } from '../schemas/messages/auctions';
 import {
   type AuditRequest,
@@ -14,11 +15,8 @@ import {
   lotQuery,
   lotsPageQuery,
 } from '../schemas/queries/auctions';
-import type { Signature } from './operator';
-import { postAndWait } from './operator';
+import { checkRequest, postAndWait, type Signature } from './operator';
 import { allRows, pagesAfter, pagesOf } from './pages';
-
-const MAX_NOTE_LENGTH = 1000;
 
 export type LotFilter = Readonly<{ status?: LotView['status']; seller?: string; winner?: string }>;
 export type LotDetail = LotView & Readonly<{ bids: BidView[]; audit: AuditView[] }>;
@@ -57,11 +55,9 @@ export async function bidderDetail(connection: Connection, bidder: string): Prom
 /** Takes one strike away, and returns the bidder once that has committed. */
 export async function liftStrike(
   connection: Connection,
-  { bidder, by, reason }: Signature & Readonly<{ bidder: string }>,
+  request: Signature & Readonly<{ bidder: string }>,
 ): Promise<BidderView> {
-  if ([by, reason].some((note) => note.trim() === '' || note.length > MAX_NOTE_LENGTH)) {
-    throw new StocklineError('usage', `say who lifts the strike and why, each in 1 to ${MAX_NOTE_LENGTH} characters`);
-  }
+  const { bidder, by, reason } = checkRequest({ bidder: identifier }, request);
   const { strikes } = await findBidder(connection, bidder);
   if (strikes === 0) throw new StocklineError('not_found', `${JSON.stringify(bidder)} has no strike`);
   const command = { type: 'liftStrike', commandId: randomUUID(), bidder, by, reason } as const;

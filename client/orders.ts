@@ -3,8 +3,7 @@ import { StocklineError } from '../runtime/errors';
 import type { Connection } from '../runtime/service';
 import { identifier } from '../runtime/shape';
 import { ledgerLive } from '../schemas/messages/ledger';
-import type { OrderName } from '../schemas/messages/orders';
-import { orderKey, ordersInbox } from '../schemas/messages/orders';
+import { type OrderName, orderKey, ordersInbox } from '../schemas/messages/orders';
 import {
   type OrderHealth,
   type OrderPageRequest,

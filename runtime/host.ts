@@ -7,7 +7,7 @@ import type { Connection, Environment, Service } from './service';
 import { SettingsFeed } from './settings-feed';
 import { DEFAULT_LIMITS, type Limits } from './stage';
 import { RowCache } from './store/row-cache';
-import { missingTopic, partitionCount, type TopicBase } from './topic';
+import { fitsDeployment, missingTopic, partitionCount, type TopicBase } from './topic';
 
 export type HostOptions<S> = Pick<Environment<S>, 'dataDir' | 'variables'> &
   Readonly<{
@@ -91,14 +91,13 @@ export class Host<S> {
   }
 }
 
-/** A key's partition depends on the count, so a topic with another count would split a SKU between two owners. */
 async function checkTopics({ log }: Connection, topics: readonly TopicBase[], partitions: number): Promise<void> {
   const found = await log.describe(topics.map(({ name }) => name));
   for (const topic of topics) {
     const info = found.get(topic.name);
     if (!info) throw missingTopic(topic.name);
+    if (fitsDeployment(topic, info.partitions, partitions)) continue;
     const wanted = partitionCount(topic, partitions);
-    if (topic.partitions === 'growable' || info.partitions === wanted) continue;
     const message = `${topic.name} has ${info.partitions} partitions, and must have ${wanted}; see "stockline restore --help"`;
     throw new StocklineError('misconfigured', message);
   }

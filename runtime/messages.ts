@@ -1,8 +1,7 @@
 import { partitionFor } from './log/partitioner';
 import type { Writes } from './log/writes';
 import { type PackHeader, PackWriter } from './pack';
-import type { PackedTopic, TopicBase } from './topic';
-import { partitionCount } from './topic';
+import { type PackedTopic, partitionCount, type TopicBase } from './topic';
 
 /** The packs that one source is filling, for any number of topics and partitions. */
 export class Packs {

@@ -76,6 +76,11 @@ export function partitionCount(topic: TopicBase, partitions: number): number {
   return topic.partitions === 'one' ? 1 : partitions;
 }
 
+/** A key's partition depends on the count, so a topic with another count would split a SKU between two owners. */
+export function fitsDeployment(topic: TopicBase, found: number, partitions: number): boolean {
+  return topic.partitions === 'growable' || found === partitionCount(topic, partitions);
+}
+
 export function groupOf(service: string): string {
   return `stockline-${service}`;
 }

@@ -1,7 +1,6 @@
 import type { Command } from 'commander';
 import { command, connected } from '../command';
-import type { JsonFlag } from '../options';
-import { countOption, timeoutMs } from '../options';
+import { countOption, type JsonFlag, timeoutMs } from '../options';
 import { plural, print, printJson, safeText } from '../output';
 
 const RESTORE_HELP = `

@@ -1,8 +1,7 @@
 import type { Command } from 'commander';
 import type { OrderSummary, OrderView } from '../../schemas/queries/orders';
 import { command, connected } from '../command';
-import type { JsonFlag } from '../options';
-import { countOption, signed } from '../options';
+import { countOption, type JsonFlag, signed } from '../options';
 import { formatTable, plural, print, printJson, printTable, safeText, warn } from '../output';
 
 const ORDER = 'CHANNEL/ORDER, or the id alone if just one channel in the settings has it';
@@ -72,7 +71,7 @@ async function list({
       cursor = page.next;
     } while (cursor !== null && found.length <= limit);
   });
-  const shown = found.slice(0, limit).sort((a, b) => Date.parse(a.placedAt ?? '') - Date.parse(b.placedAt ?? ''));
+  const shown = found.slice(0, limit).sort((a, b) => (a.placedAt ?? '').localeCompare(b.placedAt ?? ''));
   if (json) await printJson(shown);
   else if (found.length === 0) await print(`There are no ${only} orders.`);
   else {

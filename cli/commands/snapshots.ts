@@ -1,8 +1,7 @@
 import type { Command } from 'commander';
 import type { Decision, SnapshotView } from '../../client/snapshots';
 import { command, connected } from '../command';
-import type { JsonFlag } from '../options';
-import { countOption, signed } from '../options';
+import { countOption, type JsonFlag, signed } from '../options';
 import { print, printJson, printTable } from '../output';
 
 export function declare(program: Command): void {

@@ -1,7 +1,6 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { isMainThread, type MessagePort, parentPort, Worker, workerData } from 'node:worker_threads';
-import type { OpenConnection } from '../../client/connect';
-import { connect } from '../../client/connect';
+import { connect, type OpenConnection } from '../../client/connect';
 import { messageOf } from '../../runtime/errors';
 import type { Calls, Served } from '../../runtime/http/served';
 import { openLogger, type ServingOptions, startServing } from './serving';
