@@ -1,4 +1,5 @@
 import { type Timer, timer } from '../../runtime/service';
+import { type KeyRange, type Rows, scanAll } from '../../runtime/table';
 import { snapshotsInbox } from '../../schemas/messages/snapshots';
 import { type Ledger, sellingTable } from './ledger';
 import { applyOmission, surveyOmission } from './omissions';
@@ -6,49 +7,67 @@ import { republishSku } from './republish';
 import { skuTable } from './sku';
 import { type Job, type Sweep, sweepTable } from './sweeps';
 
-/** A slice is short enough that orders hardly wait for it, and a batch has room for only a few. */
+/** A batch takes one slice, which is short enough that orders hardly wait for it. */
 const SLICE_SKUS = 500;
-const SLICES_PER_BATCH = 4;
+const PAGE = 1000;
 
-/** Walks a partition's SKUs a slice at a time. Its place is in a row, so it goes on after a crash. */
+/**
+ * Walks a partition's SKUs a slice at a time. Its place is in a row, so it goes on after a crash. The sweeps that start
+ * during one walk share the next, so the snapshots of a thousand small shops do not each read the whole catalogue.
+ */
 export class Sweeper {
-  private slices = 0;
+  private stepped = false;
+  private readonly sweeps: Rows<Sweep>;
 
-  constructor(private readonly ledger: Ledger) {}
+  constructor(private readonly ledger: Ledger) {
+    this.sweeps = ledger.context.rows(sweepTable);
+  }
 
   timer(): Timer<unknown> {
-    return timer({ table: sweepTable, fire: (key, sweep) => this.step(key, sweep) });
+    return timer({ table: sweepTable, fire: (_key, sweep) => this.step(sweep) });
   }
 
   endBatch(): void {
-    this.slices = 0;
+    this.stepped = false;
   }
 
-  private step(key: string, sweep: Sweep): void {
-    if (++this.slices > SLICES_PER_BATCH) return;
-    const sweeps = this.ledger.context.rows(sweepTable);
-    sweep.after = this.visit(sweep)[SLICE_SKUS - 1]?.[0] ?? null;
-    if (sweep.after !== null) sweeps.put(key, sweep);
-    else {
-      sweeps.delete(key);
-      this.report(sweep.job);
-    }
-  }
-
-  private visit({ job, after }: Sweep): readonly [string, unknown][] {
-    const { ledger } = this;
+  private step(oldest: Sweep): void {
+    if (this.stepped) return;
+    this.stepped = true;
+    const { after } = oldest;
+    const onlySelling = oldest.job.type === 'latency';
+    const together = [...scanAll(this.sweeps, PAGE)]
+      .filter(([, sweep]) => sweep.after === after && (sweep.job.type === 'latency') === onlySelling)
+      .sort(([, a], [, b]) => a.startedAt - b.startedAt);
     const range = { after, limit: SLICE_SKUS };
-    if (job.type === 'latency') {
-      const selling = ledger.context.rows(sellingTable).scan(range);
-      for (const [name] of selling) ledger.review(name);
-      return selling;
+    const jobs = together.map(([, { job }]) => job);
+    const slice = onlySelling ? this.visitSelling(range) : this.visitAll(range, jobs);
+    for (const [key, sweep] of together) {
+      sweep.after = slice[SLICE_SKUS - 1]?.[0] ?? null;
+      if (sweep.after !== null) this.sweeps.put(key, sweep);
+      else {
+        this.sweeps.delete(key);
+        this.report(sweep.job);
+      }
     }
+  }
+
+  private visitSelling(range: KeyRange): readonly [string, unknown][] {
+    const slice = this.ledger.context.rows(sellingTable).scan(range);
+    for (const [name] of slice) this.ledger.review(name);
+    return slice;
+  }
+
+  private visitAll(range: KeyRange, jobs: readonly Job[]): readonly [string, unknown][] {
+    const { ledger } = this;
     const slice = ledger.context.rows(skuTable).scan(range);
     for (const [name, row] of slice) {
-      if (job.type === 'settings') ledger.review(name);
-      else if (job.type === 'republish') republishSku(ledger, name, job);
-      else if (job.type === 'survey') surveyOmission(ledger, job, name, row);
-      else applyOmission(ledger, job, name, row);
+      for (const job of jobs) {
+        if (job.type === 'survey') surveyOmission(ledger, job, name, row);
+        else if (job.type === 'apply') applyOmission(ledger, job, name, row);
+        else if (job.type === 'republish') republishSku(ledger, name, job);
+        else ledger.review(name);
+      }
     }
     return slice;
   }

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { readStatus } from '../../client/status';
 import { Auditor, type Finding } from '../audit/auditor';
 import { readLive } from '../audit/live';
 import { Random } from '../audit/random';
@@ -17,6 +18,7 @@ const EVENTS_PER_SKU = 50;
 /** By then the last of the traffic's short holds and lots has fallen due. */
 const LAST_DEADLINE_MS = 2000;
 const PATIENCE_MS = 180_000;
+const PROGRESS_MS = 10_000;
 
 export type Plan = { events: number; faults: number; seconds: number; seed: number; say?(line: string): void };
 export type Verdict = { findings: Finding[]; events: number; faults: Record<string, number>; repliesCut: number };
@@ -62,7 +64,8 @@ async function runOn(deployment: Deployment, cluster: Cluster, proxies: CuttingP
     if (havoc.findings.length === 0) {
       await havoc.ready();
       await sleep(LAST_DEADLINE_MS);
-      await deployment.settle(PATIENCE_MS);
+      const progress = setInterval(() => describeLag(deployment).then(say, () => {}), PROGRESS_MS);
+      await deployment.settle(PATIENCE_MS).finally(() => clearInterval(progress));
       say('everything has drained');
       havoc.findings.push(...(await audit(deployment, cluster, auditor)));
     }
@@ -91,6 +94,13 @@ async function produce(deployment: Deployment, auditor: Auditor, { events, secon
     sent += batch.length;
   }
   return sent;
+}
+
+async function describeLag({ connection }: Deployment): Promise<string> {
+  const unfinished = (await readStatus(connection)).filter(
+    ({ replicas, lag, busy }) => replicas > 0 && (lag > 0 || busy),
+  );
+  return `draining: ${unfinished.map(({ service, lag, busy }) => `${service} ${lag}${busy ? ' and timers' : ''}`).join(', ')}`;
 }
 
 async function audit(deployment: Deployment, cluster: Cluster, auditor: Auditor): Promise<Finding[]> {
