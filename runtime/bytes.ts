@@ -1,5 +1,7 @@
 /** Above this length one native call beats a loop over the characters. */
 const SHORT_TEXT = 48;
+/** The same for a copy. */
+export const SHORT_BYTES = 64;
 
 /** One array for each length up to 15. Making a longer string from its codes is slower than a native call. */
 const charCodes = Array.from({ length: 16 }, (_, length) => new Array<number>(length).fill(0));
@@ -15,6 +17,13 @@ function shortAscii(bytes: Buffer, start: number, size: number): string | null {
     codes[i] = code;
   }
   return seen < 0x80 ? String.fromCharCode.apply(null, codes) : null;
+}
+
+/** Returns where the copy ends. */
+export function copyBytes(source: Buffer, start: number, end: number, target: Buffer, at: number): number {
+  if (end - start > SHORT_BYTES) return at + source.copy(target, at, start, end);
+  for (let from = start; from < end; from++) target[at + from - start] = source[from] ?? 0;
+  return at + end - start;
 }
 
 /** A growable buffer with Avro's encodings of numbers and text. */
@@ -92,7 +101,7 @@ export class ByteWriter {
 
   raw(source: Buffer, start: number, end: number): void {
     this.reserve(end - start);
-    this.length += source.copy(this.buffer, this.length, start, end);
+    this.length = copyBytes(source, start, end, this.buffer, this.length);
   }
 
   view(): Buffer {

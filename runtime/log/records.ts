@@ -1,11 +1,10 @@
+import { copyBytes, SHORT_BYTES } from '../bytes';
 import { FieldReader, type Headers } from './log-record';
 
 /** A broker refuses a batch of more than 1 MiB unless it is told otherwise. */
 const MAX_BATCH_BYTES = 900_000;
 
 const FIRST_CAPACITY = 256;
-/** Below this, a loop beats the cost of a call into native code. */
-const SHORT_BYTES = 64;
 const EMPTY = Buffer.alloc(0);
 
 /** The records of one batch, without the batch's header. */
@@ -145,9 +144,5 @@ function writeText(buffer: Buffer, start: number, text: string, length: number):
 
 function writeBytes(buffer: Buffer, start: number, bytes: Buffer | null, length: number): number {
   const at = writeVarint(buffer, start, length);
-  if (bytes === null) return at;
-  if (length === bytes.length) buffer.set(bytes, at);
-  else if (length > SHORT_BYTES) bytes.copy(buffer, at, 0, length);
-  else for (let i = 0; i < length; i++) buffer[at + i] = bytes[i] ?? 0;
-  return at + length;
+  return bytes === null ? at : copyBytes(bytes, 0, length, buffer, at);
 }

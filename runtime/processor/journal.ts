@@ -39,6 +39,7 @@ export class Journal {
     signal.throwIfAborted();
     const path = cachePath(env.dataDir, env.service, partition);
     const store = Store.open({ path, journalId: info.id, journal, tables, cache: env.cache });
+    store.now = env.clock.now();
     try {
       const from = { topic, partition, offset: Math.max(store.file.checkpoint, journal.start) };
       await replay(env, store, from, journal.end, signal);
@@ -55,7 +56,8 @@ export class Journal {
 
   /** Copies more old rows than the batch changed, so that a lap always catches up. */
   write(records: Records, changes: readonly JournalRecord[], rowsChanged: number, now: number): void {
-    const old = this.lap?.slice(Math.max(MIN_LAP_ROWS, 2 * rowsChanged), now) ?? [];
+    this.store.now = now;
+    const old = this.lap?.slice(Math.max(MIN_LAP_ROWS, 2 * rowsChanged)) ?? [];
     this.store.check();
     for (const { table, value } of [...old, ...changes]) records.add(table, value);
   }

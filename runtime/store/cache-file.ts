@@ -19,23 +19,23 @@ export function cachedPartitions(dataDir: string | null, service: string): numbe
 /**
  * Opens a SQLite file that only caches a topic. `identity` names the format and the topic's id, and `tables` creates
  * what it holds. A file that has another identity or other tables, fails `check`, or is locked by a stalled process is
- * replaced by an empty one.
+ * replaced by an empty one. If it is not `logged`, a crash may tear it, and `check` must find that out.
  */
 export function openCache(
   path: string | null,
   identity: string,
   tables: string,
-  check = checkEveryPage,
+  { check = checkEveryPage, logged = true } = {},
 ): Database.Database {
   if (path !== null) mkdirSync(dirname(path), { recursive: true });
   const db = new Database(path ?? ':memory:', { timeout: 0 });
   try {
-    if (claim(db, identity, tables) === 'old') check(db);
+    if (claim(db, identity, tables, logged) === 'old') check(db);
     return db;
   } catch {
     discardCache(db);
     const fresh = new Database(db.name);
-    claim(fresh, identity, tables);
+    claim(fresh, identity, tables, logged);
     return fresh;
   }
 }
@@ -60,11 +60,13 @@ export function checkEveryPage(db: Database.Database): void {
   if (db.pragma('integrity_check(1)', { simple: true }) !== 'ok') throw damage(`${db.name} is damaged`);
 }
 
-function claim(db: Database.Database, identity: string, tables: string): 'new' | 'old' {
+function claim(db: Database.Database, identity: string, tables: string, logged: boolean): 'new' | 'old' {
   db.pragma('locking_mode = EXCLUSIVE');
   // A new file holds nothing worth waiting for the disk for, and a process may make dozens.
   db.pragma('synchronous = OFF');
-  db.pragma('journal_mode = WAL');
+  // SQLite's defensive mode would keep the log on.
+  db.unsafeMode(!logged).pragma(`journal_mode = ${logged ? 'WAL' : 'OFF'}`);
+  db.unsafeMode(false);
   db.pragma('cache_size = -1024');
   // Each checkpoint waits for the disk twice, with the whole thread behind it.
   db.pragma('wal_autocheckpoint = 4000');
@@ -82,6 +84,6 @@ function claim(db: Database.Database, identity: string, tables: string): 'new' |
     if (same.changes !== 1) throw damage(`${db.name} is foreign`);
   }
   // A power cut may lose the last transactions, which the topic still has, but cannot tear the file.
-  db.pragma('synchronous = NORMAL');
+  if (logged) db.pragma('synchronous = NORMAL');
   return isNew ? 'new' : 'old';
 }

@@ -1,8 +1,9 @@
 import { ByteReader } from '../bytes';
 import { readIsExpired } from './entry';
 import { type JournalRecord, JournalWriter } from './journal-writer';
+import { keyAfter } from './sqlite-table';
 import type { Store } from './store';
-import { keyAfter, type StoredTable } from './stored-table';
+import type { StoredTable } from './stored-table';
 
 const SLICE_BYTES = 2 ** 20;
 
@@ -35,7 +36,7 @@ export class Lap {
   }
 
   /** The next rows. They must go in front of the batch's own entries, which are newer. */
-  slice(rowCount: number, now: number): JournalRecord[] {
+  slice(rowCount: number): JournalRecord[] {
     const writer = new JournalWriter();
     const stored = this.remaining[0];
     if (!stored) return [];
@@ -46,8 +47,7 @@ export class Lap {
     for (const [key, body] of rows) {
       if (this.liveBytes >= byteLimit) break;
       visited++;
-      this.nextKey = keyAfter(key);
-      if (readIsExpired(new ByteReader(body), now)) {
+      if (readIsExpired(new ByteReader(body), this.store.now)) {
         expired.push(key);
         continue;
       }
@@ -57,7 +57,7 @@ export class Lap {
     if (visited === rows.length && rows.length < rowCount) {
       this.remaining.shift();
       this.nextKey = '';
-    }
+    } else this.nextKey = keyAfter(rows[visited - 1]?.[0] ?? '');
     if (expired.length > 0) {
       this.store.save(() => {
         for (const key of expired) stored.saved.delete(key);

@@ -17,7 +17,7 @@ function entriesOf(record: Buffer, leftover: number) {
     return 'refused';
   }
   const entries = [];
-  memtable.save(Infinity, ({ key, body }) => entries.push([key, body.toString('hex')]));
+  memtable.save(Infinity, 0, ({ key, bytes, start, end }) => entries.push([key, bytes.toString('hex', start, end)]));
   return entries;
 }
 

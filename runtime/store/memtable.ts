@@ -1,6 +1,6 @@
 import { ByteReader, ByteWriter } from '../bytes';
 import { AddressIndex } from './address-index';
-import { hashBytes, readBodyLength, readDueAt } from './entry';
+import { hashBytes, readBodyLength, readDueAt, readIsExpired } from './entry';
 
 /** An address is a chunk's number and an offset in it, 16 bits each. */
 export const CHUNK_BYTES = 2 ** 16;
@@ -15,7 +15,8 @@ type Chunk = {
   unsavedSince: number;
 };
 
-export type Unsaved = Readonly<{ key: string; body: Buffer; dueAt: number }>;
+/** The body lies between `start` and `end`, and is empty if the row has been deleted or has expired. */
+export type Unsaved = Readonly<{ key: string; bytes: Buffer; start: number; end: number; dueAt: number }>;
 
 /** Gives out chunks, and later asks for the oldest back. */
 export type ChunkSource = Readonly<{ take(bytes: number): Buffer }>;
@@ -97,7 +98,7 @@ export class Memtable {
    * Hands over the unsaved entries of the oldest chunks that nothing newer has replaced, and counts them as saved.
    * Returns how many bytes of the journal that covers.
    */
-  save(chunkCount: number, write: (entry: Unsaved) => void): number {
+  save(chunkCount: number, now: number, write: (entry: Unsaved) => void): number {
     let covered = 0;
     for (; this.firstUnsaved < chunkCount; this.firstUnsaved++) {
       const chunk = this.chunks[this.firstUnsaved];
@@ -107,8 +108,11 @@ export class Memtable {
         input.at = entry;
         const key = input.text();
         const length = readBodyLength(input);
-        const body = chunk.bytes.subarray(input.at, input.at + length);
-        write({ key, body, dueAt: length > 0 ? readDueAt(input) : Infinity });
+        const start = input.at;
+        const gone = length === 0 || readIsExpired(input, now);
+        input.at = start;
+        const dueAt = gone ? Infinity : readDueAt(input);
+        write({ key, bytes: chunk.bytes, start, end: gone ? start : start + length, dueAt });
       });
       covered += chunk.used - chunk.saved;
       chunk.saved = chunk.used;

@@ -5,5 +5,7 @@ import Database from 'better-sqlite3';
  * Nothing reads the file again, so one transaction that never commits saves the cost of all the others.
  */
 export function openScratch(tables: string, cacheMib = 16): Database.Database {
-  return new Database('').exec(`PRAGMA journal_mode = OFF; PRAGMA cache_size = -${cacheMib * 1024}; ${tables}; BEGIN`);
+  return new Database('')
+    .unsafeMode(true)
+    .exec(`PRAGMA journal_mode = OFF; PRAGMA cache_size = -${cacheMib * 1024}; ${tables}; BEGIN`);
 }

@@ -1,4 +1,6 @@
 import type { Database, Statement } from 'better-sqlite3';
+import { ByteWriter } from '../bytes';
+import type { Table } from '../table';
 import { damage } from './cache-file';
 import { hashBytes } from './entry';
 import { hashKey, KeyFilter } from './key-filter';
@@ -6,109 +8,137 @@ import type { Unsaved } from './memtable';
 
 /** A call into SQLite costs about as much as storing a row, so rows go in this many at a time. */
 const ROWS_AT_ONCE = 32;
-const COLUMNS = 5;
+const ROWS_CHECKED_AT_ONCE = 1000;
+/** A stored value is the body's length, a checksum of the key and the body, and then the body. */
+const HEADER_BYTES = 8;
 
 export type Saved = readonly [key: string, body: Buffer];
-type Row = [key: string, body: Buffer, checksum: number];
 
-export function createTableSql(name: string): string {
-  return `
-    CREATE TABLE "rows_${name}" (key TEXT PRIMARY KEY, due INTEGER, seal INTEGER, checksum INTEGER, body BLOB)
-      WITHOUT ROWID;
-    CREATE INDEX "due_${name}" ON "rows_${name}" (due) WHERE due IS NOT NULL;`;
+/** Every column costs time on every write, so only a table with a timer has one for it. */
+export function createTableSql({ name, dueAt }: Table<unknown>): string {
+  const table = `CREATE TABLE "rows_${name}" (key TEXT PRIMARY KEY, value BLOB${dueAt ? ', due INTEGER' : ''}) WITHOUT ROWID;`;
+  return dueAt ? `${table} CREATE INDEX "due_${name}" ON "rows_${name}" (due) WHERE due IS NOT NULL;` : table;
 }
 
-function sealOf(keyHash: number, due: number | null): number {
-  return due === null ? keyHash : ~keyHash ^ due ^ (due / 2 ** 32);
+/** The first possible key after this one. */
+export function keyAfter(key: string): string {
+  return `${key}\0`;
 }
 
-/** One table's saved entries. Each has a checksum, because SQLite does not notice a changed value. */
+const values = new ByteWriter();
+
+/** One table's saved entries. Each has a checksum, because SQLite does not notice a changed key or value. */
 export class SqliteTable {
-  private readonly select: Statement<[string], [body: Buffer, checksum: number]>;
+  private readonly name: string;
+  private readonly select: Statement<[string], unknown>;
   /** By their number of rows. They are prepared when first needed, which many tables never are. */
-  private readonly upserts = new Map<number, Statement<[unknown[]]>>();
+  private readonly upserts = new Map<number, Statement<unknown[]>>();
   private readonly remove: Statement<[string]>;
-  private readonly range: Statement<[string, number], Row>;
-  private readonly earliest: Statement<[], number | null>;
-  private readonly due: Statement<[number, number], string>;
+  private readonly range: Statement<[string, number], [keys: string, values: Buffer | null]>;
+  private readonly timer: Readonly<{
+    earliest: Statement<[], number | null>;
+    due: Statement<[number, number], string>;
+  }> | null = null;
   private readonly keys = new KeyFilter();
 
   constructor(
     private readonly db: Database,
-    private readonly name: string,
+    { name, dueAt }: Table<unknown>,
   ) {
     const table = `"rows_${name}"`;
-    this.select = db.prepare<[string], [Buffer, number]>(`SELECT body, checksum FROM ${table} WHERE key = ?`).raw();
+    const plucked = <A extends unknown[], R>(sql: string): Statement<A, R> => db.prepare<A, R>(sql).pluck();
+    this.name = name;
+    this.select = plucked(`SELECT value FROM ${table} WHERE key = ?`);
     this.remove = db.prepare(`DELETE FROM ${table} WHERE key = ?`);
-    this.range = db
-      .prepare<[string, number], Row>(`SELECT key, body, checksum FROM ${table} WHERE key >= ? ORDER BY key LIMIT ?`)
-      .raw();
-    this.earliest = db.prepare<[], number | null>(`SELECT min(due) FROM ${table} WHERE due IS NOT NULL`).pluck();
-    this.due = db
-      .prepare<[number, number], string>(`SELECT key FROM ${table} WHERE due <= ? ORDER BY due, key LIMIT ?`)
-      .pluck();
-    // A row with a changed key or due time would never be asked for, so these cannot wait to be checked until it is read.
-    const rows = db.prepare<[], [string, number | null, number]>(`SELECT key, due, seal FROM ${table}`).raw();
-    for (const [key, due, seal] of rows.iterate()) {
-      const hash = hashKey(String(key));
-      if (typeof key !== 'string' || seal !== sealOf(hash, due))
-        throw damage(`the ${name} key ${key} fails its checksum`);
-      this.keys.add(hash);
+    // A buffer for each row would cost several times as much as reading the row.
+    const range = `SELECT json_group_array(key), CAST(group_concat(value, '') AS BLOB)
+      FROM (SELECT key, value FROM ${table} WHERE key >= ? ORDER BY key LIMIT ?)`;
+    this.range = db.prepare<[string, number], [string, Buffer | null]>(range).raw();
+    if (dueAt) {
+      this.timer = {
+        earliest: plucked(`SELECT min(due) FROM ${table} WHERE due IS NOT NULL`),
+        due: plucked(`SELECT key FROM ${table} WHERE due <= ? ORDER BY due, key LIMIT ?`),
+      };
+    }
+    // A row with a changed key would never be asked for, so its check cannot wait until it is read.
+    for (let page = this.from('', ROWS_CHECKED_AT_ONCE); page.length > 0; ) {
+      for (const [key] of page) this.keys.add(hashKey(key));
+      page = this.from(keyAfter(page.at(-1)?.[0] ?? ''), ROWS_CHECKED_AT_ONCE);
     }
   }
 
   get(key: string): Buffer | undefined {
-    const row = this.keys.mayHave(key) ? this.select.get(key) : undefined;
-    return row && this.checked(key, row[0], row[1]);
+    const value = this.keys.mayHave(key) ? this.select.get(key) : undefined;
+    return value === undefined ? undefined : this.bodyAt(value, 0, key);
   }
 
   /** Rows from a key on, including it. */
   from(key: string, limit: number): Saved[] {
-    return this.range.all(key, limit).map(([found, body, checksum]) => [found, this.checked(found, body, checksum)]);
+    const [keys = '[]', joined] = this.range.get(key, limit) ?? [];
+    let at = 0;
+    return (JSON.parse(keys) as string[]).map((found) => {
+      const body = this.bodyAt(joined, at, found);
+      at += HEADER_BYTES + body.length;
+      return [found, body];
+    });
   }
 
   earliestDue(): number {
-    return this.earliest.get() ?? Infinity;
+    return this.timer?.earliest.get() ?? Infinity;
   }
 
   dueBy(time: number, limit: number): string[] {
-    return this.due.all(time, limit);
+    return this.timer?.due.all(time, limit) ?? [];
   }
 
   /** No key may come twice. Key order lets SQLite visit each page once. */
   write(entries: Unsaved[]): void {
-    let values: unknown[] = [];
-    for (const { key, body, dueAt } of entries.sort((a, b) => (a.key < b.key ? -1 : 1))) {
-      const due = dueAt === Infinity ? null : dueAt;
-      if (body.length === 0) {
-        this.delete(key);
-        continue;
+    entries.sort((a, b) => (a.key < b.key ? -1 : 1));
+    let rows: Unsaved[] = [];
+    for (const entry of entries) {
+      if (entry.end === entry.start) this.delete(entry.key);
+      else if (rows.push(entry) === ROWS_AT_ONCE) {
+        this.upsert(rows);
+        rows = [];
       }
-      const hash = hashKey(key);
-      this.keys.add(hash);
-      values.push(key, due, sealOf(hash, due), hashBytes(body, 0, body.length), body);
-      if (values.length < ROWS_AT_ONCE * COLUMNS) continue;
-      this.upsert(values);
-      values = [];
     }
-    for (let at = 0; at < values.length; at += COLUMNS) this.upsert(values.slice(at, at + COLUMNS));
+    for (const entry of rows) this.upsert([entry]);
   }
 
   delete(key: string): void {
     if (this.keys.mayHave(key)) this.remove.run(key);
   }
 
-  private upsert(values: unknown[]): void {
-    const rows = values.length / COLUMNS;
+  private upsert(rows: readonly Unsaved[]): void {
+    const columns: unknown[] = [];
+    values.length = 0;
+    for (const { key, bytes, start, end, dueAt } of rows) {
+      const hash = hashKey(key);
+      this.keys.add(hash);
+      const at = values.length;
+      values.reserve(HEADER_BYTES + end - start);
+      values.buffer.writeInt32LE(end - start, at);
+      values.length = values.buffer.writeInt32LE(hash ^ hashBytes(bytes, start, end), at + 4);
+      values.raw(bytes, start, end);
+      columns.push(key, values.buffer.subarray(at, values.length));
+      if (this.timer) columns.push(dueAt === Infinity ? null : dueAt);
+    }
+    const row = this.timer ? '(?, ?, ?)' : '(?, ?)';
     const statement =
-      this.upserts.get(rows) ??
-      this.db.prepare(`REPLACE INTO "rows_${this.name}" VALUES ${Array(rows).fill('(?, ?, ?, ?, ?)')}`);
-    this.upserts.set(rows, statement);
-    statement.run(values);
+      this.upserts.get(rows.length) ??
+      this.db.prepare(`REPLACE INTO "rows_${this.name}" VALUES ${Array(rows.length).fill(row)}`);
+    this.upserts.set(rows.length, statement);
+    statement.run(...columns);
   }
 
-  private checked(key: string, body: Buffer | null, checksum: number): Buffer {
-    if (Buffer.isBuffer(body) && checksum === hashBytes(body, 0, body.length)) return body;
+  private bodyAt(stored: unknown, at: number, key: string): Buffer {
+    const start = at + HEADER_BYTES;
+    if (Buffer.isBuffer(stored) && start <= stored.length) {
+      const end = start + stored.readUInt32LE(at);
+      const sound =
+        end <= stored.length && stored.readInt32LE(at + 4) === (hashKey(key) ^ hashBytes(stored, start, end));
+      if (sound) return stored.subarray(start, end);
+    }
     throw damage(`the ${this.name} row ${key} fails its checksum`);
   }
 }

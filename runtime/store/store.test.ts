@@ -1,5 +1,5 @@
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import os, { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import Database from 'better-sqlite3';
 import fc from 'fast-check';
@@ -56,7 +56,8 @@ class Rig {
     const writer = new JournalWriter();
     this.rows.drain(writer);
     const changes = writer.finish();
-    this.journal.push(...(this.lap?.slice(7, this.time.now) ?? []));
+    this.store.now = this.time.now;
+    this.journal.push(...(this.lap?.slice(7) ?? []));
     for (const change of changes) this.apply(this.journal.push(change) - 1);
     if (this.lap?.done) {
       this.lap.finish();
@@ -186,10 +187,39 @@ describe('a file that holds saved rows', () => {
     expect([rig.replayedFrom, rig.rows.get('a')]).toEqual([0, thing('note a')]);
   });
 
-  test('does not return a row whose bytes have changed', () => {
+  test("is rebuilt when a row's bytes have changed", () => {
     writeFileSync(rig.path, readFileSync(rig.path, 'latin1').replace('note a', 'note z'), 'latin1');
     rig.open();
+    expect([rig.replayedFrom, rig.rows.get('a')]).toEqual([0, thing('note a')]);
+  });
+
+  test('does not return a row that is damaged while it is in use', () => {
+    rig.open();
+    rig.store.db.exec("UPDATE rows_things SET value = CAST(replace(value, 'note a', 'note z') AS BLOB)");
     expect(() => rig.rows.get('a')).toThrow('fails its checksum');
+  });
+
+  test('is rebuilt after the machine has restarted, which may have lost some of its pages', () => {
+    const uptime = jest.spyOn(os, 'uptime').mockReturnValue(os.uptime() - 30);
+    rig.open();
+    uptime.mockRestore();
+    expect([rig.replayedFrom, rig.rows.get('a')]).toEqual([0, thing('note a')]);
+  });
+
+  test('is rebuilt after a kill in the middle of a write, and not after one between writes', () => {
+    rig.open();
+    let during;
+    rig.store.save(() => {
+      during = readFileSync(rig.path);
+      return 0;
+    });
+    const replayedFrom = [during, readFileSync(rig.path)].map((left) => {
+      rig.store.close({ discard: true });
+      writeFileSync(rig.path, left);
+      rig.open();
+      return rig.replayedFrom;
+    });
+    expect(replayedFrom).toEqual([0, 2]);
   });
 
   test('is replaced when a stalled process still holds its lock', () => {

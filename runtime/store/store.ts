@@ -1,15 +1,17 @@
+import { uptime } from 'node:os';
 import type { Database, Statement } from 'better-sqlite3';
 import { StocklineError } from '../errors';
 import type { Bounds } from '../log/log';
 import type { Table } from '../table';
-import { checkEveryPage, damage, discardCache, isDamage, openCache } from './cache-file';
+import { checkEveryPage, damage, discardCache, openCache } from './cache-file';
 import type { RowCache } from './row-cache';
 import { createTableSql, SqliteTable } from './sqlite-table';
 import { StoredTable } from './stored-table';
 
-const FILE_FORMAT = 2;
+const FILE_FORMAT = 3;
 /** The checkpoint is written twice, so that damage to it shows. */
-const STATE_TABLE = 'CREATE TABLE state (one INTEGER PRIMARY KEY, checkpoint, copy, savedBytes, liveBytes);';
+const STATE_TABLE = 'CREATE TABLE state (bootedAt, checkpoint, copy, savedBytes, liveBytes);';
+const SAME_BOOT_MS = 5000;
 
 /** What the file knows about itself. */
 export type FileState = {
@@ -29,13 +31,19 @@ export type StoreOptions = Readonly<{
   cache: RowCache;
 }>;
 
-/** One partition's committed rows: a cache of its journal, which holds the truth. */
+/**
+ * One partition's committed rows: a cache of its journal, which holds the truth. SQLite keeps no log of its own for this
+ * file and never waits for the disk, which makes writes twice as fast. So the file has no state while a write is under
+ * way, and it is trusted only until the machine restarts.
+ */
 export class Store {
   readonly tables = new Map<string, StoredTable<unknown>>();
   readonly file: FileState;
+  /** Rows that have expired by this time are dropped when they are saved or copied. No later batch is earlier. */
+  now = 0;
   /** The offset of the last journal record that was applied. */
   private applied: number;
-  private readonly writeState: Statement<[FileState]>;
+  private readonly writeState: Statement<[number, FileState]>;
   private failure: unknown = null;
 
   private constructor(
@@ -45,26 +53,25 @@ export class Store {
     const stored = db.prepare<[], FileState>('SELECT checkpoint, savedBytes, liveBytes FROM state').get();
     this.file = stored ?? { checkpoint: -1, savedBytes: 0, liveBytes: 0 };
     this.applied = this.file.checkpoint;
-    this.writeState = db.prepare('REPLACE INTO state VALUES (1, :checkpoint, :checkpoint, :savedBytes, :liveBytes)');
+    this.writeState = db.prepare('INSERT INTO state VALUES (?, :checkpoint, :checkpoint, :savedBytes, :liveBytes)');
     for (const table of options.tables) {
-      const saved = new SqliteTable(db, table.name);
+      const saved = new SqliteTable(db, table);
       this.tables.set(table.name, new StoredTable(table, saved, options.cache, (write) => this.save(write)));
     }
   }
 
   /** Keeps the file only if the journal still has everything that came after it. */
   static open(options: StoreOptions): Store {
-    const names = options.tables.map(({ name }) => name);
     const identity = `rows ${FILE_FORMAT} of ${options.journalId}`;
-    const tables = STATE_TABLE + names.map(createTableSql).join('');
-    const open = (): Database => openCache(options.path, identity, tables, checkFile);
+    const tables = STATE_TABLE + options.tables.map(createTableSql).join('');
+    const open = (): Database => openCache(options.path, identity, tables, { check: checkFile, logged: false });
     const db = open();
     try {
       const store = new Store(db, options);
       const { checkpoint } = store.file;
       if (checkpoint === -1 || (checkpoint >= options.journal.start && checkpoint < options.journal.end)) return store;
-    } catch (error) {
-      if (!isDamage(error)) throw error;
+    } catch {
+      // A failure that is not the old file's fault comes again with the new one.
     }
     discardCache(db);
     return new Store(open(), options);
@@ -81,20 +88,20 @@ export class Store {
   }
 
   /**
-   * Runs writes in one SQLite transaction, with the checkpoint that they reach. Any partition's commit may cause an
+   * Runs writes, and stores the checkpoint that they reach. Any partition's commit may cause an
    * eviction here, so a failure is kept for `check` to throw to this store's own service.
    */
-  save(write: () => number): void {
+  save(write: (now: number) => number): void {
+    if (this.failure) return;
     try {
-      this.db.transaction(() => {
-        this.file.savedBytes += write();
-        const unsaved = [...this.tables.values()].map(({ memtable }) => memtable.unsavedSince);
-        this.file.checkpoint = Math.min(this.applied, ...unsaved);
-        this.check();
-        this.writeState.run(this.file);
-      })();
+      this.db.exec('DELETE FROM state; BEGIN');
+      this.file.savedBytes += write(this.now);
+      this.db.exec('COMMIT');
+      const unsaved = [...this.tables.values()].map(({ memtable }) => memtable.unsavedSince);
+      this.file.checkpoint = Math.min(this.applied, ...unsaved);
+      this.writeState.run(bootedAt(), this.file);
     } catch (error) {
-      this.failure ??= error;
+      this.failure = error;
     }
   }
 
@@ -117,7 +124,11 @@ export class Store {
 }
 
 function checkFile(db: Database): void {
+  const states = db.prepare('SELECT abs(bootedAt - ?) < ? AND checkpoint = copy FROM state').pluck();
+  if (String(states.all(bootedAt(), SAME_BOOT_MS)) !== '1') throw damage(`${db.name} may not be whole`);
   checkEveryPage(db);
-  const states = db.prepare('SELECT one = 1 AND checkpoint = copy FROM state').pluck().all();
-  if (String(states) !== '1') throw damage(`${db.name} does not know where in the journal it is`);
+}
+
+function bootedAt(): number {
+  return performance.timeOrigin + performance.now() - uptime() * 1000;
 }

@@ -3,13 +3,13 @@ import type { KeyRange, Table } from '../table';
 import { readIsExpired } from './entry';
 import { Memtable, type Unsaved } from './memtable';
 import type { ChunkHolder, RowCache } from './row-cache';
-import type { SqliteTable } from './sqlite-table';
+import { keyAfter, type SqliteTable } from './sqlite-table';
 
 const HIGH_SURVIVAL = 0.6;
 const MAX_CHUNKS_AHEAD = 96;
 
 /** Writes entries to SQLite in one transaction with the journal offset that they bring the file up to. */
-export type Saver = (write: () => number) => void;
+export type Saver = (write: (now: number) => number) => void;
 
 /** The committed rows of one table in one partition: the recent ones in memory, and the rest in SQLite. */
 export class StoredTable<T> implements ChunkHolder {
@@ -79,11 +79,11 @@ export class StoredTable<T> implements ChunkHolder {
 
   private save(chunkCount: number): void {
     if (this.memtable.isSaved(chunkCount)) return;
-    this.saver(() => {
+    this.saver((now) => {
       const entries: Unsaved[] = [];
-      const covered = this.memtable.save(chunkCount, (entry) => entries.push(entry));
+      const covered = this.memtable.save(chunkCount, now, (entry) => entries.push(entry));
       this.saved.write(entries);
-      this.survival = entries.reduce((sum, { key, body }) => sum + key.length + body.length, 0) / covered;
+      this.survival = entries.reduce((sum, { key, start, end }) => sum + key.length + end - start, 0) / covered;
       return covered;
     });
   }
@@ -96,9 +96,4 @@ export class StoredTable<T> implements ChunkHolder {
 /** The order of SQLite, which compares UTF-8 bytes where JavaScript compares UTF-16 units. */
 export function compareKeys(a: string, b: string): number {
   return Buffer.compare(Buffer.from(a), Buffer.from(b));
-}
-
-/** The first possible key after this one. */
-export function keyAfter(key: string): string {
-  return `${key}\0`;
 }

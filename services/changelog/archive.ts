@@ -34,7 +34,7 @@ export class Archive {
   private readonly putSpan: Statement<[string, number, Buffer]>;
 
   constructor(path: string | null, topicId: string) {
-    const db = openCache(path, `changelog ${FORMAT} ${topicId}`, TABLES, checkEnds);
+    const db = openCache(path, `changelog ${FORMAT} ${topicId}`, TABLES, { check: checkEnds });
     const blobs = <K>(sql: string): Statement<[K], Buffer> => db.prepare<[K], Buffer>(sql).pluck();
     this.db = db;
     this.slabId = Number(db.prepare('SELECT max(id) FROM slabs').pluck().get()) + 1;
