@@ -43,33 +43,34 @@ export async function runDemo(seconds: number | undefined, stopped: AbortSignal)
   };
   const processes: DemoProcess[] = [];
   const finished = new AbortController();
-  try {
-    await withConnection(async (connection) => {
-      await apply(connection, await readSettingsFile(settingsFile), { partitions: PARTITIONS });
-      for (const services of onKafka ? SERVICE_NAMES.map((name) => [name]) : [[]]) {
-        const chosen = services.length === 0 || services.includes('gateway') ? process.env.STOCKLINE_HTTP : undefined;
-        processes.push(new DemoProcess(services, { ...variables, STOCKLINE_HTTP: chosen || '127.0.0.1:0' }));
-      }
-      const show = async (): Promise<void> => {
-        const gateway = (await Promise.all(processes.map(({ address }) => address))).at(-1);
-        await print(
-          `Stockline is running ${onKafka ? `on Kafka, as ${processes.length} processes` : 'on the embedded log'}.`,
-        );
-        await print(`  Console:  http://${gateway}/`);
-        await print(`  Commands: ${Object.entries(own).map((pair) => pair.join('='))} stockline explain TEAPOT\n`);
-        await trade(connection, seconds, AbortSignal.any([stopped, finished.signal]));
-      };
-      try {
-        await Promise.race([show(), ...processes.map(({ ended }) => ended)]);
-      } finally {
-        finished.abort();
-        await Promise.all(processes.map((running) => running.stop()));
-        if (onKafka) await deleteOwnTopics(connection, variables);
-      }
-    }, variables);
-  } finally {
-    rmSync(folder, { recursive: true, force: true });
-  }
+  // A closed pipe or a forced stop skips every `finally`, and the children would go on holding the port.
+  process.once('exit', () => {
+    for (const running of processes) running.kill();
+    rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
+  });
+  await withConnection(async (connection) => {
+    await apply(connection, await readSettingsFile(settingsFile), { partitions: PARTITIONS });
+    for (const services of onKafka ? SERVICE_NAMES.map((name) => [name]) : [[]]) {
+      const chosen = services.length === 0 || services.includes('gateway') ? process.env.STOCKLINE_HTTP : undefined;
+      processes.push(new DemoProcess(services, { ...variables, STOCKLINE_HTTP: chosen || '127.0.0.1:0' }));
+    }
+    const show = async (): Promise<void> => {
+      const gateway = (await Promise.all(processes.map(({ address }) => address))).at(-1);
+      await print(
+        `Stockline is running ${onKafka ? `on Kafka, as ${processes.length} processes` : 'on the embedded log'}.`,
+      );
+      await print(`  Console:  http://${gateway}/`);
+      await print(`  Commands: ${Object.entries(own).map((pair) => pair.join('='))} stockline explain TEAPOT\n`);
+      await trade(connection, seconds, AbortSignal.any([stopped, finished.signal]));
+    };
+    try {
+      await Promise.race([show(), ...processes.map(({ ended }) => ended)]);
+    } finally {
+      finished.abort();
+      await Promise.all(processes.map((running) => running.stop()));
+      if (onKafka) await deleteOwnTopics(connection, variables);
+    }
+  }, variables);
 }
 
 async function deleteOwnTopics({ machine, logger }: OpenConnection, variables: Variables): Promise<void> {

@@ -36,4 +36,8 @@ export class DemoProcess {
     this.child.kill();
     await this.ended.catch(() => {});
   }
+
+  kill(): void {
+    this.child.kill('SIGKILL');
+  }
 }
