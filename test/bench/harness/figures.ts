@@ -1,5 +1,13 @@
-/** With a `peer`, the goal is for the advantage over it. Otherwise it is for the value. */
-export type Figure = { label: string; value: number; unit: string; peer?: number; atLeast?: number; atMost?: number };
+/** With a `peer`, the goal is for the advantage over it. Otherwise it is for the value. Figures with a `column` form a grid. */
+export type Figure = {
+  label: string;
+  value: number;
+  unit: string;
+  peer?: number;
+  column?: string;
+  atLeast?: number;
+  atMost?: number;
+};
 
 export const sum = (numbers: number[]) => numbers.reduce((total, number) => total + number, 0);
 
@@ -53,10 +61,16 @@ function goalOf(figure: Figure): string {
   return `${atLeast === undefined ? '≤' : '≥'} ${limit}: ${isMet(figure) ? 'met' : '**missed**'}`;
 }
 
-/** Markdown, padded so that it reads well on a terminal too. */
-export function tableOf(figures: Figure[]): string {
+function gridOf(figures: Figure[]): string[][] {
+  const [labels, columns] = ['label', 'column'].map((key) => [...new Set(figures.map((figure) => figure[key]))]);
+  const cells = (label: string) =>
+    figures.filter((figure) => figure.label === label).map(({ value }) => value.toFixed(1));
+  return [['Part', ...columns], ...labels.map((label) => [label, ...cells(label)])];
+}
+
+function listOf(figures: Figure[]): string[][] {
   const versus = figures.some(({ peer }) => peer !== undefined);
-  const rows = [
+  return [
     ['Measure', 'Stockline', ...(versus ? ['Kafka Streams', 'Advantage'] : []), 'Goal'],
     ...figures.map((figure) => {
       const { label, value, peer, unit } = figure;
@@ -64,6 +78,11 @@ export function tableOf(figures: Figure[]): string {
       return [label, amount(value, unit), ...(versus ? against : []), goalOf(figure)];
     }),
   ];
+}
+
+/** Markdown, padded so that it reads well on a terminal too. */
+export function tableOf(figures: Figure[]): string {
+  const rows = figures[0].column ? gridOf(figures) : listOf(figures);
   const widths = rows[0].map((_, column) => Math.max(...rows.map((row) => row[column].length)));
   const rule = widths.map((width) => '-'.repeat(width));
   const line = (row: string[]) => `| ${row.map((cell, column) => cell.padEnd(widths[column])).join(' | ')} |`;

@@ -20,15 +20,17 @@ export function writeReport(results: Record<string, Result>, againstPeer: Suite[
   const runsOf = ({ name }: Suite) => `\`make bench ARGS='${name} --runs ${results[name].runs}'\``;
   const [compared, measured] = [againstPeer, alone].map((suites) => suites.filter(({ name }) => name in results));
   const ratios = compared.flatMap(({ name }) => results[name].figures);
-  const sections = measured.map(
-    (suite) => `### ${suite.title}\n\n${runsOf(suite)}\n\n${tableOf(results[suite.name].figures)}`,
-  );
+  const sectionOf = (suite: Suite) =>
+    `### ${suite.title}\n\n${runsOf(suite)}\n\n${tableOf(results[suite.name].figures)}`;
+  const profile = measured.find(({ name }) => name === 'profile');
+  const sections = measured.filter((suite) => suite !== profile).map(sectionOf);
   const missing = [...againstPeer, ...alone].filter(({ name }) => !(name in results)).map(({ name }) => `\`${name}\``);
   if (missing.length > 0) sections.push(`### Not measured\n\nThese suites have no result here: ${missing.join(', ')}.`);
 
   const file = join(DOCS, 'performance.md');
   let page = between(readFileSync(file, 'utf8'), 'machine', `Measured on ${machines}.`);
   page = between(page, 'alone', sections.join('\n\n'));
+  if (profile) page = between(page, 'profile', sectionOf(profile));
   if (ratios.length > 0) {
     const chart = "![Stockline's advantage over Kafka Streams](speed.svg)";
     page = between(page, 'peer', [chart, tableOf(ratios), `From ${compared.map(runsOf).join(', ')}.`].join('\n\n'));

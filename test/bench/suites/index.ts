@@ -3,6 +3,7 @@ import { handOver } from './hand-over';
 import { latencies } from './latency';
 import { orderHistory, orders } from './orders';
 import { parts } from './parts';
+import { profile } from './profile';
 import { queries } from './queries';
 import { idle, startUp } from './resting';
 import { ageing, restore } from './restore';
@@ -15,6 +16,7 @@ export const AGAINST_PEER: Suite[] = [throughput, ...latencies];
 /** Suites run in this order, so those that share a set-up stand together. */
 export const SUITES: Suite[] = [
   ...AGAINST_PEER,
+  profile,
   orders,
   orderHistory,
   ...variants,

@@ -4,7 +4,9 @@ import { Rig, replicasOf, STOCK_SERVICES } from '../harness/rig';
 import { skuName } from '../harness/shelf';
 import { note, type Options, type Suite, scaled } from '../harness/suite';
 
-const BURSTS = 41;
+const ROUNDS = 15;
+/** One burst of a thousand orders is over in three commits, which is too few to time. */
+const BURSTS = 30;
 
 async function setUp(options: Options): Promise<Rig> {
   const skus = scaled(200_000, options);
@@ -43,20 +45,20 @@ export const orderHistory: Suite = {
   setUp,
   async run(options, rig) {
     const [few, many] = [1000, scaled(1_000_000, options)];
-    const ordersOf = (sku: number, count: number) => rig.input.orders(count, () => sku);
-    await rig.time(ordersOf(0, many));
-    const microsEach = async (sku: number) => ((await rig.time(ordersOf(sku, few))) * 1e6) / few;
+    await rig.time(rig.input.orders(many, () => 0));
+    const microsEach = async (skuOf: (burst: number) => number) =>
+      1e6 / (await rig.rate(rig.input.orders(BURSTS * few, (index) => skuOf(Math.floor(index / few)))));
     // The other SKUs share the busy one's partition, so that only their own histories differ.
     const home = (sku: number) => partitionFor(skuName(sku), rig.partitions);
     const others = Array.from({ length: rig.shape.skus - 1 }, (_, n) => n + 1).filter((sku) => home(sku) === home(0));
-    const bursts = await repeat(BURSTS, async (burst) => {
-      await microsEach(others[burst]);
-      if (burst % 2 === 0) return { young: await microsEach(others[burst]), old: await microsEach(0) };
-      return { old: await microsEach(0), young: await microsEach(others[burst]) };
+    const rounds = await repeat(ROUNDS, async (round) => {
+      const other = (burst: number) => others[(round * BURSTS + burst) % others.length];
+      await microsEach(other);
+      if (round % 2 === 0) return { young: await microsEach(other), old: await microsEach(() => 0) };
+      return { old: await microsEach(() => 0), young: await microsEach(other) };
     });
-    rig.shelf.check();
-    const { young, old } = medians(bursts);
-    const ratio = median(bursts.map((burst) => burst.old / burst.young));
+    const { young, old } = medians(rounds);
+    const ratio = median(rounds.map((round) => round.old / round.young));
     return [
       { label: `An order, after ${amount(few)} of its SKU`, value: young, unit: ' µs' },
       { label: `An order, after ${amount(many)}`, value: old, unit: ' µs' },

@@ -1,4 +1,5 @@
 import { medians, repeat } from '../harness/figures';
+import type { Input, Load } from '../harness/input';
 import { p99Ms, probe } from '../harness/probe';
 import { Rig, replicasOf, type Side, STOCK_SERVICES } from '../harness/rig';
 import { note, type Suite, scaled } from '../harness/suite';
@@ -6,11 +7,16 @@ import { cpuSeconds, peakMb } from '../harness/usage';
 
 const PEER_TUNING = { commitMs: 1000, threads: 2 };
 
+/** In the order in which they run. */
+export const WORKLOADS: Record<string, { label: string; make(input: Input, skus: number): Load }> = {
+  firstCount: { label: 'First count', make: (input, skus) => input.counts(skus, () => 10) },
+  nightlyCount: { label: 'Nightly count', make: (input, skus) => input.nightlyCount(skus) },
+  even: { label: 'Increments, even', make: (input, skus) => input.increments(skus, input.evenly(skus)) },
+  skewed: { label: 'Increments, skewed', make: (input, skus) => input.increments(skus, input.skewed(skus)) },
+};
+
 const MEASURES = {
-  firstCount: { label: 'First count', unit: '/s', atLeast: 2 },
-  nightlyCount: { label: 'Nightly count', unit: '/s', atLeast: 2 },
-  even: { label: 'Increments, even', unit: '/s', atLeast: 2 },
-  skewed: { label: 'Increments, skewed', unit: '/s', atLeast: 2 },
+  ...Object.fromEntries(Object.entries(WORKLOADS).map(([key, { label }]) => [key, { label, unit: '/s', atLeast: 2 }])),
   cpu: { label: 'CPU time', unit: 's', atLeast: 2 },
   memory: { label: 'Peak memory', unit: 'MB', atLeast: 2 },
   duringCount: { label: 'P99 during a full count', unit: 'ms', atLeast: 10 },
@@ -21,14 +27,12 @@ async function measure(name: string, rig: Rig<Side>) {
   const { skus } = rig.shape;
   await rig.warmUp();
   const cpuBefore = cpuSeconds(rig.pids);
-  const firstCount = await rig.rate(input.counts(skus, () => 10));
-  const nightlyCount = await rig.rate(input.nightlyCount(skus));
-  const even = await rig.rate(input.increments(skus, input.evenly(skus)));
-  const skewed = await rig.rate(input.increments(skus, input.skewed(skus)));
+  const rates = {};
+  for (const [key, { make }] of Object.entries(WORKLOADS)) rates[key] = await rig.rate(make(input, skus));
   const cpu = cpuSeconds(rig.pids) - cpuBefore;
   const count = input.nightlyCount(skus);
   const duringCount = p99Ms(await probe(rig, () => rig.deliver(count)));
-  const result = { firstCount, nightlyCount, even, skewed, cpu, memory: peakMb(rig.pids), duringCount };
+  const result = { ...rates, cpu, memory: peakMb(rig.pids), duringCount };
   await rig.checkOtherChannels();
   note(name, result);
   return result;

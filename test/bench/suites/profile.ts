@@ -1,0 +1,45 @@
+import type { Figure } from '../harness/figures';
+import { probeFor } from '../harness/probe';
+import { Profiler } from '../harness/profiler';
+import { Rig, replicasOf, STOCK_SERVICES } from '../harness/rig';
+import { type Suite, scaled } from '../harness/suite';
+import { cpuSeconds, localBroker } from '../harness/usage';
+import { WORKLOADS } from './throughput';
+
+const TRICKLE_SECONDS = 15;
+
+export const profile: Suite = {
+  name: 'profile',
+  title: 'CPU time for each event, in µs',
+  async run(options) {
+    const skus = scaled(1_000_000, options);
+    const rig = await Rig.stockline(options, { skus }, []);
+    const profiler = new Profiler(rig);
+    await rig.start(replicasOf(STOCK_SERVICES, options));
+    await rig.warmUp();
+    const figures: Figure[] = [];
+    const parties = { Stockline: rig.pids, 'The broker': [localBroker().pid] };
+
+    async function measure(column: string, events: number, work: () => Promise<unknown>): Promise<void> {
+      const used = () => Object.values(parties).map(cpuSeconds);
+      let micros: number[];
+      const shares = await profiler.shares(async () => {
+        const before = used();
+        await work();
+        micros = used().map((seconds, party) => ((seconds - before[party]) * 1e6) / events);
+      });
+      const add = (label: string, value: number) => figures.push({ label, column, value, unit: '' });
+      for (const [part, share] of Object.entries(shares)) add(part, share * micros[0]);
+      for (const [index, party] of Object.keys(parties).entries()) add(`**${party}**`, micros[index]);
+    }
+
+    for (const { label, make } of Object.values(WORKLOADS)) {
+      const load = make(rig.input, skus);
+      await measure(label, load.events, () => rig.time(load));
+    }
+    const ms = scaled(TRICKLE_SECONDS * 1000, options, 1000);
+    await probeFor(rig, ms);
+    await measure('1,000 a second', ms, () => probeFor(rig, ms));
+    return figures;
+  },
+};
