@@ -4,7 +4,7 @@ import fc from 'fast-check';
 import { compressFrameSync } from 'lz4-napi';
 import snappy from 'snappyjs';
 import * as format from './batch-format';
-import { sealInto } from './batch-sealer';
+import { headerOf } from './batch-sealer';
 import { MAX_INFLATED_BYTES } from './decompression';
 import { offsetAfter, Records, readBatches } from './record-batch';
 import { joinBodies } from './records';
@@ -15,8 +15,8 @@ const bodyOf = (...texts) =>
     .bodies()[0];
 
 function batch(baseOffset, body, { attributes = 0, producer = -1, edit = (_bytes) => {} } = {}) {
-  const bytes = Buffer.alloc(format.HEADER_BYTES + body.bytes.length);
-  sealInto(bytes, body, { baseOffset, timestamp: 1000, producer: { id: producer, epoch: 0, sequence: 0 } });
+  const header = headerOf(body, { baseOffset, timestamp: 1000, producer: { id: producer, epoch: 0, sequence: 0 } });
+  const bytes = Buffer.concat([header, body.bytes]);
   bytes.writeInt16BE(attributes, format.ATTRIBUTES);
   edit(bytes);
   bytes.writeUInt32BE(crc32c(bytes.subarray(format.ATTRIBUTES)), format.CRC);

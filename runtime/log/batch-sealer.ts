@@ -19,18 +19,18 @@ export function sequenceAfter(sequence: number, count: number): number {
 export function sealBatches(records: Records, stamp: BatchStamp): Buffer[] {
   let before = 0;
   return records.bodies().map((body) => {
-    const sealed = Buffer.allocUnsafe(batch.HEADER_BYTES + body.bytes.length);
     const producer = stamp.producer && { ...stamp.producer, sequence: sequenceAfter(stamp.producer.sequence, before) };
-    sealInto(sealed, body, { baseOffset: stamp.baseOffset + before, timestamp: stamp.timestamp, producer });
+    const header = headerOf(body, { baseOffset: stamp.baseOffset + before, timestamp: stamp.timestamp, producer });
     before += body.count;
-    return sealed;
+    return Buffer.concat([header, body.bytes]);
   });
 }
 
-/** Fills `target`, which has room for exactly the header and the body. */
-export function sealInto(target: Buffer, body: BatchBody, { baseOffset, timestamp, producer }: BatchStamp): void {
+/** The bytes that make a batch when the body follows them. */
+export function headerOf(body: BatchBody, { baseOffset, timestamp, producer }: BatchStamp): Buffer {
+  const target = Buffer.allocUnsafe(batch.HEADER_BYTES);
   batch.writeInt64(target, baseOffset, batch.BASE_OFFSET);
-  target.writeInt32BE(target.length - batch.LEADER_EPOCH, batch.LENGTH);
+  target.writeInt32BE(target.length + body.bytes.length - batch.LEADER_EPOCH, batch.LENGTH);
   target.writeInt32BE(-1, batch.LEADER_EPOCH);
   target[batch.MAGIC] = 2;
   target.writeInt16BE(producer ? batch.TRANSACTIONAL : 0, batch.ATTRIBUTES);
@@ -41,6 +41,6 @@ export function sealInto(target: Buffer, body: BatchBody, { baseOffset, timestam
   target.writeInt16BE(producer?.epoch ?? -1, batch.PRODUCER_EPOCH);
   target.writeInt32BE(producer?.sequence ?? -1, batch.BASE_SEQUENCE);
   target.writeInt32BE(body.count, batch.RECORD_COUNT);
-  target.set(body.bytes, batch.HEADER_BYTES);
-  target.writeUInt32BE(crc32c(target.subarray(batch.ATTRIBUTES)), batch.CRC);
+  target.writeUInt32BE(crc32c(body.bytes, crc32c(target.subarray(batch.ATTRIBUTES))), batch.CRC);
+  return target;
 }

@@ -1,13 +1,13 @@
 import { createHash } from 'node:crypto';
 import { createTransport, type NodemailerError, type Transporter } from 'nodemailer';
 import { messageOf, StocklineError } from '../../runtime/errors';
+import { isLoopback } from '../../runtime/http/access';
 import type { Variables } from '../../runtime/variables';
 import { addressIn } from '../../schemas/email-address';
 import type { Mail } from '../../schemas/messages/mailer';
 
 const CONNECT_TIMEOUT_MS = 10_000;
 const SILENCE_TIMEOUT_MS = 60_000;
-const LOOPBACK = ['localhost', '127.0.0.1', '[::1]'];
 
 export type SmtpSettings = Readonly<{ url: string; from: string; domain: string; requireTLS: boolean }>;
 export type Delivery = Readonly<{ result: 'sent' | 'deferred' | 'refused'; reply: string }>;
@@ -22,7 +22,7 @@ export function smtpSettings({ SMTP_URL: url, SMTP_FROM: from = '' }: Variables)
   const domain = addressIn(from)?.split('@')[1];
   if (!domain) throw new StocklineError('misconfigured', 'SMTP_URL needs SMTP_FROM, such as "Shop <shop@example.com>"');
   // Otherwise anyone on the path could hide STARTTLS, and read the password.
-  return { url, from, domain, requireTLS: parsed.password !== '' && !LOOPBACK.includes(parsed.hostname) };
+  return { url, from, domain, requireTLS: parsed.password !== '' && !isLoopback(parsed.hostname) };
 }
 
 /** One connection to the mail server, opened when it is needed. */

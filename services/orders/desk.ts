@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
+import { addTo } from '../../runtime/group';
 import { ledgerLive } from '../../schemas/messages/ledger';
 import type { Demand, Repair } from '../../schemas/messages/ledger-orders';
 import { type OrdersMessageOf, orderKey } from '../../schemas/messages/orders';
@@ -6,7 +7,6 @@ import { type Context, raise } from '../../schemas/service';
 import { type Answer, adjustClaims, answerClaims, hasShortfall, rejectShortfall } from './claims';
 import { schedule } from './deadlines';
 import { demandsOf, noDemand } from './demands';
-import { addTo } from './group';
 import { reportToLot } from './lot-progress';
 import { newOrder, type Order, openUnits } from './order';
 import { bookKey, type Filing, filingOf, type OrderBook, UNFILED } from './order-book';

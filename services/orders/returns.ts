@@ -1,7 +1,7 @@
+import { groupBy } from '../../runtime/group';
 import type { Parcel } from '../../schemas/messages/ledger-orders';
 import { sum } from '../../schemas/sum';
 import { DAY_MS } from '../../schemas/values';
-import { groupBy } from './group';
 import { chronologically, type Naming } from './naming';
 import type { Line, Order, Update } from './order';
 import type { LineProgress } from './progress';

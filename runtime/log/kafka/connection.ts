@@ -2,9 +2,10 @@ import { connect, isIP, type Socket } from 'node:net';
 import { connect as connectTls, TLSSocket } from 'node:tls';
 import { messageOf, StocklineError } from '../../errors';
 import { isRefusal, refusalIn } from './failures';
-import { type Broker, type Channel, createBroker, type Exchange } from './kafkajs';
+import { type Broker, type Channel, createBroker } from './kafkajs';
 import type { Address, KafkaAccess } from './options';
 import { METADATA } from './requests';
+import { type Exchange, frame, ResponseReader } from './wire';
 
 const CONNECT_TIMEOUT_MS = 5000;
 const KEEP_ALIVE_MS = 60_000;
@@ -21,7 +22,7 @@ export function nameOf({ host, port }: Address): string {
  */
 export class BrokerConnection {
   readonly broker: Broker;
-  private readonly channel: Channel;
+  readonly channel: Channel;
   private socket: Socket | null = null;
   private failure: Error | null = null;
   private interrupt: ((error: Error) => void) | null = null;
@@ -57,8 +58,24 @@ export class BrokerConnection {
     }
   }
 
-  send<Answer>(exchange: Exchange<Answer>): Promise<Answer> {
-    return this.channel.send(exchange);
+  /** kafkajs's own framing would copy each request twice, into zeroed buffers of up to twice its size. */
+  async send<Answer>(exchange: Exchange<Answer>): Promise<Answer> {
+    const { broker, channel } = this;
+    // This renews a login that is about to expire.
+    if (!broker.isConnected()) await broker.connect();
+    const correlationId = channel.nextCorrelationId();
+    const sendRequest = (): void => {
+      this.socket?.cork();
+      for (const part of frame(exchange, correlationId, channel.clientId)) this.socket?.write(part);
+      this.socket?.uncork();
+    };
+    const { payload } = await new Promise<{ payload: Buffer }>((resolve, reject) => {
+      channel.requestQueue.push({ entry: { correlationId, resolve, reject }, expectResponse: true, sendRequest });
+    });
+    const from = new ResponseReader(payload);
+    const answer = exchange.read(from);
+    channel.requestQueue.maybeThrottle(from.throttleMs);
+    return answer;
   }
 
   /** Fails as soon as the socket does, whatever kafkajs makes of that. An answer that is late closes the socket. */

@@ -3,17 +3,13 @@ import type { DescribeConfigResponse, GroupDescriptions, ITopicConfig, Broker as
 
 // Everything that Stockline uses from below kafkajs's published interface is named here. The version is pinned.
 
-/** One request, and how to read its answer. */
-export type Exchange<Answer> = Readonly<{
-  request: { apiKey: number; apiVersion: number; apiName: string; encode(): { buf: Buffer; buffer: Buffer } };
-  response: { decode(payload: Buffer): unknown; parse(decoded: never): Answer };
-}>;
+/** A request that kafkajs has encoded, with its decoder. */
+export type JoinRequest = Readonly<{ request: object; response: object }>;
 
 export type ByTopic<Partition> = { topic: string; partitions: Partition[] }[];
 type GroupMember = { groupId: string; memberId: string };
-type Transaction = { transactionalId: string; producerId: number; producerEpoch: number };
 
-export interface Broker extends Pick<PublishedBroker, 'connect' | 'offsetCommit'> {
+export interface Broker extends Pick<PublishedBroker, 'connect' | 'isConnected' | 'offsetCommit'> {
   readonly versions: Record<number, { maxVersion: number } | undefined>;
   findGroupCoordinator(request: {
     groupId: string;
@@ -39,11 +35,21 @@ export interface Broker extends Pick<PublishedBroker, 'connect' | 'offsetCommit'
   describeConfigs(request: {
     resources: { type: number; name: string; configNames: string[] }[];
   }): Promise<DescribeConfigResponse>;
-  endTxn(request: Transaction & { transactionResult: boolean }): Promise<unknown>;
 }
 
+type Entry = { correlationId: number; resolve(answer: { payload: Buffer }): void; reject(error: unknown): void };
+
+/** kafkajs's connection. Its queue matches answers to requests, and holds a request back while a quota says to. */
 export interface Channel {
-  send<Answer>(exchange: Exchange<Answer>): Promise<Answer>;
+  readonly clientId: string;
+  nextCorrelationId(): number;
+  send(request: JoinRequest): Promise<Joined>;
+  readonly requestQueue: {
+    pending: unknown[];
+    push(request: { entry: Entry; expectResponse: true; sendRequest(): void }): void;
+    maybeThrottle(ms: number): void;
+    scheduleCheckPendingRequests(): void;
+  };
 }
 
 export type Joined = {
@@ -61,11 +67,7 @@ type SocketOptions = {
   socketFactory(options: { onConnect(): void }): Socket;
 };
 
-type Pool = {
-  pool: [Channel & { requestQueue: { pending: unknown[]; scheduleCheckPendingRequests(): void } }];
-};
-
-const KafkajsPool: new (options: object) => Pool = require('kafkajs/src/network/connectionPool');
+const KafkajsPool: new (options: object) => { pool: [Channel] } = require('kafkajs/src/network/connectionPool');
 const KafkajsBroker: new (options: object) => Broker = require('kafkajs/src/broker');
 
 export const errorCodes: { code: number; type: string; message: string }[] =
@@ -79,7 +81,7 @@ export const joinGroupRequest: (
     protocolType: string;
     groupProtocols: { name: string; metadata: Buffer }[];
   },
-) => Exchange<Joined> = require('kafkajs/src/protocol/requests/joinGroup').protocol({ version: 5 });
+) => JoinRequest = require('kafkajs/src/protocol/requests/joinGroup').protocol({ version: 5 });
 
 /** Failures are logged where they are handled. kafkajs would also log routine ones, and the bytes of a login. */
 const silent = { namespace: (): unknown => silent, debug(): void {}, warn(): void {}, error(): void {} };

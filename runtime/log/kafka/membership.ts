@@ -159,7 +159,12 @@ export class KafkaMembership implements Membership {
       return null;
     };
     const timeoutMs = REBALANCE_TIMEOUT_MS + REQUEST_TIMEOUT_MS;
-    return this.cluster.atCoordinator(this.coordinator, 'poll', (to) => to.send(request).catch(takeId), timeoutMs);
+    return this.cluster.atCoordinator(
+      this.coordinator,
+      'poll',
+      (to) => to.channel.send(request).catch(takeId),
+      timeoutMs,
+    );
   }
 
   private async assign({ members }: Joined): Promise<ReturnType<typeof grantsFor>> {

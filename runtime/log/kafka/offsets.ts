@@ -1,7 +1,8 @@
+import { groupBy } from '../../group';
 import type { Bounds, LogPosition, TopicPartition } from '../log';
 import type { Cluster } from './cluster';
 import type { Broker } from './kafkajs';
-import { byTopic, groupBy, keyOf } from './wire';
+import { byTopic, keyOf } from './wire';
 
 const EARLIEST = -2;
 const LATEST = -1;

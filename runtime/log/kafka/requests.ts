@@ -1,22 +1,22 @@
 import { HEADER_BYTES } from '../batch-format';
-import { sealInto } from '../batch-sealer';
+import { headerOf } from '../batch-sealer';
 import type { TopicPartition } from '../log';
 import type { AbortedTransaction } from '../record-batch';
 import type { BatchBody } from '../records';
 import { BrokerRefusal, Code, throwIfRefused } from './failures';
-import type { Exchange } from './kafkajs';
 import type { Address } from './options';
-import { type Api, byTopic, exchange, keyOf, RequestWriter } from './wire';
+import { type Api, byTopic, type Exchange, exchange, keyOf, RequestWriter } from './wire';
 
-// The requests that kafkajs lacks, or whose encoders hide something that is needed.
+// The requests that kafkajs lacks, whose encoders hide something that is needed, or that every commit waits for.
 
-const PRODUCE: Api = { apiName: 'Produce', apiKey: 0, apiVersion: 7 };
-const FETCH: Api = { apiName: 'Fetch', apiKey: 1, apiVersion: 10 };
+const PRODUCE: Api = { apiKey: 0, apiVersion: 7 };
+const FETCH: Api = { apiKey: 1, apiVersion: 10 };
 /** The first version with topic ids, from Kafka 2.8. Every other request here is older. */
-export const METADATA: Api = { apiName: 'Metadata', apiKey: 3, apiVersion: 10 };
-const INIT_PRODUCER_ID: Api = { apiName: 'InitProducerId', apiKey: 22, apiVersion: 3 };
-const ADD_PARTITIONS: Api = { apiName: 'AddPartitionsToTxn', apiKey: 24, apiVersion: 1 };
-const ALTER_CONFIGS: Api = { apiName: 'IncrementalAlterConfigs', apiKey: 44, apiVersion: 0 };
+export const METADATA: Api = { apiKey: 3, apiVersion: 10 };
+const INIT_PRODUCER_ID: Api = { apiKey: 22, apiVersion: 3 };
+const ADD_PARTITIONS: Api = { apiKey: 24, apiVersion: 1 };
+const END_TRANSACTION: Api = { apiKey: 26, apiVersion: 1 };
+const ALTER_CONFIGS: Api = { apiKey: 44, apiVersion: 0 };
 
 export const TOPIC_RESOURCE = 2;
 const ACKS_ALL = -1;
@@ -67,19 +67,15 @@ export function produceRequest(
   producer: Producer | null,
 ): Exchange<Map<string, Produced>> {
   const timestamp = Date.now();
-  const size = batches.reduce(
-    (sum, { topic, body }) => sum + topic.length + 16 + HEADER_BYTES + body.bytes.length,
-    512,
-  );
-  const to = new RequestWriter(size).string(producer?.transactionalId ?? null);
+  const to = new RequestWriter(2048).string(producer?.transactionalId ?? null);
   to.int16(ACKS_ALL).int32(REPLICATION_TIMEOUT_MS);
   to.array(
     byTopic(batches, (batch) => batch),
     ({ topic, partitions }) => {
       to.string(topic).array(partitions, ({ partition, body, sequence }) => {
-        const target = to.int32(partition).reserveBytes(HEADER_BYTES + body.bytes.length);
         const stamp = producer ? { id: producer.producerId, epoch: producer.producerEpoch, sequence } : undefined;
-        sealInto(target, body, { baseOffset: 0, timestamp, producer: stamp });
+        to.int32(partition).int32(HEADER_BYTES + body.bytes.length);
+        to.raw(headerOf(body, { baseOffset: 0, timestamp, producer: stamp })).raw(body.bytes);
       });
     },
   );
@@ -130,6 +126,11 @@ export function fetchRequest(fetch: Fetch): Exchange<Map<number, Fetched>> {
     }
     return answers;
   });
+}
+
+export function commitRequest({ transactionalId, producerId, producerEpoch }: Producer): Exchange<void> {
+  const to = new RequestWriter().string(transactionalId).int64(producerId).int16(producerEpoch).int8(1);
+  return exchange(END_TRANSACTION, to, (from) => throwIfRefused(from.throttle().int16()));
 }
 
 /** With a producer id of -1 it fences whoever has the id. With a real one it fails if that producer was fenced. */

@@ -1,18 +1,21 @@
+import { groupBy } from '../../group';
 import { readInt64, writeInt64 } from '../batch-format';
 import type { TopicPartition } from '../log';
-import type { Exchange } from './kafkajs';
 
-/** Builds a request's body. The names `buf` and `buffer` let kafkajs take it for one of its own encoders. */
+/** Bytes that are longer than this go to the socket as they are, and are not copied. */
+const COPIED_BYTES = 1024;
+
 export class RequestWriter {
-  buf: Buffer;
+  private buf: Buffer;
   private at = 0;
+  private readonly finished: Buffer[] = [];
 
   constructor(capacity = 512) {
     this.buf = Buffer.allocUnsafe(capacity);
   }
 
-  get buffer(): Buffer {
-    return this.buf.subarray(0, this.at);
+  parts(): Buffer[] {
+    return [...this.finished, this.buf.subarray(0, this.at)];
   }
 
   int8(value: number): this {
@@ -65,10 +68,17 @@ export class RequestWriter {
     return this;
   }
 
-  /** Writes a length and returns that many bytes, which the caller fills before it writes anything else. */
-  reserveBytes(length: number): Buffer {
-    const at = this.int32(length).advance(length);
-    return this.buf.subarray(at, this.at);
+  /** The bytes must not change until the request has been sent. */
+  raw(bytes: Buffer): this {
+    if (bytes.length <= COPIED_BYTES) {
+      const at = this.advance(bytes.length);
+      this.buf.set(bytes, at);
+    } else {
+      this.finished.push(this.buf.subarray(0, this.at), bytes);
+      this.buf = this.buf.subarray(this.at);
+      this.at = 0;
+    }
+    return this;
   }
 
   private text(text: string): this {
@@ -80,7 +90,7 @@ export class RequestWriter {
   private advance(length: number): number {
     const start = this.at;
     this.at += length;
-    if (this.at > this.buf.length) this.buf = Buffer.concat([this.buf.subarray(0, start)], this.at * 2);
+    if (this.at > this.buf.length) this.buf = Buffer.concat([this.buf.subarray(0, start)], 2 * this.at + 512);
     return start;
   }
 }
@@ -162,23 +172,21 @@ export class ResponseReader {
   }
 }
 
-export type Api = Readonly<{ apiName: string; apiKey: number; apiVersion: number }>;
+export type Api = Readonly<{ apiKey: number; apiVersion: number }>;
 
-export function exchange<Answer>(
-  api: Api,
-  body: RequestWriter,
-  read: (from: ResponseReader) => Answer,
-): Exchange<Answer> {
-  return {
-    request: { ...api, encode: () => body },
-    response: {
-      decode(payload): unknown {
-        const reader = new ResponseReader(payload);
-        return { answer: read(reader), clientSideThrottleTime: reader.throttleMs };
-      },
-      parse: ({ answer }: { answer: Answer }) => answer,
-    },
-  };
+/** One request, and how to read its answer. */
+export type Exchange<Answer> = Readonly<{ api: Api; body: RequestWriter; read(from: ResponseReader): Answer }>;
+
+export function exchange<Answer>(api: Api, body: RequestWriter, read: Exchange<Answer>['read']): Exchange<Answer> {
+  return { api, body, read };
+}
+
+/** A request as it goes down the socket. */
+export function frame({ api, body }: Exchange<unknown>, correlationId: number, clientId: string): Buffer[] {
+  const header = new RequestWriter(64).int32(0).int16(api.apiKey).int16(api.apiVersion);
+  const parts = [...header.int32(correlationId).string(clientId).parts(), ...body.parts()];
+  parts[0]?.writeInt32BE(parts.reduce((size, part) => size + part.length, -4));
+  return parts;
 }
 
 /** Requests list partitions under their topics. */
@@ -190,17 +198,6 @@ export function byTopic<Item extends TopicPartition, Entry>(
     groupBy(items, (item) => item.topic),
     ([topic, group]) => ({ topic, partitions: group.map(entryOf) }),
   );
-}
-
-export function groupBy<Item, Key>(items: Iterable<Item>, keyFor: (item: Item) => Key): Map<Key, Item[]> {
-  const groups = new Map<Key, Item[]>();
-  for (const item of items) {
-    const key = keyFor(item);
-    const group = groups.get(key);
-    if (group) group.push(item);
-    else groups.set(key, [item]);
-  }
-  return groups;
 }
 
 export function keyOf({ topic, partition }: TopicPartition): string {

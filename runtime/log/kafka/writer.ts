@@ -1,7 +1,7 @@
 import { hasCode, messageOf, StocklineError } from '../../errors';
 import type { Write, Writer } from '../log';
 import type { Cluster, Coordinator } from './cluster';
-import { addPartitionsRequest, initProducerRequest, type Producer } from './requests';
+import { addPartitionsRequest, commitRequest, initProducerRequest, type Producer } from './requests';
 import { Sender } from './sender';
 
 /** How long a writer that died, and that nobody fenced, can keep readers of its partitions waiting. */
@@ -81,9 +81,9 @@ class KafkaWriter implements Writer {
     const { cluster, coordinator } = this;
     let sent = 0;
     await cluster.retry(`commit a transaction of ${coordinator.id}`, () =>
-      cluster.atCoordinator(coordinator, 'write', ({ broker }) => {
+      cluster.atCoordinator(coordinator, 'write', (connection) => {
         sent++;
-        return broker.endTxn({ ...this.producer, transactionResult: true });
+        return connection.send(commitRequest(this.producer));
       }),
     );
     this.strayCommit = sent > 1;
