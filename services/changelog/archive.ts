@@ -3,7 +3,7 @@ import type { Database, Statement } from 'better-sqlite3';
 import { ByteReader, ByteWriter } from '../../runtime/bytes';
 import { damage, discardCache, openCache } from '../../runtime/store/cache-file';
 import { type LedgerEntry, ledgerChanges } from '../../schemas/ledger-entry';
-import { extend, SPAN_ENTRIES, type Span, spanFor, spanPacking } from './span';
+import { extend, SPAN_ENTRIES, type Span, spanAfter, spanPacking } from './span';
 
 /** Raise this when the tables, a span or a ledger entry changes. Older files are then rebuilt from the topic. */
 const FORMAT = 2;
@@ -50,14 +50,26 @@ export class Archive {
     return Number(this.db.prepare('SELECT max(offset) FROM progress').pluck().get());
   }
 
-  /** Stores entries and the offset after them in one transaction. It yields between slices of the work. */
-  *append(entriesBySku: ReadonlyMap<string, readonly LedgerEntry[]>, offset: number): Generator<void> {
+  bytes(): number {
+    return Number(
+      this.db.prepare('SELECT page_count * page_size FROM pragma_page_count, pragma_page_size').pluck().get(),
+    );
+  }
+
+  /**
+   * Moves entries from the map to the file, in one transaction with the offset after them. It yields between slices of
+   * the work, and what it has moved by then can be read.
+   */
+  *append(entriesBySku: Map<string, readonly LedgerEntry[]>, offset: number): Generator<void> {
     this.db.exec('BEGIN');
     let done = 0;
     // In key order, each page of spans is read and written once, however small the cache is.
     for (const sku of [...entriesBySku.keys()].sort()) {
       this.chain(sku, entriesBySku.get(sku) ?? []);
-      if (++done % SKUS_PER_SLICE === 0) yield;
+      entriesBySku.delete(sku);
+      if (++done % SKUS_PER_SLICE !== 0) continue;
+      this.sealSlab();
+      yield;
     }
     this.sealSlab();
     this.db.prepare('REPLACE INTO progress VALUES (1, ?, ?)').run(offset, offset);
@@ -103,7 +115,7 @@ export class Archive {
     const stored = this.getLastSpan.get(sku);
     let span = stored && readSpan(sku, stored);
     for (let i = 0, entry = entries[0]; entry; entry = entries[++i]) {
-      span = spanFor(span, entry);
+      if (!span || span.count === SPAN_ENTRIES) span = spanAfter(span, entry);
       if (this.slab.length >= SLAB_BYTES) this.sealSlab();
       const address = this.slabId * SLAB_BYTES + this.slab.length;
       this.slab.integer(span.address);

@@ -1,6 +1,7 @@
 import { closeSync, mkdtempSync, openSync, rmSync, statSync, writeFileSync, writeSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import fc from 'fast-check';
 import pino from 'pino';
 import { historyOf, seriesOf } from '../../client/history';
@@ -26,6 +27,9 @@ const all = async (batches) => {
   for await (const batch of batches) items.push(...batch);
   return items;
 };
+
+/** An export writes the backlog to the file. */
+const written = (rig) => all(allStockThen(rig, { by: 'bookedAt', time: 0 }));
 
 /** One partition of the service, which reads its topic only when told to. */
 async function changelog(dataDir = null) {
@@ -97,7 +101,7 @@ test('every answer is what the entries add up to, however they were batched', as
         booked.push(entry({ ...own, bookedAt: booked.length, occurredAt: booked.length - late }));
       }
       await rig.read(booked.slice(start));
-      if (index % 2) await historyOf(rig, 'A');
+      if (index % 2) await written(rig);
     }
 
     const ofA = booked.filter(({ sku }) => sku === 'A');
@@ -191,7 +195,7 @@ describe('the file', () => {
     dir = mkdtempSync(join(tmpdir(), 'changelog-'));
     rig = await changelog(dir);
     await rig.read(restocks(3000));
-    await newest();
+    await written(rig);
   });
   afterEach(() => rmSync(dir, { recursive: true }));
 
@@ -215,7 +219,7 @@ describe('the file', () => {
 
   test('is rebuilt if it is damaged while in use, though no new entry comes', async () => {
     await rig.read(restocks(5000, () => ({ reason: 'x'.repeat(1000) })));
-    await newest();
+    await written(rig);
     rig.restart();
     const descriptor = openSync(file(), 'r+');
     writeSync(descriptor, Buffer.alloc(statSync(file()).size - 4096, 0xff), 0, undefined, 4096);
@@ -224,8 +228,18 @@ describe('the file', () => {
     expect(await historyOf(rig, 'A', { order: 'oldest' })).toMatchObject({ total: 8000, behind: false });
   });
 
-  test('a question in the middle of a large write sees all of it', async () => {
-    const reading = rig.read(restocks(40_000, (i) => ({ sku: i % 2 ? 'A' : `0${i}` })));
-    expect(await Promise.all([newest(), reading])).toMatchObject([{ number: 23_000, onHand: 23_000 }, undefined]);
+  test('a question at any moment of a large write sees each entry once', async () => {
+    await rig.book(restocks(20_000, (i) => ({ sku: i % 4 ? `${i % 2 ? 0 : 'Z'}${i}` : 'A', occurredAt: -1 })));
+    let done = false;
+    const reading = rig.read().finally(() => (done = true));
+    const answers = [];
+    while (!done) {
+      await nextTurn();
+      const { entries, total } = await historyOf(rig, 'A', { limit: 1 });
+      answers.push(`${total} ${entries[0].onHand}`);
+    }
+    await reading;
+    expect(answers.length).toBeGreaterThan(10);
+    expect(new Set(answers)).toEqual(new Set(['8000 8000']));
   });
 });

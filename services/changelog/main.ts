@@ -16,6 +16,7 @@ import { Projection } from './projection';
 import { history, pastStock, pastStockPage, series } from './questions';
 
 const NAME = 'changelog';
+const BACKLOGS_BYTES = 96 * 2 ** 20;
 
 function changelog(env: Environment): Consumer {
   const projections = new Map<number, Projection>();
@@ -27,7 +28,8 @@ function changelog(env: Environment): Consumer {
   return {
     topic: ledgerChanges,
     acquire(partition, topicId): number {
-      const projection = new Projection(env, cachePath(env.dataDir, NAME, partition), { partition, topicId });
+      const path = cachePath(env.dataDir, NAME, partition);
+      const projection = new Projection(env, path, { partition, topicId }, () => BACKLOGS_BYTES / projections.size);
       projections.set(partition, projection);
       return projection.progress();
     },
@@ -40,11 +42,11 @@ function changelog(env: Environment): Consumer {
     },
     answers: (partition) => [
       answer(progressQuery, () => owned(partition).ask(() => null)),
-      answer(historyQuery, (request) => owned(partition).ask((archive) => history(archive, request))),
-      answer(seriesQuery, (request) => owned(partition).ask((archive) => series(archive, request))),
-      answer(pastStockQuery, ({ sku, moment }) => owned(partition).ask((archive) => pastStock(archive, sku, moment))),
+      answer(historyQuery, (request) => owned(partition).ask((source) => history(source, request))),
+      answer(seriesQuery, (request) => owned(partition).ask((source) => series(source, request))),
+      answer(pastStockQuery, ({ sku, moment }) => owned(partition).ask((source) => pastStock(source, sku, moment))),
       answer(pastStockPageQuery, ({ after, limit, moment }) =>
-        owned(partition).ask((archive) => pastStockPage(archive, after, limit, moment)),
+        owned(partition).askPage(after, limit, (source, skus) => pastStockPage(source, skus, limit, moment)),
       ),
     ],
   };

@@ -1,16 +1,22 @@
 import { sleep } from '../../runtime/clock';
 import type { Page } from '../../runtime/log/log';
 import { readRange } from '../../runtime/log/read';
-import { PackReader } from '../../runtime/pack';
 import type { Connection, PartitionPage } from '../../runtime/service';
 import { isDamage } from '../../runtime/store/cache-file';
-import { type LedgerEntry, ledgerChanges } from '../../schemas/ledger-entry';
+import { ledgerChanges } from '../../schemas/ledger-entry';
 import type { Projected } from '../../schemas/queries/changelog';
 import { Archive } from './archive';
+import { Backlog } from './backlog';
+import { History } from './history';
 import { entriesArchived, rebuilds } from './metrics';
 
-/** Entries wait, still packed, until there are this many bytes or a question comes. The topic keeps them safe. */
-const BACKLOG_BYTES = 512 * 1024;
+/**
+ * A write costs the same for a page of spans whether it changes one of them or all. So the backlog grows with the file,
+ * and the time for an entry does not.
+ */
+const FILE_TO_BACKLOG = 16;
+const MIN_BACKLOG_BYTES = 512 * 1024;
+const MAX_BACKLOG_BYTES = 8 * 2 ** 20;
 
 /** Keeps one partition's archive up to date, and builds it again if it turns out to be damaged. */
 export class Projection {
@@ -18,8 +24,8 @@ export class Projection {
   /** How far the archive and the backlog reach. It is behind `delivered` only during a rebuild. */
   private offset: number;
   private delivered: number;
-  private backlog: PackReader<LedgerEntry>[] = [];
-  private backlogBytes = 0;
+  private backlog = new Backlog();
+  private fileBytes = 0;
   private writing: Generator<void> | null = null;
   private rebuilding: Promise<void> | null = null;
   private closed = false;
@@ -28,6 +34,8 @@ export class Projection {
     private readonly connection: Pick<Connection, 'log' | 'clock' | 'logger'>,
     private readonly path: string | null,
     private readonly source: Pick<PartitionPage, 'partition' | 'topicId'>,
+    /** This partition's share of the memory for backlogs. */
+    private readonly roomBytes: () => number,
   ) {
     this.archive = new Archive(path, source.topicId);
     this.offset = this.archive.offset();
@@ -47,13 +55,22 @@ export class Projection {
     await this.catchUp();
   }
 
-  ask<R>(question: (archive: Archive) => R): Projected<R> {
+  /** Only the archive can list SKUs in order, so that writes the backlog first. */
+  askPage<R>(after: string | null, limit: number, question: (history: History, skus: string[]) => R): Projected<R> {
+    return this.ask((history) => question(history, this.archive.skus(after, limit)), { written: true });
+  }
+
+  ask<R>(question: (history: History) => R, { written = false } = {}): Projected<R> {
+    const answer = (): Projected<R> => ({
+      offset: this.offset,
+      result: question(new History(this.archive, this.backlog)),
+    });
     try {
-      this.writeAll();
-      return { offset: this.offset, result: question(this.archive) };
+      while (written && this.writeSlice());
+      return answer();
     } catch (error) {
       this.startAgain(error);
-      return { offset: this.offset, result: question(this.archive) };
+      return answer();
     } finally {
       // No page may come for hours, so a rebuild cannot wait for one. The next page or question retries a failure.
       this.catchUp().catch((error) => this.connection.logger.warn({ err: error }, 'the rebuild was interrupted'));
@@ -72,17 +89,13 @@ export class Projection {
 
   private async accept({ records, next }: Page): Promise<void> {
     if (next <= this.offset) return;
-    for (const { offset, bytes, valueStart, valueEnd, fault } of records) {
-      if (offset < this.offset) continue;
-      // A view would keep the whole fetch alive.
-      const own = Buffer.from(bytes.subarray(valueStart, valueEnd));
-      const record = { offset, fault, bytes: own, valueStart: 0, valueEnd: own.length };
-      this.backlog.push(new PackReader(ledgerChanges.packing, record));
-      this.backlogBytes += own.length;
-    }
-    this.offset = next;
-    if (this.backlogBytes < BACKLOG_BYTES) return;
     try {
+      // A rebuild's last write may still be under way, and nothing can be added to it.
+      while (this.writing) this.writeSlice();
+      for (const record of records) if (record.offset >= this.offset) this.backlog.add(record);
+      this.offset = next;
+      const worthwhile = Math.min(this.fileBytes / FILE_TO_BACKLOG, this.roomBytes(), MAX_BACKLOG_BYTES);
+      if (this.backlog.bytes < Math.max(worthwhile, MIN_BACKLOG_BYTES)) return;
       // The ledger may share this process, and must not wait for a whole write.
       while (!this.closed && this.writeSlice()) await sleep(this.connection.clock, 0);
     } catch (error) {
@@ -90,31 +103,19 @@ export class Projection {
     }
   }
 
-  private writeAll(): void {
-    while (this.writeSlice());
-  }
-
   /** Returns false if there was nothing to write. */
   private writeSlice(): boolean {
-    if (!this.writing && this.backlog.length === 0) return false;
+    if (this.backlog.bytes === 0) return false;
     this.writing ??= this.write();
     if (this.writing.next().done) this.writing = null;
     return true;
   }
 
   private *write(): Generator<void> {
-    const { backlog, offset } = this;
-    this.backlog = [];
-    this.backlogBytes = 0;
-    const entriesBySku = new Map<string, LedgerEntry[]>();
-    let count = 0;
-    for (const pack of backlog) {
-      for (; !pack.done; count++) {
-        const entry = pack.next();
-        if (!entriesBySku.get(entry.sku)?.push(entry)) entriesBySku.set(entry.sku, [entry]);
-      }
-    }
-    yield* this.archive.append(entriesBySku, offset);
+    const count = yield* this.backlog.unpack();
+    yield* this.archive.append(this.backlog.unpacked, this.offset);
+    this.backlog = new Backlog();
+    this.fileBytes = this.archive.bytes();
     entriesArchived.inc(count);
   }
 
@@ -124,8 +125,8 @@ export class Projection {
     if (damaged) this.archive.discard();
     else this.archive.close();
     this.writing = null;
-    this.backlog = [];
-    this.backlogBytes = 0;
+    this.backlog = new Backlog();
+    this.fileBytes = 0;
     this.archive = new Archive(this.path, this.source.topicId);
     this.offset = this.archive.offset();
     if (!damaged) throw error;

@@ -10,7 +10,7 @@ import type {
   SeriesRequest,
 } from '../../schemas/queries/changelog';
 import { sum } from '../../schemas/sum';
-import type { Archive } from './archive';
+import type { History } from './history';
 import type { Span } from './span';
 
 /** A chart that covers more spans than this is drawn from their summaries. */
@@ -19,28 +19,28 @@ const MAX_CHART_SPANS = 32;
 /** A span, with its SKU's totals on either side of it. */
 type Stretch = Readonly<{ span: Span; opening: Level; closing: Level }>;
 
-export function history(archive: Archive, { sku, order, after, limit }: HistoryRequest): HistoryPage {
-  const all = stretches(archive, sku);
+export function history(source: History, { sku, order, after, limit }: HistoryRequest): HistoryPage {
+  const all = stretches(source, sku);
   const total = sum(all, ({ span }) => span.count);
   const last = order === 'oldest' ? (after ?? 0) + limit : Math.min(total, (after ?? Infinity) - 1);
   const first = last - limit + 1;
   const entries = all
     .filter(({ span }) => span.before < last && span.before + span.count >= first)
-    .flatMap((stretch) => replay(archive, stretch))
+    .flatMap((stretch) => replay(source, stretch))
     .filter(({ number }) => number >= first && number <= last);
   return { total, entries: order === 'oldest' ? entries : entries.reverse() };
 }
 
 /** A sample of the SKU's totals by booking time. It starts with the last change before `from`, if there was one. */
-export function series(archive: Archive, request: SeriesRequest): SeriesPoint[] {
+export function series(source: History, request: SeriesRequest): SeriesPoint[] {
   const from = request.from ?? -Infinity;
   const to = request.to ?? Infinity;
-  const begun = stretches(archive, request.sku).filter(({ span }) => span.bookedAt.min <= to);
+  const begun = stretches(source, request.sku).filter(({ span }) => span.bookedAt.min <= to);
   const shown = fromLastBefore(begun, ({ span }) => span.bookedAt.min < from);
   const points = shown.flatMap((stretch, index): SeriesPoint[] => {
     const detailed = shown.length <= MAX_CHART_SPANS || index === 0 || index === shown.length - 1;
     if (!detailed) return [{ bookedAt: stretch.span.bookedAt.max, ...stretch.closing }];
-    return replay(archive, stretch).map(({ bookedAt, onHand, reserved }) => ({ bookedAt, onHand, reserved }));
+    return replay(source, stretch).map(({ bookedAt, onHand, reserved }) => ({ bookedAt, onHand, reserved }));
   });
   // Entries booked together took effect together, so only the totals after the last of them were ever true.
   const seen = points.filter(({ bookedAt }, index) => bookedAt <= to && bookedAt !== points[index + 1]?.bookedAt);
@@ -50,35 +50,34 @@ export function series(archive: Archive, request: SeriesRequest): SeriesPoint[] 
   );
 }
 
-export function pastStock(archive: Archive, sku: string, { by, time }: Moment): PastStock | null {
+export function pastStock(source: History, sku: string, { by, time }: Moment): PastStock | null {
   const positions: PositionLevel[] = [];
-  for (const span of archive.spans(sku)) {
+  for (const span of source.spans(sku)) {
     if (span[by].max <= time) {
       for (const change of span.changes) addLevel(levelAt(positions, change), change);
     } else if (span[by].min <= time) {
-      for (const entry of archive.entries(span)) if (entry[by] <= time) applyEntry(levelAt(positions, entry), entry);
+      for (const entry of source.entries(span)) if (entry[by] <= time) applyEntry(levelAt(positions, entry), entry);
     }
   }
   return positions.length === 0 ? null : { sku, ...totalOf(positions), positions };
 }
 
-export function pastStockPage(archive: Archive, after: string | null, limit: number, moment: Moment): PastStockPage {
-  const skus = archive.skus(after, limit);
-  return { stock: skus.flatMap((sku) => pastStock(archive, sku, moment) ?? []), next: skus[limit - 1] ?? null };
+export function pastStockPage(source: History, skus: readonly string[], limit: number, moment: Moment): PastStockPage {
+  return { stock: skus.flatMap((sku) => pastStock(source, sku, moment) ?? []), next: skus[limit - 1] ?? null };
 }
 
-function stretches(archive: Archive, sku: string): Stretch[] {
+function stretches(source: History, sku: string): Stretch[] {
   let closing = totalOf([]);
-  return archive.spans(sku).map((span) => {
+  return source.spans(sku).map((span) => {
     const opening = closing;
     closing = totalOf([opening, ...span.changes]);
     return { span, opening, closing };
   });
 }
 
-function replay(archive: Archive, { span, opening }: Stretch): HistoryEntry[] {
+function replay(source: History, { span, opening }: Stretch): HistoryEntry[] {
   const level = { ...opening };
-  return archive.entries(span).map((entry, index) => {
+  return source.entries(span).map((entry, index) => {
     applyEntry(level, entry);
     return { number: span.before + index + 1, ...entry, ...level };
   });

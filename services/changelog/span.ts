@@ -14,7 +14,7 @@ const change = record('Change', {
   reserved: integer,
 });
 
-/** The summary of a run of one SKU's entries. Every span but a SKU's last is full. */
+/** The summary of a run of one SKU's entries. Every stored span but a SKU's last is full. */
 export const span = record('Span', {
   /** How many of the SKU's entries come before these. */
   before: integer,
@@ -28,9 +28,8 @@ export const span = record('Span', {
 export type Span = Infer<typeof span>;
 export const spanPacking = packing(span);
 
-/** The span that takes a SKU's next entry: its last, or a new one if that is full. */
-export function spanFor(last: Span | undefined, { occurredAt, bookedAt }: LedgerEntry): Span {
-  if (last && last.count < SPAN_ENTRIES) return last;
+/** An empty span, for a SKU's next entry. */
+export function spanAfter(last: Span | undefined, { occurredAt, bookedAt }: LedgerEntry): Span {
   return {
     before: last ? last.before + last.count : 0,
     count: 0,

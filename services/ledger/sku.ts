@@ -76,9 +76,9 @@ export function preferredPositions(row: SkuRow, channel: Channel | undefined): P
     if (order) return order.indexOf(a.warehouse) - order.indexOf(b.warehouse);
     return a.warehouse < b.warehouse ? -1 : 1;
   };
-  return row.positions
-    .filter((position) => (channel ? serves(position, channel) : position.channel === null))
-    .sort((a, b) => Number(a.channel === null) - Number(b.channel === null) || byWarehouse(a, b));
+  const usable = row.positions.filter((position) => (channel ? serves(position, channel) : position.channel === null));
+  if (usable.length < 2) return usable;
+  return usable.sort((a, b) => Number(a.channel === null) - Number(b.channel === null) || byWarehouse(a, b));
 }
 
 export function hasAcceptedCount(row: SkuRow): boolean {

@@ -18,7 +18,12 @@ export async function benchChangelog(entries: number, skus: number) {
   const dir = mkdtempSync(join(tmpdir(), 'stockline-bench-'));
   const file = join(dir, 'history.sqlite');
   const log = openEmbeddedLog({ file: null, prefix: '', clock: systemClock });
-  const projection = new Projection({ log, clock: systemClock, logger: pino() }, file, { partition: 0, topicId: '' });
+  const projection = new Projection(
+    { log, clock: systemClock, logger: pino() },
+    file,
+    { partition: 0, topicId: '' },
+    () => Infinity,
+  );
   try {
     let cpuMs = 0;
     for (let sent = 0; sent < entries; sent += PAGE_ENTRIES) {
@@ -39,9 +44,9 @@ export async function benchChangelog(entries: number, skus: number) {
       );
     return {
       entriesPerCpuSecond: Math.round((entries / cpuMs) * 1000),
-      historyMs: timed((archive) => history(archive, { sku, order: 'newest', after: null, limit: 50 })),
-      seriesMs: timed((archive) => series(archive, { sku, from: null, to: null, points: 200 })),
-      pastStockMs: timed((archive) => pastStock(archive, sku, { by: 'occurredAt', time: START + entries / 2 })),
+      historyMs: timed((source) => history(source, { sku, order: 'newest', after: null, limit: 50 })),
+      seriesMs: timed((source) => series(source, { sku, from: null, to: null, points: 200 })),
+      pastStockMs: timed((source) => pastStock(source, sku, { by: 'occurredAt', time: START + entries / 2 })),
       bytesPerEntry: Math.round(statSync(file).size / entries),
       peakMb: Math.round(process.resourceUsage().maxRSS / 1024),
     };

@@ -1,9 +1,12 @@
 import { existsSync } from 'node:fs';
-import { amount, type Figure, median, repeat, sum } from '../harness/figures';
+import { amount, type Figure, repeat, sum } from '../harness/figures';
 import { restart } from '../harness/restart';
 import { Rig, STOCK_SERVICES } from '../harness/rig';
 import { note, type Suite, scaled } from '../harness/suite';
 import { diskMb, localBroker, peakMb } from '../harness/usage';
+
+/** Enough increments that every cache and backlog is written out more than once. */
+const LOADS = 3;
 
 const apart = (services: string[]) => services.map((name) => [name]);
 
@@ -23,10 +26,9 @@ export const tenMillion: Suite = {
     const step = scaled(1_000_000, options);
     const rig = await Rig.stockline(options, { skus: 10 * step }, apart([...STOCK_SERVICES, 'changelog']));
     const { input } = rig;
-    const events = Math.round(step / 2);
     const microsEach = async (skus: number) => {
-      const seconds = await repeat(options.runs, () => rig.settle(input.increments(events, input.evenly(skus))));
-      return (median(seconds) * 1e6) / events;
+      const seconds = await repeat(LOADS, () => rig.settle(input.increments(step, input.evenly(skus))));
+      return (sum(seconds) * 1e6) / (LOADS * step);
     };
     const countStep = async (index: number) => {
       const seconds = await rig.settle(input.counts(step, () => 10, index * step));
