@@ -139,7 +139,7 @@ export class ConsumerStage<S> implements Stage {
         continue;
       }
       const offset = lost ? start : wanted;
-      reading.cursor = log.follow({ ...target, offset }, this.bell.ring);
+      reading.cursor = log.follow({ ...target, offset }, this.bell.ring, 0);
       checkpoints.report({ ...target, offset, note: id });
     }
   }

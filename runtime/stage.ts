@@ -22,7 +22,7 @@ export const DEFAULT_LIMITS: Limits = {
   cacheBytes: 96 * 2 ** 20,
   minTrimBytes: 16 * 2 ** 20,
   batchWork: 12_000,
-  commitGapMs: 12,
+  commitGapMs: 7,
 };
 
 /** What the host gives to the stages of one service. */

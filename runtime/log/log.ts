@@ -16,8 +16,11 @@ export interface Log {
   bounds(partitions: readonly TopicPartition[]): Promise<Bounds[]>;
   /** Durable once it resolves. Each partition's records arrive in order, but a retry may repeat a run of them. */
   append(writes: readonly Write[]): Promise<void>;
-  /** Reads committed records from an offset on. `onReady` is called whenever `take` has something new to say. */
-  follow(from: LogPosition, onReady: () => void): Cursor;
+  /**
+   * Reads committed records from an offset on. `onReady` is called whenever `take` has something new to say. A stage
+   * gives its place in the pipeline as `hop`, from 0, and may then be fed a few milliseconds late, in larger pages.
+   */
+  follow(from: LogPosition, onReady: () => void, hop?: number): Cursor;
   /** Deletes the records before each position. */
   trim(before: readonly LogPosition[]): Promise<void>;
   /** Fences every earlier writer of that id. When it resolves, their open transaction is committed or aborted. */

@@ -60,7 +60,7 @@ export class Partition<S, M> {
     this.timers = (this.handlers.timers ?? []).map((timer) => new TimerRunner(timer, this.context, barriers, wake));
     this.inboxes = processor.inboxes.map((topic, lane) => {
       const offset = progress?.offsets[lane] ?? 0;
-      return new Inbox(topic, env.log.follow({ topic: topic.name, partition: index, offset }, wake), offset);
+      return new Inbox(topic, env.log.follow({ topic: topic.name, partition: index, offset }, wake, 1), offset);
     });
   }
 

@@ -32,6 +32,7 @@ export class KafkaCursor implements Cursor {
     from: LogPosition,
     private readonly onReady: () => void,
     private readonly askForMore: (cursor: KafkaCursor) => void,
+    readonly hop?: number,
   ) {
     this.topic = from.topic;
     this.partition = from.partition;

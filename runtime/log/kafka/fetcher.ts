@@ -12,8 +12,13 @@ const LONG_POLL_MS = 5000;
 const SECOND_POLL_MS = 250;
 /** A poll that ends within this time is waited for, and not joined by another. */
 const SHORT_POLL_MS = 10;
-/** Under a steady trickle, polls start this far apart, so that each fetch, and each write that it causes, carries more. */
-const TRICKLE_GAP_MS = 6;
+/**
+ * Under a steady trickle, a stage polls once in each beat of the wall clock, so that each fetch, and each write that it
+ * causes, carries more. A hop polls just after the one before it has written, so an event waits for one beat, and not for
+ * one at each hop. Clocks that disagree lose only that.
+ */
+const BEAT_MS = 10;
+const HOP_MS = 3;
 const TRICKLE_BYTES = 32 * 1024;
 const MAX_FETCH_BYTES = 4 * 1024 * 1024;
 
@@ -38,8 +43,8 @@ export class Fetcher {
 
   constructor(private readonly cluster: Cluster) {}
 
-  follow(from: LogPosition, onReady: () => void): Cursor {
-    return new KafkaCursor(from, onReady, this.enqueue);
+  follow(from: LogPosition, onReady: () => void, hop?: number): Cursor {
+    return new KafkaCursor(from, onReady, this.enqueue, hop);
   }
 
   private readonly enqueue = (cursor: KafkaCursor): void => {
@@ -107,13 +112,13 @@ export class Fetcher {
       // Those that got nothing go to the front, because a broker fills a fetch in the order of its partitions.
       const isFed = (cursor: KafkaCursor): number => Math.sign(answers.get(cursor.partition)?.bytes.length ?? 0);
       cursors.sort((a, b) => isFed(a) - isFed(b));
-      const restMs = startedAt + TRICKLE_GAP_MS - performance.now();
       const bytes = [...answers.values()].reduce((sum, answer) => sum + answer.bytes.length, 0);
-      const resting = restMs >= 1 && bytes < TRICKLE_BYTES;
+      const hop = cursors[0]?.hop;
+      const resting = hop !== undefined && bytes < TRICKLE_BYTES;
       // While the lane rests, this poll counts as one that is about to end, so no other joins it.
       poll.dueAt = startedAt;
       for (const cursor of cursors) this.deliver(cursor, answers.get(cursor.partition));
-      if (resting) await this.cluster.pause(restMs);
+      if (resting) await this.cluster.pause(BEAT_MS - ((Date.now() - hop * HOP_MS) % BEAT_MS));
     } catch (error) {
       for (const cursor of cursors) void this.reroute(cursor, error);
     }

@@ -34,7 +34,7 @@ export function openKafkaLog(options: KafkaOptions): Log {
         dryRun,
       ),
     bounds: (partitions) => readBounds(cluster, partitions.map(placed)),
-    follow: (from, onReady) => fetcher.follow(placed(from), onReady),
+    follow: (from, onReady, hop) => fetcher.follow(placed(from), onReady, hop),
     trim: (before) => deleteBefore(cluster, before.map(placed)),
     members: (group) => readMembers(cluster, coordinatorOf(group)),
     checkpoints: (group, partitions) => readCheckpoints(cluster, coordinatorOf(group), partitions.map(placed)),
