@@ -1,4 +1,5 @@
 import { availableParallelism, hostname } from 'node:os';
+import { setFlagsFromString } from 'node:v8';
 import { apply } from '../../client/apply';
 import { connect, type OpenConnection } from '../../client/connect';
 import { countFrom, type Machine } from '../../client/environment';
@@ -30,6 +31,8 @@ export type ProcessOptions = Readonly<{
 /** Runs services until the signal aborts, and then hands their partitions over. Rejects if one of them fails. */
 export async function runProcess({ services, variables, acceptLostInput, signal }: ProcessOptions): Promise<void> {
   checkServiceNames(services);
+  // Rows outlive one collection and no more. V8 would take them for long-lived, and make them all in the old heap.
+  setFlagsFromString('--no-allocation-site-pretenuring');
   const logger = openLogger(variables);
   const connection = await connect(variables, logger);
   const { machine } = connection;

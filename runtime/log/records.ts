@@ -52,6 +52,15 @@ export class Records {
     return this;
   }
 
+  /**
+   * Makes room for about this many more bytes. A buffer that has grown to fit is mostly waste, and what is in use during
+   * a commit is freed only by a full garbage collection.
+   */
+  expect(bytes: number): void {
+    const needed = Math.min(this.used + Math.ceil(bytes), MAX_BATCH_BYTES);
+    if (needed > this.buffer.length) this.resize(needed);
+  }
+
   /** The records so far, split into batches. Only a batch of one record can exceed `MAX_BATCH_BYTES`. */
   bodies(): BatchBody[] {
     if (this.openCount === 0) return [];
@@ -74,7 +83,11 @@ export class Records {
 
   private grow(needed: number): void {
     const roomy = Math.min(Math.max(this.buffer.length * 4, FIRST_CAPACITY), MAX_BATCH_BYTES);
-    const larger = Buffer.allocUnsafe(Math.max(needed, roomy));
+    this.resize(Math.max(needed, roomy));
+  }
+
+  private resize(bytes: number): void {
+    const larger = Buffer.allocUnsafe(bytes);
     if (this.used > 0) this.buffer.copy(larger, 0, 0, this.used);
     this.buffer = larger;
   }

@@ -8,6 +8,10 @@ import type { PackHeader } from '../pack';
 import type { Connection } from '../service';
 import { deadLettersTopic, type Topic } from '../topic';
 
+/** The first few records foretell the size of the rest. */
+const SAMPLE = 16;
+const MARGIN = 1.1;
+
 export type Refusal = Readonly<{ source: LogPosition; relayed: boolean; message: unknown; cause: string }>;
 type Emitted = Readonly<{ topic: Topic<unknown>; partition: number; value: unknown }>;
 
@@ -39,7 +43,10 @@ export class Batch {
     for (const [topic, values] of this.published) {
       const encoder = await connection.wire.encoder(topic);
       const records = this.inside.to(topic.name, this.partition);
-      for (const value of values) encoder.add(records, value);
+      for (const value of values) {
+        encoder.add(records, value);
+        if (records.count === SAMPLE) records.expect((records.byteLength / SAMPLE) * values.length * MARGIN);
+      }
     }
     this.published.clear();
     for (const { topic, partition, value } of this.emitted) {

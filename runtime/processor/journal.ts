@@ -12,6 +12,8 @@ import type { Table } from '../table';
 import { journalTopic, missingTopic } from '../topic';
 
 const MIN_LAP_ROWS = 500;
+/** More than a record's key and lengths take. */
+const FRAMING_BYTES = 48;
 
 /** One partition's journal, and the store that mirrors it. */
 export class Journal {
@@ -59,7 +61,9 @@ export class Journal {
     this.store.now = now;
     const old = this.lap?.slice(Math.max(MIN_LAP_ROWS, 2 * rowsChanged)) ?? [];
     this.store.check();
-    for (const { table, value } of [...old, ...changes]) records.add(table, value);
+    const all = [...old, ...changes];
+    records.expect(all.reduce((bytes, { value }) => bytes + value.length + FRAMING_BYTES, 0));
+    for (const { table, value } of all) records.add(table, value);
   }
 
   /** Mirrors changes that have committed, the first of them at or after `offset`. */

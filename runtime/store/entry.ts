@@ -64,10 +64,19 @@ export function readIsExpired(body: ByteReader, now: number): boolean {
   return (flags & HAS_EXPIRY) !== 0 && body.integer() <= now;
 }
 
-/** FNV-1a, mixed so that its low bits spread keys that differ only in their last digits. */
+/** Takes four bytes at a step. No step loses a bit, so a change within any four of them always shows. */
 export function hashBytes(bytes: Buffer, start: number, end: number): number {
-  let hash = 0x811c9dc5;
-  for (let at = start; at < end; at++) hash = Math.imul(hash ^ (bytes[at] ?? 0), 0x01000193);
-  hash = Math.imul(hash ^ (hash >>> 16), 0x85ebca6b);
-  return hash ^ (hash >>> 13);
+  let hash = end - start;
+  let at = start;
+  for (; at + 4 <= end; at += 4) {
+    const low = (bytes[at] ?? 0) | ((bytes[at + 1] ?? 0) << 8);
+    hash = mix(hash ^ low ^ ((bytes[at + 2] ?? 0) << 16) ^ ((bytes[at + 3] ?? 0) << 24));
+  }
+  for (let shift = 0; at < end; at++, shift += 8) hash ^= (bytes[at] ?? 0) << shift;
+  return mix(mix(hash));
+}
+
+function mix(value: number): number {
+  const product = Math.imul(value, 0x9e3779b1);
+  return product ^ (product >>> 15);
 }
