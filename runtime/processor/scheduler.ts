@@ -5,10 +5,10 @@ import type { Partition, Sealed } from './partition';
 const BULK_SHARE = 8;
 const LIVE_FOR_MS = 500;
 /**
- * One partition's part of a commit is up to this many times smaller than the whole, and is turned into bytes before the
+ * One partition's part of a commit is two to this many times smaller than the whole, and is turned into bytes before the
  * next begins. Its objects then die young, which spares the garbage collector most of its work.
  */
-const PARTITION_SHARE = 10;
+const PARTITION_SHARE = 12;
 /** Output that is merged at the end of a batch counts too, or fifty channels would make a commit fifty times larger. */
 const WORK_PER_OUTPUT = 0.25;
 
@@ -25,7 +25,7 @@ export class Scheduler<S, M> {
   async fill(partitions: readonly Partition<S, M>[], knownSettings: number): Promise<Sealed[]> {
     const { clock, limits } = this.env;
     const now = clock.now();
-    const slice = limits.batchWork / Math.min(PARTITION_SHARE, partitions.length);
+    const slice = limits.batchWork / Math.min(PARTITION_SHARE, 2 * partitions.length);
     const rest = limits.batchWork / (clock.elapsed() - this.liveAt < LIVE_FOR_MS ? BULK_SHARE : 1);
     const left = { live: limits.batchWork, timers: rest, bulk: rest };
     const batches: Sealed[] = [];

@@ -9,8 +9,10 @@ const LENGTH_BYTES = 3;
 const HAS_DUE = 1;
 const HAS_EXPIRY = 2;
 
-/** Half of what the journal's topic takes in one record. */
-const MAX_ROW_BYTES = 8 * 2 ** 20;
+/** In memory, this bit of the length marks an entry that a newer one has replaced. */
+export const REPLACED = 2 ** 23;
+/** Just under half of what the journal's topic takes in one record. */
+const MAX_ROW_BYTES = REPLACED - 1;
 
 export function writeEntry<T>(out: ByteWriter, table: Table<T>, key: string, row: T | undefined): void {
   const start = beginEntry(out, key);
@@ -50,6 +52,10 @@ function endEntry({ buffer, length }: ByteWriter, start: number): void {
 /** Call after the key. Returns the body's length, and leaves the reader at the body. */
 export function readBodyLength(input: ByteReader): number {
   return input.byte() | (input.byte() << 8) | (input.byte() << 16);
+}
+
+export function markReplaced(bytes: Buffer, keyEnd: number): void {
+  bytes[keyEnd + 2] = (bytes[keyEnd + 2] ?? 0) | (REPLACED >> 16);
 }
 
 /** Infinity for a row with no timer. */

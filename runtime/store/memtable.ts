@@ -1,6 +1,6 @@
 import { ByteReader, ByteWriter } from '../bytes';
 import { AddressIndex } from './address-index';
-import { hashBytes, readBodyLength, readDueAt, readIsExpired } from './entry';
+import { hashBytes, markReplaced, REPLACED, readBodyLength, readDueAt, readIsExpired } from './entry';
 
 /** An address is a chunk's number and an offset in it, 16 bits each. */
 export const CHUNK_BYTES = 2 ** 16;
@@ -66,7 +66,11 @@ export class Memtable {
       const hash = hashBytes(bytes, entry, keyEnd);
       const slot = this.slotOfKey(hash, bytes, entry, keyEnd);
       if (slot < 0) this.index.add(hash, base | entry);
-      else this.index.replace(slot, base | entry);
+      else {
+        const old = this.index.address(slot);
+        markReplaced(this.chunkAt(old).bytes, (old & 0xffff) + keyEnd - entry);
+        this.index.replace(slot, base | entry);
+      }
       input.at = keyEnd;
       const next = readBodyLength(input) + input.at;
       if (next > chunk.used) throw new RangeError(`an entry runs past the end of journal record ${journalOffset}`);
@@ -104,7 +108,7 @@ export class Memtable {
       const chunk = this.chunks[this.firstUnsaved];
       if (!chunk) break;
       const input = new ByteReader(chunk.bytes);
-      this.eachNewest(this.firstUnsaved, chunk.saved, (_slot, entry) => {
+      this.eachNewest(this.firstUnsaved, chunk.saved, (entry) => {
         input.at = entry;
         const key = input.text();
         const length = readBodyLength(input);
@@ -123,7 +127,13 @@ export class Memtable {
 
   /** Forgets the oldest chunk, which must have been saved. */
   dropOldest(): void {
-    this.eachNewest(0, 0, (slot) => this.index.remove(slot));
+    const base = this.addressOf(0);
+    const { bytes } = this.chunkAt(base);
+    this.eachNewest(0, 0, (entry, keyEnd) => {
+      let slot = this.index.first(hashBytes(bytes, entry, keyEnd));
+      while (slot >= 0 && this.index.address(slot) !== (base | entry)) slot = this.index.next(slot);
+      if (slot >= 0) this.index.remove(slot);
+    });
     this.chunks.shift();
     this.firstNumber = (this.firstNumber + 1) % CHUNK_NUMBERS;
     this.firstUnsaved = Math.max(0, this.firstUnsaved - 1);
@@ -169,16 +179,15 @@ export class Memtable {
   }
 
   /** Visits the entries of a chunk, from an offset on, that are the newest for their keys. */
-  private eachNewest(position: number, from: number, visit: (slot: number, entry: number) => void): void {
-    const base = this.addressOf(position);
-    const { bytes, used } = this.chunkAt(base);
+  private eachNewest(position: number, from: number, visit: (entry: number, keyEnd: number) => void): void {
+    const { bytes, used } = this.chunkAt(this.addressOf(position));
     for (const input = new ByteReader(bytes, from); input.at < used; ) {
       const entry = input.at;
-      input.at = input.integer() + input.at;
-      let slot = this.index.first(hashBytes(bytes, entry, input.at));
-      while (slot >= 0 && this.index.address(slot) !== (base | entry)) slot = this.index.next(slot);
-      input.at = readBodyLength(input) + input.at;
-      if (slot >= 0) visit(slot, entry);
+      const keyEnd = input.integer() + input.at;
+      input.at = keyEnd;
+      const length = readBodyLength(input);
+      input.at += length & ~REPLACED;
+      if (length < REPLACED) visit(entry, keyEnd);
     }
   }
 }

@@ -4,8 +4,7 @@ import { bookOmission, levelFrom } from './counts';
 import type { Ledger } from './ledger';
 import { impliedLevel } from './position';
 import { findPosition, type SkuRow } from './sku';
-import type { JobOf } from './sweeps';
-import { startSweep } from './sweeps';
+import { type JobOf, startSweep } from './sweeps';
 
 export function onCompleteSnapshot(ledger: Ledger, message: StockMessage<'surveySnapshot' | 'applySnapshot'>): void {
   const { snapshotId, warehouse, channel, statedAt, countedAt } = message;

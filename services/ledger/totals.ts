@@ -1,6 +1,5 @@
 import { decimal, type Infer, identifier, integer, list, optional, record, text, time } from '../../runtime/shape';
-import type { Rows } from '../../runtime/table';
-import { table } from '../../runtime/table';
+import { type Rows, table } from '../../runtime/table';
 import { DAY_MS } from '../../schemas/values';
 import type { Offer } from './sku';
 

@@ -1,7 +1,6 @@
 import { optional, time } from '../../../runtime/shape';
 import { keyParts, type Rows, rowKey, scanAll, table } from '../../../runtime/table';
-import type { OrderName } from '../../../schemas/messages/orders';
-import { orderKey } from '../../../schemas/messages/orders';
+import { type OrderName, orderKey } from '../../../schemas/messages/orders';
 import { move } from '../bookings';
 import type { Cause, Ledger } from '../ledger';
 import type { Position } from '../position';

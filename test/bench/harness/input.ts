@@ -77,16 +77,15 @@ export class Input {
     });
   }
 
-  /** Orders of one unit each. The SKUs must have the stock. */
-  orders(events: number, pick: Pick): Load {
+  /** Orders with one unit on each line. The SKUs must have the stock. */
+  orders(events: number, pick: Pick, lineCount = (_index: number) => 1): Load {
     this.unshipped = [];
     return this.encode(orderEvents, events, (index, occurredAt) => {
-      const sku = pick(index);
-      this.shelf.expect(sku, -1);
+      const skus = Array.from({ length: lineCount(index) }, () => pick(index));
+      for (const sku of skus) this.shelf.expect(sku, -1);
       this.unshipped.push(this.uuid());
-      return orderEvent('placed', this.unshipped[index], occurredAt, [
-        { lineId: null, sku: skuName(sku), quantity: 1 },
-      ]);
+      const lines = skus.map((sku) => ({ lineId: null, sku: skuName(sku), quantity: 1 }));
+      return orderEvent('placed', this.unshipped[index], occurredAt, lines);
     });
   }
 

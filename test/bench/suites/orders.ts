@@ -26,15 +26,21 @@ export const orders: Suite = {
     const { skus } = rig.shape;
     const runs = await repeat(options.runs, async () => {
       const increments = await rig.rate(input.increments(skus, input.evenly(skus)));
-      const lines = await rig.rate(input.orders(skus, input.evenly(skus)));
-      note('stockline', { increments, lines });
-      return { increments, lines };
+      const single = await rig.rate(input.orders(skus, input.evenly(skus)));
+      const baskets = input.orders(3 * Math.round(skus / 6), input.evenly(skus), (index) => 1 + (index % 3));
+      const mixed = 2 * (await rig.rate(baskets));
+      note('stockline', { increments, single, mixed });
+      return { increments, single, mixed };
     });
-    const { increments, lines } = medians(runs);
+    const { increments, single, mixed } = medians(runs);
+    const linesOf = (orders: string, value: number) => [
+      { label: `Lines, in orders of ${orders}`, value, unit: '/s' },
+      { label: "As a share of increments' rate", value: value / increments, unit: '×', atLeast: 1 / 3 },
+    ];
     return [
       { label: 'Increments', value: increments, unit: '/s' },
-      { label: 'Orders of one line', value: lines, unit: '/s' },
-      { label: "Order lines, as a share of increments' rate", value: lines / increments, unit: '×', atLeast: 1 / 3 },
+      ...linesOf('one line', single),
+      ...linesOf('one to three lines', mixed),
     ];
   },
 };
