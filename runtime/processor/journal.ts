@@ -74,7 +74,10 @@ export class Journal {
       this.start = { ...this.start, offset: this.lap.from };
       this.lap = null;
     }
-    this.lap ??= Lap.whenWorthwhile(this.store, this.start.offset, this.minTrimBytes);
+  }
+
+  startLapIfWorthwhile({ calm }: { calm: boolean }): void {
+    this.lap ??= Lap.whenWorthwhile(this.store, this.start.offset, this.minTrimBytes, calm);
   }
 }
 

@@ -17,6 +17,8 @@ import { type Barriers, TimerRunner } from './timers';
 
 /** How long an idle partition waits before it commits just to say that its outbox has been sent. */
 const TIDY_AFTER_MS = 1000;
+/** After this long with no backlog, a partition has time to spare for its journal. */
+export const CALM_AFTER_MS = 10_000;
 /** A pack's bytes count as work too, so that a few huge messages cannot make a huge batch. */
 const BYTES_PER_WORK = 256;
 
@@ -40,6 +42,8 @@ export class Partition<S, M> {
   private changed = false;
   private unsent: number;
   private sealedAt: number;
+  /** When a batch last had no room for all that was waiting. */
+  private behindAt: number;
   private reported = '';
   private readonly trimmed = new Map<string, number>();
 
@@ -56,6 +60,7 @@ export class Partition<S, M> {
     this.context.sequence = progress?.sequence ?? 0;
     this.unsent = progress?.unsent ?? 0;
     this.sealedAt = env.clock.elapsed();
+    this.behindAt = this.sealedAt;
     this.handlers = processor.open(this.context);
     this.timers = (this.handlers.timers ?? []).map((timer) => new TimerRunner(timer, this.context, barriers, wake));
     this.inboxes = processor.inboxes.map((topic, lane) => {
@@ -77,6 +82,7 @@ export class Partition<S, M> {
   begin(now: number): void {
     const { context, env } = this;
     this.journal.store.check();
+    this.journal.startLapIfWorthwhile({ calm: env.clock.elapsed() - this.behindAt >= CALM_AFTER_MS });
     context.now = now;
     context.loggedAt = now;
     context.work = 0;
@@ -103,6 +109,7 @@ export class Partition<S, M> {
       inbox.pass(record);
       this.changed = true;
     }
+    if (context.work - before >= Math.max(work, 1)) this.behindAt = this.env.clock.elapsed();
     return context.work - before;
   }
 

@@ -6,6 +6,7 @@ import type { Store } from './store';
 import type { StoredTable } from './stored-table';
 
 const SLICE_BYTES = 2 ** 20;
+const CALM_HASTE = 4;
 
 /**
  * One pass that appends every saved row to the journal again, after which the journal before `from` can be deleted.
@@ -25,10 +26,14 @@ export class Lap {
     this.remaining = [...store.tables.values()];
   }
 
-  /** A lap waits until there is twice as much to trim as to copy, so that copying adds at most half to the writes. */
-  static whenWorthwhile(store: Store, journalStart: number, minBytes: number): Lap | null {
+  /**
+   * Under load a lap waits until there is twice as much to trim as to copy, so that copying adds at most half to the
+   * writes. With time to spare it comes sooner, and keeps restores short.
+   */
+  static whenWorthwhile(store: Store, journalStart: number, minBytes: number, calm = false): Lap | null {
     const { checkpoint, savedBytes, liveBytes } = store.file;
-    return checkpoint > journalStart && savedBytes >= Math.max(minBytes, 2 * liveBytes) ? new Lap(store) : null;
+    const worthwhile = Math.max(minBytes, 2 * liveBytes) / (calm ? CALM_HASTE : 1);
+    return checkpoint > journalStart && savedBytes >= worthwhile ? new Lap(store) : null;
   }
 
   get done(): boolean {

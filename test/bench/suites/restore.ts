@@ -1,8 +1,13 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { CALM_AFTER_MS } from '../../../runtime/processor/partition';
+import { IDLE_MS } from '../../../runtime/processor/session';
 import { DAY_MS } from '../../../schemas/values';
 import { amount, median, repeat } from '../harness/figures';
+import type { Load } from '../harness/input';
 import { restart } from '../harness/restart';
 import { Rig, STOCK_SERVICES } from '../harness/rig';
 import { note, type Suite, scaled } from '../harness/suite';
+import { untilQuiet } from '../harness/usage';
 import { millionPositions, processOf } from './million';
 
 /** Longer than an event's id or a closed order is remembered. */
@@ -30,9 +35,10 @@ function setClock(rig: Rig, windowsAgo: number): void {
   rig.side.variables.NODE_OPTIONS = `--require ${rig.side.file('clock.cjs', script)}`;
 }
 
-async function playWindow(rig: Rig): Promise<void> {
+async function playWindow(rig: Rig, count: Load): Promise<void> {
   const { input } = rig;
   const { skus } = rig.shape;
+  await rig.time(count);
   // A skewed load overflows the SKUs' own rows, and so leaves ids that only expiry can remove.
   const increments = input.increments(Math.round(0.8 * skus), input.skewed(skus));
   await rig.settle(increments, input.orders(Math.round(0.05 * skus), input.evenly(skus)));
@@ -45,21 +51,27 @@ export const ageing: Suite = {
   async run(options) {
     const skus = scaled(1_000_000, options);
     const rig = await Rig.stockline(options, { skus }, []);
-    const timed = async () => median(await repeat(options.runs, () => restart(rig, rig.running, 'empty')));
+    const timed = async () => {
+      await sleep(CALM_AFTER_MS + 2 * IDLE_MS);
+      await untilQuiet(rig.pids);
+      return median(await repeat(options.runs, () => restart(rig, rig.running, 'empty')));
+    };
     setClock(rig, WINDOWS);
     await rig.start([['ledger'], [...STOCK_SERVICES.filter((name) => name !== 'ledger'), 'orders']]);
-    await rig.time(rig.input.counts(skus, () => 100));
-    await playWindow(rig);
+    await playWindow(
+      rig,
+      rig.input.counts(skus, () => 100),
+    );
     const young = await timed();
     for (let ago = WINDOWS - 1; ago >= 0; ago--) {
       setClock(rig, ago);
       note('the next window', { restartSeconds: await restart(rig, rig.running, 'kept') });
-      await playWindow(rig);
+      await playWindow(rig, rig.input.nightlyCount(skus));
     }
     const old = await timed();
     return [
       {
-        label: `${amount(skus)} positions, and one window of ${amount(0.9 * skus)} events`,
+        label: `${amount(skus)} positions, and one window of ${amount(1.9 * skus)} events`,
         unit: 's',
         value: young,
         atMost: 15,
