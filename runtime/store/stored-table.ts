@@ -71,7 +71,7 @@ export class StoredTable<T> implements ChunkHolder {
     if (!this.memtable.isSaved(chunkCount)) {
       // When rows seldom change again in memory, holding them saves nothing, and a larger run lets more of them share
       // each page that is written. The run grows with the pressure, so a quiet service never pauses for long.
-      const ahead = this.survival > HIGH_SURVIVAL ? Math.min(chunkCount ** 2, MAX_CHUNKS_AHEAD) : 0;
+      const ahead = this.survival > HIGH_SURVIVAL ? Math.min(chunkCount ** 3, MAX_CHUNKS_AHEAD) : 0;
       this.save(Math.max(chunkCount, ahead));
     }
     for (let left = chunkCount; left > 0; left--) this.memtable.dropOldest();

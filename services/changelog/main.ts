@@ -11,6 +11,7 @@ import {
   seriesQuery,
 } from '../../schemas/queries/changelog';
 import type { Environment, Service } from '../../schemas/service';
+import { sum } from '../../schemas/sum';
 import { entriesArchived, rebuilds } from './metrics';
 import { Projection } from './projection';
 import { history, pastStock, pastStockPage, series } from './questions';
@@ -39,6 +40,10 @@ function changelog(env: Environment): Consumer {
     },
     async handle(pages): Promise<void> {
       for (const page of pages) await projections.get(page.partition)?.take(page);
+      // Backlogs fill together. Taking turns spreads the writes, which would otherwise stop all reading for a while.
+      const [fullest, ...others] = [...projections.values()].sort((a, b) => b.fullness - a.fullness);
+      if (others.length > 0 && sum(others, ({ fullness }) => fullness) >= others.length / 2)
+        await fullest?.writeEarly();
     },
     answers: (partition) => [
       answer(progressQuery, () => owned(partition).ask(() => null)),

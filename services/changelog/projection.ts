@@ -46,6 +46,17 @@ export class Projection {
     return this.offset;
   }
 
+  /** 1 when the backlog must be written. */
+  get fullness(): number {
+    const worthwhile = Math.min(this.fileBytes / FILE_TO_BACKLOG, this.roomBytes(), MAX_BACKLOG_BYTES);
+    return this.backlog.bytes / Math.max(worthwhile, MIN_BACKLOG_BYTES);
+  }
+
+  async writeEarly(): Promise<void> {
+    await this.writeBacklog();
+    await this.catchUp();
+  }
+
   async take(page: Page): Promise<void> {
     // The file may be found damaged again in the moment between the end of a rebuild and the next line.
     while (this.behind) await this.catchUp();
@@ -94,8 +105,14 @@ export class Projection {
       while (this.writing) this.writeSlice();
       for (const record of records) if (record.offset >= this.offset) this.backlog.add(record);
       this.offset = next;
-      const worthwhile = Math.min(this.fileBytes / FILE_TO_BACKLOG, this.roomBytes(), MAX_BACKLOG_BYTES);
-      if (this.backlog.bytes < Math.max(worthwhile, MIN_BACKLOG_BYTES)) return;
+    } catch (error) {
+      this.startAgain(error);
+    }
+    if (this.fullness >= 1) await this.writeBacklog();
+  }
+
+  private async writeBacklog(): Promise<void> {
+    try {
       // The ledger may share this process, and must not wait for a whole write.
       while (!this.closed && this.writeSlice()) await sleep(this.connection.clock, 0);
     } catch (error) {

@@ -1,5 +1,8 @@
 import type { ChildProcess } from 'node:child_process';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { connect, type OpenConnection } from '../../../client/connect';
+import { CALM_AFTER_MS } from '../../../runtime/processor/partition';
+import { IDLE_MS } from '../../../runtime/processor/session';
 import { Deployment, type DeploymentOptions } from '../../support/deployment';
 import { secondsOf } from './figures';
 import { Input, type Load } from './input';
@@ -125,6 +128,12 @@ export class Rig<S extends Side = Deployment> {
     });
     this.shelf.check();
     return seconds;
+  }
+
+  /** Waits out the trimming that a partition does once it has been calm for a while. */
+  async rest(): Promise<void> {
+    await sleep(CALM_AFTER_MS + 2 * IDLE_MS);
+    await untilQuiet(this.pids, SETTLE_MS);
   }
 
   /** Waits for output to make the condition true. Throws if a process dies or the output stops. */

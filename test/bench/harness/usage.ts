@@ -35,8 +35,8 @@ export function peakMb(pids: number[]): number {
 }
 
 /** Waits out compaction and other deferred work, so that it is charged to the workload that caused it. */
-export async function untilQuiet(pids: number[]): Promise<void> {
-  for (let waited = 0; waited < QUIET_PATIENCE_MS; waited += QUIET_WINDOW_MS) {
+export async function untilQuiet(pids: number[], patienceMs = QUIET_PATIENCE_MS): Promise<void> {
+  for (let waited = 0; waited < patienceMs; waited += QUIET_WINDOW_MS) {
     const before = cpuSeconds(pids);
     await sleep(QUIET_WINDOW_MS);
     if (cpuSeconds(pids) - before < (QUIET_SHARE * QUIET_WINDOW_MS) / 1000) return;

@@ -1,13 +1,9 @@
-import { setTimeout as sleep } from 'node:timers/promises';
-import { CALM_AFTER_MS } from '../../../runtime/processor/partition';
-import { IDLE_MS } from '../../../runtime/processor/session';
 import { DAY_MS } from '../../../schemas/values';
 import { amount, median, repeat } from '../harness/figures';
 import type { Load } from '../harness/input';
 import { restart } from '../harness/restart';
 import { Rig, STOCK_SERVICES } from '../harness/rig';
 import { note, type Suite, scaled } from '../harness/suite';
-import { untilQuiet } from '../harness/usage';
 import { millionPositions, processOf } from './million';
 
 /** Longer than an event's id or a closed order is remembered. */
@@ -52,8 +48,7 @@ export const ageing: Suite = {
     const skus = scaled(1_000_000, options);
     const rig = await Rig.stockline(options, { skus }, []);
     const timed = async () => {
-      await sleep(CALM_AFTER_MS + 2 * IDLE_MS);
-      await untilQuiet(rig.pids);
+      await rig.rest();
       return median(await repeat(options.runs, () => restart(rig, rig.running, 'empty')));
     };
     setClock(rig, WINDOWS);

@@ -27,7 +27,9 @@ export const tenMillion: Suite = {
     const rig = await Rig.stockline(options, { skus: 10 * step }, apart([...STOCK_SERVICES, 'changelog']));
     const { input } = rig;
     const microsEach = async (skus: number) => {
+      await rig.rest();
       const seconds = await repeat(LOADS, () => rig.settle(input.increments(step, input.evenly(skus))));
+      note(`increments among ${amount(skus)}`, { ...seconds });
       return (sum(seconds) * 1e6) / (LOADS * step);
     };
     const countStep = async (index: number) => {
