@@ -18,6 +18,8 @@ const FRAMING_BYTES = 48;
 /** One partition's journal, and the store that mirrors it. */
 export class Journal {
   private lap: Lap | null = null;
+  /** A lap's own commits add to the journal, and must not be reason enough for the next. */
+  private changedSinceLap = true;
 
   private constructor(
     readonly id: string,
@@ -59,6 +61,8 @@ export class Journal {
   /** Copies more old rows than the batch changed, so that a lap always catches up. */
   write(records: Records, changes: readonly JournalRecord[], rowsChanged: number, now: number): void {
     this.store.now = now;
+    // Every commit changes the row that holds its progress.
+    this.changedSinceLap ||= rowsChanged > 1;
     const old = this.lap?.slice(Math.max(MIN_LAP_ROWS, 2 * rowsChanged)) ?? [];
     this.store.check();
     const all = [...old, ...changes];
@@ -77,7 +81,9 @@ export class Journal {
   }
 
   startLapIfWorthwhile({ calm }: { calm: boolean }): void {
-    this.lap ??= Lap.whenWorthwhile(this.store, this.start.offset, this.minTrimBytes, calm);
+    if (this.lap || !this.changedSinceLap) return;
+    this.lap = Lap.whenWorthwhile(this.store, this.start.offset, this.minTrimBytes, calm);
+    this.changedSinceLap = this.lap === null;
   }
 }
 

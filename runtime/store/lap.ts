@@ -13,27 +13,32 @@ const CALM_HASTE = 4;
  * So a restore takes time in proportion to the state, and not to its age. Expired rows are dropped on the way.
  */
 export class Lap {
-  /** Everything before this offset is in SQLite, or has been replaced by a later entry. */
-  readonly from: number;
-  private readonly savedBytes: number;
+  /** Everything before this offset is in SQLite, or has been replaced by a later entry. Final once it is done. */
+  from = 0;
+  private savedBytes: number | null = null;
   private readonly remaining: StoredTable<unknown>[];
   private nextKey = '';
   private liveBytes = 0;
 
-  private constructor(private readonly store: Store) {
-    this.from = store.file.checkpoint;
-    this.savedBytes = store.file.savedBytes;
+  private constructor(
+    private readonly store: Store,
+    /** Rows from before this offset are saved first, so that their part of the journal can go too. */
+    private readonly saveUpTo: number,
+  ) {
     this.remaining = [...store.tables.values()];
   }
 
   /**
    * Under load a lap waits until there is twice as much to trim as to copy, so that copying adds at most half to the
-   * writes. With time to spare it comes sooner, and keeps restores short.
+   * writes. With time to spare it comes sooner and trims more, which keeps restores short.
    */
   static whenWorthwhile(store: Store, journalStart: number, minBytes: number, calm = false): Lap | null {
     const { checkpoint, savedBytes, liveBytes } = store.file;
-    const worthwhile = Math.max(minBytes, 2 * liveBytes) / (calm ? CALM_HASTE : 1);
-    return checkpoint > journalStart && savedBytes >= worthwhile ? new Lap(store) : null;
+    const worthwhile = Math.max(minBytes, 2 * liveBytes);
+    if (!calm) return checkpoint > journalStart && savedBytes >= worthwhile ? new Lap(store, -1) : null;
+    let bytes = savedBytes;
+    for (const { memtable } of store.tables.values()) bytes += memtable.unsavedBytes;
+    return bytes >= worthwhile / CALM_HASTE ? new Lap(store, store.applied) : null;
   }
 
   get done(): boolean {
@@ -42,6 +47,12 @@ export class Lap {
 
   /** The next rows. They must go in front of the batch's own entries, which are newer. */
   slice(rowCount: number): JournalRecord[] {
+    if (this.savedBytes === null) {
+      const behind = this.remaining.find(({ memtable }) => memtable.unsavedSince <= this.saveUpTo);
+      behind?.saveOneChunk();
+      if (behind) return [];
+      ({ checkpoint: this.from, savedBytes: this.savedBytes } = this.store.file);
+    }
     const writer = new JournalWriter();
     const stored = this.remaining[0];
     if (!stored) return [];
@@ -76,7 +87,7 @@ export class Lap {
   finish(): void {
     this.store.save(() => {
       this.store.file.liveBytes = this.liveBytes;
-      return -this.savedBytes;
+      return -(this.savedBytes ?? 0);
     });
   }
 }

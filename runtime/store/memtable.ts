@@ -37,6 +37,7 @@ export class Memtable {
   private readonly input = new ByteReader(Buffer.alloc(0));
   /** Set by `find`. */
   bodyLength = 0;
+  unsavedBytes = 0;
 
   constructor(private readonly source: ChunkSource) {}
 
@@ -44,6 +45,10 @@ export class Memtable {
   get unsavedSince(): number {
     const chunk = this.chunks[this.firstUnsaved];
     return chunk && chunk.saved < chunk.used ? chunk.unsavedSince : Infinity;
+  }
+
+  get savedChunks(): number {
+    return this.firstUnsaved;
   }
 
   /** Whether the oldest chunks hold nothing that SQLite lacks. */
@@ -59,6 +64,7 @@ export class Memtable {
     const { bytes } = chunk;
     const input = new ByteReader(bytes, chunk.used);
     chunk.used += record.copy(bytes, chunk.used, start, end);
+    this.unsavedBytes += end - start;
     let earliest = Infinity;
     while (input.at < chunk.used) {
       const entry = input.at;
@@ -122,6 +128,7 @@ export class Memtable {
       chunk.saved = chunk.used;
       if (chunk === this.chunks.at(-1)) break;
     }
+    this.unsavedBytes -= covered;
     return covered;
   }
 

@@ -64,7 +64,7 @@ class Rig {
       this.start = this.lap.from;
       this.lap = null;
     }
-    this.lap ??= Lap.whenWorthwhile(this.store, this.start, 1);
+    this.lap ??= Lap.whenWorthwhile(this.store, this.start, 1, this.journal.length % 3 === 0);
     this.store.check();
   }
 

@@ -42,7 +42,7 @@ export class Store {
   /** Rows that have expired by this time are dropped when they are saved or copied. No later batch is earlier. */
   now = 0;
   /** The offset of the last journal record that was applied. */
-  private applied: number;
+  applied: number;
   private readonly writeState: Statement<[number, FileState]>;
   private failure: unknown = null;
 

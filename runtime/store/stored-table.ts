@@ -67,6 +67,10 @@ export class StoredTable<T> implements ChunkHolder {
     return this.saved.dueBy(by, limit);
   }
 
+  saveOneChunk(): void {
+    this.save(this.memtable.savedChunks + 1);
+  }
+
   evict(chunkCount: number): void {
     if (!this.memtable.isSaved(chunkCount)) {
       // When rows seldom change again in memory, holding them saves nothing, and a larger run lets more of them share

@@ -12,7 +12,7 @@ async function journalBytes({ connection }) {
 }
 
 test('a journal that was not worth trimming under load is trimmed in the calm after it', async () => {
-  const limits = { cacheBytes: 0, minTrimBytes: 2 ** 20, batchWork: 100 };
+  const limits = { minTrimBytes: 2 ** 20, batchWork: 100 };
   const shop = await Sandbox.start({ settings: BASE_SETTINGS, now: Date.parse(at('23:00')), partitions: 1, limits });
   try {
     for (const hour of [10, 11, 12, 13, 14, 15]) {
