@@ -64,5 +64,5 @@ function latencyOn(partitions: number, peerCommitMs: number[], withOrders: boole
   };
 }
 
-/** With many partitions, the peer can spend all of a short interval on committing, so a longer one is tried too. */
-export const latencies = [latencyOn(12, [10], true), latencyOn(48, [10, 50], false)];
+/** The peer can spend all of a short interval on committing, so longer ones are tried too. */
+export const latencies = [latencyOn(12, [5, 10, 25], true), latencyOn(48, [10, 50], false)];
