@@ -3,7 +3,7 @@ set -euo pipefail
 here=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
 state=$(dirname "$(dirname "$here")")/.local
 cache=${STOCKLINE_CACHE_DIR:-${XDG_CACHE_HOME:-$HOME/.cache}/stockline}
-PATH=$PATH:$cache/tools/bin
+PATH=$PATH:$cache/bin:$cache/conda/bin
 
 fail() {
   echo "$*" >&2
