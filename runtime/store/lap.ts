@@ -6,7 +6,9 @@ import type { Store } from './store';
 import type { StoredTable } from './stored-table';
 
 const SLICE_BYTES = 2 ** 20;
-const CALM_HASTE = 4;
+/** How much the journal must have grown, as a multiple of the rows that the last lap copied. */
+const GROWTH_UNDER_LOAD = 4;
+const GROWTH_WHEN_CALM = 0.5;
 
 /**
  * One pass that appends every saved row to the journal again, after which the journal before `from` can be deleted.
@@ -28,17 +30,16 @@ export class Lap {
     this.remaining = [...store.tables.values()];
   }
 
-  /**
-   * Under load a lap waits until there is twice as much to trim as to copy, so that copying adds at most half to the
-   * writes. With time to spare it comes sooner and trims more, which keeps restores short.
-   */
+  /** Under load laps are rare, so that they add little to the writes. With time to spare they keep restores short. */
   static whenWorthwhile(store: Store, journalStart: number, minBytes: number, calm = false): Lap | null {
     const { checkpoint, savedBytes, liveBytes } = store.file;
-    const worthwhile = Math.max(minBytes, 2 * liveBytes);
+    const worthwhile = calm
+      ? Math.max(minBytes / 4, GROWTH_WHEN_CALM * liveBytes)
+      : Math.max(minBytes, GROWTH_UNDER_LOAD * liveBytes);
     if (!calm) return checkpoint > journalStart && savedBytes >= worthwhile ? new Lap(store, -1) : null;
     let bytes = savedBytes;
     for (const { memtable } of store.tables.values()) bytes += memtable.unsavedBytes;
-    return bytes >= worthwhile / CALM_HASTE ? new Lap(store, store.applied) : null;
+    return bytes >= worthwhile ? new Lap(store, store.applied) : null;
   }
 
   get done(): boolean {

@@ -15,7 +15,7 @@ export const profile: Suite = {
     const skus = scaled(1_000_000, options);
     const rig = await Rig.stockline(options, { skus }, []);
     const profiler = new Profiler(rig);
-    await rig.start(replicasOf(STOCK_SERVICES, options));
+    await rig.start(replicasOf([...STOCK_SERVICES, 'orders'], options));
     await rig.warmUp();
     const figures: Figure[] = [];
     const parties = { Stockline: rig.pids, 'The broker': [localBroker().pid] };
@@ -37,6 +37,9 @@ export const profile: Suite = {
       const load = make(rig.input, skus);
       await measure(label, load.events, () => rig.time(load));
     }
+    const orders = rig.input.orders(Math.ceil(skus / 2), rig.input.evenly(skus));
+    await measure('Orders', orders.events, () => rig.time(orders));
+    await rig.rest();
     const ms = scaled(TRICKLE_SECONDS * 1000, options, 1000);
     await probeFor(rig, ms);
     await measure('1,000 a second', ms, () => probeFor(rig, ms));

@@ -29,6 +29,7 @@ async function measure(name: string, rig: Rig<Side>) {
   const cpuBefore = cpuSeconds(rig.pids);
   const rates = {};
   for (const [key, { make }] of Object.entries(WORKLOADS)) rates[key] = await rig.rate(make(input, skus));
+  await rig.rest();
   const cpu = cpuSeconds(rig.pids) - cpuBefore;
   const count = input.nightlyCount(skus);
   const duringCount = p99Ms(await probe(rig, () => rig.deliver(count)));
