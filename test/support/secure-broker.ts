@@ -6,12 +6,16 @@ import { type Cluster, startCluster } from './brokers';
 
 export type SecureBroker = Cluster & Readonly<{ caFile: string }>;
 
+/** kafkajs renews a login 10 s before it ends, and Kafka allows one renewal a second. */
+export const LOGIN_LIFETIME_MS = 12_000;
+
 const MECHANISMS = ['SCRAM-SHA-256', 'SCRAM-SHA-512'];
 const SECURITY = 'org.apache.kafka.common.security';
 
 /**
  * Starts one broker whose `bootstrap` address takes SASL over TLS. Each user may log in with PLAIN or either SCRAM,
  * and may do nothing until an ACL allows it. ACLs are granted through `direct`, where anything is allowed.
+ * A SCRAM-SHA-256 login expires.
  */
 export async function startSecureBroker(passwords: Readonly<Record<string, string>>): Promise<SecureBroker> {
   const directory = mkdtempSync(join(tmpdir(), 'stockline-tls-'));
@@ -33,6 +37,7 @@ export async function startSecureBroker(passwords: Readonly<Record<string, strin
       'listener.name.client.plain.sasl.jaas.config': `${SECURITY}.plain.PlainLoginModule required ${plainUsers};`,
       'listener.name.client.scram-sha-256.sasl.jaas.config': `${SECURITY}.scram.ScramLoginModule required;`,
       'listener.name.client.scram-sha-512.sasl.jaas.config': `${SECURITY}.scram.ScramLoginModule required;`,
+      'listener.name.client.scram-sha-256.connections.max.reauth.ms': String(LOGIN_LIFETIME_MS),
       'authorizer.class.name': 'org.apache.kafka.metadata.authorizer.StandardAuthorizer',
       'super.users': 'User:ANONYMOUS',
     },

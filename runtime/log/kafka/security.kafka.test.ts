@@ -1,11 +1,14 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { inspect } from 'node:util';
 import pino from 'pino';
 import { eventually } from '../../../test/support/eventually';
 import { createTopic, grant, kafkaLog } from '../../../test/support/kafka-log';
 import { storedTexts, textRecords } from '../../../test/support/log-contract';
-import { type SecureBroker, startSecureBroker } from '../../../test/support/secure-broker';
+import { LOGIN_LIFETIME_MS, type SecureBroker, startSecureBroker } from '../../../test/support/secure-broker';
 import type { Log } from '../log';
 import { kafkaOptionsFrom, openKafkaLog } from '.';
+import { BrokerConnection } from './connection';
+import { metadataRequest } from './requests';
 
 const PASSWORD = 'correct-horse-battery';
 const logs = [];
@@ -13,8 +16,8 @@ const logged = [];
 let broker: SecureBroker;
 let owner: Log;
 
-function open(env = {}) {
-  const access = kafkaOptionsFrom({
+function accessWith(env) {
+  return kafkaOptionsFrom({
     KAFKA_BOOTSTRAP_SERVERS: broker.bootstrap,
     KAFKA_SECURITY_PROTOCOL: 'SASL_SSL',
     KAFKA_SSL_CA_LOCATION: broker.caFile,
@@ -22,8 +25,11 @@ function open(env = {}) {
     KAFKA_SASL_PASSWORD: PASSWORD,
     ...env,
   });
+}
+
+function open(env = {}) {
   const logger = pino({ level: 'trace' }, { write: (line) => logged.push(line) });
-  return logs[logs.push(openKafkaLog({ ...access, prefix: '', logger })) - 1];
+  return logs[logs.push(openKafkaLog({ ...accessWith(env), prefix: '', logger })) - 1];
 }
 
 beforeAll(async () => {
@@ -66,6 +72,20 @@ test.each(['PLAIN', 'SCRAM-SHA-256', 'SCRAM-SHA-512'])(
     await membership.leave();
   },
 );
+
+test('a login that the broker lets expire is renewed on the same connection', async () => {
+  const access = accessWith({ KAFKA_SASL_MECHANISM: 'SCRAM-SHA-256' });
+  const connection = new BrokerConnection(access.brokers[0], access);
+  await connection.open();
+  try {
+    for (let waited = 0; waited <= LOGIN_LIFETIME_MS + 1000; waited += await sleep(500, 500)) {
+      const { topics } = await connection.run((to) => to.send(metadataRequest(['input'])), 10_000);
+      expect(topics).toMatchObject([{ name: 'input', error: 0 }]);
+    }
+  } finally {
+    connection.close(new Error('done'));
+  }
+});
 
 const NO_LOGIN = { KAFKA_SASL_USERNAME: '', KAFKA_SASL_PASSWORD: '' };
 test.each([
