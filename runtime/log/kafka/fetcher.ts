@@ -17,8 +17,8 @@ const SHORT_POLL_MS = 10;
  * causes, carries more. A hop polls just after the one before it has written, so an event waits for one beat, and not for
  * one at each hop. Clocks that disagree lose only that.
  */
-const BEAT_MS = 10;
-const HOP_MS = 3;
+const BEAT_MS = 15;
+const HOP_MS = 4;
 const TRICKLE_BYTES = 32 * 1024;
 const MAX_FETCH_BYTES = 4 * 1024 * 1024;
 
