@@ -65,4 +65,4 @@ function latencyOn(partitions: number, peerCommitMs: number[], withOrders: boole
 }
 
 /** The peer can spend all of a short interval on committing, so longer ones are tried too. */
-export const latencies = [latencyOn(12, [5, 10, 25], true), latencyOn(48, [10, 50], false)];
+export const latencies = [latencyOn(12, [1, 5, 10, 25], true), latencyOn(48, [1, 10, 50], false)];
