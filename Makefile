@@ -35,10 +35,16 @@ tools: ## Install the programs that the tests use, where they are missing
 	@infra/local/need javac mvn kcat openssl chromium promtool kustomize >/dev/null
 	@infra/local/strimzi/topic-crd >/dev/null
 
+# jest leaves one core free, which only the suites on Kafka need, for their brokers.
 test: tools build up ## Lint, check the types and run every jest suite, those on Kafka included
 	npm run --silent lint
 	npm run --silent types
+ifdef ARGS
 	npx jest $(ARGS)
+else
+	npx jest --selectProjects unit --maxWorkers 100%
+	npx jest --selectProjects kafka
+endif
 
 bench: build up ## Measure Stockline against Kafka Streams
 	$(RUN) test/bench/main.ts $(ARGS)
