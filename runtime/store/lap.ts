@@ -9,6 +9,7 @@ const SLICE_BYTES = 2 ** 20;
 /** How much the journal must have grown, as a multiple of the rows that the last lap copied. */
 const GROWTH_UNDER_LOAD = 4;
 const GROWTH_WHEN_CALM = 0.5;
+const CALM_SHARE_OF_MINIMUM = 0.25;
 
 /**
  * One pass that appends every saved row to the journal again, after which the journal before `from` can be deleted.
@@ -33,10 +34,11 @@ export class Lap {
   /** Under load laps are rare, so that they add little to the writes. With time to spare they keep restores short. */
   static whenWorthwhile(store: Store, journalStart: number, minBytes: number, calm = false): Lap | null {
     const { checkpoint, savedBytes, liveBytes } = store.file;
-    const worthwhile = calm
-      ? Math.max(minBytes / 4, GROWTH_WHEN_CALM * liveBytes)
-      : Math.max(minBytes, GROWTH_UNDER_LOAD * liveBytes);
-    if (!calm) return checkpoint > journalStart && savedBytes >= worthwhile ? new Lap(store, -1) : null;
+    if (!calm) {
+      const worthwhile = Math.max(minBytes, GROWTH_UNDER_LOAD * liveBytes);
+      return checkpoint > journalStart && savedBytes >= worthwhile ? new Lap(store, -1) : null;
+    }
+    const worthwhile = Math.max(CALM_SHARE_OF_MINIMUM * minBytes, GROWTH_WHEN_CALM * liveBytes);
     let bytes = savedBytes;
     for (const { memtable } of store.tables.values()) bytes += memtable.unsavedBytes;
     return bytes >= worthwhile ? new Lap(store, store.applied) : null;
