@@ -4,7 +4,7 @@ import { Rig, replicasOf, STOCK_SERVICES } from '../harness/rig';
 import { skuName } from '../harness/shelf';
 import { note, type Options, type Suite, scaled } from '../harness/suite';
 
-/** A round moves by a third with the saves and laps that fall in it. An even number lets each side go first as often. */
+/** Rounds are noisy, so there are many. An even number lets each side go first as often. */
 const ROUNDS = 40;
 /** One burst of a thousand orders is over in three commits, which is too few to time. */
 const BURSTS = 30;
