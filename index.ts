@@ -1,5 +1,5 @@
-export type { Connector } from './connector-kit/connector';
-export { connectorMetrics } from './connector-kit/metrics';
+export type { Connector } from './connectors/kit/connector';
+export { connectorMetrics } from './connectors/kit/metrics';
 export type {
   Call,
   ConnectorOptions,
@@ -8,6 +8,6 @@ export type {
   OrderOutcome,
   PushResult,
   RefusedRow,
-} from './connector-kit/options';
-export { type Surroundings, startConnector } from './connector-kit/start';
-export { checkResponse, Refused, Throttled } from './connector-kit/verdict';
+} from './connectors/kit/options';
+export { type Surroundings, startConnector } from './connectors/kit/start';
+export { checkResponse, Refused, Throttled } from './connectors/kit/verdict';

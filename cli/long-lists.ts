@@ -1,6 +1,6 @@
 import { stringify } from 'csv-stringify/sync';
+import { guardText } from '../stock-files/spreadsheet-text';
 import { type Cell, formatTable, print, safeLines, safeText } from './output';
-import { guardText } from './spreadsheet-text';
 
 /** How the items of a long list become rows. */
 export type Layout<T> = Readonly<{ headings: readonly string[]; rows(item: T): Cell[][] }>;

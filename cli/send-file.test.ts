@@ -2,7 +2,7 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Readable } from 'node:stream';
-import { apply } from '../client/apply';
+import { apply } from '../client/admin/apply';
 import { entriesOf, memoryConnection } from '../test/support/memory-connection';
 import { sendFile } from './send-file';
 

@@ -1,7 +1,7 @@
 import { createReadStream } from 'node:fs';
 import { stat } from 'node:fs/promises';
-import { readJsonLines } from '../client/json-lines';
-import { type Outgoing, prepareEvent, sendPrepared } from '../client/send';
+import { readJsonLines } from '../client/topics/json-lines';
+import { type Outgoing, prepareEvent, sendPrepared } from '../client/topics/send';
 import { badRecord, hasCode, messageOf, StocklineError } from '../runtime/errors';
 import type { Connection } from '../runtime/service';
 

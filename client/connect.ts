@@ -1,10 +1,10 @@
 import { join } from 'node:path';
 import { type Logger, pino } from 'pino';
-import { systemClock } from '../runtime/clock';
+import type { Variables } from '../runtime/hosting/variables';
 import { httpQueryClient } from '../runtime/http/query-client';
 import type { Log } from '../runtime/log/log';
 import type { Connection } from '../runtime/service';
-import type { Variables } from '../runtime/variables';
+import { systemClock } from '../runtime/time/clock';
 import { openWire } from '../runtime/wire';
 import { type Machine, readEnvironment } from './environment';
 

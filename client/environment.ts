@@ -1,5 +1,5 @@
 import { misconfigured } from '../runtime/errors';
-import type { Variables } from '../runtime/variables';
+import type { Variables } from '../runtime/hosting/variables';
 
 /** What differs between machines. The `KAFKA_*` variables are read where the brokers are reached. */
 export type Machine = Readonly<{

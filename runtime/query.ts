@@ -1,6 +1,6 @@
 import type { LogAccess } from './log/log';
 import { partitionFor } from './log/partitioner';
-import { requirePublished } from './published-settings';
+import { requirePublished } from './settings/published-settings';
 import { journalTopic } from './topic';
 
 /** A question that one partition of a service answers. Its arguments and result travel as JSON. */

@@ -1,14 +1,14 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { Logger } from 'pino';
 import type { Gauge, Metric } from 'prom-client';
-import type { Clock } from './clock';
+import type { Destination, Relocation } from './backup/relocation';
+import type { Variables } from './hosting/variables';
 import type { Log } from './log/log';
 import type { LogRecord } from './log/record-batch';
 import type { Answer, QueryClient } from './query';
-import type { Destination, Relocation } from './relocation';
 import type { Rows, Table } from './table';
+import type { Clock } from './time/clock';
 import type { PackedTopic, Topic, TopicBase } from './topic';
-import type { Variables } from './variables';
 import type { Wire } from './wire/wire';
 
 /** What a service is made of. `S` is the type of the settings, about which the runtime knows nothing. */

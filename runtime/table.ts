@@ -1,5 +1,5 @@
-import { type Packing, packing } from './packing';
-import type { Shape } from './shape';
+import { type Packing, packing } from './codec/codec';
+import type { Shape } from './codec/shape';
 
 /** A kind of row that a processor keeps. The name is stored with the rows, and is lower-case letters and `_`. */
 export type Table<T> = Readonly<{

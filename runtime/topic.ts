@@ -1,6 +1,6 @@
+import { type Packing, packing } from './codec/codec';
+import type { Shape } from './codec/shape';
 import { StocklineError } from './errors';
-import { type Packing, packing } from './packing';
-import type { Shape } from './shape';
 
 export type Config = Readonly<Record<string, string>>;
 

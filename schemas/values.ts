@@ -1,4 +1,4 @@
-import { decimal, described, identifier, integerIn, optional, record, type Shape } from '../runtime/shape';
+import { decimal, described, identifier, integerIn, optional, record, type Shape } from '../runtime/codec/shape';
 
 /** Far above any real stock, and low enough that thousands of them still add up exactly. */
 export const MAX_UNITS = 1e12;

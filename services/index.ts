@@ -1,4 +1,4 @@
-import type { Service } from '../schemas/service';
+import type { Service } from '../domain/service';
 
 /** Every service by name. Each loads on demand, so that a process pays only for the ones that it runs. */
 export const SERVICES: Readonly<Record<string, () => Promise<Service>>> = {

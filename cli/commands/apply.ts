@@ -14,8 +14,8 @@ export function declare(program: Command): void {
 }
 
 async function run({ config, dryRun = false, json }: Options): Promise<void> {
-  const { readSettingsFile } = await import('../../client/settings.js');
-  const { apply } = await import('../../client/apply.js');
+  const { readSettingsFile } = await import('../../client/admin/settings.js');
+  const { apply } = await import('../../client/admin/apply.js');
   const changes = await connected(async (connection) => {
     const { configFile, partitions } = connection.machine;
     return apply(connection, await readSettingsFile(config ?? configFile), { partitions, dryRun });

@@ -1,5 +1,5 @@
 import { type Command, Option } from 'commander';
-import { LOT_STATUSES } from '../../schemas/settlement';
+import { LOT_STATUSES } from '../../schemas/topics/settlement';
 import { command } from '../command';
 import { signed, timeOption } from '../options';
 

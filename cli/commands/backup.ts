@@ -26,8 +26,8 @@ async function runBackup(
   file: string,
   { timeout, json }: Readonly<{ timeout: number; json?: boolean }>,
 ): Promise<void> {
-  const { backup } = await import('../../client/backup/backup.js');
-  const { loadServices, SERVICE_NAMES } = await import('../hosting.js');
+  const { backup } = await import('../../client/admin/backup/backup.js');
+  const { loadServices, SERVICE_NAMES } = await import('../../services/hosting.js');
   const services = await loadServices(SERVICE_NAMES);
   const done = await connected((connection) => backup(connection, services, file, timeoutMs(timeout)));
   if (json) return printJson(done);
@@ -36,8 +36,8 @@ async function runBackup(
 }
 
 async function runRestore(file: string, { json }: JsonFlag): Promise<void> {
-  const { restore } = await import('../../client/backup/restore.js');
-  const { loadServices, SERVICE_NAMES } = await import('../hosting.js');
+  const { restore } = await import('../../client/admin/backup/restore.js');
+  const { loadServices, SERVICE_NAMES } = await import('../../services/hosting.js');
   const services = await loadServices(SERVICE_NAMES);
   const done = await connected((connection) => restore(connection, services, file, connection.machine.partitions));
   if (json) return printJson(done);

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { Selection } from '../../client/dead-letters';
+import type { Selection } from '../../client/dead-letters/dead-letters';
 import { StocklineError } from '../../runtime/errors';
 import { command, connected } from '../command';
 import { countOption } from '../options';
@@ -32,7 +32,7 @@ function selectionOf(ids: readonly number[], { topic }: Options): Selection {
 }
 
 async function list({ topic, last, json }: Options & Readonly<{ last: number }>): Promise<void> {
-  const client = await import('../../client/dead-letters.js');
+  const client = await import('../../client/dead-letters/dead-letters.js');
   const found = await connected((connection) => client.listDeadLetters(connection, { topic, limit: last }));
   if (json) await printJson(found.letters);
   else if (found.total === 0) await print('There are no dead letters.');
@@ -46,7 +46,7 @@ async function list({ topic, last, json }: Options & Readonly<{ last: number }>)
 }
 
 async function retry(ids: readonly number[], options: Options): Promise<void> {
-  const client = await import('../../client/dead-letters.js');
+  const client = await import('../../client/dead-letters/dead-letters.js');
   const result = await connected((connection) => client.retryDeadLetters(connection, selectionOf(ids, options)));
   await (options.json ? printJson(result) : print(`Sent ${plural(result.retried, 'letter')} again.`));
   if (result.skipped > 0) warn(`Skipped ${plural(result.skipped, 'letter')}: too large, or not from an inbound topic.`);
@@ -54,7 +54,7 @@ async function retry(ids: readonly number[], options: Options): Promise<void> {
 
 async function discard(ids: readonly number[], options: Options & Readonly<{ all?: boolean }>): Promise<void> {
   if (ids.length === 0 && !options.all) throw new StocklineError('usage', 'name the letters to discard, or add --all');
-  const client = await import('../../client/dead-letters.js');
+  const client = await import('../../client/dead-letters/dead-letters.js');
   const result = await connected((connection) => client.discardDeadLetters(connection, selectionOf(ids, options)));
   await (options.json ? printJson(result) : print(`Discarded ${plural(result.discarded, 'letter')}.`));
 }

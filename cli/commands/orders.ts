@@ -24,7 +24,7 @@ export function declare(program: Command): void {
 }
 
 async function show(name: string, { json }: JsonFlag): Promise<void> {
-  const client = await import('../../client/orders.js');
+  const client = await import('../../client/queries/orders.js');
   const order = await connected((connection) => client.findOrder(connection, name));
   await (json ? printJson(order) : print(describe(order)));
 }
@@ -62,7 +62,7 @@ async function list({
 }: JsonFlag & Readonly<{ stranded?: boolean; limit: number }>): Promise<void> {
   const only = stranded ? 'stranded' : 'open';
   const found: OrderSummary[] = [];
-  const client = await import('../../client/orders.js');
+  const client = await import('../../client/queries/orders.js');
   await connected(async (connection) => {
     let cursor: string | null = null;
     do {
@@ -82,7 +82,7 @@ async function list({
 }
 
 async function release(name: string, options: JsonFlag & Readonly<{ reason: string; by: string }>): Promise<void> {
-  const client = await import('../../client/orders.js');
+  const client = await import('../../client/queries/orders.js');
   const result = await connected(async (connection) => {
     const { channel, orderId } = await client.findOrder(connection, name);
     return client.releaseOrder(connection, { channel, orderId, by: options.by, reason: options.reason });

@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError } from 'commander';
-import type { Signature } from '../../client/operator';
-import type { Repaired } from '../../client/repairs';
+import type { Signature } from '../../client/admin/operator';
+import type { Repaired } from '../../client/admin/repairs';
 import { StocklineError } from '../../runtime/errors';
 import { formatTime } from '../../runtime/wire/time';
 import { command, connected } from '../command';
@@ -45,7 +45,7 @@ function describe({ sku, warehouse, channel, onHandBefore, onHand }: Repaired): 
 }
 
 async function adjust(sku: string, delta: number, options: Options): Promise<void> {
-  const client = await import('../../client/repairs.js');
+  const client = await import('../../client/admin/repairs.js');
   const result = await connected((connection) => client.adjustStock(connection, { ...options, sku, delta }));
   await (options.json ? printJson(result) : print(describe(result)));
 }
@@ -57,7 +57,7 @@ async function count(sku: string, quantity: number, options: Options): Promise<v
     quantity,
     countedAt: options.at === undefined ? undefined : formatTime(options.at),
   };
-  const client = await import('../../client/repairs.js');
+  const client = await import('../../client/admin/repairs.js');
   const result = await connected((connection) => client.countStock(connection, request));
   await (options.json ? printJson(result) : print(describe(result)));
   if (!result.accepted)
@@ -66,7 +66,7 @@ async function count(sku: string, quantity: number, options: Options): Promise<v
 
 async function republish(sku: string | undefined, options: Options): Promise<void> {
   if ((sku === undefined) === !options.all) throw new StocklineError('usage', 'name one SKU, or add --all');
-  const client = await import('../../client/repairs.js');
+  const client = await import('../../client/admin/repairs.js');
   await connected((connection) => client.republish(connection, { ...options, sku }));
   if (options.json) await printJson({ sku: sku ?? null, channel: options.channel ?? null });
   else if (sku === undefined)

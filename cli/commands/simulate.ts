@@ -12,9 +12,9 @@ export function declare(program: Command): void {
 }
 
 async function run(file: string, { config }: Readonly<{ config?: string }>): Promise<void> {
-  const { readJsonLines } = await import('../../client/json-lines.js');
-  const { readSettingsFile } = await import('../../client/settings.js');
-  const { simulate } = await import('../simulate.js');
+  const { readJsonLines } = await import('../../client/topics/json-lines.js');
+  const { readSettingsFile } = await import('../../client/admin/settings.js');
+  const { simulate } = await import('../../sandbox/simulate.js');
   const settings = await readSettingsFile(config ?? (process.env.STOCKLINE_CONFIG || null));
   async function* chunks(): AsyncGenerator<Buffer> {
     yield* file === '-' ? process.stdin : createReadStream(file);

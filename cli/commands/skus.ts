@@ -14,7 +14,7 @@ export function declare(program: Command): void {
 }
 
 async function waiting({ first, json }: Readonly<{ first: number; json?: boolean }>): Promise<void> {
-  const { waitingSkus } = await import('../../client/catalog.js');
+  const { waitingSkus } = await import('../../client/queries/catalog.js');
   const skus = await connected((connection) => waitingSkus(connection, first));
   const rows = skus.map(({ sku, since }) => [sku, since]);
   if (json) await printJson(skus);
@@ -22,7 +22,7 @@ async function waiting({ first, json }: Readonly<{ first: number; json?: boolean
 }
 
 async function show(sku: string): Promise<void> {
-  const { catalogEntry } = await import('../../client/catalog.js');
+  const { catalogEntry } = await import('../../client/queries/catalog.js');
   const entry = await connected((connection) => catalogEntry(connection, sku));
   if (!entry) throw new StocklineError('not_found', `${JSON.stringify(sku)} is not in the catalogue`);
   await printJson(entry);

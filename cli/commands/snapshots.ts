@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { Decision, SnapshotView } from '../../client/snapshots';
+import type { Decision, SnapshotView } from '../../client/queries/snapshots';
 import { command, connected } from '../command';
 import { countOption, type JsonFlag, signed } from '../options';
 import { print, printJson, printTable } from '../output';
@@ -19,7 +19,7 @@ export function declare(program: Command): void {
       .option('--warehouse <name>', 'needed if the id waits in several')
       .option('--channel <name>', 'the same, with * for the shared stock')
       .action(async (snapshotId: string, options: Omit<Decision, 'snapshotId'> & JsonFlag) => {
-        const client = await import('../../client/snapshots.js');
+        const client = await import('../../client/queries/snapshots.js');
         const decided = await connected((connection) => client[decide](connection, { ...options, snapshotId }));
         await (options.json ? printJson(decided) : show([decided]));
       });
@@ -27,7 +27,7 @@ export function declare(program: Command): void {
 }
 
 async function list({ last, json }: JsonFlag & Readonly<{ last: number }>): Promise<void> {
-  const { listSnapshots } = await import('../../client/snapshots.js');
+  const { listSnapshots } = await import('../../client/queries/snapshots.js');
   const snapshots = await connected((connection) => listSnapshots(connection, { limit: last }));
   if (json) await printJson(snapshots);
   else await (snapshots.length > 0 ? show(snapshots) : print('There are no snapshots.'));

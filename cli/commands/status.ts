@@ -14,8 +14,8 @@ export function declare(program: Command): void {
 }
 
 async function run({ wait, timeout, json }: Options): Promise<void> {
-  const { readStatus, waitUntilSettled } = await import('../../client/status.js');
-  const { requirePublished } = await import('../../runtime/published-settings.js');
+  const { readStatus, waitUntilSettled } = await import('../../client/admin/status.js');
+  const { requirePublished } = await import('../../runtime/settings/published-settings.js');
   const services = await connected(async (connection) => {
     await requirePublished(connection);
     if (wait) await waitUntilSettled(connection, timeoutMs(timeout));

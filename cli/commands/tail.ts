@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { Entry } from '../../client/read-topic';
+import type { Entry } from '../../client/topics/read-topic';
 import { command, connected } from '../command';
 import { countOption } from '../options';
 import { type Cell, formatTable, print, safeText, warn } from '../output';
@@ -18,7 +18,7 @@ export function declare(program: Command): void {
 }
 
 async function run(topic: string, { last, all, follow, json }: Options): Promise<void> {
-  const { followTopic, readLast, readTopic, spansOf } = await import('../../client/read-topic.js');
+  const { followTopic, readLast, readTopic, spansOf } = await import('../../client/topics/read-topic.js');
   let shown = 0;
   const show = async (entries: readonly Entry[]): Promise<void> => {
     if (entries.length === 0) return;

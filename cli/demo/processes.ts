@@ -2,7 +2,7 @@ import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
-import type { Variables } from '../../runtime/variables';
+import type { Variables } from '../../runtime/hosting/variables';
 import { warn } from '../output';
 
 /** One `stockline run`, whose log is shown only where something is wrong. */

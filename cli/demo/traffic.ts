@@ -1,6 +1,6 @@
-import type { Event } from '../../client/send';
+import type { Event } from '../../client/topics/send';
 import { formatTime } from '../../runtime/wire/time';
-import type { Availability } from '../../schemas/outbound';
+import type { Availability } from '../../schemas/topics/outbound';
 import { DAY_MS } from '../../schemas/values';
 
 export const DEMO_SETTINGS = {

@@ -1,12 +1,12 @@
 import { createHash } from 'node:crypto';
 import { createReadStream, type Stats, statSync } from 'node:fs';
+import { tooFarAhead } from '../../domain/arrival';
 import { hasCode, StocklineError } from '../../runtime/errors';
 import { formatTime } from '../../runtime/wire/time';
-import { tooFarAhead } from '../../schemas/arrival';
-import { badFile } from './rows';
+import { badFile } from '../../stock-files/rows';
+import { type ReadOptions, type StockFile, withStockFile } from '../../stock-files/stock-file';
+import type { Position } from '../../stock-files/tally';
 import { type Destination, type Snapshot, sendSnapshots } from './snapshot-sender';
-import { type ReadOptions, type StockFile, withStockFile } from './stock-file';
-import type { Position } from './tally';
 
 const POSITIONS_PER_PROGRESS = 4096;
 

@@ -1,8 +1,8 @@
+import { publishedSettings } from '../../client/admin/settings';
 import { withConnection } from '../../client/connect';
-import { publishedSettings } from '../../client/settings';
 import { formatTime } from '../../runtime/wire/time';
+import type { ColumnFlags } from '../../stock-files/columns';
 import { print, printJson, safeText, warn } from '../output';
-import type { ColumnFlags } from './columns';
 import { type Imported, type ImportOptions, importFile } from './import-file';
 import { ProgressBar } from './progress-bar';
 import { SkippedReport } from './skipped-report';

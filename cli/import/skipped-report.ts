@@ -1,7 +1,7 @@
 import { closeSync, openSync, statSync, writeFileSync } from 'node:fs';
 import { stringify } from 'csv-stringify/sync';
 import { StocklineError } from '../../runtime/errors';
-import type { Note } from './notes';
+import type { Note } from '../../stock-files/notes';
 
 const ROWS_PER_WRITE = 1000;
 

@@ -1,8 +1,8 @@
-import { sendValues } from '../../client/send';
+import { sendValues } from '../../client/topics/send';
+import type { Place } from '../../domain/levels';
 import type { Connection } from '../../runtime/service';
-import { type Count, snapshotEnds, stockSnapshots } from '../../schemas/inbound';
-import type { Place } from '../../schemas/levels';
-import type { Position } from './tally';
+import { type Count, snapshotEnds, stockSnapshots } from '../../schemas/topics/inbound';
+import type { Position } from '../../stock-files/tally';
 
 export type Destination = Pick<Connection, 'log' | 'wire'>;
 export type Snapshot = Place & { readonly snapshotId: string; rows: number };

@@ -1,9 +1,9 @@
 import { formatTime } from '../../runtime/wire/time';
+import type { Columns } from '../../stock-files/columns';
+import type { Notes } from '../../stock-files/notes';
+import { quoted } from '../../stock-files/rows';
 import { plural } from '../output';
-import type { Columns } from './columns';
 import type { Imported, ImportOptions } from './import-file';
-import type { Notes } from './notes';
-import { quoted } from './rows';
 
 const MAX_LISTED_PLACES = 12;
 

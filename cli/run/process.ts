@@ -1,17 +1,17 @@
 import { availableParallelism, hostname } from 'node:os';
 import { setFlagsFromString } from 'node:v8';
-import { apply } from '../../client/apply';
+import { apply } from '../../client/admin/apply';
+import { readSettingsFile } from '../../client/admin/settings';
 import { connect, type OpenConnection } from '../../client/connect';
 import { countFrom, type Machine } from '../../client/environment';
-import { readSettingsFile } from '../../client/settings';
 import { StocklineError } from '../../runtime/errors';
+import type { Variables } from '../../runtime/hosting/variables';
 import { isLoopback } from '../../runtime/http/access';
 import type { Served } from '../../runtime/http/served';
 import { HttpServer } from '../../runtime/http/server';
-import { readPublished } from '../../runtime/published-settings';
-import { DEFAULT_LIMITS } from '../../runtime/stage';
-import type { Variables } from '../../runtime/variables';
-import { checkServiceNames, SERVICE_NAMES } from '../hosting';
+import { readPublished } from '../../runtime/settings/published-settings';
+import { DEFAULT_LIMITS } from '../../runtime/stages/stage';
+import { checkServiceNames, SERVICE_NAMES } from '../../services/hosting';
 import { quitSecondThread, SECOND_THREAD_SERVICES, startSecondThread } from './second-thread';
 import { openLogger, type ServingOptions, startOnceAvailable, startServing } from './serving';
 

@@ -2,11 +2,11 @@ import { isMainThread } from 'node:worker_threads';
 import { destination, type Logger, pino } from 'pino';
 import { collectDefaultMetrics } from 'prom-client';
 import type { OpenConnection } from '../../client/connect';
-import { onceAvailable } from '../../runtime/backoff';
 import { StocklineError } from '../../runtime/errors';
+import type { Variables } from '../../runtime/hosting/variables';
 import { type Served, served } from '../../runtime/http/served';
-import type { Variables } from '../../runtime/variables';
-import { loadServices, startHost } from '../hosting';
+import { onceAvailable } from '../../runtime/time/backoff';
+import { loadServices, startHost } from '../../services/hosting';
 
 export type ServingOptions = Readonly<{
   services: readonly string[];

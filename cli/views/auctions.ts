@@ -1,8 +1,8 @@
-import { type LotDetail, type LotFilter, listLots, lotDetail } from '../../client/auctions';
 import { withConnection } from '../../client/connect';
-import { listSettlements, type Period, SETTLEMENT_COLUMNS } from '../../client/settlements';
+import { type LotDetail, type LotFilter, listLots, lotDetail } from '../../client/queries/auctions';
+import { listSettlements, type Period, SETTLEMENT_COLUMNS } from '../../client/queries/settlements';
+import { formatMoney } from '../../domain/money';
 import { StocklineError } from '../../runtime/errors';
-import { formatMoney } from '../../schemas/money';
 import type { AuditView, LotView } from '../../schemas/queries/auctions';
 import { type Layout, printCsv, printJsonList, printTables } from '../long-lists';
 import type { JsonFlag } from '../options';

@@ -1,7 +1,7 @@
-import { bidderDetail, liftStrike } from '../../client/auctions';
+import type { Signature } from '../../client/admin/operator';
 import { withConnection } from '../../client/connect';
-import type { Signature } from '../../client/operator';
-import { formatMoney } from '../../schemas/money';
+import { bidderDetail, liftStrike } from '../../client/queries/auctions';
+import { formatMoney } from '../../domain/money';
 import type { BidderView } from '../../schemas/queries/auctions';
 import type { JsonFlag } from '../options';
 import { plural, print, printJson, safeText } from '../output';

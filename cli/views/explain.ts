@@ -1,5 +1,5 @@
 import { withConnection } from '../../client/connect';
-import { type CountedPosition, type Explained, type ExplainedChannel, explain } from '../../client/explain';
+import { type CountedPosition, type Explained, type ExplainedChannel, explain } from '../../client/queries/explain';
 import type { BufferSteps } from '../../schemas/queries/ledger';
 import type { JsonFlag } from '../options';
 import { type Cell, formatTable, print, printJson, safeText } from '../output';

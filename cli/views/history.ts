@@ -1,7 +1,7 @@
-import type { Reader } from '../../client/changelog';
 import { withConnection } from '../../client/connect';
-import { type Entry, historyOf } from '../../client/history';
-import { stockOf } from '../../client/stock';
+import type { Reader } from '../../client/queries/changelog';
+import { type Entry, historyOf } from '../../client/queries/history';
+import { stockOf } from '../../client/queries/stock';
 import { type Layout, printCsv, printJsonList, printTables } from '../long-lists';
 import { warn } from '../output';
 

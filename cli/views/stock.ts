@@ -1,8 +1,8 @@
+import { publishedSettings } from '../../client/admin/settings';
 import { withConnection } from '../../client/connect';
-import { publishedSettings } from '../../client/settings';
-import { allStock, allStockThen, type Stock, type StockThen, stockOf, stockThen } from '../../client/stock';
+import { allStock, allStockThen, type Stock, type StockThen, stockOf, stockThen } from '../../client/queries/stock';
+import type { Level } from '../../domain/levels';
 import { formatTime } from '../../runtime/wire/time';
-import type { Level } from '../../schemas/levels';
 import type { Moment } from '../../schemas/queries/changelog';
 import { type Layout, printCsv, printJsonList, printTables } from '../long-lists';
 import { formatTable, print, printJson, safeText } from '../output';

@@ -1,5 +1,5 @@
+import { verify } from '../../client/admin/verify';
 import { withConnection } from '../../client/connect';
-import { verify } from '../../client/verify';
 import type { JsonFlag } from '../options';
 import { plural, print, printJson, printTable } from '../output';
 

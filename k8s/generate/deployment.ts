@@ -3,8 +3,8 @@ import { join } from 'node:path';
 import { parseEnv } from 'node:util';
 import { parse } from 'yaml';
 import { z } from 'zod';
+import { parseSettings } from '../../domain/settings';
 import type { TopicBase } from '../../runtime/topic';
-import { parseSettings } from '../../schemas/settings';
 import { allTopics } from '../../schemas/topics';
 
 const count = z.coerce.number().int().positive();

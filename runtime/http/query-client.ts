@@ -1,9 +1,9 @@
 import { Agent, request } from 'node:http';
 import { text } from 'node:stream/consumers';
-import { sleep } from '../clock';
 import { type ErrorCode, hasCode, messageOf, StocklineError } from '../errors';
 import type { LogAccess, Member } from '../log/log';
 import { type QueryClient, routedQueryClient } from '../query';
+import { sleep } from '../time/clock';
 import { groupOf } from '../topic';
 
 /** Long enough for a partition to move to another replica. */

@@ -1,7 +1,7 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import type { MetricObjectWithValues, MetricValue } from 'prom-client';
 import { StocklineError } from '../errors';
-import type { Host } from '../host';
+import type { Host } from '../hosting/host';
 import type { Running } from '../service';
 import type { QueryReply, QueryRequest } from './query-client';
 

@@ -1,5 +1,5 @@
-import { Bell } from '../clock';
 import { StocklineError } from '../errors';
+import { Bell } from '../time/clock';
 import type { LogAccess, LogPosition, Page } from './log';
 
 /** Longer than the transaction timeout, because an open transaction holds a reader back until it ends. */

@@ -1,4 +1,4 @@
-import { copyBytes, SHORT_BYTES } from '../bytes';
+import { copyBytes, SHORT_BYTES } from '../codec/bytes';
 import { FieldReader, type Headers } from './log-record';
 
 /** A broker refuses a batch of more than 1 MiB unless it is told otherwise. */

@@ -1,11 +1,11 @@
-import { addDeadLetter, type Original } from '../dead-letter';
+import type { PackHeader } from '../codec/pack';
 import type { LogPosition } from '../log/log';
 import { readRange } from '../log/read';
 import type { LogRecord } from '../log/record-batch';
 import { Writes } from '../log/writes';
-import { Packs } from '../messages';
-import type { PackHeader } from '../pack';
 import type { Connection } from '../service';
+import { addDeadLetter, type Original } from '../stages/dead-letter';
+import { Packs } from '../stages/message-sender';
 import { deadLettersTopic, type Topic } from '../topic';
 
 /** The first few records foretell the size of the rest. */

@@ -1,4 +1,4 @@
-import { bytes, type Infer, integer, list, record, text } from '../shape';
+import { bytes, type Infer, integer, list, record, text } from '../codec/shape';
 import { type Table, table } from '../table';
 
 /** The rows that the runtime keeps beside a service's own. They commit with them, so they can never disagree. */

@@ -1,7 +1,7 @@
 import type { Log, Writer } from '../log/log';
 import { readBatches } from '../log/record-batch';
 import { Writes } from '../log/writes';
-import type { StageEnvironment } from '../stage';
+import type { StageEnvironment } from '../stages/stage';
 import type { Unsent } from './bookkeeping';
 import type { Sealed } from './partition';
 

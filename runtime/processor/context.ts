@@ -1,7 +1,7 @@
 import assert from 'node:assert';
-import { MessageSender } from '../messages';
 import type { Context } from '../service';
-import type { StageEnvironment } from '../stage';
+import { MessageSender } from '../stages/message-sender';
+import type { StageEnvironment } from '../stages/stage';
 import type { Store } from '../store/store';
 import type { Table } from '../table';
 import type { PackedTopic, Topic } from '../topic';

@@ -1,14 +1,14 @@
-import { sleep } from '../clock';
+import { checkFormat } from '../codec/pack';
 import type { LogPosition } from '../log/log';
 import { readRange } from '../log/read';
 import type { Records } from '../log/record-batch';
-import { checkFormat } from '../pack';
-import type { StageEnvironment } from '../stage';
+import type { StageEnvironment } from '../stages/stage';
 import { cachePath, isDamage } from '../store/cache-file';
+import { Lap } from '../store/compaction';
 import { JOURNAL_FORMAT, type JournalRecord } from '../store/journal-writer';
-import { Lap } from '../store/lap';
 import { Store } from '../store/store';
 import type { Table } from '../table';
+import { sleep } from '../time/clock';
 import { journalTopic, missingTopic } from '../topic';
 
 const MIN_LAP_ROWS = 500;

@@ -1,9 +1,9 @@
+import { checkFormat } from '../codec/pack';
 import { StocklineError } from '../errors';
 import type { Writer } from '../log/log';
 import { readAll } from '../log/read';
 import { Records } from '../log/record-batch';
-import { checkFormat } from '../pack';
-import type { StageEnvironment } from '../stage';
+import type { StageEnvironment } from '../stages/stage';
 import { groupOf, ownersTopic } from '../topic';
 
 const FORMAT = 1;

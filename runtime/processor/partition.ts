@@ -1,12 +1,12 @@
 import assert from 'node:assert';
+import { PackReader } from '../codec/pack';
 import type { LogPosition, Write } from '../log/log';
 import { Records, sealBatches } from '../log/record-batch';
-import { PackReader } from '../pack';
 import type { Answer } from '../query';
-import { relayedFrom } from '../relay';
 import type { Handlers, Processor } from '../service';
-import { BUSY } from '../settle';
-import type { StageEnvironment } from '../stage';
+import { BUSY } from '../stages/catch-up';
+import { relayedFrom } from '../stages/relay';
+import type { StageEnvironment } from '../stages/stage';
 import { JournalWriter } from '../store/journal-writer';
 import { rowKey } from '../table';
 import { marksTable, outboxTable, PROGRESS_KEY, progressTable, type Unsent } from './bookkeeping';

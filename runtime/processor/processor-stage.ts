@@ -1,11 +1,11 @@
-import { backoffMs } from '../backoff';
-import { Bell, sleep } from '../clock';
 import { hasCode, messageOf, StocklineError } from '../errors';
-import { HandOver } from '../hand-over';
 import type { Answer } from '../query';
 import type { Processor } from '../service';
-import type { Stage, StageEnvironment } from '../stage';
+import { HandOver } from '../stages/hand-over';
+import type { Stage, StageEnvironment } from '../stages/stage';
 import { isDamage } from '../store/cache-file';
+import { backoffMs } from '../time/backoff';
+import { Bell, sleep } from '../time/clock';
 import { Ownership } from './ownership';
 import type { Partition } from './partition';
 import { IDLE_MS, Session } from './session';

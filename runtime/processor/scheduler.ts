@@ -1,4 +1,4 @@
-import type { StageEnvironment } from '../stage';
+import type { StageEnvironment } from '../stages/stage';
 import type { Partition, Sealed } from './partition';
 
 /** While live messages keep coming, the other work in a commit is this many times smaller than it could be. */

@@ -1,8 +1,8 @@
-import { type Bell, sleep } from '../clock';
 import { messageOf } from '../errors';
 import type { Processor } from '../service';
-import type { StageEnvironment } from '../stage';
+import type { StageEnvironment } from '../stages/stage';
 import { isDamage } from '../store/cache-file';
+import { type Bell, sleep } from '../time/clock';
 import { BOOKKEEPING } from './bookkeeping';
 import { commit, sendOutbox } from './commit';
 import { Journal } from './journal';

@@ -1,7 +1,7 @@
-import { onceAvailable } from '../backoff';
 import type { Timer } from '../service';
-import { settleHops } from '../settle';
-import type { StageEnvironment } from '../stage';
+import { settleHops } from '../stages/catch-up';
+import type { StageEnvironment } from '../stages/stage';
+import { onceAvailable } from '../time/backoff';
 import type { BatchRows } from './batch-rows';
 import type { PartitionContext } from './context';
 

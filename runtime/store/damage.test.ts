@@ -2,7 +2,7 @@ import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import fc from 'fast-check';
-import { integer } from '../shape';
+import { integer } from '../codec/shape';
 import { table } from '../table';
 import { isDamage } from './cache-file';
 import { JournalWriter } from './journal-writer';

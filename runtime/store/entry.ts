@@ -1,4 +1,4 @@
-import type { ByteReader, ByteWriter } from '../bytes';
+import type { ByteReader, ByteWriter } from '../codec/bytes';
 import type { Table } from '../table';
 
 /**

@@ -1,4 +1,4 @@
-import { ByteWriter } from '../bytes';
+import { ByteWriter } from '../codec/bytes';
 import type { Table } from '../table';
 import { copyEntry, writeEntry } from './entry';
 

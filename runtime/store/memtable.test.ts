@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { damaged } from '../../test/support/damaged-bytes';
-import { integer } from '../shape';
+import { integer } from '../codec/shape';
 import { table } from '../table';
 import { JournalWriter } from './journal-writer';
 import { CHUNK_BYTES, Memtable } from './memtable';

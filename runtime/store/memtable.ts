@@ -1,4 +1,4 @@
-import { ByteReader, ByteWriter } from '../bytes';
+import { ByteReader, ByteWriter } from '../codec/bytes';
 import { AddressIndex } from './address-index';
 import { hashBytes, markReplaced, REPLACED, readBodyLength, readDueAt, readIsExpired } from './entry';
 

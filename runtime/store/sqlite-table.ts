@@ -1,5 +1,5 @@
 import type { Database, Statement } from 'better-sqlite3';
-import { ByteWriter } from '../bytes';
+import { ByteWriter } from '../codec/bytes';
 import type { Table } from '../table';
 import { damage } from './cache-file';
 import { hashBytes } from './entry';

@@ -1,4 +1,4 @@
-import { ByteReader } from '../bytes';
+import { ByteReader } from '../codec/bytes';
 import type { KeyRange, Table } from '../table';
 import { readIsExpired } from './entry';
 import { Memtable, type Unsaved } from './memtable';

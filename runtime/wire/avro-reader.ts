@@ -1,9 +1,9 @@
+import { compile, quote } from '../codec/compile';
+import type { Fields, Shape } from '../codec/shape';
 import { badRecord } from '../errors';
-import type { Fields, Shape } from '../shape';
 import type { AvroInput } from './avro-input';
 import type { WriterType } from './avro-types';
 import { Unusable } from './check';
-import { compile, quote } from './compile';
 
 export type AvroRead = (input: AvroInput) => unknown;
 type Of<Name> = Extract<WriterType, { typeName: Name }>;

@@ -1,5 +1,5 @@
-import type { Shape } from '../shape';
-import { packedOnly } from './compile';
+import { packedOnly } from '../codec/compile';
+import type { Shape } from '../codec/shape';
 import type { Json } from './json';
 
 const NAMESPACE = 'stockline';

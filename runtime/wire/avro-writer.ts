@@ -1,6 +1,6 @@
-import type { ByteWriter } from '../bytes';
-import type { Shape } from '../shape';
-import { compile, packedOnly, quote } from './compile';
+import type { ByteWriter } from '../codec/bytes';
+import { compile, packedOnly, quote } from '../codec/compile';
+import type { Shape } from '../codec/shape';
 
 /** Compiles a writer of the Avro that `avroSchema` describes. */
 export function avroWriter<T>(shape: Shape<T>): (out: ByteWriter, value: T) => void {

@@ -1,6 +1,6 @@
+import { compile, packedOnly, quote } from '../codec/compile';
+import type { Fields, Shape } from '../codec/shape';
 import { badRecord } from '../errors';
-import type { Fields, Shape } from '../shape';
-import { compile, packedOnly, quote } from './compile';
 import { LATEST_TIME, parseTime } from './time';
 
 export type CheckRules = Readonly<{

@@ -1,8 +1,20 @@
 import { Type, types } from 'avsc';
 import fc from 'fast-check';
 import { framed, logged, outcomeOf, recordOf, topicOf } from '../../test/support/wire';
+import {
+  decimal,
+  flag,
+  identifier,
+  integer,
+  list,
+  oneOf,
+  optional,
+  record,
+  text,
+  time,
+  tolerant,
+} from '../codec/shape';
 import { Records } from '../log/record-batch';
-import { decimal, flag, identifier, integer, list, oneOf, optional, record, text, time, tolerant } from '../shape';
 import { avroSchema, parseJson, toJson } from '.';
 import { asWriterType, writerOptions } from './avro-types';
 import { TopicDecoder } from './decoder';

@@ -1,4 +1,4 @@
-import { ByteWriter } from '../bytes';
+import { ByteWriter } from '../codec/bytes';
 import type { Topic } from '../topic';
 import { avroWriter } from './avro-writer';
 import { AVRO_HEADER_BYTES } from './decoder';

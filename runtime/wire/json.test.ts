@@ -14,7 +14,7 @@ import {
   time,
   tolerant,
   variants,
-} from '../shape';
+} from '../codec/shape';
 import { jsonSchema, parseJson, toJson } from '.';
 
 const line = record('Line', { sku: identifier, quantity: integerIn(-5, 5) });

@@ -1,6 +1,6 @@
-import type { Fields, Shape } from '../shape';
+import { compile, perShape, quote } from '../codec/compile';
+import type { Fields, Shape } from '../codec/shape';
 import { checker } from './check';
-import { compile, perShape, quote } from './compile';
 import { formatTime } from './time';
 
 export type Json = string | number | boolean | null | Json[] | { [name: string]: Json };

@@ -1,6 +1,6 @@
 import { startFakeRegistry } from '../../test/support/fake-registry';
 import { framed, outcomeOf, recordOf, topicOf } from '../../test/support/wire';
-import { integer, record } from '../shape';
+import { integer, record } from '../codec/shape';
 import { openWire } from '.';
 
 const topic = topicOf(record('Thing', { units: integer }));

@@ -9,9 +9,9 @@ import {
   text,
   time,
   variants,
-} from '../../runtime/shape';
+} from '../../runtime/codec/shape';
 import { packedTopic } from '../../runtime/topic';
-import { lotAsset } from '../inbound';
+import { lotAsset } from '../topics/inbound';
 
 const message = variants({
   assetsAnswer: { holdId: identifier, sku: identifier, held: flag },

@@ -1,4 +1,4 @@
-import { flag, type Infer, identifier, integer, optional, text, time, variants } from '../../runtime/shape';
+import { flag, type Infer, identifier, integer, optional, text, time, variants } from '../../runtime/codec/shape';
 import { packedTopic } from '../../runtime/topic';
 
 const figure = { channel: identifier, sku: identifier, version: integer };

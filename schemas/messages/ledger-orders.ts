@@ -1,4 +1,4 @@
-import { flag, type Infer, identifier, integer, list, optional, record, text, time } from '../../runtime/shape';
+import { flag, type Infer, identifier, integer, list, optional, record, text, time } from '../../runtime/codec/shape';
 
 /** Units that left or came back at one time. The warehouse is the one that the event named, known or not. */
 const parcel = record('Parcel', { at: time, warehouse: optional(identifier), units: integer });

@@ -8,8 +8,8 @@ import {
   text,
   time,
   type Variants,
-} from '../../runtime/shape';
-import { incrementKind } from '../inbound';
+} from '../../runtime/codec/shape';
+import { incrementKind } from '../topics/inbound';
 import { bufferOverride } from '../values';
 
 const position = { sku: identifier, warehouse: identifier, channel: optional(identifier) };

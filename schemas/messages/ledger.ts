@@ -1,4 +1,4 @@
-import { type Infer, variants } from '../../runtime/shape';
+import { type Infer, variants } from '../../runtime/codec/shape';
 import { packedTopic } from '../../runtime/topic';
 import { orderMessages } from './ledger-orders';
 import { stockMessages } from './ledger-stock';

@@ -1,6 +1,6 @@
-import { type Infer, identifier, integer, optional, record, text, time, variants } from '../../runtime/shape';
+import { type Infer, identifier, integer, optional, record, text, time, variants } from '../../runtime/codec/shape';
 import { KEPT, type PackedTopic, packedTopic } from '../../runtime/topic';
-import { OUTBOUND_CONFIG } from '../outbound';
+import { OUTBOUND_CONFIG } from '../topics/outbound';
 
 /** A finished mail. Nothing in it changes between one attempt and the next, except the count of deferrals. */
 export const mail = record('Mail', {

@@ -10,9 +10,9 @@ import {
   text,
   time,
   variants,
-} from '../../runtime/shape';
+} from '../../runtime/codec/shape';
 import { packedTopic } from '../../runtime/topic';
-import { lotAsset, orderEventType } from '../inbound';
+import { lotAsset, orderEventType } from '../topics/inbound';
 import { repair } from './ledger-orders';
 
 const order = { channel: identifier, orderId: identifier };

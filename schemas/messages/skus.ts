@@ -1,4 +1,4 @@
-import { type Infer, identifier, optional, text, time, variants } from '../../runtime/shape';
+import { type Infer, identifier, optional, text, time, variants } from '../../runtime/codec/shape';
 import { packedTopic } from '../../runtime/topic';
 import { listing } from './ledger-stock';
 

@@ -1,4 +1,4 @@
-import { type Infer, identifier, integer, text, type Variants, variants } from '../../runtime/shape';
+import { type Infer, identifier, integer, text, type Variants, variants } from '../../runtime/codec/shape';
 import { packedTopic } from '../../runtime/topic';
 import { snapshotScope, snapshotTimes } from './ledger-stock';
 

@@ -1,5 +1,5 @@
 import { query } from '../../runtime/query';
-import type { Settlement } from '../settlement';
+import type { Settlement } from '../topics/settlement';
 import type { PageRequest } from './ledger';
 
 /** A lot as it stands now. Times in these views are ISO 8601. */

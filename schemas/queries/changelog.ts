@@ -1,6 +1,6 @@
+import type { Level, PositionLevel } from '../../domain/levels';
 import { query } from '../../runtime/query';
-import type { LedgerEntry } from '../ledger-entry';
-import type { Level, PositionLevel } from '../levels';
+import type { LedgerEntry } from '../topics/ledger-entry';
 import type { PageRequest } from './ledger';
 
 /** A point in the past, by the time at which things happened or the time at which the ledger booked them. */

@@ -1,5 +1,5 @@
+import type { Place } from '../../domain/levels';
 import { query } from '../../runtime/query';
-import type { Place } from '../levels';
 
 export type PositionView = Readonly<{
   warehouse: string;

@@ -1,7 +1,7 @@
 import { query } from '../../runtime/query';
-import type { OrderEvent } from '../inbound';
 import type { OrderName } from '../messages/orders';
-import type { Outcome } from '../outbound';
+import type { OrderEvent } from '../topics/inbound';
+import type { Outcome } from '../topics/outbound';
 
 export type OrderLineView = Readonly<{
   lineId: string;

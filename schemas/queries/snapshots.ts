@@ -1,5 +1,5 @@
+import { type Infer, identifier, integer, oneOf, optional, record, text, time } from '../../runtime/codec/shape';
 import { query } from '../../runtime/query';
-import { type Infer, identifier, integer, oneOf, optional, record, text, time } from '../../runtime/shape';
 import { snapshotScope, snapshotTimes } from '../messages/ledger-stock';
 
 /** What is known of one snapshot of one warehouse's shared stock, or of one channel's stock there. */

@@ -1,7 +1,7 @@
 import assert from 'node:assert';
+import type { Context } from '../../domain/service';
 import { type Rows, rowKey, type Table } from '../../runtime/table';
-import type { Context } from '../../schemas/service';
-import { auctionSettlements } from '../../schemas/settlement';
+import { auctionSettlements } from '../../schemas/topics/settlement';
 import type { Lot } from './lot';
 import { Tally } from './metrics';
 import { type Account, auditKey, TABLES, type Wallet } from './tables';

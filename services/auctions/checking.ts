@@ -1,6 +1,6 @@
-import { addressIn } from '../../schemas/email-address';
-import type { AuctionEvent } from '../../schemas/inbound';
+import { addressIn } from '../../domain/email-address';
 import type { AuctionsMessage } from '../../schemas/messages/auctions';
+import type { AuctionEvent } from '../../schemas/topics/inbound';
 import type { LotTerms } from './lot';
 
 /** Leaves room for a relist's `/<n>` within the limit on identifiers. */

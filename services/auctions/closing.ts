@@ -1,5 +1,5 @@
+import { formatMoney } from '../../domain/money';
 import { orderKey, ordersInbox } from '../../schemas/messages/orders';
-import { formatMoney } from '../../schemas/money';
 import { AUCTION_CHANNEL, DAY_MS } from '../../schemas/values';
 import type { Books } from './books';
 import { openEscrow } from './escrow';

@@ -1,4 +1,4 @@
-import { formatMoney } from '../../schemas/money';
+import { formatMoney } from '../../domain/money';
 import { MAX_MONEY } from '../../schemas/values';
 import type { Books, Refusal } from './books';
 import type { Lot, Sale } from './lot';

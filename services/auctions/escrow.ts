@@ -1,7 +1,7 @@
+import { formatMoney } from '../../domain/money';
 import { rowKey } from '../../runtime/table';
 import type { AuctionsMessageOf } from '../../schemas/messages/auctions';
 import { orderKey, ordersInbox } from '../../schemas/messages/orders';
-import { formatMoney } from '../../schemas/money';
 import { AUCTION_CHANNEL } from '../../schemas/values';
 import type { Books, Refusal } from './books';
 import { admitPayment, applyDeposit, credit } from './deposits';

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { parse } from 'yaml';
-import { parseSettings } from '../../schemas/settings';
+import { parseSettings } from '../../domain/settings';
 import { chargesFor, scheduleFor } from './fees';
 
 const charges = (price, auctions, currency = 'EUR') =>

@@ -1,5 +1,5 @@
-import { type AuctionSettings, type FeeSchedule, PERCENT_SCALE } from '../../schemas/auction-settings';
-import type { ExtraFee } from '../../schemas/settlement';
+import { type AuctionSettings, type FeeSchedule, PERCENT_SCALE } from '../../domain/settings/auctions';
+import type { ExtraFee } from '../../schemas/topics/settlement';
 
 /** `amountDue` is the sum of the other three, exactly. */
 export type Charges = { amountDue: number; sellerPayout: number; platformFee: number; fees: ExtraFee[] };

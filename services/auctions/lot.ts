@@ -1,9 +1,9 @@
-import { flag, type Infer, identifier, integer, list, optional, record, time } from '../../runtime/shape';
+import { sum } from '../../domain/sum';
+import { flag, type Infer, identifier, integer, list, optional, record, time } from '../../runtime/codec/shape';
 import { LATEST_TIME } from '../../runtime/wire/time';
 import type { AuctionsMessageOf } from '../../schemas/messages/auctions';
 import type { BidView } from '../../schemas/queries/auctions';
-import { escrowState, extraFee, lotStatus } from '../../schemas/settlement';
-import { sum } from '../../schemas/sum';
+import { escrowState, extraFee, lotStatus } from '../../schemas/topics/settlement';
 import { MINUTE_MS } from '../../schemas/values';
 
 const leader = record('Leader', { bidder: identifier, amount: integer, occurredAt: time });

@@ -1,7 +1,7 @@
+import type { Service } from '../../domain/service';
 import { relay } from '../../runtime/service';
-import { auctionEvents } from '../../schemas/inbound';
 import { auctionsInbox } from '../../schemas/messages/auctions';
-import type { Service } from '../../schemas/service';
+import { auctionEvents } from '../../schemas/topics/inbound';
 import { checkEvent } from './checking';
 import { lotsOverdue, METRICS } from './metrics';
 import { processor } from './processor';

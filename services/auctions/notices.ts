@@ -1,6 +1,6 @@
+import { formatMoney } from '../../domain/money';
 import { formatTime } from '../../runtime/wire/time';
-import { formatMoney } from '../../schemas/money';
-import type { Notification } from '../../schemas/outbound';
+import type { Notification } from '../../schemas/topics/outbound';
 import type { Lot, Sale } from './lot';
 
 /** A notification without its id. The recipient is a party's id. */

@@ -1,7 +1,7 @@
 import { rowKey } from '../../runtime/table';
 import type { AuctionsMessageOf } from '../../schemas/messages/auctions';
 import { mailerInbox } from '../../schemas/messages/mailer';
-import { notifications } from '../../schemas/outbound';
+import { notifications } from '../../schemas/topics/outbound';
 import type { Books } from './books';
 import type { Notice } from './notices';
 

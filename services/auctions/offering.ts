@@ -1,8 +1,8 @@
 import { rowKey } from '../../runtime/table';
 import { formatTime } from '../../runtime/wire/time';
-import { auctionEvents } from '../../schemas/inbound';
 import type { AuctionsMessageOf } from '../../schemas/messages/auctions';
 import { ledgerLive } from '../../schemas/messages/ledger';
+import { auctionEvents } from '../../schemas/topics/inbound';
 import type { Books, Refusal } from './books';
 import { credit } from './deposits';
 import { hasEnded, isListed, type Lot, type LotTerms, newLot, relistOf, repeats, stillReserved } from './lot';

@@ -1,10 +1,10 @@
 import assert from 'node:assert';
-import { moving } from '../../runtime/relocation';
+import type { Processor } from '../../domain/service';
+import { moving } from '../../runtime/backup/relocation';
 import { type Handlers, timer } from '../../runtime/service';
-import { auctionEvents, orderEvents } from '../../schemas/inbound';
 import { type AuctionsMessage, auctionsInbox } from '../../schemas/messages/auctions';
 import { ordersInbox } from '../../schemas/messages/orders';
-import type { Processor } from '../../schemas/service';
+import { auctionEvents, orderEvents } from '../../schemas/topics/inbound';
 import { answers, countOverdue } from './answers';
 import { liftStrike, placeBid } from './bidding';
 import { Books, type Refusal } from './books';

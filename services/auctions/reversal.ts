@@ -1,6 +1,6 @@
+import { formatMoney } from '../../domain/money';
+import { raise } from '../../domain/service';
 import type { AuctionsMessageOf } from '../../schemas/messages/auctions';
-import { formatMoney } from '../../schemas/money';
-import { raise } from '../../schemas/service';
 import { AUCTION_CHANNEL } from '../../schemas/values';
 import { strike } from './bidding';
 import type { Books } from './books';

@@ -1,4 +1,15 @@
-import { flag, type Infer, identifier, integer, list, oneOf, optional, record, text, time } from '../../runtime/shape';
+import {
+  flag,
+  type Infer,
+  identifier,
+  integer,
+  list,
+  oneOf,
+  optional,
+  record,
+  text,
+  time,
+} from '../../runtime/codec/shape';
 import { rowKey, table } from '../../runtime/table';
 import { BID_VERDICTS } from '../../schemas/queries/auctions';
 import { lotShape } from './lot';

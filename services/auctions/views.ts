@@ -1,6 +1,6 @@
 import { formatOptionalTime, formatTime } from '../../runtime/wire/time';
 import type { LotView } from '../../schemas/queries/auctions';
-import type { Asset, Settlement } from '../../schemas/settlement';
+import type { Asset, Settlement } from '../../schemas/topics/settlement';
 import { isListed, type Lot } from './lot';
 
 export function settlementOf(lot: Lot): Settlement {

@@ -1,8 +1,8 @@
 import { crc32c } from '@node-rs/crc32';
 import type { Database, Statement } from 'better-sqlite3';
-import { ByteReader, ByteWriter } from '../../runtime/bytes';
+import { ByteReader, ByteWriter } from '../../runtime/codec/bytes';
 import { damage, discardCache, openCache } from '../../runtime/store/cache-file';
-import { type LedgerEntry, ledgerChanges } from '../../schemas/ledger-entry';
+import { type LedgerEntry, ledgerChanges } from '../../schemas/topics/ledger-entry';
 import { extend, SPAN_ENTRIES, type Span, spanAfter, spanPacking } from './span';
 
 /** Raise this when the tables, a span or a ledger entry changes. Older files are then rebuilt from the topic. */

@@ -1,8 +1,8 @@
-import { ByteWriter } from '../../runtime/bytes';
-import { addTo } from '../../runtime/group';
+import { ByteWriter } from '../../runtime/codec/bytes';
+import { PackReader } from '../../runtime/codec/pack';
+import { addTo } from '../../runtime/collections';
 import type { LogRecord } from '../../runtime/log/record-batch';
-import { PackReader } from '../../runtime/pack';
-import { type LedgerEntry, ledgerChanges } from '../../schemas/ledger-entry';
+import { type LedgerEntry, ledgerChanges } from '../../schemas/topics/ledger-entry';
 
 const SLICE_BYTES = 256 * 1024;
 

@@ -1,4 +1,4 @@
-import type { LedgerEntry } from '../../schemas/ledger-entry';
+import type { LedgerEntry } from '../../schemas/topics/ledger-entry';
 import type { Archive } from './archive';
 import type { Backlog } from './backlog';
 import { extend, SPAN_ENTRIES, type Span, spanAfter } from './span';

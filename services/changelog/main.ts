@@ -1,8 +1,9 @@
+import type { Environment, Service } from '../../domain/service';
+import { sum } from '../../domain/sum';
 import { StocklineError } from '../../runtime/errors';
 import { answer } from '../../runtime/query';
 import type { Consumer } from '../../runtime/service';
 import { cachePath } from '../../runtime/store/cache-file';
-import { ledgerChanges } from '../../schemas/ledger-entry';
 import {
   historyQuery,
   pastStockPageQuery,
@@ -10,8 +11,7 @@ import {
   progressQuery,
   seriesQuery,
 } from '../../schemas/queries/changelog';
-import type { Environment, Service } from '../../schemas/service';
-import { sum } from '../../schemas/sum';
+import { ledgerChanges } from '../../schemas/topics/ledger-entry';
 import { entriesArchived, rebuilds } from './metrics';
 import { Projection } from './projection';
 import { history, pastStock, pastStockPage, series } from './questions';

@@ -1,10 +1,10 @@
-import { sleep } from '../../runtime/clock';
 import type { Page } from '../../runtime/log/log';
 import { readRange } from '../../runtime/log/read';
 import type { Connection, PartitionPage } from '../../runtime/service';
 import { isDamage } from '../../runtime/store/cache-file';
-import { ledgerChanges } from '../../schemas/ledger-entry';
+import { sleep } from '../../runtime/time/clock';
 import type { Projected } from '../../schemas/queries/changelog';
+import { ledgerChanges } from '../../schemas/topics/ledger-entry';
 import { Archive } from './archive';
 import { Backlog } from './backlog';
 import { History } from './history';

@@ -1,4 +1,5 @@
-import { addLevel, applyEntry, type Level, levelAt, type PositionLevel, totalOf } from '../../schemas/levels';
+import { addLevel, applyEntry, type Level, levelAt, type PositionLevel, totalOf } from '../../domain/levels';
+import { sum } from '../../domain/sum';
 import type {
   HistoryEntry,
   HistoryPage,
@@ -9,7 +10,6 @@ import type {
   SeriesPoint,
   SeriesRequest,
 } from '../../schemas/queries/changelog';
-import { sum } from '../../schemas/sum';
 import type { History } from './history';
 import type { Span } from './span';
 

@@ -1,7 +1,7 @@
-import { packing } from '../../runtime/packing';
-import { type Infer, identifier, integer, list, optional, record, time } from '../../runtime/shape';
-import type { LedgerEntry } from '../../schemas/ledger-entry';
-import { applyEntry, levelAt } from '../../schemas/levels';
+import { applyEntry, levelAt } from '../../domain/levels';
+import { packing } from '../../runtime/codec/codec';
+import { type Infer, identifier, integer, list, optional, record, time } from '../../runtime/codec/shape';
+import type { LedgerEntry } from '../../schemas/topics/ledger-entry';
 
 /** A question reads one summary for each span, and the entries of only those spans that it cuts through. */
 export const SPAN_ENTRIES = 256;

@@ -1,5 +1,5 @@
-import { Sandbox } from '../../cli/sandbox';
-import { reportOf } from '../../cli/simulation-report';
+import { Sandbox } from '../../sandbox/sandbox';
+import { reportOf } from '../../sandbox/simulation-report';
 import { channelHealthQuery, lastAckQuery } from '../../schemas/queries/channels';
 import { at, count, move, now, order, play, send, testScenarios } from '../../test/support/scenario';
 

@@ -1,6 +1,6 @@
-import { type Infer, integer, list, record, time } from '../../runtime/shape';
-import type { Ack } from '../../schemas/inbound';
-import { sum } from '../../schemas/sum';
+import { sum } from '../../domain/sum';
+import { type Infer, integer, list, record, time } from '../../runtime/codec/shape';
+import type { Ack } from '../../schemas/topics/inbound';
 import { HOUR_MS, MAX_LATENCY_MS, MINUTE_MS } from '../../schemas/values';
 
 const SLICE_MS = 5 * MINUTE_MS;

@@ -1,8 +1,8 @@
-import { byKeyPart } from '../../runtime/relocation';
+import type { MessageContext, Service } from '../../domain/service';
+import { byKeyPart } from '../../runtime/backup/relocation';
 import { relay } from '../../runtime/service';
-import { channelAcks } from '../../schemas/inbound';
 import { channelsInbox } from '../../schemas/messages/channels';
-import type { MessageContext, Service } from '../../schemas/service';
+import { channelAcks } from '../../schemas/topics/inbound';
 import { channelStale, syncLatency } from './metrics';
 import { openMonitor } from './monitor';
 import { channelTable, lastAckTable } from './tables';

@@ -1,16 +1,16 @@
+import { type Context, raise } from '../../domain/service';
 import { partitionFor } from '../../runtime/log/partitioner';
 import { answer } from '../../runtime/query';
 import { type Handlers, timer } from '../../runtime/service';
 import { rowKey } from '../../runtime/table';
-import { channelAcks } from '../../schemas/inbound';
 import { type ChannelsMessage, channelsInbox } from '../../schemas/messages/channels';
 import { ledgerLive } from '../../schemas/messages/ledger';
 import { type ChannelHealth, channelHealthQuery, lastAckQuery } from '../../schemas/queries/channels';
-import { type Context, raise } from '../../schemas/service';
+import { channelAcks } from '../../schemas/topics/inbound';
 import { MINUTE_MS } from '../../schemas/values';
+import { noPulse, noteFailure, noteSuccess, noteWaiting, STOPPED_AFTER_MS, stateOf } from './health';
 import { addDelay, delayOf, p99Of, recentPart, samplesIn, worthAnnouncing } from './latency';
 import { channelStale, syncLatency } from './metrics';
-import { noPulse, noteFailure, noteSuccess, noteWaiting, STOPPED_AFTER_MS, stateOf } from './pulse';
 import { type ChannelRow, channelTable, lastAckTable } from './tables';
 
 const MAX_ERROR_LENGTH = 500;

@@ -1,7 +1,7 @@
-import { type Infer, integer, optional, record, text, time } from '../../runtime/shape';
+import { type Infer, integer, optional, record, text, time } from '../../runtime/codec/shape';
 import { table } from '../../runtime/table';
+import { pulse, stopsAt } from './health';
 import { latencyWindow } from './latency';
-import { pulse, stopsAt } from './pulse';
 
 const channel = record('Channel', {
   pulse,

@@ -1,5 +1,5 @@
-import { connectorMetrics } from '../../connector-kit/metrics';
-import type { Service } from '../../schemas/service';
-import { startFleet } from './fleet';
+import { connectorMetrics } from '../../connectors/kit/metrics';
+import type { Service } from '../../domain/service';
+import { startFleet } from './webhook-connectors';
 
 export const service: Service = { name: 'connector', start: startFleet, metrics: connectorMetrics };

@@ -1,7 +1,7 @@
-import type { Limits } from '../../connector-kit/options';
+import type { Limits } from '../../connectors/kit/options';
+import type { Endpoint } from '../../connectors/webhook/webhook';
 import { StocklineError } from '../../runtime/errors';
-import type { Variables } from '../../runtime/variables';
-import type { Endpoint } from './webhook';
+import type { Variables } from '../../runtime/hosting/variables';
 
 const PREFIX = 'STOCKLINE_WEBHOOK_';
 const SECRET = /^whsec_([A-Za-z0-9+/]+={0,2})$/;

@@ -1,8 +1,8 @@
 import type { IncomingMessage } from 'node:http';
 import { readEnvironment } from '../../client/environment';
 import { misconfigured } from '../../runtime/errors';
+import type { Variables } from '../../runtime/hosting/variables';
 import { bearsToken, isLoopback, namesLoopback } from '../../runtime/http/access';
-import type { Variables } from '../../runtime/variables';
 import { Refusal } from './refusal';
 
 /** `open` is for what holds no data, and for webhooks, whose signatures are checked with their bodies. */

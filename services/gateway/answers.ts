@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { LOT_STATUSES } from '../../schemas/settlement';
+import { LOT_STATUSES } from '../../schemas/topics/settlement';
 
 // Each route's result must fit its schema here to compile. The console takes its types from the same schemas.
 

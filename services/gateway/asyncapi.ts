@@ -1,5 +1,5 @@
 import { writeFileSync } from 'node:fs';
-import { DEAD_LETTER_HEADERS } from '../../runtime/dead-letter';
+import { DEAD_LETTER_HEADERS } from '../../runtime/stages/dead-letter';
 import { deadLettersTopic, groupOf, type Topic, type TopicBase } from '../../runtime/topic';
 import { jsonSchema } from '../../runtime/wire';
 import { INBOUND, outboundTopics } from '../../schemas/topics';

@@ -1,9 +1,9 @@
 import { Writable } from 'node:stream';
 import { setImmediate } from 'node:timers/promises';
-import { apply } from '../../client/apply';
-import { prepareEvent, sendValues } from '../../client/send';
-import { availability } from '../../schemas/outbound';
-import { parseSettings } from '../../schemas/settings';
+import { apply } from '../../client/admin/apply';
+import { prepareEvent, sendValues } from '../../client/topics/send';
+import { parseSettings } from '../../domain/settings';
+import { availability } from '../../schemas/topics/outbound';
 import { eventually } from '../../test/support/eventually';
 import { memoryConnection } from '../../test/support/memory-connection';
 import { MAX_BODY_BYTES } from './body-limits';

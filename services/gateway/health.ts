@@ -1,6 +1,6 @@
 import type { z } from 'zod';
-import { orderHealth } from '../../client/orders';
-import { stockHealth } from '../../client/stock-health';
+import { orderHealth } from '../../client/queries/orders';
+import { stockHealth } from '../../client/queries/stock-health';
 import { hasCode } from '../../runtime/errors';
 import type { Connection } from '../../runtime/service';
 import { channelHealthQuery } from '../../schemas/queries/channels';

@@ -1,5 +1,5 @@
 import { setImmediate } from 'node:timers/promises';
-import { type Outgoing, prepareEvent, sendPrepared } from '../../client/send';
+import { type Outgoing, prepareEvent, sendPrepared } from '../../client/topics/send';
 import { hasCode } from '../../runtime/errors';
 import type { Connection } from '../../runtime/service';
 import { MAX_BATCH_EVENTS, MAX_WAITING_BYTES } from './body-limits';

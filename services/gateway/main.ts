@@ -1,5 +1,5 @@
+import type { Service } from '../../domain/service';
 import type { Running } from '../../runtime/service';
-import type { Service } from '../../schemas/service';
 import { readTokens } from './access';
 import { Intake } from './intake';
 import { ignoredLines, requests } from './metrics';

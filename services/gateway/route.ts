@@ -1,9 +1,9 @@
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { z } from 'zod';
-import { MAX_IDENTIFIER_LENGTH } from '../../runtime/shape';
+import type { Environment } from '../../domain/service';
+import { MAX_IDENTIFIER_LENGTH } from '../../runtime/codec/shape';
 import { type JsonSchema, parseTime } from '../../runtime/wire';
 import { IDENTIFIER } from '../../runtime/wire/check';
-import type { Environment } from '../../schemas/service';
 import type { Access } from './access';
 import type { Intake } from './intake';
 import { readJson } from './json-body';

@@ -1,8 +1,8 @@
+import type { MessageContext, Service } from '../../domain/service';
+import { admitStock } from '../../domain/stock-input';
 import { relay } from '../../runtime/service';
-import { type Increment, stockIncrements } from '../../schemas/inbound';
 import { ledgerLive } from '../../schemas/messages/ledger';
-import type { MessageContext, Service } from '../../schemas/service';
-import { admitStock } from '../../schemas/stock-input';
+import { type Increment, stockIncrements } from '../../schemas/topics/inbound';
 
 function route(increment: Increment, context: MessageContext): void {
   const { sku, warehouse, eventId, delta, occurredAt, kind, reason } = increment;

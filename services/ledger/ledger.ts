@@ -1,17 +1,17 @@
-import { time } from '../../runtime/shape';
+import type { Context } from '../../domain/service';
+import { time } from '../../runtime/codec/shape';
 import { type Rows, table } from '../../runtime/table';
-import { type LedgerEntry, ledgerChanges } from '../../schemas/ledger-entry';
 import { skusBulk, skusLive } from '../../schemas/messages/skus';
-import type { Context } from '../../schemas/service';
-import { DriftWatch } from './drift';
-import { raiseLevelAlerts } from './level-alerts';
-import { MovementMemory } from './movement-memory';
-import type { Position } from './position';
-import { Publisher } from './publisher';
-import { SALES_REVIEW_MS, withSale } from './sales-rate';
-import { emptySku, type Sku, type SkuRow, skuTable } from './sku';
-import { SnapshotMarks } from './snapshot-marks';
-import { readTotals, TOTALS_KEY, type Totals, totalsTable } from './totals';
+import { type LedgerEntry, ledgerChanges } from '../../schemas/topics/ledger-entry';
+import { raiseLevelAlerts } from './availability/level-alerts';
+import { Publisher } from './availability/publisher';
+import { SALES_REVIEW_MS, withSale } from './availability/sales-rate';
+import { SnapshotMarks } from './complete-snapshots/membership';
+import { DriftWatch } from './counts/drift';
+import { MovementMemory } from './counts/movement-memory';
+import type { Position } from './stock/position';
+import { emptySku, type Sku, type SkuRow, skuTable } from './stock/sku';
+import { readTotals, TOTALS_KEY, type Totals, totalsTable } from './stock/totals';
 
 /** Why something is booked, and when it happened. */
 export type Cause = Readonly<Pick<LedgerEntry, 'cause' | 'reference' | 'reason' | 'occurredAt'>>;

@@ -1,21 +1,21 @@
+import type { Context, Service } from '../../domain/service';
 import type { Handlers } from '../../runtime/service';
 import { type LedgerMessage, ledgerBulk, ledgerLive } from '../../schemas/messages/ledger';
-import type { Context, Service } from '../../schemas/service';
-import { onLatency, onSettings, salesTimer } from './buffer-upkeep';
-import { driftTable } from './drift';
+import { onLatency, onSettings, salesTimer } from './availability/buffer-upkeep';
+import { onRepublish, republishedTable } from './availability/republish';
+import { MARK_TABLES } from './complete-snapshots/membership';
+import { onCompleteSnapshot } from './complete-snapshots/omissions';
+import { driftTable } from './counts/drift';
+import { MEMORY_TABLES } from './counts/movement-memory';
+import { onCatalogued, onCount, onIncrement, onManualAdjust, onManualCount } from './counts/stock-events';
 import { Ledger, sellingTable } from './ledger';
 import { measureStock, STOCK_GAUGES } from './metrics';
-import { MEMORY_TABLES } from './movement-memory';
-import { onCompleteSnapshot } from './omissions';
-import { ORDER_TABLES, OrderSide } from './orders/order-side';
-import { relocate } from './relocation';
-import { onRepublish, republishedTable } from './republish';
-import { skuTable } from './sku';
-import { MARK_TABLES } from './snapshot-marks';
-import { onCatalogued, onCount, onIncrement, onManualAdjust, onManualCount } from './stock-events';
-import { Sweeper } from './sweeper';
-import { sweepTable } from './sweeps';
-import { totalsTable } from './totals';
+import { ORDER_TABLES, OrderSide } from './reservations/order-side';
+import { relocate } from './restore/relocation';
+import { skuTable } from './stock/sku';
+import { totalsTable } from './stock/totals';
+import { Sweeper } from './sweeps/sweeper';
+import { sweepTable } from './sweeps/sweeps';
 import { stockAnswers, stockHealth } from './views';
 
 const tables = [

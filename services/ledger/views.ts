@@ -1,3 +1,5 @@
+import type { Channel, Settings } from '../../domain/settings';
+import { sum } from '../../domain/sum';
 import { type Answer, answer } from '../../runtime/query';
 import {
   type ChannelSteps,
@@ -11,13 +13,11 @@ import {
   stockPageQuery,
   stockQuery,
 } from '../../schemas/queries/ledger';
-import type { Channel, Settings } from '../../schemas/settings';
-import { sum } from '../../schemas/sum';
-import { bufferRule, bufferUnits, channelStock, isOffered, percentUnits, syncUnits } from './availability';
+import { bufferRule, bufferUnits, channelStock, isOffered, percentUnits, syncUnits } from './availability/availability';
 import type { Ledger } from './ledger';
-import { countedAt, impliedLevel, type Position, withheld } from './position';
-import { type Offer, preferredPositions, type SkuRow, skuTable, spareUnits } from './sku';
-import { recentDrift } from './totals';
+import { countedAt, impliedLevel, type Position, withheld } from './stock/position';
+import { type Offer, preferredPositions, type SkuRow, skuTable, spareUnits } from './stock/sku';
+import { recentDrift } from './stock/totals';
 
 export function stockAnswers(ledger: Ledger): Answer[] {
   const rows = ledger.context.rows(skuTable);

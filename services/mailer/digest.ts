@@ -1,4 +1,4 @@
-import { type Infer, identifier, list, record, text, time } from '../../runtime/shape';
+import { type Infer, identifier, list, record, text, time } from '../../runtime/codec/shape';
 
 /** A digest with this many items goes at once, which bounds both its row and its mail. */
 export const MAX_ITEMS = 100;

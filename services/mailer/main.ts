@@ -1,8 +1,8 @@
+import { addressIn } from '../../domain/email-address';
+import type { Service } from '../../domain/service';
 import { type Consumer, relay } from '../../runtime/service';
-import { addressIn } from '../../schemas/email-address';
 import { mailerInbox } from '../../schemas/messages/mailer';
-import { notifications } from '../../schemas/outbound';
-import type { Service } from '../../schemas/service';
+import { notifications } from '../../schemas/topics/outbound';
 import { mails } from './metrics';
 import { processor } from './processor';
 import { sender } from './sender';

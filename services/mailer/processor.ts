@@ -1,8 +1,8 @@
+import type { Context, Processor } from '../../domain/service';
+import { record, time } from '../../runtime/codec/shape';
 import { type Handlers, timer } from '../../runtime/service';
-import { record, time } from '../../runtime/shape';
 import { table } from '../../runtime/table';
 import { type MailerMessage, mail, mailerInbox, mailerOutbox } from '../../schemas/messages/mailer';
-import type { Context, Processor } from '../../schemas/service';
 import { DAY_MS, HOUR_MS, MINUTE_MS } from '../../schemas/values';
 import { type Digest, digestShape, MAX_ITEMS, wordDigest } from './digest';
 

@@ -1,9 +1,9 @@
-import { PackReader } from '../../runtime/pack';
-import { post } from '../../runtime/post';
+import type { Environment } from '../../domain/service';
+import { PackReader } from '../../runtime/codec/pack';
 import type { Consumer } from '../../runtime/service';
+import { post } from '../../runtime/stages/post';
 import { cachePath } from '../../runtime/store/cache-file';
 import { type Mail, mailerInbox, mailerOutbox } from '../../schemas/messages/mailer';
-import type { Environment } from '../../schemas/service';
 import { Bookmark } from './bookmark';
 import { mails } from './metrics';
 import { Smtp, type SmtpSettings } from './smtp';

@@ -1,9 +1,9 @@
 import { createHash } from 'node:crypto';
 import { createTransport, type NodemailerError, type Transporter } from 'nodemailer';
+import { addressIn } from '../../domain/email-address';
 import { messageOf, StocklineError } from '../../runtime/errors';
+import type { Variables } from '../../runtime/hosting/variables';
 import { isLoopback } from '../../runtime/http/access';
-import type { Variables } from '../../runtime/variables';
-import { addressIn } from '../../schemas/email-address';
 import type { Mail } from '../../schemas/messages/mailer';
 
 const CONNECT_TIMEOUT_MS = 10_000;

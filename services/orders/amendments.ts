@@ -1,5 +1,5 @@
-import { groupBy } from '../../runtime/group';
-import { sum } from '../../schemas/sum';
+import { sum } from '../../domain/sum';
+import { groupBy } from '../../runtime/collections';
 import type { Amendment, Line } from './order';
 
 /** The most units that a line holds at a time, by the newest amendment up to then. */

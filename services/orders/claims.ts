@@ -1,6 +1,6 @@
+import type { Settings } from '../../domain/settings';
+import { sum } from '../../domain/sum';
 import type { ClaimAnswer } from '../../schemas/messages/orders';
-import type { Settings } from '../../schemas/settings';
-import { sum } from '../../schemas/sum';
 import { type Claim, hasExpired, type Line, type Order } from './order';
 import type { LineProgress, Progress } from './progress';
 

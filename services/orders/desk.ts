@@ -1,9 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
-import { addTo } from '../../runtime/group';
+import { type Context, raise } from '../../domain/service';
+import { addTo } from '../../runtime/collections';
 import { ledgerLive } from '../../schemas/messages/ledger';
 import type { Demand, Repair } from '../../schemas/messages/ledger-orders';
 import { type OrdersMessageOf, orderKey } from '../../schemas/messages/orders';
-import { type Context, raise } from '../../schemas/service';
 import { type Answer, adjustClaims, answerClaims, hasShortfall, rejectShortfall } from './claims';
 import { schedule } from './deadlines';
 import { demandsOf, noDemand } from './demands';

@@ -1,8 +1,8 @@
-import type { Fault } from '../../runtime/shape';
-import { tooFarAhead } from '../../schemas/arrival';
-import type { OrderEvent, OrderLine } from '../../schemas/inbound';
+import { tooFarAhead } from '../../domain/arrival';
+import type { MessageContext } from '../../domain/service';
+import type { Fault } from '../../runtime/codec/shape';
 import { orderKey, ordersInbox } from '../../schemas/messages/orders';
-import type { MessageContext } from '../../schemas/service';
+import type { OrderEvent, OrderLine } from '../../schemas/topics/inbound';
 import { AUCTION_CHANNEL } from '../../schemas/values';
 import { nameOf } from './naming';
 

@@ -1,6 +1,6 @@
+import type { Context } from '../../domain/service';
 import { ledgerLive } from '../../schemas/messages/ledger';
 import type { OrdersMessageOf } from '../../schemas/messages/orders';
-import type { Context } from '../../schemas/service';
 import { AUCTION_CHANNEL } from '../../schemas/values';
 import type { Desk } from './desk';
 

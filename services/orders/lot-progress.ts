@@ -1,5 +1,5 @@
+import type { Context } from '../../domain/service';
 import { auctionsInbox } from '../../schemas/messages/auctions';
-import type { Context } from '../../schemas/service';
 import type { Order } from './order';
 import { cancelledUnits, type Progress } from './progress';
 

@@ -1,9 +1,9 @@
+import type { Context, Service } from '../../domain/service';
 import { answer } from '../../runtime/query';
 import { type Handlers, relay, timer } from '../../runtime/service';
-import { orderEvents } from '../../schemas/inbound';
 import { type OrdersMessage, ordersInbox } from '../../schemas/messages/orders';
 import { orderHealthQuery, orderPageQuery, orderQuery } from '../../schemas/queries/orders';
-import type { Context, Service } from '../../schemas/service';
+import { orderEvents } from '../../schemas/topics/inbound';
 import { Desk } from './desk';
 import { routeEvent } from './intake';
 import { onLotMessage } from './lot-orders';

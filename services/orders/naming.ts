@@ -1,6 +1,6 @@
-import { groupBy } from '../../runtime/group';
+import { sum } from '../../domain/sum';
+import { groupBy } from '../../runtime/collections';
 import { rowKey } from '../../runtime/table';
-import { sum } from '../../schemas/sum';
 import type { Line, Order, Update } from './order';
 
 /** An update whose name has been resolved, to one line or to all the lines of a SKU. */

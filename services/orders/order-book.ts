@@ -1,8 +1,8 @@
-import { flag, type Infer, integer, list, record } from '../../runtime/shape';
+import type { Context } from '../../domain/service';
+import { sum } from '../../domain/sum';
+import { flag, type Infer, integer, list, record } from '../../runtime/codec/shape';
 import { type Rows, rowKey, table } from '../../runtime/table';
 import type { OrderHealth, OrderPageRequest } from '../../schemas/queries/orders';
-import type { Context } from '../../schemas/service';
-import { sum } from '../../schemas/sum';
 import { HOUR_MS } from '../../schemas/values';
 import { type Order, openUnits, orderShape } from './order';
 

@@ -1,5 +1,16 @@
-import { flag, type Infer, identifier, integer, list, oneOf, optional, record, text, time } from '../../runtime/shape';
-import { sum } from '../../schemas/sum';
+import { sum } from '../../domain/sum';
+import {
+  flag,
+  type Infer,
+  identifier,
+  integer,
+  list,
+  oneOf,
+  optional,
+  record,
+  text,
+  time,
+} from '../../runtime/codec/shape';
 
 /** A request for units of one line, with an outcome of its own: the first quantity, a raise, or a late payment. */
 const claim = record('Claim', {

@@ -1,7 +1,7 @@
-import { type ApologyFacts, type ApologyTemplate, compileApology, DEFAULT_APOLOGY } from '../../schemas/apology';
+import { type ApologyFacts, type ApologyTemplate, compileApology, DEFAULT_APOLOGY } from '../../domain/apology';
+import { type Context, raise } from '../../domain/service';
 import { orderKey } from '../../schemas/messages/orders';
-import { notifications, orderOutcomes } from '../../schemas/outbound';
-import { type Context, raise } from '../../schemas/service';
+import { notifications, orderOutcomes } from '../../schemas/topics/outbound';
 import { isUndecided } from './claims';
 import { isUnpaidLot } from './deadlines';
 import { apologyFallbacks, orderLines, reservationConflicts } from './metrics';

@@ -1,5 +1,5 @@
+import { sum } from '../../domain/sum';
 import type { Parcel } from '../../schemas/messages/ledger-orders';
-import { sum } from '../../schemas/sum';
 import { type LimitAt, limitsOf } from './amendments';
 import { chronologically, type Naming, resolveNames } from './naming';
 import { type Line, type Order, placedAt, type Update } from './order';

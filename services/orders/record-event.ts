@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { OrderLine } from '../../schemas/inbound';
 import type { OrdersMessageOf } from '../../schemas/messages/orders';
+import type { OrderLine } from '../../schemas/topics/inbound';
 import { AUCTION_CHANNEL } from '../../schemas/values';
 import { nameOf } from './naming';
 import type { Amendment, Line, Order, Update } from './order';

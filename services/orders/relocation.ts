@@ -1,7 +1,7 @@
-import { type Destination, type Move, moving, type Relocation } from '../../runtime/relocation';
+import type { Settings } from '../../domain/settings';
+import { type Destination, type Move, moving, type Relocation } from '../../runtime/backup/relocation';
 import { keyParts, type Table } from '../../runtime/table';
 import { orderKey } from '../../schemas/messages/orders';
-import type { Settings } from '../../schemas/settings';
 import type { Order } from './order';
 import { activeTable, COUNTS_KEY, closedTable, countsTable, filingOf, noCounts, strandedTable } from './order-book';
 

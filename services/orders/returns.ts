@@ -1,6 +1,6 @@
-import { groupBy } from '../../runtime/group';
+import { sum } from '../../domain/sum';
+import { groupBy } from '../../runtime/collections';
 import type { Parcel } from '../../schemas/messages/ledger-orders';
-import { sum } from '../../schemas/sum';
 import { DAY_MS } from '../../schemas/values';
 import { chronologically, type Naming } from './naming';
 import type { Line, Order, Update } from './order';

@@ -1,6 +1,6 @@
+import { sum } from '../../domain/sum';
 import { formatOptionalTime, formatTime } from '../../runtime/wire/time';
 import type { OrderSummary, OrderView } from '../../schemas/queries/orders';
-import { sum } from '../../schemas/sum';
 import { chronologically } from './naming';
 import { hasExpired, type Order, openUnits, placedAt } from './order';
 import { cancelledUnits, progressOf } from './progress';

@@ -1,16 +1,16 @@
 import { isDeepStrictEqual } from 'node:util';
 import { Counter, Gauge } from 'prom-client';
+import type { Context } from '../../domain/service';
+import type { Settings } from '../../domain/settings';
+import { byKeyPart, type Destination, moving, type Relocation } from '../../runtime/backup/relocation';
+import { integer, optional, record, text, time } from '../../runtime/codec/shape';
 import { answer } from '../../runtime/query';
-import { byKeyPart, type Destination, moving, type Relocation } from '../../runtime/relocation';
 import { type Handlers, timer } from '../../runtime/service';
-import { integer, optional, record, text, time } from '../../runtime/shape';
 import { table } from '../../runtime/table';
 import { ledgerBulk, ledgerLive } from '../../schemas/messages/ledger';
 import { listing } from '../../schemas/messages/ledger-stock';
 import type { SkusMessage } from '../../schemas/messages/skus';
 import { catalogQuery, waitingSkusQuery } from '../../schemas/queries/skus';
-import type { Context } from '../../schemas/service';
-import type { Settings } from '../../schemas/settings';
 
 const RELEASE_AT_ONCE = 1000;
 const ONLY_ROW = '';

@@ -1,7 +1,7 @@
+import type { Service } from '../../domain/service';
 import { relay } from '../../runtime/service';
-import { catalogSkus } from '../../schemas/inbound';
 import { skusBulk, skusLive } from '../../schemas/messages/skus';
-import type { Service } from '../../schemas/service';
+import { catalogSkus } from '../../schemas/topics/inbound';
 import { openCatalog, relocate, skusCreated, skusWaiting, TABLES } from './catalog';
 import { routeRecord } from './records';
 

@@ -1,7 +1,7 @@
-import { tooFarAhead } from '../../schemas/arrival';
-import type { CatalogRecord } from '../../schemas/inbound';
+import { tooFarAhead } from '../../domain/arrival';
+import type { MessageContext } from '../../domain/service';
 import { skusLive } from '../../schemas/messages/skus';
-import type { MessageContext } from '../../schemas/service';
+import type { CatalogRecord } from '../../schemas/topics/inbound';
 
 function faultOf({ buffer, updatedAt }: CatalogRecord, loggedAt: number): string | null {
   for (const field of ['percent', 'syncCover'] as const) {

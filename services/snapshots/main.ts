@@ -1,11 +1,11 @@
+import type { Context, Service } from '../../domain/service';
 import { answer } from '../../runtime/query';
 import { type Handlers, relay, timer } from '../../runtime/service';
 import { rowKey } from '../../runtime/table';
-import { snapshotEnds, stockSnapshots } from '../../schemas/inbound';
 import { ledgerBulk } from '../../schemas/messages/ledger';
 import { type SnapshotsMessage, snapshotsInbox } from '../../schemas/messages/snapshots';
 import { snapshotsQuery } from '../../schemas/queries/snapshots';
-import type { Context, Service } from '../../schemas/service';
+import { snapshotEnds, stockSnapshots } from '../../schemas/topics/inbound';
 import { measureOpen, snapshotDuration, snapshotProgress, snapshotRows, snapshotsOpen } from './metrics';
 import { relocate } from './relocation';
 import { routeCount, routeEnd } from './routes';

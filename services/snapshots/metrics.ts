@@ -1,5 +1,5 @@
 import { Counter, Gauge, Histogram } from 'prom-client';
-import type { Context } from '../../schemas/service';
+import type { Context } from '../../domain/service';
 import { openTable, snapshotTable } from './tables';
 
 const OPEN_STATES = ['receiving', 'incomplete', 'surveying', 'held', 'applying'] as const;

@@ -1,5 +1,5 @@
-import { byKeyPart, type Destination, moving, type Relocation } from '../../runtime/relocation';
-import type { Settings } from '../../schemas/settings';
+import type { Settings } from '../../domain/settings';
+import { byKeyPart, type Destination, moving, type Relocation } from '../../runtime/backup/relocation';
 import { familyTable, openTable, snapshotTable } from './tables';
 
 export function relocate(to: Destination<Settings>): Relocation {

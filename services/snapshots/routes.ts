@@ -1,8 +1,8 @@
-import type { Count, SnapshotEnd } from '../../schemas/inbound';
+import type { MessageContext } from '../../domain/service';
+import { admitStock } from '../../domain/stock-input';
 import { ledgerBulk } from '../../schemas/messages/ledger';
 import { snapshotsInbox } from '../../schemas/messages/snapshots';
-import type { MessageContext } from '../../schemas/service';
-import { admitStock } from '../../schemas/stock-input';
+import type { Count, SnapshotEnd } from '../../schemas/topics/inbound';
 
 export function routeCount(count: Count, context: MessageContext): void {
   const { sku, warehouse, quantity, countedAt, snapshotId } = count;

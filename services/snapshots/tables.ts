@@ -1,4 +1,4 @@
-import { integer, optional, record, text, time } from '../../runtime/shape';
+import { integer, optional, record, text, time } from '../../runtime/codec/shape';
 import { rowKey, table } from '../../runtime/table';
 import type { SnapshotScope } from '../../schemas/messages/ledger-stock';
 import { snapshotShape } from '../../schemas/queries/snapshots';

@@ -1,10 +1,10 @@
-import type { Infer } from '../../runtime/shape';
+import { type Context, raise } from '../../domain/service';
+import type { Infer } from '../../runtime/codec/shape';
 import type { Rows } from '../../runtime/table';
 import { ledgerBulk } from '../../schemas/messages/ledger';
 import type { SnapshotScope } from '../../schemas/messages/ledger-stock';
 import type { SnapshotMessage, SnapshotsMessage } from '../../schemas/messages/snapshots';
 import type { Snapshot } from '../../schemas/queries/snapshots';
-import { type Context, raise } from '../../schemas/service';
 import { HOUR_MS } from '../../schemas/values';
 import { zeroesTooMuch } from './brake';
 import { snapshotDuration, snapshotRows } from './metrics';

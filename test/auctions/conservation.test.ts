@@ -1,7 +1,7 @@
 import fc from 'fast-check';
-import { Sandbox } from '../../cli/sandbox';
-import { type Report, reportOf } from '../../cli/simulation-report';
 import { readAll } from '../../runtime/log/read';
+import { Sandbox } from '../../sandbox/sandbox';
+import { type Report, reportOf } from '../../sandbox/simulation-report';
 import { DAY_MS } from '../../schemas/values';
 import { lot, outbound } from '../support/auction-events';
 import { at, auction, BASE_SETTINGS, count } from '../support/scenario';

@@ -1,6 +1,6 @@
-import { Sandbox } from '../../cli/sandbox';
-import { readLast } from '../../client/read-topic';
+import { readLast } from '../../client/topics/read-topic';
 import { Records } from '../../runtime/log/record-batch';
+import { Sandbox } from '../../sandbox/sandbox';
 import { bid, close, lot, prefers } from '../support/auction-events';
 import { Deployment } from '../support/deployment';
 import { eventually } from '../support/eventually';

@@ -1,6 +1,6 @@
-import { Sandbox } from '../../cli/sandbox';
-import { reportOf } from '../../cli/simulation-report';
-import { liftStrike, lotDetail } from '../../client/auctions';
+import { liftStrike, lotDetail } from '../../client/queries/auctions';
+import { Sandbox } from '../../sandbox/sandbox';
+import { reportOf } from '../../sandbox/simulation-report';
 import { bid, close, deposit, lot, outbound, topUp, withdrawn } from '../support/auction-events';
 import { at, BASE_SETTINGS, count, level, summarise } from '../support/scenario';
 

@@ -1,5 +1,5 @@
-import { pagesOf } from '../../client/pages';
-import { allStock, allStockThen } from '../../client/stock';
+import { pagesOf } from '../../client/queries/pages';
+import { allStock, allStockThen } from '../../client/queries/stock';
 import type { Connection } from '../../runtime/service';
 import { biddersPageQuery, lotsPageQuery } from '../../schemas/queries/auctions';
 

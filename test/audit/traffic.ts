@@ -1,4 +1,4 @@
-import type { Event } from '../../client/send';
+import type { Event } from '../../client/topics/send';
 import type { Random } from './random';
 
 const MINUTE_MS = 60_000;

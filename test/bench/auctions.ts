@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { SERVICE_NAMES } from '../../cli/hosting';
-import { followTopic } from '../../client/read-topic';
+import { followTopic } from '../../client/topics/read-topic';
+import { SERVICE_NAMES } from '../../services/hosting';
 import { bid, deposit, lot } from '../support/auction-events';
 import { Deployment, type RunningProcess } from '../support/deployment';
 import { count } from '../support/scenario';

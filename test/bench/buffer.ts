@@ -1,7 +1,7 @@
-import { Sandbox } from '../../cli/sandbox';
-import { sendEvents } from '../../client/send';
-import { attachConnector } from '../../connector-kit/connector';
-import { sleep } from '../../runtime/clock';
+import { sendEvents } from '../../client/topics/send';
+import { attachConnector } from '../../connectors/kit/connector';
+import { sleep } from '../../runtime/time/clock';
+import { Sandbox } from '../../sandbox/sandbox';
 import { channelHealthQuery } from '../../schemas/queries/channels';
 import { stockPageQuery } from '../../schemas/queries/ledger';
 import { CHANNELS, type Market, randomOf, syncDelayMs } from './buffer-market';

@@ -2,11 +2,11 @@ import { mkdtempSync, rmSync, statSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import pino from 'pino';
-import { systemClock } from '../../runtime/clock';
+import { PackWriter } from '../../runtime/codec/pack';
 import { openEmbeddedLog } from '../../runtime/log/embedded';
 import { Records, readBatches, sealBatches } from '../../runtime/log/record-batch';
-import { PackWriter } from '../../runtime/pack';
-import { type LedgerEntry, ledgerChanges } from '../../schemas/ledger-entry';
+import { systemClock } from '../../runtime/time/clock';
+import { type LedgerEntry, ledgerChanges } from '../../schemas/topics/ledger-entry';
 import { Projection } from '../../services/changelog/projection';
 import { history, pastStock, series } from '../../services/changelog/questions';
 

@@ -1,7 +1,7 @@
 import { setTimeout as delay } from 'node:timers/promises';
-import { sendValues } from '../../client/send';
+import { sendValues } from '../../client/topics/send';
 import { startConnector } from '../../index';
-import { availability } from '../../schemas/outbound';
+import { availability } from '../../schemas/topics/outbound';
 import { Deployment } from '../support/deployment';
 
 const CHUNK = 5000;

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { readStatus } from '../../client/status';
+import { readStatus } from '../../client/admin/status';
 import { Auditor, type Finding } from '../audit/auditor';
 import { readLive } from '../audit/live';
 import { Random } from '../audit/random';

@@ -1,6 +1,6 @@
-import { sendValues } from '../../client/send';
+import { sendValues } from '../../client/topics/send';
 import { startConnector } from '../../index';
-import { availability } from '../../schemas/outbound';
+import { availability } from '../../schemas/topics/outbound';
 import { Deployment } from '../support/deployment';
 import { eventually } from '../support/eventually';
 

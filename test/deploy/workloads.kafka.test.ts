@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import { Registry } from 'prom-client';
 import { parseAllDocuments } from 'yaml';
-import { loadServices, SERVICE_NAMES } from '../../cli/hosting';
-import { Meters } from '../../runtime/meters';
+import { Meters } from '../../runtime/hosting/meters';
+import { loadServices, SERVICE_NAMES } from '../../services/hosting';
 import { Deployment } from '../support/deployment';
 import { eventually } from '../support/eventually';
 import { freePorts } from '../support/free-ports';

@@ -1,14 +1,14 @@
-import { loadServices, SERVICE_NAMES } from '../../cli/hosting';
-import { copiedRecordShape, statefulOf } from '../../client/backup/contents';
-import { listing } from '../../connector-kit/listing';
-import { owedLine } from '../../connector-kit/outcome-lane';
-import { ByteWriter } from '../../runtime/bytes';
-import { packing } from '../../runtime/packing';
+import { copiedRecordShape, statefulOf } from '../../client/admin/backup/contents';
+import { listing } from '../../connectors/kit/listing';
+import { owedLine } from '../../connectors/kit/outcome-lane';
+import { ByteWriter } from '../../runtime/codec/bytes';
+import { packing } from '../../runtime/codec/codec';
+import type { Fields, Shape } from '../../runtime/codec/shape';
 import { BOOKKEEPING } from '../../runtime/processor/bookkeeping';
-import type { Fields, Shape } from '../../runtime/shape';
-import { notifications } from '../../schemas/outbound';
 import { FEEDS, INBOXES } from '../../schemas/topics';
+import { notifications } from '../../schemas/topics/outbound';
 import { span } from '../../services/changelog/span';
+import { loadServices, SERVICE_NAMES } from '../../services/hosting';
 
 /** Every shape that is packed into a topic or a file. */
 export async function storedShapes(): Promise<Record<string, Shape<unknown>>> {

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import fc from 'fast-check';
-import { Sandbox } from '../../cli/sandbox';
+import { Sandbox } from '../../sandbox/sandbox';
 import { stockQuery } from '../../schemas/queries/ledger';
 import { at, BASE_SETTINGS, count, order } from '../support/scenario';
 import { expectedEffect, type ModelEvent } from './model';

@@ -1,6 +1,6 @@
 import { setTimeout as delay } from 'node:timers/promises';
-import { getOrder } from '../../client/orders';
-import { verify } from '../../client/verify';
+import { verify } from '../../client/admin/verify';
+import { getOrder } from '../../client/queries/orders';
 import { Deployment, type RunningProcess } from '../support/deployment';
 import { eventually } from '../support/eventually';
 import { count, level, move, order } from '../support/scenario';

@@ -2,9 +2,9 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse } from 'csv-parse/sync';
 import fc from 'fast-check';
-import { Sandbox } from '../../cli/sandbox';
-import { reportOf } from '../../cli/simulation-report';
-import { verify } from '../../client/verify';
+import { verify } from '../../client/admin/verify';
+import { Sandbox } from '../../sandbox/sandbox';
+import { reportOf } from '../../sandbox/simulation-report';
 import { BASE_SETTINGS, count, move, order } from '../support/scenario';
 
 // Chen, Sain and Guo (2012), "Online Retail", UCI Machine Learning Repository.

@@ -1,5 +1,5 @@
-import { Sandbox } from '../../cli/sandbox';
-import { reportOf } from '../../cli/simulation-report';
+import { Sandbox } from '../../sandbox/sandbox';
+import { reportOf } from '../../sandbox/simulation-report';
 import { at, auction, BASE_SETTINGS, count, level, move, order, summarise } from '../support/scenario';
 
 let sandbox: Sandbox;

@@ -1,5 +1,5 @@
-import { Sandbox } from '../../cli/sandbox';
-import { reportOf } from '../../cli/simulation-report';
+import { Sandbox } from '../../sandbox/sandbox';
+import { reportOf } from '../../sandbox/simulation-report';
 import { at, BASE_SETTINGS, count, level, move } from '../support/scenario';
 
 test("a live message that overtakes its sender's bulk ones does not make them look like repeats", async () => {

@@ -1,5 +1,5 @@
-import { Sandbox } from '../../cli/sandbox';
-import { readStatus } from '../../client/status';
+import { readStatus } from '../../client/admin/status';
+import { Sandbox } from '../../sandbox/sandbox';
 import { at, count } from '../support/scenario';
 
 test.each([

@@ -1,6 +1,6 @@
-import { Sandbox } from '../../cli/sandbox';
 import { readAll } from '../../runtime/log/read';
 import { CALM_AFTER_MS } from '../../runtime/processor/partition';
+import { Sandbox } from '../../sandbox/sandbox';
 import { at, BASE_SETTINGS, count } from '../support/scenario';
 
 async function journalBytes({ connection }) {

@@ -1,6 +1,6 @@
-import { sleep } from '../../runtime/clock';
 import { StocklineError } from '../../runtime/errors';
 import type { GroupSpec, Log, Membership } from '../../runtime/log/log';
+import { sleep } from '../../runtime/time/clock';
 import type { Network } from './network';
 
 /** A member that the group can give up on without telling it, which is what makes a zombie. */

@@ -1,5 +1,5 @@
-import { type Clock, sleep } from '../../runtime/clock';
 import { StocklineError } from '../../runtime/errors';
+import { type Clock, sleep } from '../../runtime/time/clock';
 import type { Random } from '../audit/random';
 import type { ProcessClock } from './process-clock';
 

@@ -1,4 +1,4 @@
-import type { Clock, TimerKind } from '../../runtime/clock';
+import type { Clock, TimerKind } from '../../runtime/time/clock';
 
 /** One process's view of time. All that the process waits for passes through it, so holding it stops the process. */
 export class ProcessClock implements Clock {

@@ -1,9 +1,9 @@
-import { startHost } from '../../cli/hosting';
-import { sleep } from '../../runtime/clock';
+import type { Service } from '../../domain/service';
+import type { Settings } from '../../domain/settings';
 import { hasCode } from '../../runtime/errors';
-import type { Host } from '../../runtime/host';
-import type { Service } from '../../schemas/service';
-import type { Settings } from '../../schemas/settings';
+import type { Host } from '../../runtime/hosting/host';
+import { sleep } from '../../runtime/time/clock';
+import { startHost } from '../../services/hosting';
 import { type FaultyLog, faultyLog } from './faulty-log';
 import { Network } from './network';
 import { ProcessClock } from './process-clock';

@@ -1,10 +1,10 @@
 import { createHash } from 'node:crypto';
-import { loadServices } from '../../cli/hosting';
-import { sendEvents } from '../../client/send';
+import { sendEvents } from '../../client/topics/send';
 import { partitionsOf } from '../../runtime/log/partitions';
 import { readAll } from '../../runtime/log/read';
-import { readLag } from '../../runtime/settle';
+import { readLag } from '../../runtime/stages/catch-up';
 import { allTopics } from '../../schemas/topics';
+import { loadServices } from '../../services/hosting';
 import { Auditor, type Finding } from '../audit/auditor';
 import { readLive } from '../audit/live';
 import { Traffic } from '../audit/traffic';

@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { verify } from '../../client/verify';
+import { verify } from '../../client/admin/verify';
 import { explainQuery } from '../../schemas/queries/ledger';
 import { at, count, move } from '../support/scenario';
 import { shops } from './shop';

@@ -1,7 +1,7 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { historyOf } from '../../client/history';
-import { verify } from '../../client/verify';
+import { verify } from '../../client/admin/verify';
+import { historyOf } from '../../client/queries/history';
 import { partitionFor } from '../../runtime/log/partitioner';
 import { Records } from '../../runtime/log/record-batch';
 import { Deployment } from '../support/deployment';

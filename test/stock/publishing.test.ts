@@ -1,7 +1,7 @@
-import { waitingSkus } from '../../client/catalog';
-import { spansOf } from '../../client/read-topic';
-import { stockHealth } from '../../client/stock-health';
-import { post } from '../../runtime/post';
+import { waitingSkus } from '../../client/queries/catalog';
+import { stockHealth } from '../../client/queries/stock-health';
+import { spansOf } from '../../client/topics/read-topic';
+import { post } from '../../runtime/stages/post';
 import { ledgerLive } from '../../schemas/messages/ledger';
 import { explainQuery } from '../../schemas/queries/ledger';
 import { at, count, move, order, send } from '../support/scenario';

@@ -1,6 +1,6 @@
-import { adjustStock, countStock, republish } from '../../client/repairs';
-import { approveSnapshot, discardSnapshot, listSnapshots } from '../../client/snapshots';
-import { verify } from '../../client/verify';
+import { adjustStock, countStock, republish } from '../../client/admin/repairs';
+import { verify } from '../../client/admin/verify';
+import { approveSnapshot, discardSnapshot, listSnapshots } from '../../client/queries/snapshots';
 import { Deployment } from '../support/deployment';
 import { at, count, end, move } from '../support/scenario';
 import { shops } from './shop';

@@ -1,6 +1,6 @@
-import { Sandbox } from '../../cli/sandbox';
-import { reportOf } from '../../cli/simulation-report';
-import { readTopic } from '../../client/read-topic';
+import { readTopic } from '../../client/topics/read-topic';
+import { Sandbox } from '../../sandbox/sandbox';
+import { reportOf } from '../../sandbox/simulation-report';
 import { at, BASE_SETTINGS, streamFaults, summarise } from '../support/scenario';
 
 /** A sandbox with the scenarios' settings and clock, and short ways to look at it. */

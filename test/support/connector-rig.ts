@@ -1,14 +1,14 @@
 import pino from 'pino';
-import { attachConnector } from '../../connector-kit/connector';
+import { attachConnector } from '../../connectors/kit/connector';
 import { openEmbeddedLog } from '../../runtime/log/embedded';
 import { partitionFor } from '../../runtime/log/partitioner';
 import { readAll } from '../../runtime/log/read';
 import { Records } from '../../runtime/log/record-batch';
-import { publishSettings } from '../../runtime/published-settings';
-import { VirtualClock } from '../../runtime/virtual-clock';
+import { publishSettings } from '../../runtime/settings/published-settings';
+import { VirtualClock } from '../../runtime/time/virtual-clock';
 import { openWire } from '../../runtime/wire';
-import { availability, orderOutcomes } from '../../schemas/outbound';
 import { allTopics } from '../../schemas/topics';
+import { availability, orderOutcomes } from '../../schemas/topics/outbound';
 
 const PARTITIONS = 2;
 

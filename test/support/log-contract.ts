@@ -1,7 +1,7 @@
-import { systemClock } from '../../runtime/clock';
 import type { Cursor, Log, Membership, TopicPartition } from '../../runtime/log/log';
 import { readAll } from '../../runtime/log/read';
 import { Records } from '../../runtime/log/record-batch';
+import { systemClock } from '../../runtime/time/clock';
 import { eventually } from './eventually';
 
 export type LogUnderTest = { log: Log; cleanUp?(topics: string[]): Promise<void> };

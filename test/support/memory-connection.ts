@@ -1,7 +1,7 @@
-import { allRows } from '../../client/pages';
-import { type Entry, readTopic } from '../../client/read-topic';
+import { allRows } from '../../client/queries/pages';
+import { type Entry, readTopic } from '../../client/topics/read-topic';
 import { openEmbeddedLog } from '../../runtime/log/embedded';
-import { VirtualClock } from '../../runtime/virtual-clock';
+import { VirtualClock } from '../../runtime/time/virtual-clock';
 import { openWire } from '../../runtime/wire';
 
 /** An empty log in memory, with no services on it. */

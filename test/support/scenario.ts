@@ -1,5 +1,5 @@
-import { simulate } from '../../cli/simulate';
-import type { Report } from '../../cli/simulation-report';
+import { simulate } from '../../sandbox/simulate';
+import type { Report } from '../../sandbox/simulation-report';
 
 /** '09:30' is that time on the first day, and '8d 09:30' eight days on. A full ISO time stays as it is. */
 export function at(time: string): string {

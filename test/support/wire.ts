@@ -1,5 +1,5 @@
+import type { Shape } from '../../runtime/codec/shape';
 import { Records, readBatches, sealBatches } from '../../runtime/log/record-batch';
-import type { Shape } from '../../runtime/shape';
 import type { Topic } from '../../runtime/topic';
 
 export function topicOf<T>(shape: Shape<T>, name = 'things'): Topic<T> {

@@ -2,7 +2,7 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { storedRecords } from '../../../test/support/log-contract';
-import { VirtualClock } from '../../virtual-clock';
+import { VirtualClock } from '../../time/virtual-clock';
 import type { Log } from '../log';
 import { Records } from '../record-batch';
 import { openEmbeddedLog } from '.';

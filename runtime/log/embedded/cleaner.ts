@@ -1,5 +1,5 @@
-import { type Clock, sleep } from '../../clock';
 import { hasCode } from '../../errors';
+import { type Clock, sleep } from '../../time/clock';
 import { type LogRecord, Records, readBatches, sealBatches } from '../record-batch';
 import type { BatchRow, BatchStore } from './batch-store';
 import type { CommitQueue } from './commit-queue';

@@ -1,5 +1,5 @@
-import type { Clock } from '../../clock';
 import { messageOf, StocklineError } from '../../errors';
+import type { Clock } from '../../time/clock';
 import type { Database } from './database';
 
 type Pending = Readonly<{ change(): unknown; settle(failure: unknown): void }>;

@@ -2,7 +2,7 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { describeLogContract } from '../../../test/support/log-contract';
-import { systemClock } from '../../clock';
+import { systemClock } from '../../time/clock';
 import { openEmbeddedLog } from '.';
 
 describeLogContract('The log in memory', () => ({

@@ -7,7 +7,7 @@ import { createInterface } from 'node:readline';
 import Sqlite from 'better-sqlite3';
 import { eventually } from '../../../test/support/eventually';
 import { storedTexts, textRecords } from '../../../test/support/log-contract';
-import { systemClock } from '../../clock';
+import { systemClock } from '../../time/clock';
 import type { Log } from '../log';
 import { openEmbeddedLog } from '.';
 
@@ -45,7 +45,7 @@ async function open(prefix = '', path = file) {
 const APPENDER = `
   const { openEmbeddedLog } = require('./index.ts');
   const { Records } = require('../records.ts');
-  const log = openEmbeddedLog({ file: process.argv[1], prefix: '', clock: require('../../clock.ts').systemClock });
+  const log = openEmbeddedLog({ file: process.argv[1], prefix: '', clock: require('../../time/clock.ts').systemClock });
   log.join({ ...${JSON.stringify(spec('ledger', 'child:1'))}, onSlots: async () => {} });
   (async () => {
     for (let count = 0; ; count++) {

@@ -1,6 +1,6 @@
 import type { Statement } from 'better-sqlite3';
-import type { Clock } from '../../clock';
 import { StocklineError } from '../../errors';
+import type { Clock } from '../../time/clock';
 import type { Cursor, LogPosition, Page } from '../log';
 import type { BatchStore } from './batch-store';
 import type { Database } from './database';

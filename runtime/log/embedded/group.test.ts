@@ -1,6 +1,6 @@
 import fc from 'fast-check';
-import { sleep } from '../../clock';
-import { VirtualClock } from '../../virtual-clock';
+import { sleep } from '../../time/clock';
+import { VirtualClock } from '../../time/virtual-clock';
 import { openEmbeddedLog } from '.';
 
 const SLOTS = 7;

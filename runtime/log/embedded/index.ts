@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
-import type { Clock } from '../../clock';
 import { StocklineError } from '../../errors';
+import type { Clock } from '../../time/clock';
 import type { Log, Membership, TopicInfo, Write, Writer } from '../log';
 import { BatchStore } from './batch-store';
 import { Cleaner } from './cleaner';

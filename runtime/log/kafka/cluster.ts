@@ -1,6 +1,6 @@
 import { setMaxListeners } from 'node:events';
-import { sleep, systemClock } from '../../clock';
 import { messageOf, StocklineError } from '../../errors';
+import { sleep, systemClock } from '../../time/clock';
 import type { TopicPartition } from '../log';
 import { nameOf } from './connection';
 import { Connections, type Purpose, type Work } from './connections';

@@ -4,8 +4,8 @@ import { messageOf, StocklineError } from '../../errors';
 import { isRefusal, refusalIn } from './failures';
 import { type Broker, type Channel, createBroker } from './kafkajs';
 import type { Address, KafkaAccess } from './options';
+import { type Exchange, frame, ResponseReader } from './protocol';
 import { METADATA } from './requests';
-import { type Exchange, frame, ResponseReader } from './wire';
 
 const CONNECT_TIMEOUT_MS = 5000;
 const KEEP_ALIVE_MS = 60_000;

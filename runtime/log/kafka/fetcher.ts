@@ -5,8 +5,8 @@ import { REQUEST_TIMEOUT_MS } from './connections';
 import { KafkaCursor, PAGE_BYTES } from './cursor';
 import { Attempts, BrokerRefusal, Code } from './failures';
 import type { Address } from './options';
+import { keyOf } from './protocol';
 import { type Fetched, fetchRequest } from './requests';
-import { keyOf } from './wire';
 
 const LONG_POLL_MS = 5000;
 const SECOND_POLL_MS = 250;

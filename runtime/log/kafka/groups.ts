@@ -1,7 +1,7 @@
 import type { Checkpoint, Member, TopicPartition } from '../log';
 import type { Cluster, Coordinator } from './cluster';
 import { decodeClaim, decodeGrant, PROTOCOL_NAME } from './group-protocol';
-import { byTopic, keyOf } from './wire';
+import { byTopic, keyOf } from './protocol';
 
 export async function readMembers(cluster: Cluster, group: Coordinator): Promise<Member[]> {
   const { groups } = await cluster.retry(`describe group ${group.id}`, () =>

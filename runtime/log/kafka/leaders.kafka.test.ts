@@ -2,7 +2,7 @@ import { type Cluster, startCluster } from '../../../test/support/brokers';
 import { eventually } from '../../../test/support/eventually';
 import { createTopic, kafkaLog } from '../../../test/support/kafka-log';
 import { storedTexts, textRecords } from '../../../test/support/log-contract';
-import { sleep, systemClock } from '../../clock';
+import { sleep, systemClock } from '../../time/clock';
 
 let cluster: Cluster;
 const logs = [];

@@ -1,13 +1,13 @@
-import { Bell, systemClock } from '../../clock';
 import { messageOf, StocklineError } from '../../errors';
+import { Bell, systemClock } from '../../time/clock';
 import type { Checkpoint, GroupSpec, Membership, TopicPartition } from '../log';
 import type { Cluster, Coordinator } from './cluster';
 import { REQUEST_TIMEOUT_MS } from './connections';
 import { Attempts, Code, isRefusal } from './failures';
 import { decodeGrant, encodeClaim, grantsFor, PROTOCOL_NAME, PROTOCOL_TYPE } from './group-protocol';
 import { type Joined, joinGroupRequest } from './kafkajs';
-import { SlotHolder } from './slot-holder';
-import { byTopic } from './wire';
+import { byTopic } from './protocol';
+import { SlotHolder } from './task-holder';
 
 const SESSION_TIMEOUT_MS = 10_000;
 const REBALANCE_TIMEOUT_MS = 30_000;

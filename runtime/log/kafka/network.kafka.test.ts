@@ -10,7 +10,7 @@ import {
 } from '../../../test/support/kafka-log';
 import { Api, startKafkaProxy } from '../../../test/support/kafka-proxy';
 import { storedTexts, textRecords } from '../../../test/support/log-contract';
-import { sleep, systemClock } from '../../clock';
+import { sleep, systemClock } from '../../time/clock';
 import type { Log } from '../log';
 
 const prefix = uniquePrefix();

@@ -1,8 +1,8 @@
-import { groupBy } from '../../group';
+import { groupBy } from '../../collections';
 import type { Bounds, LogPosition, TopicPartition } from '../log';
 import type { Cluster } from './cluster';
 import type { Broker } from './kafkajs';
-import { byTopic, keyOf } from './wire';
+import { byTopic, keyOf } from './protocol';
 
 const EARLIEST = -2;
 const LATEST = -1;

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { type ConnectionOptions, createSecureContext } from 'node:tls';
 import type { Logger } from 'pino';
 import { messageOf, misconfigured } from '../../errors';
-import type { Variables } from '../../variables';
+import type { Variables } from '../../hosting/variables';
 
 export type Address = Readonly<{ host: string; port: number }>;
 

@@ -11,7 +11,7 @@ import {
   uniquePrefix,
 } from '../../../test/support/kafka-log';
 import { storedRecords, storedTexts, textRecords } from '../../../test/support/log-contract';
-import { systemClock } from '../../clock';
+import { systemClock } from '../../time/clock';
 import { readRange } from '../read';
 import { Records } from '../record-batch';
 

@@ -5,7 +5,7 @@ import type { AbortedTransaction } from '../record-batch';
 import type { BatchBody } from '../records';
 import { BrokerRefusal, Code, throwIfRefused } from './failures';
 import type { Address } from './options';
-import { type Api, byTopic, type Exchange, exchange, keyOf, RequestWriter } from './wire';
+import { type Api, byTopic, type Exchange, exchange, keyOf, RequestWriter } from './protocol';
 
 // The requests that kafkajs lacks, whose encoders hide something that is needed, or that every commit waits for.
 

@@ -4,8 +4,8 @@ import { type BatchBody, joinBodies } from '../records';
 import type { Cluster } from './cluster';
 import { Attempts, BrokerRefusal, Code } from './failures';
 import type { Address } from './options';
+import { keyOf } from './protocol';
 import { type Producer, produceRequest } from './requests';
-import { keyOf } from './wire';
 
 const MAX_REQUESTS_PER_LEADER = 3;
 const MAX_REQUEST_BYTES = 4 * 1024 * 1024;

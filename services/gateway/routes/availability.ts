@@ -1,9 +1,9 @@
 import { once } from 'node:events';
 import type { OutgoingHttpHeaders, ServerResponse } from 'node:http';
 import { z } from 'zod';
-import { followTopic, type Span, spansOf } from '../../../client/read-topic';
+import { followTopic, type Span, spansOf } from '../../../client/topics/read-topic';
 import { messageOf } from '../../../runtime/errors';
-import { availability } from '../../../schemas/outbound';
+import { availability } from '../../../schemas/topics/outbound';
 import { change } from '../answers';
 import { Refusal } from '../refusal';
 import { checked, type Gateway, name, type Route } from '../route';

@@ -1,11 +1,11 @@
 import { z } from 'zod';
-import { discardDeadLetters, listDeadLetters, retryDeadLetters } from '../../../client/dead-letters';
-import { readLast, spansOf } from '../../../client/read-topic';
-import { approveSnapshot, discardSnapshot, listSnapshots } from '../../../client/snapshots';
-import { readStatus } from '../../../client/status';
-import { alerts } from '../../../schemas/outbound';
-import { sum } from '../../../schemas/sum';
+import { readStatus } from '../../../client/admin/status';
+import { discardDeadLetters, listDeadLetters, retryDeadLetters } from '../../../client/dead-letters/dead-letters';
+import { approveSnapshot, discardSnapshot, listSnapshots } from '../../../client/queries/snapshots';
+import { readLast, spansOf } from '../../../client/topics/read-topic';
+import { sum } from '../../../domain/sum';
 import { INBOUND } from '../../../schemas/topics';
+import { alerts } from '../../../schemas/topics/outbound';
 import * as answers from '../answers';
 import { readHealth } from '../health';
 import { type Gateway, limit, name, type Route, read, write } from '../route';

@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { lotDetail } from '../../../client/auctions';
-import { getOrder, listOrders } from '../../../client/orders';
-import { decimalsOf } from '../../../schemas/money';
+import { lotDetail } from '../../../client/queries/auctions';
+import { getOrder, listOrders } from '../../../client/queries/orders';
+import { decimalsOf } from '../../../domain/money';
 import { type LotView, lotsPageQuery } from '../../../schemas/queries/auctions';
 import * as answers from '../answers';
 import { limit, name, type Route, read } from '../route';

@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { explain } from '../../../client/explain';
-import { historyOf, MAX_HISTORY_PAGE, MAX_SERIES_POINTS, seriesOf } from '../../../client/history';
-import { MAX_STOCK_PAGE, stockOf, stockPage, stockThen } from '../../../client/stock';
+import { explain } from '../../../client/queries/explain';
+import { historyOf, MAX_HISTORY_PAGE, MAX_SERIES_POINTS, seriesOf } from '../../../client/queries/history';
+import { MAX_STOCK_PAGE, stockOf, stockPage, stockThen } from '../../../client/queries/stock';
 import * as answers from '../answers';
 import { Refusal } from '../refusal';
 import { limit, moment, name, type Route, read } from '../route';

@@ -1,15 +1,15 @@
 import { createHmac, timingSafeEqual } from 'node:crypto';
-import { prepareEvent } from '../../../client/send';
+import { prepareEvent } from '../../../client/topics/send';
+import type { News, Shop } from '../../../connectors/shop';
+import { shopify } from '../../../connectors/shopify/order-webhooks';
+import { woocommerce } from '../../../connectors/woocommerce/order-webhooks';
 import { messageOf } from '../../../runtime/errors';
-import { orderEvents } from '../../../schemas/inbound';
+import { orderEvents } from '../../../schemas/topics/inbound';
 import { delivered } from '../answers';
 import { readJsonWithLongIds } from '../json-body';
 import { ignoredLines } from '../metrics';
 import { Refusal } from '../refusal';
 import type { Call, Route } from '../route';
-import type { News, Shop } from '../webhooks/shop';
-import { shopify } from '../webhooks/shopify';
-import { woocommerce } from '../webhooks/woocommerce';
 
 export const webhookRoutes: readonly Route[] = [shopify, woocommerce].map((shop) => ({
   method: 'POST',

@@ -1,9 +1,9 @@
+import type { Settings } from '../../../domain/settings';
+import type { Destination } from '../../../runtime/backup/relocation';
 import { hasCode } from '../../../runtime/errors';
 import { readAll } from '../../../runtime/log/read';
-import type { Destination } from '../../../runtime/relocation';
 import { openScratch } from '../../../runtime/store/scratch';
-import { availability } from '../../../schemas/outbound';
-import type { Settings } from '../../../schemas/settings';
+import { availability } from '../../../schemas/topics/outbound';
 
 export type Figure = Readonly<{ channel: string; version: number; available: number }>;
 

@@ -1,5 +1,5 @@
 import { SNAPSHOT_MEMORY_MS } from '../../../schemas/values';
-import { MAX_MARKS, type Seen } from '../snapshot-marks';
+import { MAX_MARKS, type Seen } from '../complete-snapshots/membership';
 
 type Sighting = { readonly seen: Seen; readonly numbers: Map<number, number> };
 

@@ -1,9 +1,9 @@
+import type { Settings } from '../../../domain/settings';
+import { versionFloorAfter } from '../../../domain/version-runs';
+import type { Destination } from '../../../runtime/backup/relocation';
 import { partitionFor } from '../../../runtime/log/partitioner';
-import type { Destination } from '../../../runtime/relocation';
-import type { Settings } from '../../../schemas/settings';
-import { versionFloorAfter } from '../../../schemas/version-runs';
-import { emptySku, type Offer, type SkuRow, skuTable } from '../sku';
-import { changeOffer, emptyTotals, openSlot, TOTALS_KEY, type Totals, totalsTable } from '../totals';
+import { emptySku, type Offer, type SkuRow, skuTable } from '../stock/sku';
+import { changeOffer, emptyTotals, openSlot, TOTALS_KEY, type Totals, totalsTable } from '../stock/totals';
 import type { Figure, LastFigures } from './last-figures';
 import type { Renumbering } from './renumbering';
 

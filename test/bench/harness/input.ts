@@ -3,7 +3,7 @@ import { partitionFor } from '../../../runtime/log/partitioner';
 import { Records } from '../../../runtime/log/record-batch';
 import type { Topic } from '../../../runtime/topic';
 import type { Wire } from '../../../runtime/wire/wire';
-import { orderEvents, stockIncrements, stockSnapshots } from '../../../schemas/inbound';
+import { orderEvents, stockIncrements, stockSnapshots } from '../../../schemas/topics/inbound';
 import { randomOf } from '../buffer-market';
 import { type Shelf, skuName } from './shelf';
 

@@ -5,8 +5,8 @@ import { existsSync, mkdtempSync, readFileSync, renameSync, rmSync } from 'node:
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { connect } from '../../../client/connect';
-import { stockIncrements, stockSnapshots } from '../../../schemas/inbound';
-import { availability } from '../../../schemas/outbound';
+import { stockIncrements, stockSnapshots } from '../../../schemas/topics/inbound';
+import { availability } from '../../../schemas/topics/outbound';
 import { SHARED_REGISTRY } from '../../support/deployment';
 import { deleteTopics, SHARED_BROKER, uniquePrefix } from '../../support/kafka-log';
 import type { Side } from './rig';

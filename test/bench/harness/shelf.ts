@@ -1,8 +1,8 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { Bell } from '../../../runtime/clock';
 import { readAll } from '../../../runtime/log/read';
 import type { Connection } from '../../../runtime/service';
-import { type Availability, availability } from '../../../schemas/outbound';
+import { Bell } from '../../../runtime/time/clock';
+import { type Availability, availability } from '../../../schemas/topics/outbound';
 
 export const skuName = (sku: number) => `SKU-${sku}`;
 const skuNumber = (name: string) => Number(name.slice('SKU-'.length));

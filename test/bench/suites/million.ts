@@ -1,4 +1,4 @@
-import { SERVICE_NAMES } from '../../../cli/hosting';
+import { SERVICE_NAMES } from '../../../services/hosting';
 import { Rig } from '../harness/rig';
 import { type Options, scaled } from '../harness/suite';
 

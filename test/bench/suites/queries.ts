@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
-import { historyOf } from '../../../client/history';
-import { stockThen } from '../../../client/stock';
+import { historyOf } from '../../../client/queries/history';
+import { stockThen } from '../../../client/queries/stock';
 import { benchChangelog } from '../changelog';
 import { amount, type Figure, median, percentile, repeat, secondsOf } from '../harness/figures';
 import type { Rig } from '../harness/rig';

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { SERVICE_NAMES } from '../../../cli/hosting';
+import { SERVICE_NAMES } from '../../../services/hosting';
 import { median, repeat, secondsOf } from '../harness/figures';
 import { Rig } from '../harness/rig';
 import { type Options, type Suite, scaled } from '../harness/suite';

@@ -1,0 +1,97 @@
+import { parseSettings, type Settings } from '../../domain/settings';
+import { StocklineError } from '../../runtime/errors';
+import type { TopicInfo } from '../../runtime/log/log';
+import type { Connection } from '../../runtime/service';
+import {
+  publishRestoring,
+  publishSettings,
+  readPublished,
+  refuseHalfRestored,
+} from '../../runtime/settings/published-settings';
+import { announceSettings } from '../../runtime/stages/post';
+import { fitsDeployment, partitionCount, type TopicBase } from '../../runtime/topic';
+import { ledgerLive } from '../../schemas/messages/ledger';
+import { allTopics, INBOUND, outboundTopics } from '../../schemas/topics';
+
+const DEFAULT_PARTITIONS = 12;
+
+export type ApplyOptions = Readonly<{
+  /** Null keeps the deployment's count, and gives a new one the default. */
+  partitions?: number | null;
+  dryRun?: boolean;
+  /** The checksum of a backup that is about to be restored. No service starts until that is done. */
+  restoring?: string;
+}>;
+
+/**
+ * Makes the topics, schemas and published settings right, and returns a sentence for each change. Null settings keep
+ * the published ones. The settings go last, so no service hears of a channel whose topic is not ready.
+ */
+export async function apply(
+  connection: Pick<Connection, 'log' | 'wire' | 'clock'>,
+  wanted: Settings | null,
+  { partitions: requested = null, dryRun = false, restoring }: ApplyOptions = {},
+): Promise<string[]> {
+  const { log, wire } = connection;
+  const published = await readPublished(connection);
+  refuseHalfRestored(published);
+  const settings = wanted ?? parseSettings(published?.settings);
+  const channels = settings.channels.map(({ name }) => name);
+  const topics = allTopics(channels);
+
+  const existing = await log.describe(topics.map(({ name }) => name));
+  const settled = published?.partitions ?? existing.get(ledgerLive.name)?.partitions;
+  const partitions = requested ?? settled ?? DEFAULT_PARTITIONS;
+  if (partitions !== (settled ?? partitions)) {
+    throw new StocklineError(
+      'misconfigured',
+      `this deployment has ${settled} partitions and cannot change to ${partitions}, because each SKU's state lives ` +
+        `in one of them; unset STOCKLINE_PARTITIONS, or set it to ${settled}, or see "stockline restore --help"`,
+    );
+  }
+  checkPartitions(topics, existing, partitions);
+
+  const specs = topics.map((topic) => ({ ...topic, partitions: partitionCount(topic, partitions) }));
+  const changes = [
+    ...(await log.ensureTopics(specs, { dryRun })),
+    ...(await wire.register([...INBOUND, ...outboundTopics(channels)], { dryRun })),
+  ];
+  if (restoring) {
+    await publishRestoring(connection, { partitions, settings: settings.file, restoring });
+    return changes;
+  }
+  if (JSON.stringify(published?.settings) === JSON.stringify(settings.file)) return changes;
+  if (!dryRun) {
+    const { version } = await publishSettings(connection, partitions, settings.file);
+    await announceSettings(log, ledgerLive, version);
+  }
+  const edits = published ? differences('', published.settings, settings.file) : [];
+  return [...changes, ...edits, `Publish the settings, with the channels ${channels.join(', ')}.`];
+}
+
+function checkPartitions(topics: readonly TopicBase[], existing: Map<string, TopicInfo>, partitions: number): void {
+  const problems = topics.flatMap((topic) => {
+    const found = existing.get(topic.name)?.partitions;
+    if (found === undefined || fitsDeployment(topic, found, partitions)) return [];
+    return [`${topic.name} has ${found} partitions, and needs ${partitionCount(topic, partitions)}`];
+  });
+  if (problems.length === 0) return;
+  const advice = 'Delete those that hold nothing of value, or start afresh under another STOCKLINE_PREFIX';
+  throw new StocklineError('misconfigured', `some topics do not fit:\n  ${problems.join('\n  ')}\n${advice}`);
+}
+
+function differences(path: string, before: unknown, after: unknown): string[] {
+  const [old, fresh] = [sectionOf(before), sectionOf(after)];
+  if (old && fresh) {
+    const names = [...new Set([...old.keys(), ...fresh.keys()])];
+    return names.flatMap((name) => differences(path ? `${path}.${name}` : name, old.get(name), fresh.get(name)));
+  }
+  const [from, to] = [JSON.stringify(before), JSON.stringify(after)];
+  if (from === to) return [];
+  if (after === undefined) return [`Remove ${path}.`];
+  return [before === undefined ? `Add ${path}: ${to}.` : `Change ${path} from ${from} to ${to}.`];
+}
+
+function sectionOf(value: unknown): Map<string, unknown> | null {
+  return typeof value === 'object' && value !== null && !Array.isArray(value) ? new Map(Object.entries(value)) : null;
+}

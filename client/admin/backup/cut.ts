@@ -1,0 +1,95 @@
+import { StocklineError } from '../../../runtime/errors';
+import type { Bounds, TopicPartition } from '../../../runtime/log/log';
+import { eachPartition } from '../../../runtime/log/partitions';
+import { readRange } from '../../../runtime/log/read';
+import type { Connection } from '../../../runtime/service';
+import { MAX_PAUSE_MS, publishPause, requirePublished } from '../../../runtime/settings/published-settings';
+import { readLag } from '../../../runtime/stages/catch-up';
+import { sleep } from '../../../runtime/time/clock';
+import { groupOf, journalTopic } from '../../../runtime/topic';
+import { mailerInbox, mailerOutbox } from '../../../schemas/messages/mailer';
+import { FEEDS, INBOUND, INBOXES } from '../../../schemas/topics';
+import { notifications } from '../../../schemas/topics/outbound';
+import { topicsInUse, waitUntilSettled } from '../status';
+import { COPIED_TOPICS, type InputPosition, type Manifest, type Stateful } from './contents';
+
+/** Long enough for every process to hear of the pause, and to store its offsets. */
+const QUIET_MS = 150;
+const BETWEEN_PAUSES_MS = 2 * MAX_PAUSE_MS;
+
+export type Range = TopicPartition & Bounds;
+
+/** One moment of the whole deployment, at which no message was on its way from one service to another. */
+export type Cut = Readonly<{ manifest: Manifest; ranges: readonly Range[] }>;
+
+/**
+ * Waits for the input that is in the log now, and then pauses relays and timers until the inboxes have drained. The
+ * pause only makes a quiet moment likely. What proves one is that every inbox was read while no topic moved.
+ */
+export async function takeCut(connection: Connection, services: readonly Stateful[], deadline: number): Promise<Cut> {
+  const { clock } = connection;
+  for (;;) {
+    await waitUntilSettled(connection, Math.ceil((deadline - clock.elapsed()) / 1000) * 1000);
+    await publishPause(connection, clock.now() + MAX_PAUSE_MS);
+    try {
+      for (const until = clock.elapsed() + MAX_PAUSE_MS; clock.elapsed() < until; ) {
+        const cut = await cutIfQuiet(connection, services);
+        if (cut) return cut;
+      }
+    } finally {
+      await publishPause(connection, 0);
+    }
+    if (clock.elapsed() + BETWEEN_PAUSES_MS >= deadline) {
+      const advice = '"stockline status" shows which are behind';
+      throw new StocklineError('unavailable', `the services never came to rest, so there is no backup; ${advice}`);
+    }
+    await sleep(clock, BETWEEN_PAUSES_MS);
+  }
+}
+
+async function cutIfQuiet(connection: Connection, services: readonly Stateful[]): Promise<Cut | null> {
+  const { log, clock } = connection;
+  const inboxes = (await topicsInUse(connection)).filter((topic) => INBOXES.some(({ name }) => name === topic.name));
+  const committed = [...services.map(({ name }) => journalTopic(name, 'fixed')), ...FEEDS];
+  const watched = [...committed, ...inboxes, notifications, ...COPIED_TOPICS].map(({ name }) => name);
+  const before = await rangesOf(connection, watched);
+  await sleep(clock, QUIET_MS);
+  if ((await readLag(log, inboxes)).some(({ behind }) => behind > 0)) return null;
+  // A transaction that is open may have reached only some of its topics. Its end will move them.
+  const transactional = before.filter(({ topic }) => committed.some(({ name }) => name === topic));
+  await Promise.all(transactional.map((range) => awaitTransactions(connection, range)));
+  const { partitions, settings } = await requirePublished(connection);
+  const manifest = { takenAt: clock.now(), partitions, settings, input: await inputPositions(connection) };
+  const ranges = await rangesOf(connection, watched);
+  if (ranges.some(({ end }, index) => end !== before[index]?.end)) return null;
+  return { manifest, ranges: await Promise.all(ranges.map((range) => withoutSentMail(connection, range))) };
+}
+
+export async function rangesOf({ log }: Pick<Connection, 'log'>, topics: readonly string[]): Promise<Range[]> {
+  const known = await log.describe(topics);
+  const targets = topics.flatMap((topic) => eachPartition(topic, known.get(topic)?.partitions ?? 0));
+  const bounds = targets.length === 0 ? [] : await log.bounds(targets);
+  return targets.map((target, index) => ({ ...target, start: 0, end: 0, ...bounds[index] }));
+}
+
+async function awaitTransactions(connection: Connection, { start, end, ...at }: Range): Promise<void> {
+  for await (const _page of readRange(connection, { ...at, offset: Math.max(start, end - 1) }, end));
+}
+
+async function inputPositions({ log }: Connection): Promise<InputPosition[]> {
+  const known = await log.describe(INBOUND.map(({ name }) => name));
+  return (await readLag(log, INBOUND)).map(({ topic, partition, end, behind }) => ({
+    topic,
+    partition,
+    offset: end - behind,
+    topicId: known.get(topic)?.id ?? '',
+  }));
+}
+
+/** Only what the mailer has yet to deal with is kept, so that a restore does not send a month's mail again. */
+async function withoutSentMail({ log }: Connection, range: Range): Promise<Range> {
+  if (range.topic !== notifications.name && range.topic !== mailerOutbox.name) return range;
+  const [checkpoint] = await log.checkpoints(groupOf(mailerInbox.reader ?? ''), [range]);
+  const unread = checkpoint?.offset ?? (range.topic === mailerOutbox.name ? range.start : range.end);
+  return { ...range, start: Math.max(range.start, unread) };
+}

@@ -1,0 +1,114 @@
+import assert from 'node:assert';
+import type { Settings } from '../../../domain/settings';
+import { byKeyPart, type Destination, moving, type Relocation } from '../../../runtime/backup/relocation';
+import type { Writer } from '../../../runtime/log/log';
+import { partitionFor } from '../../../runtime/log/partitioner';
+import { Writes } from '../../../runtime/log/writes';
+import { PROGRESS_KEY, progressTable } from '../../../runtime/processor/bookkeeping';
+import type { Connection } from '../../../runtime/service';
+import { JournalWriter } from '../../../runtime/store/journal-writer';
+import type { Table } from '../../../runtime/table';
+import { journalTopic } from '../../../runtime/topic';
+import { eachItem, isPartitioned, type Label, type Stateful } from './contents';
+import { rangesOf } from './cut';
+import type { FileReader } from './file';
+
+const ROWS_PER_COMMIT = 10_000;
+
+export type Target = Pick<Destination<Settings>, 'connection' | 'settings' | 'partitions' | 'takenAt'> &
+  Readonly<{ writer: Writer }>;
+
+type Row = readonly [table: Table<unknown>, key: string, row: unknown];
+
+/** Writes one service's journals. A second run replaces each row with itself. */
+export async function restoreRows(file: FileReader<Label>, service: Stateful, target: Target): Promise<void> {
+  const journals = new Journals(service, target);
+  const relocation = await relocationOf(service, journals);
+  // Ids that are made from now on must differ from those in the backup, whichever partition made them.
+  let sequence = 0;
+  const progress = moving(progressTable, {
+    study(_key, row): void {
+      sequence = Math.max(sequence, row.sequence);
+    },
+  });
+  const moves = new Map([progress, ...relocation.moves].map((move) => [move.table.name, move]));
+  for (const step of ['study', 'move'] as const) {
+    for (const frame of file.frames()) {
+      const { label } = frame;
+      const move = label.kind === 'rows' && label.service === service.name ? moves.get(label.table) : undefined;
+      if (label.kind !== 'rows' || !move?.[step]) continue;
+      eachItem(frame, (input) => move[step]?.(input.text(), move.table.packing.read(input), label.partition));
+      await journals.commit();
+    }
+  }
+  while (relocation.addMore?.()) if (journals.waiting >= ROWS_PER_COMMIT) await journals.commit();
+  relocation.finish?.();
+
+  // Whatever an inbox still holds was sent after the backup, by state that has now been replaced.
+  const { inboxes } = service.processor;
+  const ends = await Promise.all(inboxes.map(({ name }) => rangesOf(target.connection, [name])));
+  for (let partition = 0; partition < journals.partitions; partition++) {
+    const offsets = ends.map((inbox) => inbox[partition]?.end ?? 0);
+    journals.putIn(progressTable, partition, PROGRESS_KEY, { sequence, offsets, unsent: 0 });
+  }
+  await journals.commit();
+}
+
+async function relocationOf(service: Stateful, to: Destination<Settings>): Promise<Relocation> {
+  const { tables, relocate } = service.processor;
+  const relocation = (await relocate?.(to)) ?? { moves: [] };
+  if (!isPartitioned(service)) {
+    const rest = tables.filter((table) => !relocation.moves.some((move) => move.table === table));
+    return { ...relocation, moves: [...relocation.moves, ...rest.map((table) => byKeyPart(to, table))] };
+  }
+  for (const table of tables) {
+    const moves = relocation.moves.filter((move) => move.table === table).length;
+    assert(moves === 1, `${service.name} must say once, in its relocate, how the table ${table.name} moves`);
+  }
+  return relocation;
+}
+
+class Journals implements Destination<Settings> {
+  readonly connection: Connection;
+  readonly settings: Settings;
+  readonly partitions: number;
+  readonly takenAt: number;
+  waiting = 0;
+  private rows: Row[][] = [];
+
+  constructor(
+    private readonly service: Stateful,
+    private readonly target: Target,
+  ) {
+    this.connection = target.connection;
+    this.settings = target.settings;
+    this.takenAt = target.takenAt;
+    this.partitions = isPartitioned(service) ? target.partitions : 1;
+  }
+
+  put<T>(table: Table<T>, owner: string, key: string, row: T): number {
+    const partition = partitionFor(owner, this.partitions);
+    this.putIn(table, partition, key, row);
+    return partition;
+  }
+
+  putIn<T>(table: Table<T>, partition: number, key: string, row: T): void {
+    this.rows[partition] ??= [];
+    this.rows[partition].push([table, key, row]);
+    this.waiting++;
+  }
+
+  async commit(): Promise<void> {
+    if (this.waiting === 0) return;
+    const writes = new Writes();
+    this.rows.forEach((rows, partition) => {
+      const journal = new JournalWriter();
+      for (const [table, key, row] of rows) journal.put(table, key, row);
+      const records = writes.to(journalTopic(this.service.name, 'fixed').name, partition);
+      for (const { table, value } of journal.finish()) records.add(table, value);
+    });
+    this.rows = [];
+    this.waiting = 0;
+    await this.target.writer.commit(writes.list());
+  }
+}

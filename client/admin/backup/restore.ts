@@ -1,0 +1,106 @@
+import type { Service } from '../../../domain/service';
+import { parseSettings } from '../../../domain/settings';
+import { StocklineError } from '../../../runtime/errors';
+import { progressTable } from '../../../runtime/processor/bookkeeping';
+import type { Connection } from '../../../runtime/service';
+import { publishSettings, readPublished } from '../../../runtime/settings/published-settings';
+import { announceSettings } from '../../../runtime/stages/post';
+import { groupOf, journalTopic } from '../../../runtime/topic';
+import { formatTime } from '../../../runtime/wire/time';
+import { ledgerLive } from '../../../schemas/messages/ledger';
+import { mailerOutbox } from '../../../schemas/messages/mailer';
+import { ledgerChanges } from '../../../schemas/topics/ledger-entry';
+import { apply } from '../apply';
+import { type Label, type Manifest, type Stateful, type Summary, statefulOf } from './contents';
+import { rangesOf } from './cut';
+import { FileReader } from './file';
+import { restoreRows } from './restore-rows';
+import { restoreFeed, restoreLetters } from './restore-topics';
+import { rewindInput } from './rewind';
+
+/** `replayed` counts the input records that came after the backup, and that the log still has. */
+export type Restored = Summary & Readonly<{ replayed: number }>;
+
+/** Fills a deployment that has no state. With no `partitions` it keeps the deployment's count, or else the backup's. */
+export async function restore(
+  connection: Connection,
+  services: readonly Service[],
+  path: string,
+  partitions: number | null,
+): Promise<Restored> {
+  const file = new FileReader<Label>(path);
+  try {
+    const stateful = statefulOf(services);
+    const { takenAt, input, ...manifest } = manifestOf(file, stateful);
+    const settings = parseSettings(manifest.settings);
+    await refuseRunning(connection, services);
+    const count = await begin(connection, stateful, file.checksum, manifest, partitions);
+
+    // Opening the writer ends any transaction that an interrupted run left open.
+    const writer = await connection.log.openWriter(groupOf('restore'));
+    const target = { connection, settings, partitions: count, takenAt, writer };
+    for (const service of stateful) await restoreRows(file, service, target);
+    await restoreFeed(file, ledgerChanges, ({ sku }) => sku, target);
+    await restoreFeed(file, mailerOutbox, ({ id }) => id, target);
+    await restoreLetters(file, connection);
+    const replayed = await rewindInput(connection, input);
+
+    // This gives `status --wait` something to wait for until the ledger has started to publish its figures.
+    await announceSettings(connection.log, ledgerLive, 0);
+    await publishSettings(connection, count, settings.file);
+    return { takenAt: formatTime(takenAt), partitions: count, replayed };
+  } finally {
+    file.close();
+  }
+}
+
+function manifestOf(file: FileReader<Label>, services: readonly Stateful[]): Manifest {
+  let manifest: Manifest | undefined;
+  for (const { label } of file.frames()) {
+    if (label.kind === 'manifest') manifest = label.manifest;
+    if (label.kind !== 'rows' || label.table === progressTable.name) continue;
+    const tables = services.find(({ name }) => name === label.service)?.processor.tables;
+    if (tables?.some(({ name }) => name === label.table)) continue;
+    const problem = `this release has no table called ${label.table} in ${label.service}; upgrade Stockline`;
+    throw new StocklineError('misconfigured', problem);
+  }
+  if (!manifest) throw new StocklineError('misconfigured', 'the backup has no manifest');
+  return manifest;
+}
+
+async function refuseRunning({ log }: Connection, services: readonly Service[]): Promise<void> {
+  const members = await Promise.all(services.map(({ name }) => log.members(groupOf(name))));
+  const running = services.filter((_, index) => members[index]?.length).map(({ name }) => name);
+  if (running.length === 0) return;
+  throw new StocklineError('misconfigured', `stop every service before a restore; running now: ${running.join(', ')}`);
+}
+
+/** Makes the topics and marks the deployment as partly restored, or finds that mark. Returns the partition count. */
+async function begin(
+  connection: Connection,
+  services: readonly Stateful[],
+  checksum: string,
+  manifest: Pick<Manifest, 'partitions' | 'settings'>,
+  requested: number | null,
+): Promise<number> {
+  const published = await readPublished(connection);
+  if (published?.restoring === checksum && (requested ?? published.partitions) === published.partitions) {
+    return published.partitions;
+  }
+  const elsewhere = 'restore under another STOCKLINE_PREFIX, or into another STOCKLINE_DATA_DIR for the embedded log';
+  if (published?.restoring) {
+    const problem = `an interrupted restore into ${published.partitions} partitions needs the same file and count to go on`;
+    throw new StocklineError('misconfigured', `${problem}; otherwise ${elsewhere}`);
+  }
+  const stateTopics = [...services.map(({ name }) => journalTopic(name, 'fixed').name), ledgerChanges.name];
+  const used = new Set((await rangesOf(connection, stateTopics)).flatMap(({ topic, end }) => (end > 0 ? [topic] : [])));
+  if (used.size > 0) {
+    const problem = `this deployment already has state, in ${[...used].join(', ')}`;
+    throw new StocklineError('misconfigured', `${problem}; ${elsewhere}`);
+  }
+  const existing =
+    published?.partitions ?? (await connection.log.describe([ledgerLive.name])).get(ledgerLive.name)?.partitions;
+  const partitions = requested ?? existing ?? manifest.partitions;
+  await apply(connection, parseSettings(manifest.settings), { partitions, restoring: checksum });
+  return partitions;
+}

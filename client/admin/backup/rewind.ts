@@ -1,0 +1,58 @@
+import { sum } from '../../../domain/sum';
+import { hasCode, StocklineError } from '../../../runtime/errors';
+import type { Connection } from '../../../runtime/service';
+import { sleep } from '../../../runtime/time/clock';
+import { groupOf } from '../../../runtime/topic';
+import { INBOUND } from '../../../schemas/topics';
+import type { InputPosition } from './contents';
+import { rangesOf } from './cut';
+
+const JOIN_PATIENCE_MS = 60_000;
+const POLL_MS = 50;
+
+/**
+ * Where the log still has the inbound topics that the backup was reading, sets their readers back to the backup's
+ * moment, so that later input is applied again. Returns how many records that is.
+ */
+export async function rewindInput(connection: Connection, input: readonly InputPosition[]): Promise<number> {
+  const names = INBOUND.map(({ name }) => name);
+  const known = await connection.log.describe(names);
+  const positions = (await rangesOf(connection, names)).flatMap(({ topic, partition, end }) => {
+    const own = input.filter((at) => at.topic === topic && at.topicId === known.get(topic)?.id);
+    // A partition that was added after the backup is read from its start.
+    const offset = own.find((at) => at.partition === partition)?.offset ?? 0;
+    return own[0] && offset <= end ? [{ topic, partition, offset, topicId: own[0].topicId, end }] : [];
+  });
+  const services = new Set(INBOUND.flatMap(({ reader }) => reader ?? []));
+  await Promise.all(
+    [...services].map(async (service) => {
+      const own = positions.filter(({ topic }) =>
+        INBOUND.some(({ name, reader }) => name === topic && reader === service),
+      );
+      if (own.length > 0) await setOffsets(connection, groupOf(service), own);
+    }),
+  );
+  return sum(positions, ({ offset, end }) => end - offset);
+}
+
+async function setOffsets(
+  { log, clock }: Connection,
+  group: string,
+  positions: readonly InputPosition[],
+): Promise<void> {
+  const topics = [...new Set(positions.map(({ topic }) => topic))];
+  const membership = log.join({ group, topics, slots: 1, address: '', preferred: [], onSlots: async () => {} });
+  try {
+    for (const deadline = clock.elapsed() + JOIN_PATIENCE_MS; clock.elapsed() < deadline; ) {
+      await sleep(clock, POLL_MS);
+      try {
+        if (membership.joined) return await membership.checkpoint(positions.map((at) => ({ ...at, note: at.topicId })));
+      } catch (error) {
+        if (!hasCode(error, 'unavailable')) throw error;
+      }
+    }
+    throw new StocklineError('unavailable', `could not set the offsets of ${group}; run the restore again`);
+  } finally {
+    await membership.leave();
+  }
+}

@@ -1,0 +1,122 @@
+import { randomUUID } from 'node:crypto';
+import { tooFarAhead } from '../../domain/arrival';
+import type { Place } from '../../domain/levels';
+import { identifier, optional, time } from '../../runtime/codec/shape';
+import { StocklineError } from '../../runtime/errors';
+import type { Connection } from '../../runtime/service';
+import { ledgerLive } from '../../schemas/messages/ledger';
+import { type PositionView, stockQuery } from '../../schemas/queries/ledger';
+import { MAX_UNITS, units } from '../../schemas/values';
+import { checkRequest, postAndWait, type Signature } from './operator';
+import { publishedSettings } from './settings';
+
+/** The warehouse may be left out when the SKU is in only one. */
+type Target = Signature & Readonly<{ sku: string; warehouse?: string; channel?: string }>;
+/** An `id` makes a request count once, however often it is sent. */
+export type AdjustRequest = Target & Readonly<{ delta: number; id?: string }>;
+export type CountRequest = Target & Readonly<{ quantity: number; countedAt?: string }>;
+export type RepublishRequest = Signature & Readonly<{ sku?: string; channel?: string; id?: string }>;
+
+type SkuPlace = Place & Readonly<{ sku: string }>;
+export type Repaired = SkuPlace & Readonly<{ onHandBefore: number; onHand: number }>;
+
+const target = { sku: identifier, warehouse: optional(identifier), channel: optional(identifier) };
+const quote = JSON.stringify;
+
+/** Adds to or takes from a position that exists, so that a mistyped name cannot make stock. */
+export async function adjustStock(connection: Connection, request: AdjustRequest): Promise<Repaired> {
+  const { by, reason, delta, id, ...named } = checkRequest(
+    { ...target, delta: units, id: optional(identifier) },
+    request,
+  );
+  if (delta === 0) throw new StocklineError('usage', 'an adjustment of 0 changes nothing');
+  await requireStock(connection, named.sku);
+  const place = await placeOf(connection, named);
+  const before = await positionAt(connection, place);
+  if (!before) {
+    throw new StocklineError('not_found', `${quote(place.sku)} has no such position; "stockline count" can open one`);
+  }
+  if (Math.abs(before.onHand + delta) > MAX_UNITS) {
+    throw new StocklineError('usage', `that would take the position past the limit of ${MAX_UNITS} units`);
+  }
+  const repair = { by, reason, delta, repairId: id ?? randomUUID(), occurredAt: connection.clock.now() };
+  await postAndWait(connection, ledgerLive, place.sku, { type: 'manualAdjust', ...place, ...repair });
+  return { ...place, onHandBefore: before.onHand, onHand: (await positionAt(connection, place))?.onHand ?? 0 };
+}
+
+/** Books a count under the same rules as a warehouse's, so one with an earlier time may be discarded. */
+export async function countStock(
+  connection: Connection,
+  request: CountRequest,
+): Promise<Repaired & Readonly<{ accepted: boolean }>> {
+  const fields = { ...target, quantity: units, countedAt: optional(time) };
+  const { by, reason, quantity, countedAt: statedAt, ...named } = checkRequest(fields, request);
+  const place = await placeOf(connection, named);
+  const before = await positionAt(connection, place);
+  const now = connection.clock.now();
+  const countedAt = statedAt ?? now;
+  const fault = tooFarAhead(countedAt, now);
+  if (fault !== null) throw new StocklineError('usage', fault);
+  await postAndWait(connection, ledgerLive, place.sku, {
+    type: 'manualCount',
+    ...place,
+    by,
+    reason,
+    quantity,
+    countedAt,
+  });
+  const after = await positionAt(connection, place);
+  const acceptedAt = after?.countedAt ?? -Infinity;
+  const accepted = acceptedAt >= Math.min(countedAt, now) && acceptedAt <= countedAt;
+  return { ...place, onHandBefore: before?.onHand ?? 0, onHand: after?.onHand ?? 0, accepted };
+}
+
+/** Sends figures again under new versions. For the whole catalogue, it returns once the ledger has begun. */
+export async function republish(connection: Connection, request: RepublishRequest): Promise<void> {
+  const fields = { sku: optional(identifier), channel: optional(identifier), id: optional(identifier) };
+  const { by, reason, sku, id, ...named } = checkRequest(fields, request);
+  const channel = await channelNamed(connection, named.channel);
+  if (sku !== null) await requireStock(connection, sku);
+  const repairId = id ?? randomUUID();
+  await postAndWait(connection, ledgerLive, sku, { type: 'republish', repairId, sku, channel, by, reason });
+}
+
+async function requireStock(connection: Connection, sku: string): Promise<void> {
+  if ((await positionsOf(connection, sku)).length > 0) return;
+  throw new StocklineError('not_found', `the ledger has no stock record of ${quote(sku)}; "stockline count" opens one`);
+}
+
+async function channelNamed(connection: Connection, name: string | null): Promise<string | null> {
+  if (name === null) return null;
+  const { channels, channelsByName } = await publishedSettings(connection);
+  const channel = channelsByName.get(name);
+  if (channel) return channel.name;
+  const known = channels.map((it) => it.name).join(', ');
+  throw new StocklineError('usage', `there is no channel ${quote(name)}; the channels are ${known}`);
+}
+
+async function placeOf(
+  connection: Connection,
+  { sku, warehouse, channel: name }: Omit<SkuPlace, 'warehouse'> & Readonly<{ warehouse: string | null }>,
+): Promise<SkuPlace> {
+  const channel = await channelNamed(connection, name);
+  if (warehouse !== null) return { sku, warehouse, channel };
+  const holders = (await positionsOf(connection, sku)).filter((position) => position.channel === channel);
+  if (holders.length === 1 && holders[0]) return { sku, warehouse: holders[0].warehouse, channel };
+  const stock = channel === null ? 'shared stock' : `stock for ${channel}`;
+  const where =
+    holders
+      .map((position) => quote(position.warehouse))
+      .sort()
+      .join(', ') || 'no warehouse';
+  throw new StocklineError('usage', `name the warehouse: ${quote(sku)} has ${stock} in ${where}`);
+}
+
+async function positionsOf({ queries }: Connection, sku: string): Promise<readonly PositionView[]> {
+  return (await queries.ask(stockQuery, sku, { sku }))?.positions ?? [];
+}
+
+async function positionAt(connection: Connection, place: SkuPlace): Promise<PositionView | undefined> {
+  const positions = await positionsOf(connection, place.sku);
+  return positions.find(({ warehouse, channel }) => warehouse === place.warehouse && channel === place.channel);
+}

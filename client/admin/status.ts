@@ -1,0 +1,69 @@
+import { sum } from '../../domain/sum';
+import { StocklineError } from '../../runtime/errors';
+import type { LogAccess } from '../../runtime/log/log';
+import { type Lag, readLag, settleAll } from '../../runtime/stages/catch-up';
+import { groupOf, type TopicBase } from '../../runtime/topic';
+import { allTopics, FEEDS, INBOXES } from '../../schemas/topics';
+
+export type ServiceStatus = Readonly<{
+  service: string;
+  replicas: number;
+  /** Unread records. A record of an internal topic holds many messages. */
+  lag: number;
+  /** It has timers that are due, such as a sweep or a short order line. */
+  busy: boolean;
+  topics: Readonly<Record<string, number>>;
+}>;
+
+const READ_TOPICS = allTopics([]).filter(({ reader }) => reader !== null);
+
+export async function readStatus({ log }: LogAccess): Promise<ServiceStatus[]> {
+  const lags = await readLag(log, READ_TOPICS);
+  return Promise.all(
+    [...new Set(lags.map(({ service }) => service))].map(async (service) => {
+      const own = lags.filter((lag) => lag.service === service);
+      const topics: Record<string, number> = {};
+      for (const { topic, behind } of own) topics[topic] = (topics[topic] ?? 0) + behind;
+      const replicas = (await log.members(groupOf(service))).length;
+      return { service, replicas, lag: sum(own, ({ behind }) => behind), busy: own.some(({ busy }) => busy), topics };
+    }),
+  );
+}
+
+/** Returns once all input that is in the log now has had all of its effects. */
+export async function waitUntilSettled(source: LogAccess, timeoutMs: number): Promise<void> {
+  const timeout = new AbortController();
+  const cancel = source.clock.schedule(() => timeout.abort(), timeoutMs, 'poll');
+  let unfinished: readonly Lag[] = [];
+  try {
+    await settleAll(source, await topicsInUse(source), timeout.signal, (lags) => {
+      unfinished = lags;
+    });
+  } catch (error) {
+    if (!timeout.signal.aborted) throw error;
+    const services = [...new Set(unfinished.map(({ service }) => service))].join(', ');
+    throw new StocklineError(
+      'unavailable',
+      `still waiting for ${services} after ${timeoutMs / 1000} s; "stockline status" shows what is running`,
+    );
+  } finally {
+    cancel();
+  }
+}
+
+/** A deployment may do without these, so what others send them is not waited for unless they have ever run. */
+const OPTIONAL_SERVICES = ['changelog', 'channels', 'mailer'];
+
+export async function topicsInUse({ log }: LogAccess): Promise<TopicBase[]> {
+  const unused = new Set<TopicBase>();
+  for (const service of OPTIONAL_SERVICES) {
+    const own = [...FEEDS, ...INBOXES].filter(({ reader }) => reader === service);
+    const checkpoints = await log.checkpoints(
+      groupOf(service),
+      own.map(({ name }) => ({ topic: name, partition: 0 })),
+    );
+    if (checkpoints.some(Boolean) || (await log.members(groupOf(service))).length > 0) continue;
+    for (const topic of own) unused.add(topic);
+  }
+  return READ_TOPICS.filter((topic) => !unused.has(topic));
+}

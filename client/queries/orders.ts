@@ -1,0 +1,106 @@
+import { randomUUID } from 'node:crypto';
+import { sum } from '../../domain/sum';
+import { identifier } from '../../runtime/codec/shape';
+import { StocklineError } from '../../runtime/errors';
+import type { Connection } from '../../runtime/service';
+import { ledgerLive } from '../../schemas/messages/ledger';
+import { type OrderName, orderKey, ordersInbox } from '../../schemas/messages/orders';
+import {
+  type OrderHealth,
+  type OrderPageRequest,
+  type OrderSummary,
+  type OrderView,
+  orderHealthQuery,
+  orderPageQuery,
+  orderQuery,
+} from '../../schemas/queries/orders';
+import { AUCTION_CHANNEL } from '../../schemas/values';
+import { checkRequest, postAndWait, type Signature } from '../admin/operator';
+import { publishedSettings } from '../admin/settings';
+
+const MAX_PAGE = 1000;
+
+export type OrderListOptions = Readonly<{ only: OrderPageRequest['only']; cursor?: string | null; limit?: number }>;
+
+/** The channel may be given by an alias. */
+export async function getOrder(connection: Connection, channel: string, orderId: string): Promise<OrderView> {
+  const { channelsByName } = await publishedSettings(connection);
+  const order = await ask(connection, { channel: channelsByName.get(channel)?.name ?? channel, orderId });
+  if (order) return order;
+  throw new StocklineError('not_found', `there is no order ${JSON.stringify(orderKey(channel, orderId))}`);
+}
+
+/** Finds an order by `channel/orderId`, or by its id alone among the channels in the settings. */
+export async function findOrder(connection: Connection, name: string): Promise<OrderView> {
+  const { channels, channelsByName } = await publishedSettings(connection);
+  const [first = '', ...rest] = name.split('/');
+  const channel = channelsByName.get(first)?.name ?? first;
+  const named = rest.length > 0 ? await ask(connection, { channel, orderId: rest.join('/') }) : null;
+  if (named) return named;
+  const everywhere = [...channels.map((each) => each.name), AUCTION_CHANNEL];
+  const answers = await Promise.all(everywhere.map((channel) => ask(connection, { channel, orderId: name })));
+  const found = answers.filter((order) => order !== null);
+  if (found.length > 1) {
+    const names = found.map((order) => orderKey(order.channel, order.orderId)).join(', ');
+    throw new StocklineError('usage', `several channels have that order; name one of ${names}`);
+  }
+  if (found[0]) return found[0];
+  throw new StocklineError('not_found', `there is no order ${JSON.stringify(name)}; try CHANNEL/ORDER`);
+}
+
+/** A page of orders, partition by partition. Pass `next` as the cursor of the following page, until it is null. */
+export async function listOrders(
+  { queries }: Connection,
+  { only, cursor, limit = 100 }: OrderListOptions,
+): Promise<{ orders: OrderSummary[]; next: string | null }> {
+  if (!Number.isInteger(limit) || limit < 1 || limit > MAX_PAGE) {
+    throw new StocklineError('usage', `a page holds 1 to ${MAX_PAGE} orders`);
+  }
+  const partitions = await queries.partitions(orderPageQuery.service);
+  let { partition, after } = readCursor(cursor ?? '0.');
+  const orders: OrderSummary[] = [];
+  while (partition < partitions && orders.length < limit) {
+    const page = await queries.askPartition(orderPageQuery, partition, { only, after, limit: limit - orders.length });
+    orders.push(...page.orders);
+    after = page.next;
+    if (after === null) partition++;
+  }
+  return {
+    orders,
+    next: partition < partitions ? `${partition}.${Buffer.from(after ?? '').toString('base64url')}` : null,
+  };
+}
+
+function readCursor(cursor: string): { partition: number; after: string | null } {
+  const [, partition, after = ''] = /^(\d{1,6})\.([\w-]*)$/.exec(cursor) ?? [];
+  if (partition === undefined) throw new StocklineError('usage', 'the cursor is not one that a page of orders gave');
+  return { partition: Number(partition), after: Buffer.from(after, 'base64url').toString() || null };
+}
+
+/** `conflictRate` is a fraction, over the last 24 hours. */
+export async function orderHealth({ queries }: Connection): Promise<OrderHealth & { conflictRate: number }> {
+  const parts = await queries.askAll(orderHealthQuery, null);
+  const total = (field: keyof OrderHealth): number => sum(parts, (part) => part[field]);
+  const [lines, conflicts] = [total('lines'), total('conflicts')];
+  return { open: total('open'), stranded: total('stranded'), lines, conflicts, conflictRate: conflicts / (lines || 1) };
+}
+
+/** Cancels whatever is open of an order, and returns once the ledger has booked that. */
+export async function releaseOrder(
+  connection: Connection,
+  request: OrderName & Signature,
+): Promise<{ released: number; order: OrderView }> {
+  const { by, reason, ...named } = checkRequest({ channel: identifier, orderId: identifier }, request);
+  const before = await getOrder(connection, named.channel, named.orderId);
+  if (before.openUnits === 0) return { released: 0, order: before };
+  const { channel, orderId } = before;
+  const command = { type: 'release', channel, orderId, commandId: randomUUID(), repair: { by, reason } } as const;
+  await postAndWait(connection, ordersInbox, orderKey(channel, orderId), command, [ledgerLive]);
+  const order = await getOrder(connection, channel, orderId);
+  const cancelled = ({ lines }: OrderView): number => sum(lines, (line) => line.cancelled);
+  return { released: cancelled(order) - cancelled(before), order };
+}
+
+function ask({ queries }: Connection, order: OrderName): Promise<OrderView | null> {
+  return queries.ask(orderQuery, orderKey(order.channel, order.orderId), order);
+}

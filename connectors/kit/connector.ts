@@ -1,0 +1,113 @@
+import { messageOf, StocklineError } from '../../runtime/errors';
+import type { Membership } from '../../runtime/log/log';
+import type { Connection } from '../../runtime/service';
+import { sleep } from '../../runtime/time/clock';
+import { groupOf } from '../../runtime/topic';
+import { connectorState } from '../../schemas/topics/connector-state';
+import { availability, orderOutcomes } from '../../schemas/topics/outbound';
+import { watched } from './metrics';
+import { type ConnectorOptions, type Plan, planOf } from './options';
+import { retryDelayMs } from './retry';
+import { Shift } from './shift';
+import { State } from './state';
+
+export interface Connector {
+  /** True while it is pushing, or is standing by for another instance that is. */
+  ready(): boolean;
+  /** How many listings and order lines wait for the channel. Null while it stands by or catches up. */
+  pending(): number | null;
+  /** Lets the calls in flight end, saves, and hands over to a standby. */
+  stop(): Promise<void>;
+}
+
+/** Runs a connector on a connection that the caller owns. */
+export async function attachConnector(connection: Connection, options: ConnectorOptions): Promise<Connector> {
+  const plan = planOf(options);
+  const { channel } = plan;
+  const topics = [availability(channel).name, connectorState(channel).name];
+  if (!/^[a-z0-9_-]+$/.test(channel) || (await connection.log.describe(topics)).size < topics.length) {
+    const remedy = 'name it in the settings and run "stockline apply"';
+    throw new StocklineError('misconfigured', `the channel ${JSON.stringify(channel)} has no topics; ${remedy}`);
+  }
+  return new Instance(plan, { ...connection, logger: connection.logger.child({ connector: channel }) });
+}
+
+/**
+ * A channel's group has a single slot, so one instance pushes and the rest stand by. A marketplace's limits are for the
+ * whole account, and only one queue can honour them and put every zero first.
+ */
+class Instance implements Connector {
+  readonly channel: string;
+  private readonly membership: Membership;
+  private duty: Readonly<{ controller: AbortController; done: Promise<void> }> | null = null;
+  private shift: Shift | null = null;
+  private stopping: Promise<void> | null = null;
+
+  constructor(
+    private readonly plan: Plan,
+    private readonly connection: Connection,
+  ) {
+    this.channel = plan.channel;
+    this.membership = connection.log.join({
+      group: groupOf(`connector-${plan.channel}`),
+      topics: [availability(plan.channel).name, orderOutcomes.name],
+      slots: 1,
+      address: '',
+      preferred: [],
+      onSlots: async (slots) => (slots.length > 0 && !this.stopping ? this.takeOver() : this.standDown()),
+    });
+    watched.add(this);
+  }
+
+  ready(): boolean {
+    return this.membership.joined && !this.stopping && (this.duty === null || this.shift?.caughtUp === true);
+  }
+
+  pending(): number | null {
+    return this.shift?.caughtUp ? this.shift.pending() : null;
+  }
+
+  stop(): Promise<void> {
+    watched.delete(this);
+    this.stopping ??= this.standDown().then(() => this.membership.leave());
+    return this.stopping;
+  }
+
+  private takeOver(): void {
+    if (this.duty) return;
+    const controller = new AbortController();
+    this.duty = { controller, done: this.serve(controller.signal) };
+  }
+
+  private async standDown(): Promise<void> {
+    this.duty?.controller.abort();
+    await this.duty?.done;
+    this.duty = null;
+  }
+
+  private async serve(signal: AbortSignal): Promise<void> {
+    const { clock, logger } = this.connection;
+    await sleep(clock, 0, signal);
+    for (let failures = 1; !signal.aborted; failures++) {
+      try {
+        // Restoring fences whoever else is writing, so a stalled instance must first learn that it is still the one.
+        if (await this.membership.confirm()) await this.runShift(signal);
+      } catch (error) {
+        if (this.shift?.caughtUp) failures = 1;
+        logger.error({ cause: messageOf(error) }, 'the connector was interrupted; it resumes from its saved state');
+      }
+      this.shift = null;
+      await sleep(clock, retryDelayMs(failures), signal, 'poll');
+    }
+  }
+
+  private async runShift(signal: AbortSignal): Promise<void> {
+    const state = await State.restore(this.connection, this.channel, signal);
+    try {
+      this.shift = new Shift(this.plan, this.connection, this.membership, state);
+      await this.shift.run(signal);
+    } finally {
+      state.close();
+    }
+  }
+}

@@ -1,0 +1,132 @@
+import type { Connection } from '../../runtime/service';
+import type { Ack } from '../../schemas/topics/inbound';
+import type { Availability } from '../../schemas/topics/outbound';
+import { MINUTE_MS } from '../../schemas/values';
+import type { Backlog } from './backlog';
+import type { Lane, Parcel } from './lane';
+import { beginPush, type Listing, refunded, taken, withFigure, withinBudget } from './listing';
+import { itemsSent } from './metrics';
+import type { Figure, Plan, RefusedRow } from './options';
+import { Backoff, park } from './retry';
+import { reasonOf, type Setback } from './verdict';
+
+/** Midnight falls on a quarter of an hour in every time zone. */
+const BUDGET_CHECK_MS = 15 * MINUTE_MS;
+/** A failure that the next try cures is not worth the alert that its ack would raise. */
+const FAILURES_TO_REPORT = 3;
+
+/** A listing as it was when its push began. */
+type Sent = Listing & Readonly<{ sku: string }>;
+
+export class FigureLane implements Lane {
+  readonly backoff = new Backoff();
+  /** Halves when a whole batch is turned away and doubles when one is taken, which corners the row to blame. */
+  private batchSize: number;
+  private readonly calendar: Intl.DateTimeFormat;
+
+  constructor(
+    private readonly plan: Plan,
+    private readonly connection: Pick<Connection, 'clock' | 'logger'>,
+    readonly backlog: Backlog<Listing>,
+    private readonly onAck: (ack: Ack) => void,
+  ) {
+    this.batchSize = plan.batchSize;
+    this.calendar = new Intl.DateTimeFormat('en-CA', { timeZone: plan.timeZone });
+  }
+
+  receive(figure: Availability): void {
+    this.backlog.put(figure.sku, withFigure(this.backlog.get(figure.sku), figure));
+  }
+
+  take(): Parcel | null {
+    const batch = this.claimBatch();
+    if (batch.length === 0) return null;
+    let refusals = new Map<string, string>();
+    return {
+      saveFirst: this.plan.dailyBudget !== null,
+      send: async (signal) => {
+        const figures = batch.map(({ sku, available, version }): Figure => ({ sku, available, version }));
+        refusals = refusalsIn(batch, (await this.plan.push(figures, { signal }))?.refused ?? []);
+      },
+      settle: (setback) => (setback ? this.onSetback(batch, setback) : this.onAnswer(batch, refusals)),
+    };
+  }
+
+  private claimBatch(): Sent[] {
+    const now = this.connection.clock.now();
+    const day = this.calendar.format(now);
+    const batch: Sent[] = [];
+    for (const [sku, row] of this.backlog.first(this.batchSize)) {
+      if (!withinBudget(row, this.plan.dailyBudget, day)) {
+        this.backlog.put(sku, { ...row, notBefore: now - (now % BUDGET_CHECK_MS) + BUDGET_CHECK_MS });
+      } else if (!row.suspect || batch.length === 0) {
+        this.backlog.claim(sku, beginPush(row, day));
+        batch.push({ sku, ...row });
+        if (row.suspect) break;
+      }
+    }
+    return batch;
+  }
+
+  private onAnswer(batch: readonly Sent[], refusals: ReadonlyMap<string, string>): void {
+    const now = this.connection.clock.now();
+    this.backoff.succeeded();
+    this.batchSize = Math.min(this.batchSize * 2, this.plan.batchSize);
+    for (const sent of batch) {
+      const reason = refusals.get(sent.sku) ?? null;
+      this.backlog.release(sent.sku, (row) =>
+        reason === null ? taken(row, sent) : blamed({ ...refunded(row), suspect: false }, sent, 'refused', now),
+      );
+      this.ack(sent, reason, now);
+    }
+    this.count('taken', batch.length - refusals.size);
+    this.count('refused', refusals.size);
+    const [example] = refusals;
+    if (example) this.connection.logger.warn({ rows: refusals.size, example }, 'the channel refused some figures');
+  }
+
+  private onSetback(batch: readonly Sent[], setback: Setback): void {
+    const { clock, logger } = this.connection;
+    const { kind, reason } = setback;
+    const alone = batch.length === 1;
+    const suspected = batch.some((sent) => sent.suspect);
+    if (kind !== 'throttled' && !suspected) {
+      if (!alone) this.batchSize = Math.ceil(batch.length / 2);
+      if (alone || kind === 'failed') this.backoff.setBack(setback, clock.elapsed());
+    }
+    for (const sent of batch) {
+      this.backlog.release(sent.sku, (row) => {
+        const next = kind === 'failed' ? row : refunded(row);
+        return kind !== 'throttled' && alone ? blamed({ ...next, suspect: true }, sent, kind, clock.now()) : next;
+      });
+      const lasting = Math.max(this.backoff.failures, sent.strikes + 1) >= FAILURES_TO_REPORT;
+      if (kind === 'failed' ? lasting : kind === 'refused' && alone) this.ack(sent, reason, clock.now());
+    }
+    this.count(kind, batch.length);
+    if (kind !== 'throttled') logger.warn({ rows: batch.length, sku: batch[0]?.sku, reason }, 'a push was not taken');
+  }
+
+  private ack({ sku, version, causedAt, shown }: Sent, error: string | null, appliedAt: number): void {
+    this.onAck({ channel: this.plan.channel, sku, version, causedAt, appliedAt, error, initial: shown === null });
+  }
+
+  private count(result: string, items: number): void {
+    itemsSent.inc({ channel: this.plan.channel, kind: 'figure', result }, items);
+  }
+}
+
+/** A figure that came during the push has not been tried, so it is treated as it would be had it come just after. */
+function blamed(row: Listing, sent: Sent, kind: 'refused' | 'failed', now: number): Listing {
+  const untried = row.version !== sent.version && (!row.suspect || row.available === 0);
+  if (!untried) park(row, kind, now);
+  return row;
+}
+
+/** A name that matches nothing would let a refused row pass as taken, so it fails the whole push. */
+function refusalsIn(batch: readonly Sent[], refused: readonly RefusedRow[]): Map<string, string> {
+  const refusals = new Map(refused.map(({ sku, reason }) => [sku, reasonOf(reason)]));
+  if (refusals.size > 0 && batch.filter(({ sku }) => refusals.has(sku)).length < refusals.size) {
+    throw new Error('the push refused a SKU that was not in its batch');
+  }
+  return refusals;
+}

@@ -1,0 +1,96 @@
+import { alerts } from '../../schemas/topics/outbound';
+import { connectorRig } from '../../test/support/connector-rig';
+import { Refused } from './verdict';
+
+const MINUTE = 60_000;
+
+let rig;
+let tried;
+let delivered;
+
+beforeEach(async () => {
+  rig = await connectorRig();
+  tried = [];
+  delivered = [];
+});
+
+function start(answer = () => {}, options = {}) {
+  async function onOutcome(outcome) {
+    tried.push(outcome);
+    answer(outcome);
+    delivered.push(`${outcome.orderId} ${outcome.outcome}`);
+  }
+  return rig.start({ push: async () => {}, onOutcome, ...options });
+}
+
+function down() {
+  throw new Error('HTTP 500');
+}
+
+test("a channel gets its own outcomes, rejections first, and each line's in order", async () => {
+  await rig.decide('1', 'reserved');
+  await rig.decide('2', 'reserved', 'shop');
+  await rig.decide('2', 'rejected', 'shop');
+  await rig.decide('3', 'rejected', 'ebay');
+  await start();
+  await rig.clock.advance(MINUTE);
+  expect(delivered).toEqual(['2 reserved', '2 rejected', '1 reserved']);
+});
+
+test('onlyRejections spends no calls on the rest', async () => {
+  await rig.decide('1', 'reserved');
+  await rig.decide('2', 'rejected');
+  await start(undefined, { onlyRejections: true });
+  await rig.clock.advance(MINUTE);
+  expect(delivered).toEqual(['2 rejected']);
+});
+
+test('a rejection is retried under one id, across a crash, until it is taken, and then never again', async () => {
+  const first = await start(down);
+  await rig.decide('1', 'rejected');
+  await rig.clock.advance(10 * MINUTE);
+  await first.crash();
+  const second = await start();
+  await rig.clock.advance(MINUTE);
+  await second.crash();
+  await start();
+  await rig.clock.advance(MINUTE);
+  expect([delivered, new Set(tried.map(({ id }) => id)).size]).toEqual([['1 rejected'], 1]);
+  expect(await rig.read(alerts)).toMatchObject([
+    { kind: 'oversold', orderId: '1', message: expect.stringMatching(/HTTP 500/) },
+  ]);
+});
+
+test('with no handler a rejection raises an alert, and waits for a connector that has one', async () => {
+  const first = await start(undefined, { onOutcome: undefined });
+  await rig.decide('1', 'reserved');
+  await rig.decide('2', 'rejected');
+  await rig.clock.advance(MINUTE);
+  expect(await rig.read(alerts)).toMatchObject([{ kind: 'oversold', channel: 'web', orderId: '2', sku: 'A' }]);
+  expect(first.pending()).toBe(1);
+  await first.stop();
+  await start();
+  await rig.clock.advance(MINUTE);
+  expect(delivered).toEqual(['2 rejected']);
+});
+
+test('an outcome that is never taken blocks neither other orders nor the rejection of its own line', async () => {
+  await start(({ outcome }) => {
+    if (outcome === 'reserved') throw new Refused('unknown type');
+  });
+  await rig.decide('1', 'reserved');
+  await rig.decide('1', 'rejected');
+  await rig.decide('2', 'rejected');
+  await rig.clock.advance(MINUTE);
+  expect(delivered).toEqual(['2 rejected', '1 rejected']);
+});
+
+test('figures still flow while the order API is down', async () => {
+  const pushed = [];
+  await start(down, { push: async (batch) => void pushed.push(...batch), requestsPerSecond: 1 });
+  for (let order = 0; order < 50; order++) await rig.decide(String(order), 'rejected');
+  await rig.clock.advance(MINUTE);
+  await rig.publish(['A', 5]);
+  await rig.clock.advance(3000);
+  expect(pushed).toEqual([{ sku: 'A', available: 5, version: 1 }]);
+});

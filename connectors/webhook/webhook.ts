@@ -1,0 +1,75 @@
+import { createHmac, randomUUID } from 'node:crypto';
+import { z } from 'zod';
+import type { Clock } from '../../runtime/time/clock';
+import { formatTime } from '../../runtime/wire/time';
+import type { ConnectorOptions, PushResult } from '../kit/options';
+import { checkResponse, Throttled } from '../kit/verdict';
+
+const MAX_ANSWER_BYTES = 8 * 2 ** 20;
+const GONE = 410;
+
+export type Endpoint = Readonly<{ url: string; keys: readonly Buffer[] }>;
+
+const pushResult = z.object({ refused: z.array(z.object({ sku: z.string(), reason: z.string().default('') })) });
+
+/** A connector's two calls, as Standard Webhooks. `onGone` is called when the receiver asks for no more. */
+export function webhookCalls(
+  channel: string,
+  { url, keys }: Endpoint,
+  clock: Clock,
+  onGone: () => void,
+): Pick<ConnectorOptions, 'push' | 'onOutcome'> {
+  async function post(id: string, type: string, data: object, signal: AbortSignal): Promise<Response> {
+    const now = clock.now();
+    const body = JSON.stringify({ type, timestamp: formatTime(now), data: { channel, ...data } });
+    const timestamp = String(Math.floor(now / 1000));
+    const sign = (key: Buffer): string =>
+      createHmac('sha256', key).update(`${id}.${timestamp}.${body}`).digest('base64');
+    const headers = {
+      'content-type': 'application/json',
+      'webhook-id': id,
+      'webhook-timestamp': timestamp,
+      'webhook-signature': keys.map((key) => `v1,${sign(key)}`).join(' '),
+    };
+    // A redirect would take signed data to an address that nobody configured, so it counts as a failure.
+    const response = await fetch(url, { method: 'POST', headers, body, signal, redirect: 'manual' });
+    if (response.status === GONE) {
+      onGone();
+      await response.body?.cancel();
+      throw new Throttled();
+    }
+    await checkResponse(response);
+    return response;
+  }
+
+  return {
+    // Each try is a new message. Under the old id, a receiver that had refused a row would drop it as a repeat.
+    push: async (figures, { signal }) =>
+      resultOf(await post(`msg_${randomUUID()}`, 'stock.updated', { figures }, signal)),
+    async onOutcome({ id, ...outcome }, { signal }): Promise<void> {
+      await textOf(await post(`msg_${id}`, `order.${outcome.outcome}`, outcome, signal));
+    },
+  };
+}
+
+/** Receivers answer a success with all sorts of bodies; only JSON with a `refused` field says anything more. */
+async function resultOf(response: Response): Promise<PushResult> {
+  const text = await textOf(response);
+  if (!text.includes('"refused"')) return {};
+  const answer = JSON.parse(text);
+  if (answer.refused === undefined || answer.refused === null) return {};
+  const parsed = pushResult.safeParse(answer);
+  if (!parsed.success) throw new Error('"refused" in the answer is not a list of {sku, reason}');
+  return parsed.data;
+}
+
+async function textOf(response: Response): Promise<string> {
+  const chunks: Uint8Array[] = [];
+  let size = 0;
+  for await (const chunk of response.body ?? []) {
+    size += chunk.length;
+    if (size > MAX_ANSWER_BYTES) throw new Error(`the answer is longer than ${MAX_ANSWER_BYTES} bytes`);
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks).toString();
+}

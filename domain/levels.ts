@@ -1,0 +1,30 @@
+import { EFFECTS, type LedgerEntry } from '../schemas/topics/ledger-entry';
+
+export type Level = { onHand: number; reserved: number };
+/** Where a SKU's stock is: its warehouse, and the channel that it is set aside for, if any. */
+export type Place = Readonly<{ warehouse: string; channel: string | null }>;
+export type PositionLevel = Place & Level;
+
+/** The level of one position in a SKU's list, which gains it at zero if it is new. */
+export function levelAt(positions: PositionLevel[], { warehouse, channel }: Place): PositionLevel {
+  for (const level of positions) if (level.warehouse === warehouse && level.channel === channel) return level;
+  const level = { warehouse, channel, onHand: 0, reserved: 0 };
+  positions.push(level);
+  return level;
+}
+
+export function applyEntry(level: Level, { type, quantity }: LedgerEntry): void {
+  level.onHand += EFFECTS[type].onHand * quantity;
+  level.reserved += EFFECTS[type].reserved * quantity;
+}
+
+export function addLevel(level: Level, more: Readonly<Level>): void {
+  level.onHand += more.onHand;
+  level.reserved += more.reserved;
+}
+
+export function totalOf(levels: readonly Readonly<Level>[]): Level {
+  const total = { onHand: 0, reserved: 0 };
+  for (const level of levels) addLevel(total, level);
+  return total;
+}

@@ -1,0 +1,153 @@
+import { StocklineError } from '../errors';
+import type { Membership } from '../log/log';
+import { ProcessorStage } from '../processor/processor-stage';
+import type { Running, Service } from '../service';
+import { readLag } from '../stages/catch-up';
+import { ConsumerStage } from '../stages/consumer-stage';
+import { Checkpoints } from '../stages/offset-committer';
+import { relayConsumer } from '../stages/relay';
+import type { Stage, StageEnvironment } from '../stages/stage';
+import { cachedPartitions } from '../store/cache-file';
+import { groupOf, type TopicBase } from '../topic';
+
+export type SharedEnvironment<S> = Omit<StageEnvironment<S>, 'service' | 'slots' | 'checkpoints' | 'membership'>;
+
+/** One service in one process: its stages, and its place in its consumer group. */
+export class HostedService<S> {
+  private readonly env: StageEnvironment<S>;
+  private readonly topics: readonly TopicBase[];
+  private readonly stages: readonly Stage[];
+  /** The stage that has the service's state, and so answers its queries. */
+  private readonly answering: Stage | undefined;
+  private loops: Promise<unknown> = Promise.resolve();
+  private membership: Membership | null = null;
+  private slots: readonly number[] = [];
+  private assigning: Promise<void> = Promise.resolve();
+  private stopping = false;
+  running: Running | null = null;
+
+  constructor(
+    readonly service: Service<S>,
+    shared: SharedEnvironment<S>,
+  ) {
+    const { name, relays = [], processor } = service;
+    const logger = shared.logger.child({ service: name });
+    const own = service.consumers?.({ ...shared, logger }) ?? [];
+    this.topics = [...(processor?.inboxes ?? []), ...[...relays, ...own].map(({ topic }) => topic)];
+    const membership = (): Membership => {
+      if (!this.membership) throw new StocklineError('unavailable', `${name} has not joined its group`);
+      return this.membership;
+    };
+    const env = {
+      ...shared,
+      logger,
+      service: name,
+      slots: this.topics.every(({ partitions }) => partitions === 'one') ? 1 : shared.feed.partitions,
+      membership,
+      checkpoints: new Checkpoints(shared.clock, logger, (progress) => membership().checkpoint(progress)),
+    };
+    this.env = env;
+    const consumers = [...own, ...relays.map((relay) => relayConsumer(relay, env))];
+    this.stages = [
+      ...(processor ? [new ProcessorStage(processor, env)] : []),
+      ...consumers.map((consumer) => new ConsumerStage(consumer, env)),
+    ];
+    this.answering = this.stages[0];
+  }
+
+  async start(address: string, onFailure: (error: unknown) => void): Promise<void> {
+    const { log, service, slots, dataDir } = this.env;
+    this.running = (await this.service.start?.(this.env)) ?? null;
+    if (this.stages.length === 0) return;
+    this.membership = log.join({
+      group: groupOf(service),
+      topics: this.topics.map(({ name }) => name),
+      slots,
+      address,
+      preferred: cachedPartitions(dataDir, service),
+      onSlots: (assigned) => this.assign(assigned),
+    });
+    this.loops = Promise.all(this.stages.map((stage) => stage.run().catch(onFailure)));
+  }
+
+  /** Why it is not ready, or null if it is. */
+  get trouble(): string | null {
+    if (this.stages.length > 0 && !this.membership?.joined) return 'joining its group';
+    if (this.running?.ready?.() === false) return 'not ready';
+    return this.stages.find(({ trouble }) => trouble !== null)?.trouble ?? null;
+  }
+
+  async ask(partition: number, name: string, args: unknown): Promise<unknown> {
+    const unknown = (): Error => new StocklineError('not_found', `${this.service.name} does not answer "${name}"`);
+    if (!this.answering) throw unknown();
+    return this.answering.withAnswers(partition, (answers) => {
+      const found = answers.find((answer) => answer.name === name);
+      if (!found) throw unknown();
+      return found.respond(args);
+    });
+  }
+
+  async measure(): Promise<void> {
+    const { meters, service, log } = this.env;
+    meters.ready.set({ service }, this.trouble === null ? 1 : 0);
+    meters.partitions.set({ service }, this.slots.length);
+    for (const gauge of this.service.gauges ?? []) gauge.reset();
+    for (const stage of this.stages) await stage.measure();
+    if (this.topics.length === 0) return;
+    const lags = await readLag(
+      log,
+      this.topics.map((topic) => ({ ...topic, reader: service })),
+    );
+    for (const { name } of this.topics) {
+      const own = lags.filter(({ topic, partition }) => topic === name && this.owns(partition));
+      meters.lag.set(
+        { service, topic: name },
+        own.reduce((sum, { behind }) => sum + behind, 0),
+      );
+    }
+  }
+
+  /** Finishes the batch in hand and stores its offsets before leaving, so the next owner repeats nothing. */
+  async stop(): Promise<void> {
+    await this.running?.stop();
+    const released = this.assign([]);
+    this.stopping = true;
+    await released;
+    for (const stage of this.stages) stage.stop();
+    await this.loops;
+    await this.membership?.leave();
+  }
+
+  /** Ends its loops without a word to the log, as a crash would. */
+  async abandon(): Promise<void> {
+    this.stopping = true;
+    for (const stage of this.stages) stage.stop();
+    this.env.checkpoints.forget(() => true);
+    await Promise.all([this.loops, this.running?.stop()]);
+    // A batch that was in hand has reported since.
+    this.env.checkpoints.forget(() => true);
+  }
+
+  private owns(partition: number): boolean {
+    return this.slots.includes(partition % this.env.slots);
+  }
+
+  /**
+   * A stop and a rebalance may overlap, and each must wait for the other. Otherwise the group could take this member
+   * back while it still had old offsets to store, and they would replace those of the new owner.
+   */
+  private assign(slots: readonly number[]): Promise<void> {
+    if (!this.stopping) this.assigning = this.assigning.then(() => this.changeSlots(slots));
+    return this.assigning;
+  }
+
+  private async changeSlots(slots: readonly number[]): Promise<void> {
+    if (String(slots) === String(this.slots)) return;
+    const losing = this.slots.some((slot) => !slots.includes(slot));
+    this.slots = slots;
+    this.env.logger.info({ partitions: slots }, 'assigned');
+    await Promise.all(this.stages.map((stage) => stage.assign(slots)));
+    if (losing) await this.env.checkpoints.flush();
+    this.env.checkpoints.forget(({ partition }) => !this.owns(partition));
+  }
+}

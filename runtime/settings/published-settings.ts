@@ -1,0 +1,72 @@
+import { StocklineError } from '../errors';
+import type { LogAccess } from '../log/log';
+import { readAll } from '../log/read';
+import { type LogRecord, Records } from '../log/record-batch';
+import { missingTopic, settingsTopic } from '../topic';
+
+const FORMAT = 1;
+export const SETTINGS_PARTITION = { topic: settingsTopic.name, partition: 0 };
+
+/** A pause ends by itself after this long, so a backup that dies holds nothing up. */
+export const MAX_PAUSE_MS = 5000;
+
+/** What `apply` last published. `version` rises with each publication, from 1. */
+export type Published = Readonly<{
+  version: number;
+  partitions: number;
+  settings: unknown;
+  /** The checksum of a backup that has been restored only in part. */
+  restoring?: string;
+}>;
+export type Pause = Readonly<{ version: number; pausedUntil: number }>;
+
+/** Null until `apply` has run. */
+export async function readPublished(source: LogAccess): Promise<Published | null> {
+  if (!(await source.log.describe([SETTINGS_PARTITION.topic])).has(SETTINGS_PARTITION.topic)) return null;
+  let published: Published | null = null;
+  for await (const { records } of readAll(source, SETTINGS_PARTITION.topic, 0)) {
+    for (const notice of records.map(readNotice)) if (!('pausedUntil' in notice)) published = notice;
+  }
+  return published;
+}
+
+export async function requirePublished(source: LogAccess): Promise<Published> {
+  const published = await readPublished(source);
+  if (!published) throw missingTopic(SETTINGS_PARTITION.topic);
+  refuseHalfRestored(published);
+  return published;
+}
+
+export function refuseHalfRestored(published: Published | null): void {
+  if (!published?.restoring) return;
+  const advice = 'wait for "stockline restore" to end, or run it again with the same file';
+  throw new StocklineError('misconfigured', `this deployment is only partly restored; ${advice}`);
+}
+
+export async function publishSettings(source: LogAccess, partitions: number, settings: unknown): Promise<Published> {
+  await append(source, { partitions, settings });
+  return requirePublished(source);
+}
+
+/** Keeps services from starting until the settings are next published. */
+export function publishRestoring(source: LogAccess, published: Required<Omit<Published, 'version'>>): Promise<void> {
+  return append(source, published);
+}
+
+/** Asks relays and timers to wait, so that the messages in flight drain. A time in the past ends the pause. */
+export function publishPause(source: LogAccess, pausedUntil: number): Promise<void> {
+  return append(source, { pausedUntil });
+}
+
+function append({ log }: LogAccess, notice: object): Promise<void> {
+  const value = Buffer.from(JSON.stringify({ format: FORMAT, ...notice }));
+  return log.append([{ ...SETTINGS_PARTITION, records: new Records().add(null, value) }]);
+}
+
+export function readNotice(record: LogRecord): Published | Pause {
+  const { format, ...notice } = JSON.parse(String(record.value));
+  if (format !== FORMAT) {
+    throw new StocklineError('misconfigured', `the published settings have format ${format}; upgrade Stockline`);
+  }
+  return { ...notice, version: record.offset + 1 };
+}

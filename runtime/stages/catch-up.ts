@@ -1,0 +1,91 @@
+import type { Checkpoint, Log, LogAccess, TopicPartition } from '../log/log';
+import { sleep } from '../time/clock';
+import { groupOf, missingTopic, type TopicBase } from '../topic';
+
+/** The note on a processor's checkpoint while it has timers that are due. */
+export const BUSY = 'busy';
+
+const FIRST_POLL_MS = 10;
+const LAST_POLL_MS = 250;
+/** More hops than the longest chain of messages that one input can start. */
+const MAX_ROUNDS = 16;
+
+/** How far a topic's reader has got in one partition. */
+export type Lag = TopicPartition & Readonly<{ service: string; end: number; behind: number; busy: boolean }>;
+
+/** Progress is read before the ends, so no lag anywhere means that nothing is in flight either. */
+export async function readLag(log: Log, topics: readonly TopicBase[]): Promise<Lag[]> {
+  const known = await log.describe(topics.map(({ name }) => name));
+  const targets = topics.flatMap(({ name, reader }) => {
+    const info = known.get(name);
+    if (!info) throw missingTopic(name);
+    if (reader === null) return [];
+    return Array.from({ length: info.partitions }, (_, partition) => ({ topic: name, partition, service: reader }));
+  });
+  const progress = await readProgress(log, targets);
+  const bounds = await log.bounds(targets);
+  return targets.map((target, index) => {
+    const end = bounds[index]?.end ?? 0;
+    return lagAt({ ...target, end }, progress.get(target));
+  });
+}
+
+/** Waits until all that the first hop's topics hold now has been applied, then does the same for each later hop. */
+export async function settleHops(
+  source: LogAccess,
+  hops: readonly (readonly TopicBase[])[],
+  signal: AbortSignal,
+): Promise<void> {
+  for (const hop of hops) await waitFor(source, await readLag(source.log, hop), (lag) => lag.behind > 0, signal);
+}
+
+/** Waits until all input that is in the log now has had all of its effects, even while more keeps coming. */
+export async function settleAll(
+  source: LogAccess,
+  topics: readonly TopicBase[],
+  signal: AbortSignal,
+  onWaiting?: (unfinished: readonly Lag[]) => void,
+): Promise<void> {
+  const unfinished = (lag: Lag): boolean => lag.behind > 0 || lag.busy;
+  for (let round = 0; round < MAX_ROUNDS; round++) {
+    const lags = await readLag(source.log, topics);
+    if (!lags.some(unfinished)) return;
+    await waitFor(source, lags, unfinished, signal, onWaiting);
+  }
+}
+
+async function waitFor(
+  { log, clock }: LogAccess,
+  lags: readonly Lag[],
+  unfinished: (lag: Lag) => boolean,
+  signal: AbortSignal,
+  onWaiting?: (unfinished: readonly Lag[]) => void,
+): Promise<void> {
+  let waiting = lags.filter(unfinished);
+  for (let pollMs = FIRST_POLL_MS; waiting.length > 0; pollMs = Math.min(pollMs * 1.5, LAST_POLL_MS)) {
+    onWaiting?.(waiting);
+    await sleep(clock, pollMs, signal);
+    signal.throwIfAborted();
+    const progress = await readProgress(log, waiting);
+    waiting = waiting.map((lag) => lagAt(lag, progress.get(lag))).filter(unfinished);
+  }
+}
+
+type Target = TopicPartition & Readonly<{ service: string }>;
+
+async function readProgress(log: Log, targets: readonly Target[]): Promise<Map<Target, Checkpoint | null>> {
+  const progress = new Map<Target, Checkpoint | null>();
+  const services = [...new Set(targets.map(({ service }) => service))];
+  await Promise.all(
+    services.map(async (service) => {
+      const own = targets.filter((target) => target.service === service);
+      const checkpoints = await log.checkpoints(groupOf(service), own);
+      for (const [index, target] of own.entries()) progress.set(target, checkpoints[index] ?? null);
+    }),
+  );
+  return progress;
+}
+
+function lagAt(target: Target & Readonly<{ end: number }>, checkpoint: Checkpoint | null | undefined): Lag {
+  return { ...target, behind: Math.max(0, target.end - (checkpoint?.offset ?? 0)), busy: checkpoint?.note === BUSY };
+}

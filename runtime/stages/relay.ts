@@ -1,0 +1,98 @@
+import { hasCode } from '../errors';
+import type { TopicPartition } from '../log/log';
+import { Writes } from '../log/writes';
+import type { Consumer, MessageContext, PartitionPage, Relay } from '../service';
+import { sleep } from '../time/clock';
+import { deadLettersTopic, type PackedTopic } from '../topic';
+import type { Decoder } from '../wire/wire';
+import { addDeadLetter } from './dead-letter';
+import { MessageSender, Packs } from './message-sender';
+import type { StageEnvironment } from './stage';
+
+const PAUSE_POLL_MS = 10;
+
+/** A relay numbers its messages by input offset. The topic's id keeps a recreated topic from looking like repeats. */
+function sourceName(topic: string, { partition, topicId }: PartitionPage): string {
+  return `${topic}/${partition}/${topicId}`;
+}
+
+/** The input partition behind a pack, if a relay sent it. */
+export function relayedFrom(source: string): TopicPartition | null {
+  const [topic, partition] = source.split('/');
+  return topic && partition ? { topic, partition: Number(partition) } : null;
+}
+
+class RelayContext<S> extends MessageSender implements MessageContext<S> {
+  loggedAt = 0;
+  offset = 0;
+  refusal: string | null = null;
+
+  constructor(
+    readonly settings: S,
+    partitions: number,
+    private readonly packs: Packs,
+  ) {
+    super(partitions);
+  }
+
+  sendTo<M>(inbox: PackedTopic<M>, partition: number, message: M): void {
+    this.packs.to(inbox, partition).add(message, this.offset, this.loggedAt);
+  }
+
+  refuse(cause: string): void {
+    this.refusal ??= cause;
+  }
+}
+
+export function relayConsumer<S, E>(relay: Relay<S, E>, env: StageEnvironment<S>): Consumer {
+  const decoder = env.wire.decoder(relay.topic);
+  return {
+    topic: relay.topic,
+    async handle(pages, signal): Promise<void> {
+      while (env.feed.paused && !signal.aborted) await sleep(env.clock, PAUSE_POLL_MS, signal);
+      for (const { records } of pages) await decoder.prepare(records);
+      const { version } = env.feed;
+      let routed = route(relay, decoder, env, pages);
+      if (routed.refused > 0) {
+        // Stock for a channel that was added a moment ago must not be refused under the old settings.
+        await env.feed.refresh();
+        if (env.feed.version > version) routed = route(relay, decoder, env, pages);
+      }
+      const writes = routed.writes.list();
+      if (writes.length > 0) await env.log.append(writes);
+      env.meters.deadLetters.inc({ service: env.service, topic: relay.topic.name }, routed.refused);
+    },
+  };
+}
+
+function route<S, E>(
+  relay: Relay<S, E>,
+  decoder: Decoder<E>,
+  { feed }: StageEnvironment<S>,
+  pages: readonly PartitionPage[],
+): Readonly<{ writes: Writes; refused: number }> {
+  const topic = relay.topic.name;
+  const writes = new Writes();
+  let refused = 0;
+  for (const page of pages) {
+    const packs = new Packs(writes, { source: sourceName(topic, page), settingsVersion: feed.version });
+    const context = new RelayContext(feed.current, feed.partitions, packs);
+    for (const record of page.records) {
+      context.offset = record.offset;
+      context.loggedAt = record.timestamp;
+      try {
+        relay.route(decoder.decode(record), context);
+      } catch (error) {
+        if (!hasCode(error, 'bad_record')) throw error;
+        context.refuse(error.message);
+      }
+      if (context.refusal === null) continue;
+      const source = { topic, partition: page.partition, offset: record.offset };
+      addDeadLetter(writes.to(deadLettersTopic.name, 0), source, record, context.refusal);
+      context.refusal = null;
+      refused++;
+    }
+    packs.seal();
+  }
+  return { writes, refused };
+}

@@ -1,0 +1,58 @@
+import type { Logger } from 'pino';
+import type { Meters } from '../hosting/meters';
+import type { Membership } from '../log/log';
+import type { Answer } from '../query';
+import type { Environment } from '../service';
+import type { SettingsFeed } from '../settings/settings-reader';
+import type { RowCache } from '../store/row-cache';
+import type { Checkpoints } from './offset-committer';
+
+export type Limits = Readonly<{
+  /** The memory for recent rows, shared by all of a process's services. */
+  cacheBytes: number;
+  /** A partition's journal is not trimmed until this much of it could go. */
+  minTrimBytes: number;
+  /** The messages and outputs in one commit. */
+  batchWork: number;
+  /** The least time from the start of one commit to the start of the next, which bounds the broker's load. */
+  commitGapMs: number;
+}>;
+
+export const DEFAULT_LIMITS: Limits = {
+  cacheBytes: 96 * 2 ** 20,
+  minTrimBytes: 16 * 2 ** 20,
+  batchWork: 12_000,
+  commitGapMs: 7,
+};
+
+/** What the host gives to the stages of one service. */
+export type StageEnvironment<S> = Environment<S> &
+  Readonly<{
+    service: string;
+    /** The number of slots in the service's group. */
+    slots: number;
+    feed: SettingsFeed<S>;
+    limits: Limits;
+    cache: RowCache;
+    meters: Meters;
+    checkpoints: Checkpoints;
+    membership(): Membership;
+    /** Reads on past input that was lost to retention, where the default is to halt. */
+    acceptLostInput: boolean;
+    uniqueId(): string;
+    logger: Logger;
+  }>;
+
+/** A loop that works on whichever slots its process holds. */
+export interface Stage {
+  /** Resolves after `stop`, and rejects only for a failure that must end the process. */
+  run(): Promise<void>;
+  /** Resolves once every slot that is no longer listed has been let go. */
+  assign(slots: readonly number[]): Promise<void>;
+  /** Why it is not working on all of its slots, or null if it is. */
+  readonly trouble: string | null;
+  /** Runs `use` on a partition's committed state. Throws `unavailable` if the partition is not being served here. */
+  withAnswers<R>(partition: number, use: (answers: readonly Answer[]) => R): Promise<R>;
+  measure(): Promise<void>;
+  stop(): void;
+}

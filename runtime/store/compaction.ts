@@ -1,0 +1,96 @@
+import { ByteReader } from '../codec/bytes';
+import { readIsExpired } from './entry';
+import { type JournalRecord, JournalWriter } from './journal-writer';
+import { keyAfter } from './sqlite-table';
+import type { Store } from './store';
+import type { StoredTable } from './stored-table';
+
+const SLICE_BYTES = 2 ** 20;
+/** How much the journal must have grown, as a multiple of the rows that the last lap copied. */
+const GROWTH_UNDER_LOAD = 4;
+const GROWTH_WHEN_CALM = 0.5;
+const CALM_SHARE_OF_MINIMUM = 0.25;
+
+/**
+ * One pass that appends every saved row to the journal again, after which the journal before `from` can be deleted.
+ * So a restore takes time in proportion to the state, and not to its age. Expired rows are dropped on the way.
+ */
+export class Lap {
+  /** Everything before this offset is in SQLite, or has been replaced by a later entry. Final once it is done. */
+  from = 0;
+  private savedBytes: number | null = null;
+  private readonly remaining: StoredTable<unknown>[];
+  private nextKey = '';
+  private liveBytes = 0;
+
+  private constructor(
+    private readonly store: Store,
+    /** Rows from before this offset are saved first, so that their part of the journal can go too. */
+    private readonly saveUpTo: number,
+  ) {
+    this.remaining = [...store.tables.values()];
+  }
+
+  /** Under load laps are rare, so that they add little to the writes. With time to spare they keep restores short. */
+  static whenWorthwhile(store: Store, journalStart: number, minBytes: number, calm = false): Lap | null {
+    const { checkpoint, savedBytes, liveBytes } = store.file;
+    if (!calm) {
+      const worthwhile = Math.max(minBytes, GROWTH_UNDER_LOAD * liveBytes);
+      return checkpoint > journalStart && savedBytes >= worthwhile ? new Lap(store, -1) : null;
+    }
+    const worthwhile = Math.max(CALM_SHARE_OF_MINIMUM * minBytes, GROWTH_WHEN_CALM * liveBytes);
+    let bytes = savedBytes;
+    for (const { memtable } of store.tables.values()) bytes += memtable.unsavedBytes;
+    return bytes >= worthwhile ? new Lap(store, store.applied) : null;
+  }
+
+  get done(): boolean {
+    return this.remaining.length === 0;
+  }
+
+  /** The next rows. They must go in front of the batch's own entries, which are newer. */
+  slice(rowCount: number): JournalRecord[] {
+    if (this.savedBytes === null) {
+      const behind = this.remaining.find(({ memtable }) => memtable.unsavedSince <= this.saveUpTo);
+      behind?.saveOneChunk();
+      if (behind) return [];
+      ({ checkpoint: this.from, savedBytes: this.savedBytes } = this.store.file);
+    }
+    const writer = new JournalWriter();
+    const stored = this.remaining[0];
+    if (!stored) return [];
+    const rows = stored.saved.from(this.nextKey, rowCount);
+    const expired: string[] = [];
+    const byteLimit = this.liveBytes + SLICE_BYTES;
+    let visited = 0;
+    for (const [key, body] of rows) {
+      if (this.liveBytes >= byteLimit) break;
+      visited++;
+      if (readIsExpired(new ByteReader(body), this.store.now)) {
+        expired.push(key);
+        continue;
+      }
+      this.liveBytes += key.length + body.length;
+      if (!stored.memtable.hasUnsaved(key)) writer.copy(stored.table.name, key, body);
+    }
+    if (visited === rows.length && rows.length < rowCount) {
+      this.remaining.shift();
+      this.nextKey = '';
+    } else this.nextKey = keyAfter(rows[visited - 1]?.[0] ?? '');
+    if (expired.length > 0) {
+      this.store.save(() => {
+        for (const key of expired) stored.saved.delete(key);
+        return 0;
+      });
+    }
+    return writer.finish();
+  }
+
+  /** Call once the last slice has committed. */
+  finish(): void {
+    this.store.save(() => {
+      this.store.file.liveBytes = this.liveBytes;
+      return -(this.savedBytes ?? 0);
+    });
+  }
+}

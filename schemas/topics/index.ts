@@ -1,0 +1,81 @@
+import {
+  closedLettersTopic,
+  deadLettersTopic,
+  journalTopic,
+  ownersTopic,
+  type PackedTopic,
+  settingsTopic,
+  type Topic,
+  type TopicBase,
+} from '../../runtime/topic';
+import { auctionsInbox } from '../messages/auctions';
+import { channelsInbox } from '../messages/channels';
+import { ledgerBulk, ledgerLive } from '../messages/ledger';
+import { mailerInbox, mailerOutbox } from '../messages/mailer';
+import { ordersInbox } from '../messages/orders';
+import { skusBulk, skusLive } from '../messages/skus';
+import { snapshotsInbox } from '../messages/snapshots';
+import { connectorState } from './connector-state';
+import {
+  auctionEvents,
+  catalogSkus,
+  channelAcks,
+  orderEvents,
+  snapshotEnds,
+  stockIncrements,
+  stockSnapshots,
+} from './inbound';
+import { ledgerChanges } from './ledger-entry';
+import { alerts, availability, notifications, orderOutcomes } from './outbound';
+import { auctionSettlements } from './settlement';
+
+export const INBOUND: readonly Topic<unknown>[] = [
+  stockSnapshots,
+  snapshotEnds,
+  stockIncrements,
+  catalogSkus,
+  orderEvents,
+  auctionEvents,
+  channelAcks,
+];
+
+/** Every service that has an inbox is a processor, and so has a journal too. */
+export const INBOXES: readonly PackedTopic<unknown>[] = [
+  // The ledger
+  ledgerLive,
+  ledgerBulk,
+  skusLive,
+  skusBulk,
+  snapshotsInbox,
+  // Orders
+  ordersInbox,
+  // Channels
+  channelsInbox,
+  // Auctions
+  auctionsInbox,
+  mailerInbox,
+];
+
+/** Packed topics that a processor writes inside its commits. */
+export const FEEDS: readonly PackedTopic<unknown>[] = [ledgerChanges, mailerOutbox];
+
+export function outboundTopics(channels: readonly string[]): Topic<unknown>[] {
+  return [...channels.map(availability), orderOutcomes, auctionSettlements, notifications, alerts];
+}
+
+/** The one list of topics. `apply`, the Strimzi resources and the AsyncAPI description are all made from it. */
+export function allTopics(channels: readonly string[]): TopicBase[] {
+  const processors = new Map(INBOXES.flatMap(({ reader, partitions }) => (reader ? [[reader, partitions]] : [])));
+  const state = [...processors].flatMap(([name, count]) => [journalTopic(name, count), ownersTopic(name, count)]);
+  return [
+    ...INBOUND,
+    ...outboundTopics(channels),
+    deadLettersTopic,
+    closedLettersTopic,
+    settingsTopic,
+    ...FEEDS,
+    ...INBOXES,
+    ...state,
+    ...channels.map(connectorState),
+  ];
+}

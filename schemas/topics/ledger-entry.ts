@@ -1,0 +1,34 @@
+import { type Infer, identifier, integer, oneOf, optional, record, text, time } from '../../runtime/codec/shape';
+import { packedTopic } from '../../runtime/topic';
+
+const ledgerEntry = record('LedgerEntry', {
+  sku: identifier,
+  warehouse: identifier,
+  channel: optional(identifier),
+  /** A NOTE moves nothing. It explains, for instance, a count that was discarded. */
+  type: oneOf('RESTOCK', 'RETURN', 'ADJUST', 'RESERVE', 'RELEASE', 'FULFILL', 'NOTE'),
+  quantity: integer,
+  cause: oneOf('count', 'increment', 'order', 'auction', 'repair'),
+  /** The event id, snapshot id, `channel/orderId`, lot id or person behind it. */
+  reference: optional(text),
+  reason: optional(text),
+  occurredAt: time,
+  bookedAt: time,
+});
+export type LedgerEntry = Infer<typeof ledgerEntry>;
+
+/** How one unit of each type of entry moves a position's balances. */
+export const EFFECTS: Readonly<Record<LedgerEntry['type'], Readonly<{ onHand: number; reserved: number }>>> = {
+  RESTOCK: { onHand: 1, reserved: 0 },
+  RETURN: { onHand: 1, reserved: 0 },
+  ADJUST: { onHand: 1, reserved: 0 },
+  RESERVE: { onHand: 0, reserved: 1 },
+  RELEASE: { onHand: 0, reserved: -1 },
+  FULFILL: { onHand: -1, reserved: -1 },
+  NOTE: { onHand: 0, reserved: 0 },
+};
+
+export const ledgerChanges = packedTopic('ledger.changes', ledgerEntry, {
+  doc: 'Every entry of the ledger, for ever.',
+  reader: 'changelog',
+});

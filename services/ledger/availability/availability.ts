@@ -1,0 +1,52 @@
+import type { Channel, Settings } from '../../../domain/settings';
+import { HOUR_MS } from '../../../schemas/values';
+import { withheld } from '../stock/position';
+import { type SkuRow, serves } from '../stock/sku';
+
+export function channelStock(row: SkuRow, channel: Channel, settings: Settings): number {
+  let stock = 0;
+  for (const position of row.positions) {
+    if (serves(position, channel)) stock += position.onHand - position.reserved - withheld(position, settings);
+  }
+  return stock;
+}
+
+/** A SKU that only the catalogue knows has no figure yet: a zero would end a listing whose stock is still to be counted. */
+export function isOffered(row: SkuRow, channel: Channel): boolean {
+  if (row.revision === 0 || row.positions.length === 0) return false;
+  const listed = row.listing?.channels;
+  return !listed || listed.includes(channel.name) || channel.aliases.some((alias) => listed.includes(alias));
+}
+
+export type BufferRule = Readonly<{ minUnits: number; percent: number; syncCover: number; lastUnits: boolean }>;
+
+/** Field by field, the SKU's setting overrides the channel's, which overrides the default. */
+export function bufferRule(row: SkuRow | null, channel: Channel, settings: Settings): BufferRule {
+  const own = row?.listing?.buffer;
+  const last = own?.lastUnitsChannel ?? channel.buffer.lastUnitsChannel ?? settings.buffer.lastUnitsChannel;
+  return {
+    minUnits: own?.minUnits ?? channel.buffer.minUnits ?? settings.buffer.minUnits,
+    percent: own?.percent ?? channel.buffer.percent ?? settings.buffer.percent,
+    syncCover: own?.syncCover ?? channel.buffer.syncCover ?? settings.buffer.syncCover,
+    lastUnits: last !== undefined && settings.channelsByName.get(last) === channel,
+  };
+}
+
+/** Binary fractions make 1.1% of 3,000 a hair more than 33, which must not round up to 34. */
+function roundUp(units: number): number {
+  return units > 0 ? Math.ceil(units * (1 - 4 * Number.EPSILON)) : 0;
+}
+
+export function percentUnits(rule: BufferRule, stock: number): number {
+  return roundUp((stock * rule.percent) / 100);
+}
+
+/** The sales expected while a channel has yet to hear of a change. */
+export function syncUnits(rule: BufferRule, salesPerHour: number, latencyMs: number): number {
+  return roundUp((salesPerHour * rule.syncCover * latencyMs) / HOUR_MS);
+}
+
+export function bufferUnits(rule: BufferRule, stock: number, salesPerHour: number, latencyMs: number): number {
+  if (rule.lastUnits) return 0;
+  return Math.max(rule.minUnits, percentUnits(rule, stock), syncUnits(rule, salesPerHour, latencyMs));
+}

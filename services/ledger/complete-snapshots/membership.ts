@@ -1,0 +1,134 @@
+import type { Place } from '../../../domain/levels';
+import type { Context } from '../../../domain/service';
+import { flag, type Infer, identifier, integer, optional, record, text, time } from '../../../runtime/codec/shape';
+import { type Rows, rowKey, table } from '../../../runtime/table';
+import { type SnapshotScope, snapshotTimes } from '../../../schemas/messages/ledger-stock';
+import { snapshotsInbox } from '../../../schemas/messages/snapshots';
+import { SNAPSHOT_MEMORY_MS } from '../../../schemas/values';
+import { type Position, positionKey } from '../stock/position';
+import type { Totals } from '../stock/totals';
+
+export const MAX_MARKS = 8;
+/** The marks must outlive the snapshots service's memory, or an approval would find every position left out. */
+const MARK_MEMORY_MS = 2 * SNAPSHOT_MEMORY_MS;
+
+/** Positions carry a snapshot's number, which is far shorter than its id. */
+const seenShape = record('SnapshotSeen', { number: integer, hasBlanks: flag, expiresAt: time });
+export type Seen = Infer<typeof seenShape>;
+
+export const completeShape = record('CompleteSnapshot', {
+  snapshotId: identifier,
+  ...snapshotTimes,
+  approval: optional(text),
+  seen: seenShape,
+});
+export type CompleteSnapshot = Infer<typeof completeShape>;
+
+export const seenTable = table('snapshot_seen', seenShape, { expiresAt: (row) => row.expiresAt });
+/** Rows with no quantity, for positions that do not exist. Making the position would publish a zero. */
+export const blankTable = table('snapshot_blank', time, { expiresAt: (expiresAt) => expiresAt });
+/** The newest complete snapshot of each scope. */
+export const completeTable = table('snapshot_complete', completeShape);
+export const MARK_TABLES = [seenTable, blankTable, completeTable];
+
+type Progress = SnapshotScope & { type: 'rowsBooked'; rows: number };
+
+/** Remembers which positions each snapshot named, and tells the snapshots service how many there are. */
+export class SnapshotMarks {
+  private readonly seenRows: Rows<Seen>;
+  private readonly blanks: Rows<number>;
+  private readonly complete: Rows<CompleteSnapshot>;
+  private readonly progress = new Map<string, Progress>();
+  private latest: Progress | undefined;
+
+  constructor(
+    private readonly context: Context,
+    private readonly totals: Totals,
+  ) {
+    this.seenRows = context.rows(seenTable);
+    this.blanks = context.rows(blankTable);
+    this.complete = context.rows(completeTable);
+  }
+
+  seen(snapshotId: string): Seen {
+    let seen = this.seenRows.get(snapshotId);
+    if (!seen) {
+      seen = { number: ++this.totals.snapshots, hasBlanks: false, expiresAt: this.context.now + MARK_MEMORY_MS };
+      this.seenRows.put(snapshotId, seen);
+    }
+    return seen;
+  }
+
+  mark(snapshotId: string, sku: string, position: Position): void {
+    const seen = this.seen(snapshotId);
+    if (this.names(seen, sku, position)) return;
+    const { marks } = position;
+    marks.push(seen.number);
+    if (seen.number < (marks.at(-2) ?? 0)) marks.sort((a, b) => a - b);
+    if (marks.length > MAX_MARKS) marks.shift();
+    this.countRow(snapshotId, position);
+  }
+
+  markAbsent(snapshotId: string, sku: string, place: Place): void {
+    const seen = this.seen(snapshotId);
+    const key = blankKey(seen, sku, place);
+    if (this.blanks.get(key) !== undefined) return;
+    this.blanks.put(key, seen.expiresAt);
+    seen.hasBlanks = true;
+    this.seenRows.put(snapshotId, seen);
+    this.countRow(snapshotId, place);
+  }
+
+  /** A snapshot older than all that a position remembers is taken to name it, which can only hold zeroing back. */
+  names(seen: Seen, sku: string, position: Position): boolean {
+    const { marks } = position;
+    if (marks.includes(seen.number) || (marks.length === MAX_MARKS && seen.number < (marks[0] ?? 0))) return true;
+    return seen.hasBlanks && this.blanks.get(blankKey(seen, sku, position)) !== undefined;
+  }
+
+  /** Whether a complete snapshot has the last word on a position: it left it out, and no count is newer. */
+  omits(snapshot: CompleteSnapshot, sku: string, position: Position): boolean {
+    return !(position.newest && position.newest.at > snapshot.countedAt) && !this.names(snapshot.seen, sku, position);
+  }
+
+  noteComplete(place: Place, snapshot: CompleteSnapshot): void {
+    const { countedAt } = snapshot;
+    if (countedAt < (this.complete.get(placeKey(place))?.countedAt ?? countedAt)) return;
+    this.complete.put(placeKey(place), snapshot);
+    this.totals.completeUpTo = Math.max(this.totals.completeUpTo ?? countedAt, countedAt);
+  }
+
+  /** The complete snapshot, taken at or after a time, whose zero this position has yet to be given. */
+  owedZero(sku: string, position: Position, at: number): CompleteSnapshot | undefined {
+    if (this.totals.completeUpTo === null || at > this.totals.completeUpTo) return undefined;
+    const snapshot = this.complete.get(placeKey(position));
+    if (!snapshot || at > snapshot.countedAt || position.newest?.at === snapshot.countedAt) return undefined;
+    return this.omits(snapshot, sku, position) ? snapshot : undefined;
+  }
+
+  report(): void {
+    for (const progress of this.progress.values()) this.context.send(snapshotsInbox, progress.snapshotId, progress);
+    this.progress.clear();
+    this.latest = undefined;
+  }
+
+  private countRow(snapshotId: string, { warehouse, channel }: Place): void {
+    let progress = this.latest;
+    // A batch is nearly always one snapshot of one scope, which then needs no key.
+    if (progress?.snapshotId !== snapshotId || progress.warehouse !== warehouse || progress.channel !== channel) {
+      const key = rowKey(snapshotId, placeKey({ warehouse, channel }));
+      progress = this.progress.get(key) ?? { type: 'rowsBooked', snapshotId, warehouse, channel, rows: 0 };
+      this.progress.set(key, progress);
+      this.latest = progress;
+    }
+    progress.rows++;
+  }
+}
+
+function placeKey({ warehouse, channel }: Place): string {
+  return rowKey(warehouse, channel ?? '');
+}
+
+function blankKey(seen: Seen, sku: string, place: Place): string {
+  return rowKey(String(seen.number), positionKey(sku, place));
+}

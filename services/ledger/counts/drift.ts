@@ -1,0 +1,85 @@
+import { type Context, raise } from '../../../domain/service';
+import { decimal, type Infer, list, record, time } from '../../../runtime/codec/shape';
+import { type Timer, timer } from '../../../runtime/service';
+import { keyParts, type Rows, table } from '../../../runtime/table';
+import { formatTime } from '../../../runtime/wire/time';
+import { ledgerLive } from '../../../schemas/messages/ledger';
+import { ordersInbox } from '../../../schemas/messages/orders';
+import { orderEvents, stockIncrements } from '../../../schemas/topics/inbound';
+import { DAY_MS } from '../../../schemas/values';
+import { countedAt, type Position, positionKey } from '../stock/position';
+import { type Totals, tallyCount } from '../stock/totals';
+import { isDrift } from './count-rules';
+
+/** Past this many counts of one position, the oldest is judged without waiting. */
+const MAX_SUSPECTS = 2000;
+
+/** A count that differs from the book. A movement dated after `since` and up to `at` belongs in that book. */
+const suspectShape = record('Suspect', { since: time, at: time, level: decimal, book: decimal, bookedAt: time });
+type Suspect = Infer<typeof suspectShape>;
+export const driftTable = table('drift', list(suspectShape), { dueAt: (suspects) => suspects[0]?.bookedAt ?? null });
+
+/**
+ * Counts may run far ahead of movements, and then differ from a book that is merely behind. So a difference is judged
+ * only once the movements that were in the log with it have been booked.
+ */
+export class DriftWatch {
+  private readonly suspects: Rows<Suspect[]>;
+
+  constructor(
+    private readonly context: Context,
+    private readonly totals: Totals,
+  ) {
+    this.suspects = context.rows(driftTable);
+  }
+
+  /** Call it before the count changes the position. */
+  compare(sku: string, position: Position, level: number, at: number): void {
+    const since = countedAt(position);
+    if (since === null) return;
+    const { now } = this.context;
+    if (level === position.onHand) {
+      tallyCount(this.totals, level, level, now);
+      return;
+    }
+    const key = positionKey(sku, position);
+    const suspects = this.suspects.get(key) ?? [];
+    suspects.push({ since, at, level, book: position.onHand, bookedAt: now });
+    this.judge(key, suspects, suspects.length - MAX_SUSPECTS);
+  }
+
+  /** Takes a movement that arrived after a count that holds it. */
+  explain(sku: string, position: Position, delta: number, at: number): void {
+    const key = positionKey(sku, position);
+    const suspects = this.suspects.get(key);
+    if (!suspects) return;
+    for (const suspect of suspects) if (at > suspect.since && at <= suspect.at) suspect.book += delta;
+    this.suspects.put(key, suspects);
+  }
+
+  timer(): Timer<unknown> {
+    return timer({
+      table: driftTable,
+      after: [[stockIncrements, orderEvents], [ordersInbox], [ledgerLive]],
+      patienceMs: DAY_MS,
+      fire: (key, suspects) => {
+        // Counts that were booked later have a later wait of their own.
+        const later = suspects.findIndex(({ bookedAt }) => bookedAt !== suspects[0]?.bookedAt);
+        this.judge(key, suspects, later < 0 ? suspects.length : later);
+      },
+    });
+  }
+
+  private judge(key: string, suspects: Suspect[], oldest: number): void {
+    for (const { level, book, at } of suspects.splice(0, oldest)) {
+      tallyCount(this.totals, level, book, this.context.now);
+      if (!isDrift(level, book)) continue;
+      const [sku, warehouse, channel] = keyParts(key);
+      const count = `the count of ${sku} in ${warehouse} at ${formatTime(at)}`;
+      const concern = { sku, warehouse, channel: channel || null };
+      raise(this.context, 'count_drift', `${count} implies ${level}, and the book had ${book}`, concern);
+    }
+    if (suspects.length > 0) this.suspects.put(key, suspects);
+    else this.suspects.delete(key);
+  }
+}

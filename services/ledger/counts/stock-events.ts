@@ -1,0 +1,109 @@
+import type { Place } from '../../../domain/levels';
+import type { StockMessage } from '../../../schemas/messages/ledger-stock';
+import { MAX_UNITS } from '../../../schemas/values';
+import type { Cause, Ledger } from '../ledger';
+import { move } from '../stock/bookings';
+import { countedAt, type Position } from '../stock/position';
+import { findPosition, openPosition, type Sku } from '../stock/sku';
+import { bookCount, bookOwedZero, type CountInput } from './counts';
+import { WINDOW_DAYS } from './movement-memory';
+
+/** All of a SKU's positions share one row, which must fit in a journal record. */
+const MAX_POSITIONS = 2000;
+
+function admit(ledger: Ledger, { name, row }: Sku, { warehouse, channel }: Place): Position | undefined {
+  if (row.positions.length < MAX_POSITIONS) return openPosition(row, warehouse, channel);
+  const position = findPosition(row, warehouse, channel);
+  if (!position) ledger.context.refuse(`${name} already has ${MAX_POSITIONS} positions, which is the limit`);
+  return position;
+}
+
+export function onCount(ledger: Ledger, count: StockMessage<'count'>): void {
+  const { quantity, snapshotId, countedAt: statedAt } = count;
+  if (quantity === null) {
+    if (snapshotId !== null) onBlankRow(ledger, count, snapshotId);
+    return;
+  }
+  const sku = ledger.open(count.sku, 'bulk');
+  const position = admit(ledger, sku, count);
+  if (!position) return;
+  if (snapshotId !== null) ledger.marks.mark(snapshotId, sku.name, position);
+  const arrivedAt = ledger.context.loggedAt;
+  takeCount(ledger, sku, position, {
+    cause: 'count',
+    reference: snapshotId,
+    reason: null,
+    quantity,
+    statedAt,
+    arrivedAt,
+  });
+}
+
+function onBlankRow(ledger: Ledger, count: StockMessage<'count'>, snapshotId: string): void {
+  const row = ledger.peek(count.sku);
+  const position = row && findPosition(row, count.warehouse, count.channel);
+  if (position) ledger.marks.mark(snapshotId, ledger.open(count.sku, 'never').name, position);
+  else ledger.marks.markAbsent(snapshotId, count.sku, count);
+}
+
+export function onManualCount(ledger: Ledger, count: StockMessage<'manualCount'>): void {
+  const { by: reference, reason, quantity, countedAt: statedAt } = count;
+  const sku = ledger.open(count.sku);
+  const position = admit(ledger, sku, count);
+  const arrivedAt = ledger.context.loggedAt;
+  if (position) takeCount(ledger, sku, position, { cause: 'repair', reference, reason, quantity, statedAt, arrivedAt });
+}
+
+function takeCount(ledger: Ledger, sku: Sku, position: Position, count: CountInput): void {
+  // A count from the snapshot's own instant is not older than it.
+  bookOwedZero(ledger, sku, position, Math.min(count.statedAt, count.arrivedAt) + 1);
+  const refusal = bookCount(ledger, sku, position, count);
+  if (refusal !== null) ledger.context.refuse(refusal);
+  ledger.stockChanged(sku);
+}
+
+export function onIncrement(ledger: Ledger, increment: StockMessage<'increment'>): void {
+  const { eventId, delta, kind } = increment;
+  // A loss is an adjustment whatever it is called, such as a receipt that is taken back.
+  const type = delta < 0 || kind === 'adjust' ? 'ADJUST' : kind === 'return' ? 'RETURN' : 'RESTOCK';
+  const unexplained = kind === null || kind === 'adjust' ? 'unspecified' : `negative ${kind}`;
+  const reason = increment.reason ?? (type === 'ADJUST' ? unexplained : null);
+  const occurredAt = Math.min(increment.occurredAt, ledger.context.loggedAt);
+  takeMovement(ledger, increment, eventId, type, { cause: 'increment', reference: eventId, reason, occurredAt });
+}
+
+export function onManualAdjust(ledger: Ledger, adjust: StockMessage<'manualAdjust'>): void {
+  const occurredAt = Math.min(adjust.occurredAt, ledger.context.loggedAt);
+  const why = { cause: 'repair', reference: adjust.by, reason: adjust.reason, occurredAt } as const;
+  takeMovement(ledger, adjust, `repair:${adjust.repairId}`, 'ADJUST', why);
+}
+
+function takeMovement(
+  ledger: Ledger,
+  event: StockMessage<'increment' | 'manualAdjust'>,
+  id: string,
+  type: 'RESTOCK' | 'RETURN' | 'ADJUST',
+  why: Cause,
+): void {
+  const { delta, occurredAt: statedAt } = event;
+  const sku = ledger.open(event.sku);
+  const position = admit(ledger, sku, event);
+  if (!position || ledger.memory.hasId(sku, position, id)) return;
+  const counted = why.occurredAt <= (countedAt(position) ?? -Infinity);
+  const level = Math.max(Math.abs(position.onHand + delta), Math.abs(position.onHand + position.surplus + delta));
+  if (!counted && ledger.memory.mayHaveForgotten(sku, position, statedAt)) {
+    ledger.context.refuse(`the increment may repeat one booked over ${WINDOW_DAYS} days ago, whose id is forgotten`);
+  } else if (!counted && level > MAX_UNITS) {
+    ledger.context.refuse(`the increment would take the position past the limit of ${MAX_UNITS} units`);
+  } else {
+    move(ledger, sku, position, type, delta, why, id, statedAt - why.occurredAt);
+    ledger.stockChanged(sku);
+  }
+}
+
+export function onCatalogued(ledger: Ledger, { sku, revision, listing }: StockMessage<'catalogued'>): void {
+  if (revision <= (ledger.peek(sku)?.revision ?? 0)) return;
+  const { row } = ledger.open(sku, 'never');
+  row.revision = revision;
+  row.listing = listing;
+}

@@ -1,0 +1,70 @@
+import type { Settings } from '../../../domain/settings';
+import {
+  byKeyPart,
+  type Destination,
+  moving,
+  putEverywhere,
+  type Relocation,
+} from '../../../runtime/backup/relocation';
+import { keyParts, rowKey } from '../../../runtime/table';
+import { republishedTable } from '../availability/republish';
+import { blankTable, type CompleteSnapshot, completeTable, seenTable } from '../complete-snapshots/membership';
+import { driftTable } from '../counts/drift';
+import { MEMORY_TABLES } from '../counts/movement-memory';
+import { sellingTable } from '../ledger';
+import { parkedTable } from '../reservations/parking';
+import { holdTable, reservationTable } from '../reservations/reservation';
+import { unassignedTable } from '../reservations/reservations';
+import { skuTable } from '../stock/sku';
+import { totalsTable } from '../stock/totals';
+import { sweepTable } from '../sweeps/sweeps';
+import { LastFigures } from './last-figures';
+import { Renumbering } from './renumbering';
+import { SkuMover } from './sku-mover';
+
+export async function relocate(to: Destination<Settings>): Promise<Relocation> {
+  const figures = await LastFigures.read(to);
+  const snapshots = new Renumbering();
+  const skus = new SkuMover(to, figures, snapshots);
+  const complete = new Map<string, CompleteSnapshot>();
+  return {
+    moves: [
+      ...[driftTable, sellingTable, parkedTable, unassignedTable, ...MEMORY_TABLES].map((each) => byKeyPart(to, each)),
+      byKeyPart(to, holdTable, 1),
+      byKeyPart(to, reservationTable, 2),
+      moving(skuTable, { move: (sku, row, from) => skus.move(sku, row, from) }),
+      moving(totalsTable, { study: (_key, totals, from) => skus.studyTotals(totals, from) }),
+      moving(republishedTable, { move: (key, row) => putEverywhere(to, republishedTable, key, row) }),
+      moving(sweepTable, {
+        // A restored ledger reviews every SKU anyway, and the snapshots service asks for its own sweeps again.
+        move(key, sweep): void {
+          if (sweep.job.type === 'republish') putEverywhere(to, sweepTable, key, { ...sweep, after: null });
+        },
+      }),
+      moving(seenTable, {
+        study: (snapshotId, seen, from) => snapshots.study(snapshotId, seen, from),
+        move: (snapshotId, seen, from) =>
+          putEverywhere(to, seenTable, snapshotId, snapshots.seen(seen.number, from) ?? seen),
+      }),
+      moving(blankTable, {
+        move(key, expiresAt, from): void {
+          const [number, sku = '', ...place] = keyParts(key);
+          const seen = snapshots.seen(Number(number), from);
+          if (seen) to.put(blankTable, sku, rowKey(String(seen.number), sku, ...place), expiresAt);
+        },
+      }),
+      moving(completeTable, {
+        study: (_key, { snapshotId, seen }, from) => snapshots.study(snapshotId, seen, from),
+        // Every partition heard of each complete snapshot, so any one's row will do.
+        move: (key, row, from) =>
+          complete.set(key, { ...row, seen: snapshots.seen(row.seen.number, from) ?? row.seen }),
+      }),
+    ],
+    addMore: () => skus.addStray(),
+    finish(): void {
+      figures.close();
+      skus.putTotals();
+      for (const [key, snapshot] of complete) putEverywhere(to, completeTable, key, snapshot);
+    },
+  };
+}

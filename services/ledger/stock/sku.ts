@@ -1,0 +1,99 @@
+import type { Channel, Settings } from '../../../domain/settings';
+import { flag, type Infer, integer, list, oneOf, optional, record } from '../../../runtime/codec/shape';
+import { table } from '../../../runtime/table';
+import { listing } from '../../../schemas/messages/ledger-stock';
+import { salesShape } from '../availability/sales-rate';
+import { emptyPosition, impliedLevel, type Position, positionShape } from './position';
+
+/** What was last published on one channel, and the units that the buffer kept back from it. */
+const offerShape = record('Offer', { available: integer, version: integer, buffered: integer });
+export type Offer = Infer<typeof offerShape>;
+
+const skuShape = record('Sku', {
+  positions: list(positionShape),
+  /** By the channel's slot in the partition's totals, so that no row repeats the channels' names. */
+  offers: list(offerShape),
+  /** How many ledger entries have been written for it. */
+  entries: integer,
+  /** The revision of the catalogue entry, or 0 while there is none. */
+  revision: integer,
+  listing: optional(listing),
+  /** The fastest lane on which the catalogue has been asked for this SKU. */
+  asked: oneOf('never', 'bulk', 'live'),
+  sales: optional(salesShape),
+  /** How many order lines wait for this SKU's stock. */
+  parked: integer,
+  oversold: flag,
+  low: flag,
+});
+export type SkuRow = Infer<typeof skuShape>;
+export const skuTable = table('sku', skuShape);
+
+/** A SKU that the current batch has open. */
+export type Sku = { readonly name: string; readonly row: SkuRow; causedAt: number; changed: boolean };
+
+export function emptySku(): SkuRow {
+  return {
+    positions: [],
+    offers: [],
+    entries: 0,
+    revision: 0,
+    listing: null,
+    asked: 'never',
+    sales: null,
+    parked: 0,
+    oversold: false,
+    low: false,
+  };
+}
+
+export function findPosition(row: SkuRow, warehouse: string, channel: string | null): Position | undefined {
+  for (const position of row.positions) {
+    if (position.warehouse === warehouse && position.channel === channel) return position;
+  }
+  return undefined;
+}
+
+/** Finds a position, or adds it. Positions are never removed or reordered, so an index names one for good. */
+export function openPosition(row: SkuRow, warehouse: string, channel: string | null): Position {
+  let position = findPosition(row, warehouse, channel);
+  if (!position) {
+    position = emptyPosition(warehouse, channel);
+    row.positions.push(position);
+  }
+  return position;
+}
+
+export function serves(position: Position, channel: Channel): boolean {
+  const usable = position.channel === null ? channel.sharedStock : position.channel === channel.name;
+  return usable && (channel.warehouses === undefined || channel.warehouses.includes(position.warehouse));
+}
+
+/** A channel's own positions and then the shared ones, each by its order of warehouses. No channel gets all shared ones. */
+export function preferredPositions(row: SkuRow, channel: Channel | undefined): Position[] {
+  const order = channel?.warehouses;
+  const byWarehouse = (a: Position, b: Position): number => {
+    if (order) return order.indexOf(a.warehouse) - order.indexOf(b.warehouse);
+    return a.warehouse < b.warehouse ? -1 : 1;
+  };
+  const usable = row.positions.filter((position) => (channel ? serves(position, channel) : position.channel === null));
+  if (usable.length < 2) return usable;
+  return usable.sort((a, b) => Number(a.channel === null) - Number(b.channel === null) || byWarehouse(a, b));
+}
+
+export function hasAcceptedCount(row: SkuRow): boolean {
+  return row.positions.some((position) => position.counts > 0);
+}
+
+export function reservedUnits(row: SkuRow): number {
+  let units = 0;
+  for (const position of row.positions) units += position.reserved;
+  return units;
+}
+
+/** What would be left if every reservation shipped. Picked units have already left the implied level. */
+export function spareUnits(row: SkuRow, settings: Settings): number {
+  let units = 0;
+  for (const position of row.positions) units += impliedLevel(position, settings) + position.picked - position.reserved;
+  return units;
+}

@@ -1,0 +1,94 @@
+import {
+  decimal,
+  type Infer,
+  identifier,
+  integer,
+  list,
+  optional,
+  record,
+  text,
+  time,
+} from '../../../runtime/codec/shape';
+import { type Rows, table } from '../../../runtime/table';
+import { DAY_MS } from '../../../schemas/values';
+import type { Offer } from './sku';
+
+const DRIFT_DAYS = 7;
+
+/** Sums over many SKUs are decimals, because they may pass what a packed integer holds. */
+const slotShape = record('ChannelSlot', {
+  channel: identifier,
+  latencyMs: integer,
+  stockedSkus: integer,
+  hiddenSkus: integer,
+  offeredUnits: decimal,
+  bufferedUnits: decimal,
+});
+export type ChannelSlot = Infer<typeof slotShape>;
+
+const driftDay = record('DriftDay', { day: integer, bookUnits: decimal, driftUnits: decimal });
+type DriftDay = Infer<typeof driftDay>;
+
+/** A partition's one row of running figures, kept up to date so that nothing has to scan for them. */
+const totalsShape = record('Totals', {
+  skus: integer,
+  /** Every channel that there has ever been, in the order of each SKU's offers. */
+  slots: list(slotShape),
+  drift: list(driftDay),
+  /** The settings behind the published figures. */
+  offerSettings: text,
+  snapshots: integer,
+  /** The time of the newest complete snapshot of any scope. Later events need not look for one. */
+  completeUpTo: optional(time),
+  /** 0, or after a restore a version above all that were ever published. A SKU's first figure comes next. */
+  versionFloor: integer,
+});
+export type Totals = Infer<typeof totalsShape>;
+export const totalsTable = table('totals', totalsShape);
+export const TOTALS_KEY = '';
+
+export function readTotals(rows: Rows<Totals>): Totals {
+  return rows.get(TOTALS_KEY) ?? emptyTotals();
+}
+
+export function emptyTotals(): Totals {
+  return { skus: 0, slots: [], drift: [], offerSettings: '', snapshots: 0, completeUpTo: null, versionFloor: 0 };
+}
+
+export function openSlot(totals: Totals, channel: string): ChannelSlot {
+  let slot = totals.slots.find((known) => known.channel === channel);
+  if (!slot) {
+    slot = { channel, latencyMs: 0, stockedSkus: 0, hiddenSkus: 0, offeredUnits: 0, bufferedUnits: 0 };
+    totals.slots.push(slot);
+  }
+  return slot;
+}
+
+function tally(slot: ChannelSlot, { available, buffered }: Offer, sign: 1 | -1): void {
+  slot.offeredUnits += sign * available;
+  slot.bufferedUnits += sign * buffered;
+  if (available + buffered > 0) slot.stockedSkus += sign;
+  if (available === 0 && buffered > 0) slot.hiddenSkus += sign;
+}
+
+export function changeOffer(slot: ChannelSlot, offer: Offer, available: number, buffered: number): void {
+  tally(slot, offer, -1);
+  offer.available = available;
+  offer.buffered = buffered;
+  tally(slot, offer, 1);
+}
+
+export function recentDrift(totals: Totals, now: number): DriftDay[] {
+  return totals.drift.filter(({ day }) => day > Math.floor(now / DAY_MS) - DRIFT_DAYS);
+}
+
+export function tallyCount(totals: Totals, level: number, book: number, now: number): void {
+  const day = Math.floor(now / DAY_MS);
+  let today = totals.drift.at(-1);
+  if (!today || today.day < day) {
+    today = { day, bookUnits: 0, driftUnits: 0 };
+    totals.drift = [...recentDrift(totals, now), today];
+  }
+  today.bookUnits += Math.abs(book);
+  today.driftUnits += Math.abs(level - book);
+}
