@@ -11,13 +11,13 @@ import { type Machine, readEnvironment } from './environment';
 export type OpenConnection = Connection & Readonly<{ machine: Machine; close(): Promise<void> }>;
 
 /** A person is waiting for a command, so it gives up on the brokers sooner than a service does. */
-const COMMAND_PATIENCE_MS = 10_000;
+const COMMAND_TIMEOUT_MS = 10_000;
 
 /** Reaches the deployment that the environment names: Kafka if there are brokers, and otherwise the embedded log. */
 export async function connect(
   variables: Variables = process.env,
   logger: Logger = pino({ level: 'silent' }),
-  patienceMs?: number,
+  timeoutMs?: number,
 ): Promise<OpenConnection> {
   const machine = readEnvironment(variables);
   const { prefix, registryUrl, output } = machine;
@@ -26,7 +26,7 @@ export async function connect(
   if (machine.usesKafka) {
     const { kafkaOptionsFrom, openKafkaLog } = await import('../runtime/log/kafka/index.js');
     const replication = machine.replication ?? undefined;
-    log = openKafkaLog({ ...kafkaOptionsFrom(variables), replication, prefix, logger, patienceMs });
+    log = openKafkaLog({ ...kafkaOptionsFrom(variables), replication, prefix, logger, timeoutMs });
   } else {
     const { openEmbeddedLog } = await import('../runtime/log/embedded/index.js');
     log = openEmbeddedLog({ file: join(machine.dataDir, 'log.sqlite'), prefix, clock });
@@ -41,7 +41,7 @@ export async function withConnection<T>(
   work: (connection: OpenConnection) => Promise<T>,
   variables: Variables = process.env,
 ): Promise<T> {
-  const connection = await connect(variables, undefined, COMMAND_PATIENCE_MS);
+  const connection = await connect(variables, undefined, COMMAND_TIMEOUT_MS);
   try {
     return await work(connection);
   } finally {

@@ -114,9 +114,9 @@ export type Timer<T> = Readonly<{
    * payment that is queued is read before its deadline fires, however far behind its service is.
    */
   after?: readonly (readonly TopicBase[])[];
-  /** How long past its due time a row waits for `after`, before it fires with `settled` false. */
-  patienceMs?: number;
-  fire(key: string, row: T, settled: boolean): void;
+  /** How long past its due time a row waits for `after`, before it fires with `caughtUp` false. */
+  timeoutMs?: number;
+  fire(key: string, row: T, caughtUp: boolean): void;
 }>;
 
 /** Gives `fire` the row type of its table. */

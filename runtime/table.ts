@@ -1,11 +1,11 @@
-import { type Packing, packing } from './codec/codec';
+import { type Codec, codec } from './codec/codec';
 import type { Shape } from './codec/shape';
 
 /** A kind of row that a processor keeps. The name is stored with the rows, and is lower-case letters and `_`. */
 export type Table<T> = Readonly<{
   name: string;
   shape: Shape<T>;
-  packing: Packing<T>;
+  codec: Codec<T>;
   /** When this row's timer is due, if it has one. */
   dueAt?(row: T): number | null;
   /** From this time on the row reads as absent, and its space is reclaimed with no work for the service. */
@@ -13,7 +13,7 @@ export type Table<T> = Readonly<{
 }>;
 
 export function table<T>(name: string, shape: Shape<T>, times: Pick<Table<T>, 'dueAt' | 'expiresAt'> = {}): Table<T> {
-  return { name, shape, packing: packing(shape), ...times };
+  return { name, shape, codec: codec(shape), ...times };
 }
 
 /** One partition's rows of one table. Within a batch, `get` returns the same object each time. */

@@ -1,4 +1,4 @@
-import { type Packing, packing } from './codec/codec';
+import { type Codec, codec } from './codec/codec';
 import type { Shape } from './codec/shape';
 import { StocklineError } from './errors';
 
@@ -18,7 +18,7 @@ export type TopicBase = Readonly<{
 export type Topic<T> = TopicBase & Readonly<{ shape: Shape<T>; key(value: T): string | null }>;
 
 /** A topic between our own services: many packed values in each record. */
-export type PackedTopic<T> = TopicBase & Readonly<{ shape: Shape<T>; packing: Packing<T> }>;
+export type PackedTopic<T> = TopicBase & Readonly<{ shape: Shape<T>; codec: Codec<T> }>;
 
 /** Kept until its owner trims it. A record may hold one large row, so the size limit is raised. */
 export const KEPT: Config = {
@@ -35,7 +35,7 @@ export function packedTopic<T>(
   shape: Shape<T>,
   options: { doc: string; reader: string; partitions?: 'one' },
 ): PackedTopic<T> {
-  return { name, shape, packing: packing(shape), partitions: 'fixed', config: KEPT, ...options };
+  return { name, shape, codec: codec(shape), partitions: 'fixed', config: KEPT, ...options };
 }
 
 export function journalTopic(service: string, partitions: TopicBase['partitions']): TopicBase {

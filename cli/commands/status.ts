@@ -14,11 +14,11 @@ export function declare(program: Command): void {
 }
 
 async function run({ wait, timeout, json }: Options): Promise<void> {
-  const { readStatus, waitUntilSettled } = await import('../../client/admin/status.js');
+  const { readStatus, waitUntilCaughtUp } = await import('../../client/admin/status.js');
   const { requirePublished } = await import('../../runtime/settings/published-settings.js');
   const services = await connected(async (connection) => {
     await requirePublished(connection);
-    if (wait) await waitUntilSettled(connection, timeoutMs(timeout));
+    if (wait) await waitUntilCaughtUp(connection, timeoutMs(timeout));
     return readStatus(connection);
   });
   if (json) return printJson({ services });

@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
 import { apply } from '../../client/admin/apply';
 import { readSettingsFile } from '../../client/admin/settings';
-import { waitUntilSettled } from '../../client/admin/status';
+import { waitUntilCaughtUp } from '../../client/admin/status';
 import { type OpenConnection, withConnection } from '../../client/connect';
 import { followTopic, spansOf } from '../../client/topics/read-topic';
 import { type Event, sendEvents } from '../../client/topics/send';
@@ -104,7 +104,7 @@ async function trade(connection: Connection, seconds: number | undefined, stoppe
     const traffic = new Traffic();
     const send = async (events: Event[]): Promise<void> => {
       await sendEvents(connection, events);
-      await waitUntilSettled(connection, START_MS);
+      await waitUntilCaughtUp(connection, START_MS);
     };
     await send(traffic.opening(clock.now()));
     await send(traffic.stocktake(clock.now()));

@@ -9,7 +9,7 @@ import { openLogger, type ServingOptions, startServing } from './serving';
 export const SECOND_THREAD_SERVICES: readonly string[] = ['snapshots', 'skus', 'changelog'];
 
 /** How long an exit waits for the thread to finish what it is doing. */
-const QUIT_PATIENCE_MS = 5000;
+const QUIT_TIMEOUT_MS = 5000;
 
 type Request = Readonly<{ id: number; call: keyof Calls; argument?: unknown }>;
 type Reply = Readonly<{ id: number; result?: unknown; failure?: string }>;
@@ -21,7 +21,7 @@ let running: Readonly<{ worker: Worker; exited: Promise<unknown> }> | null = nul
 export async function quitSecondThread(): Promise<void> {
   if (!running) return;
   running.worker.postMessage('quit');
-  await Promise.race([running.exited, delay(QUIT_PATIENCE_MS, null, { ref: false })]);
+  await Promise.race([running.exited, delay(QUIT_TIMEOUT_MS, null, { ref: false })]);
 }
 
 /** Runs some services in another thread of this process, behind the same port. */
@@ -45,7 +45,7 @@ export function startSecondThread(options: ServingOptions, onFailure: (error: un
     });
   return {
     services: options.services,
-    troubles: () => send('troubles'),
+    notReadyReasons: () => send('notReadyReasons'),
     metrics: () => send('metrics'),
     query: (request) => send('query', request),
     stop: () => send('stop'),

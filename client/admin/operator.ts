@@ -1,7 +1,7 @@
 import { type Fields, type InferFields, identifier, record, text } from '../../runtime/codec/shape';
 import { messageOf, StocklineError } from '../../runtime/errors';
 import type { Connection } from '../../runtime/service';
-import { settleHops } from '../../runtime/stages/catch-up';
+import { catchUpInOrder } from '../../runtime/stages/catch-up';
 import { post } from '../../runtime/stages/post';
 import type { PackedTopic, TopicBase } from '../../runtime/topic';
 import { parseJson } from '../../runtime/wire/json';
@@ -34,7 +34,7 @@ export async function postAndWait<M>(
   onward: readonly TopicBase[] = [],
 ): Promise<void> {
   await post(connection.log, inbox, key, message, connection.clock.now());
-  await settleHops(connection, [[inbox], ...onward.map((topic) => [topic])], AbortSignal.timeout(WAIT_MS)).catch(
+  await catchUpInOrder(connection, [[inbox], ...onward.map((topic) => [topic])], AbortSignal.timeout(WAIT_MS)).catch(
     (cause: unknown) => {
       const queued = `the request is queued, and takes effect when the ${inbox.reader} service reads it; do not repeat it`;
       throw new StocklineError('unavailable', queued, { cause });

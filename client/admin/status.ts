@@ -1,9 +1,9 @@
 import { sum } from '../../domain/sum';
 import { StocklineError } from '../../runtime/errors';
 import type { LogAccess } from '../../runtime/log/log';
-import { type Lag, readLag, settleAll } from '../../runtime/stages/catch-up';
+import { catchUp, type Lag, readLag } from '../../runtime/stages/catch-up';
 import { groupOf, type TopicBase } from '../../runtime/topic';
-import { allTopics, FEEDS, INBOXES } from '../../schemas/topics';
+import { allTopics, INBOXES, PACKED_OUTPUTS } from '../../schemas/topics';
 
 export type ServiceStatus = Readonly<{
   service: string;
@@ -31,12 +31,12 @@ export async function readStatus({ log }: LogAccess): Promise<ServiceStatus[]> {
 }
 
 /** Returns once all input that is in the log now has had all of its effects. */
-export async function waitUntilSettled(source: LogAccess, timeoutMs: number): Promise<void> {
+export async function waitUntilCaughtUp(source: LogAccess, timeoutMs: number): Promise<void> {
   const timeout = new AbortController();
   const cancel = source.clock.schedule(() => timeout.abort(), timeoutMs, 'poll');
   let unfinished: readonly Lag[] = [];
   try {
-    await settleAll(source, await topicsInUse(source), timeout.signal, (lags) => {
+    await catchUp(source, await topicsInUse(source), timeout.signal, (lags) => {
       unfinished = lags;
     });
   } catch (error) {
@@ -57,12 +57,12 @@ const OPTIONAL_SERVICES = ['changelog', 'channels', 'mailer'];
 export async function topicsInUse({ log }: LogAccess): Promise<TopicBase[]> {
   const unused = new Set<TopicBase>();
   for (const service of OPTIONAL_SERVICES) {
-    const own = [...FEEDS, ...INBOXES].filter(({ reader }) => reader === service);
-    const checkpoints = await log.checkpoints(
+    const own = [...PACKED_OUTPUTS, ...INBOXES].filter(({ reader }) => reader === service);
+    const offsets = await log.committedOffsets(
       groupOf(service),
       own.map(({ name }) => ({ topic: name, partition: 0 })),
     );
-    if (checkpoints.some(Boolean) || (await log.members(groupOf(service))).length > 0) continue;
+    if (offsets.some(Boolean) || (await log.members(groupOf(service))).length > 0) continue;
     for (const topic of own) unused.add(topic);
   }
   return READ_TOPICS.filter((topic) => !unused.has(topic));

@@ -5,7 +5,7 @@ import { sleep } from '../../runtime/time/clock';
 import { type Projected, progressQuery } from '../../schemas/queries/changelog';
 import { ledgerChanges } from '../../schemas/topics/ledger-entry';
 
-const PATIENCE_MS = 5000;
+const TIMEOUT_MS = 5000;
 const POLL_MS = 25;
 
 export type Reader = Pick<Connection, 'log' | 'clock' | 'queries'>;
@@ -18,7 +18,7 @@ export async function changelogPartition({ queries }: Reader, sku: string): Prom
 export async function awaitChangelog({ log, clock, queries }: Reader, partition: number): Promise<number> {
   const [bounds] = await log.bounds([{ topic: ledgerChanges.name, partition }]);
   const end = bounds?.end ?? 0;
-  const deadline = clock.elapsed() + PATIENCE_MS;
+  const deadline = clock.elapsed() + TIMEOUT_MS;
   while ((await queries.askPartition(progressQuery, partition, {})).offset < end && clock.elapsed() < deadline) {
     await sleep(clock, POLL_MS);
   }

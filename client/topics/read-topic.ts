@@ -2,7 +2,7 @@ import type { LogPosition } from '../../runtime/log/log';
 import { eachPartition, partitionsOf } from '../../runtime/log/partitions';
 import { readRange } from '../../runtime/log/read';
 import type { Connection } from '../../runtime/service';
-import { Bell } from '../../runtime/time/clock';
+import { Wakeup } from '../../runtime/time/clock';
 import { type Entry, type EntryReader, entryReader } from './topic-entries';
 
 export type { Entry } from './topic-entries';
@@ -70,25 +70,25 @@ export async function* followTopic(
   after?: readonly Span[],
 ): AsyncGenerator<Entry[]> {
   const read = entryReader(source.wire, topic);
-  const bell = new Bell(source.clock);
+  const wakeup = new Wakeup(source.clock);
   const cursors = (after ?? (await spansOf(source, topic))).map(({ partition, end }) => ({
     partition,
-    cursor: source.log.follow({ topic, partition, offset: end }, bell.ring),
+    cursor: source.log.follow({ topic, partition, offset: end }, wakeup.trigger),
   }));
-  signal?.addEventListener('abort', bell.ring);
+  signal?.addEventListener('abort', wakeup.trigger);
   try {
     while (!signal?.aborted) {
       for (const { partition, cursor } of cursors) {
         const page = cursor.take();
         if (!page) continue;
-        bell.ring();
+        wakeup.trigger();
         const entries = await read(partition, page.records);
         if (entries.length > 0) yield entries;
       }
-      await bell.wait(IDLE_MS);
+      await wakeup.wait(IDLE_MS);
     }
   } finally {
-    signal?.removeEventListener('abort', bell.ring);
+    signal?.removeEventListener('abort', wakeup.trigger);
     for (const { cursor } of cursors) cursor.close();
   }
 }

@@ -80,12 +80,12 @@ function isPublic(topic: TopicBase): topic is Topic<unknown> {
 }
 
 function isPacked(topic: TopicBase): topic is PackedTopic<unknown> {
-  return 'packing' in topic;
+  return 'codec' in topic;
 }
 
-function unpack({ packing, shape }: PackedTopic<unknown>, record: LogRecord): Json[] {
+function unpack({ codec, shape }: PackedTopic<unknown>, record: LogRecord): Json[] {
   const values: Json[] = [];
-  for (const pack = new PackReader(packing, record); !pack.done; ) values.push(toJson(shape, pack.next()));
+  for (const pack = new PackReader(codec, record); !pack.done; ) values.push(toJson(shape, pack.next()));
   return values;
 }
 

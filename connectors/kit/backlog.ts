@@ -1,6 +1,6 @@
 import type { Database, Statement } from 'better-sqlite3';
 import { ByteReader, ByteWriter } from '../../runtime/codec/bytes';
-import type { Packing } from '../../runtime/codec/codec';
+import type { Codec } from '../../runtime/codec/codec';
 import type { Retry } from './retry';
 
 /** What goes first: whatever stops a sale that cannot be honoured. */
@@ -15,7 +15,7 @@ export type QueueSpot = Readonly<{ rank: number; turn: number }>;
 
 export type RowKind<T> = Readonly<{
   name: string;
-  packing: Packing<T>;
+  codec: Codec<T>;
   /** Null if there is nothing to send. */
   spotOf(row: T): QueueSpot | null;
 }>;
@@ -66,7 +66,7 @@ export class Backlog<T extends Retry> {
   /** Null deletes the row. */
   put(key: string, row: T | null): void {
     this.out.length = 0;
-    if (row) this.kind.packing.write(this.out, row);
+    if (row) this.kind.codec.write(this.out, row);
     const spot = row && !this.inFlight.has(key) ? this.spotOf(row) : null;
     this.upsert.run(key, row && this.out.view(), spot?.rank ?? null, spot?.turn ?? null, 1);
   }
@@ -124,6 +124,6 @@ export class Backlog<T extends Retry> {
   }
 
   private decode(bytes: Buffer): T {
-    return this.kind.packing.read(new ByteReader(bytes));
+    return this.kind.codec.read(new ByteReader(bytes));
   }
 }

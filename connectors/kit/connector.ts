@@ -33,7 +33,7 @@ export async function attachConnector(connection: Connection, options: Connector
 }
 
 /**
- * A channel's group has a single slot, so one instance pushes and the rest stand by. A marketplace's limits are for the
+ * A channel's group has a single task, so one instance pushes and the rest stand by. A marketplace's limits are for the
  * whole account, and only one queue can honour them and put every zero first.
  */
 class Instance implements Connector {
@@ -51,10 +51,10 @@ class Instance implements Connector {
     this.membership = connection.log.join({
       group: groupOf(`connector-${plan.channel}`),
       topics: [availability(plan.channel).name, orderOutcomes.name],
-      slots: 1,
+      tasks: 1,
       address: '',
       preferred: [],
-      onSlots: async (slots) => (slots.length > 0 && !this.stopping ? this.takeOver() : this.standDown()),
+      onTasks: async (tasks) => (tasks.length > 0 && !this.stopping ? this.takeOver() : this.standDown()),
     });
     watched.add(this);
   }

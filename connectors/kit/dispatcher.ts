@@ -15,7 +15,7 @@ export class Dispatcher {
     private readonly limits: Limits,
     private readonly clock: Clock,
     private readonly lanes: readonly Lane[],
-    private readonly onSettled: () => void,
+    private readonly onCaughtUp: () => void,
     private readonly onBroken: (error: unknown) => void,
   ) {}
 
@@ -54,7 +54,7 @@ export class Dispatcher {
       .catch(this.onBroken)
       .finally(() => {
         this.calls.delete(controller);
-        this.onSettled();
+        this.onCaughtUp();
       });
     this.calls.set(controller, call);
   }

@@ -1,4 +1,4 @@
-import { packing } from '../../runtime/codec/codec';
+import { codec } from '../../runtime/codec/codec';
 import { type Infer, integer, optional, record, text, time } from '../../runtime/codec/shape';
 import type { Availability } from '../../schemas/topics/outbound';
 import { type QueueSpot, RANKS, type RowKind } from './backlog';
@@ -24,7 +24,7 @@ export const listing = record('Listing', {
 });
 export type Listing = Infer<typeof listing>;
 
-export const listings: RowKind<Listing> = { name: 'listing', packing: packing(listing), spotOf };
+export const listings: RowKind<Listing> = { name: 'listing', codec: codec(listing), spotOf };
 
 const UNSENT = { laterCausedAt: null, takenVersion: 0, shown: null, spent: 0, day: '', ...NO_RETRY };
 

@@ -1,4 +1,4 @@
-import { packing } from '../../runtime/codec/codec';
+import { codec } from '../../runtime/codec/codec';
 import { type Infer, identifier, integer, list, record, time } from '../../runtime/codec/shape';
 import type { Connection } from '../../runtime/service';
 import { rowKey } from '../../runtime/table';
@@ -34,7 +34,7 @@ export type OwedLine = Infer<typeof owedLine>;
 
 export const owedLines: RowKind<OwedLine> = {
   name: 'line',
-  packing: packing(owedLine),
+  codec: codec(owedLine),
   spotOf({ outcomes, since, suspect }): QueueSpot {
     if (outcomes.some(isRejection)) return { rank: RANKS.rejection, turn: since };
     return { rank: suspect ? RANKS.retry : RANKS.outcome, turn: since };

@@ -4,7 +4,7 @@ import { hasCode } from '../../runtime/errors';
 import type { Membership } from '../../runtime/log/log';
 import type { Connection } from '../../runtime/service';
 import { requirePublished } from '../../runtime/settings/published-settings';
-import { Bell, sleep } from '../../runtime/time/clock';
+import { sleep, Wakeup } from '../../runtime/time/clock';
 import { type Ack, channelAcks } from '../../schemas/topics/inbound';
 import { type Alert, alerts, availability, type Outcome, orderOutcomes } from '../../schemas/topics/outbound';
 import { Dispatcher } from './dispatcher';
@@ -25,8 +25,8 @@ const READS_PER_TURN = 8;
 export class Shift {
   private readonly feeds: Pick<Feed<unknown>, 'read' | 'caughtUp' | 'positions' | 'close'>[] = [];
   private readonly ending = new AbortController();
-  private readonly work: Bell;
-  private readonly changed: Bell;
+  private readonly work: Wakeup;
+  private readonly changed: Wakeup;
   private readonly acks: Outbox<Ack>;
   private readonly alerts: Outbox<Alert>;
   private readonly figures: FigureLane;
@@ -41,14 +41,14 @@ export class Shift {
     private readonly membership: Membership,
     private readonly state: State,
   ) {
-    this.work = new Bell(connection.clock);
-    this.changed = new Bell(connection.clock);
+    this.work = new Wakeup(connection.clock);
+    this.changed = new Wakeup(connection.clock);
     this.acks = new Outbox(connection, channelAcks, plan.channel);
     this.alerts = new Outbox(connection, alerts, plan.channel);
     this.figures = new FigureLane(plan, connection, state.listings, this.acks.add);
     this.outcomes = new OutcomeLane(plan, connection, state.lines, this.alerts.add);
     const lanes = plan.onOutcome ? [this.figures, this.outcomes] : [this.figures];
-    this.dispatcher = new Dispatcher(plan, connection.clock, lanes, this.ring, this.fail);
+    this.dispatcher = new Dispatcher(plan, connection.clock, lanes, this.wake, this.fail);
   }
 
   /** Nothing is pushed before this, because an older figure may lie on top of the newest. */
@@ -83,7 +83,7 @@ export class Shift {
       if (parcel && this.membership.joined) this.dispatcher.start(parcel);
       else parcel?.settle({ kind: 'throttled', reason: 'the connector is not in its group', retryAfterMs: 0 });
       const idleMs = more ? 0 : this.onDuty ? this.dispatcher.idleMs() : SAVE_INTERVAL_MS;
-      // A push that returns at once rings the bell at once, and would otherwise leave no turn for heartbeats.
+      // A push that returns at once rings the wakeup at once, and would otherwise leave no turn for heartbeats.
       await sleep(clock, 0);
       if (idleMs > 0) await this.work.wait(Math.min(Math.ceil(idleMs), LONGEST_IDLE_MS));
     }
@@ -99,7 +99,7 @@ export class Shift {
       let found = false;
       for (const feed of this.feeds) found = (await feed.read()) || found;
       if (!found) return false;
-      this.changed.ring();
+      this.changed.trigger();
     }
     return true;
   }
@@ -114,8 +114,10 @@ export class Shift {
       this.outcomes.receive({ id, ...outcome }, timestamp);
     };
     const onFigure = figures.receive.bind(figures);
-    this.feeds.push(await Feed.open(connection, availability(plan.channel), state.progress, onFigure, this.work.ring));
-    this.feeds.push(await Feed.open(connection, orderOutcomes, state.progress, onOutcome, this.work.ring));
+    this.feeds.push(
+      await Feed.open(connection, availability(plan.channel), state.progress, onFigure, this.work.trigger),
+    );
+    this.feeds.push(await Feed.open(connection, orderOutcomes, state.progress, onOutcome, this.work.trigger));
   }
 
   private async keepSaving(): Promise<void> {
@@ -139,20 +141,20 @@ export class Shift {
 
   /** The group's offsets are only for those who watch lag; the state topic says where to resume. */
   private async showProgress(): Promise<void> {
-    const progress = this.feeds.flatMap((feed) => feed.positions).map((position) => ({ ...position, note: '' }));
-    await this.membership.checkpoint(progress).catch((error) => {
+    const progress = this.feeds.flatMap((feed) => feed.positions).map((position) => ({ ...position, metadata: '' }));
+    await this.membership.commitOffsets(progress).catch((error) => {
       if (!hasCode(error, 'unavailable')) throw error;
     });
   }
 
-  private readonly ring = (): void => {
-    this.work.ring();
-    this.changed.ring();
+  private readonly wake = (): void => {
+    this.work.trigger();
+    this.changed.trigger();
   };
 
   private readonly end = (): void => {
     this.ending.abort();
-    this.ring();
+    this.wake();
   };
 
   private readonly fail = (error: unknown): void => {

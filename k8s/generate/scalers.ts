@@ -42,7 +42,7 @@ function trigger({ variables }: Deployment, service: string, topic: TopicBase): 
       bootstrapServers: variables.KAFKA_BOOTSTRAP_SERVERS,
       consumerGroup: prefix + groupOf(service),
       topic: prefix + topic.name,
-      lagThreshold: String('packing' in topic ? LAG_PER_REPLICA.packs : LAG_PER_REPLICA.events),
+      lagThreshold: String('codec' in topic ? LAG_PER_REPLICA.packs : LAG_PER_REPLICA.events),
       offsetResetPolicy: 'earliest',
       tls: protocol.endsWith('SSL') ? 'enable' : 'disable',
       sasl: protocol.startsWith('SASL') ? sasl : 'none',

@@ -1,7 +1,7 @@
 import avro from 'avsc';
 import fc from 'fast-check';
 import { ByteReader, ByteWriter } from './bytes';
-import { packing } from './codec';
+import { codec } from './codec';
 import { bytes, decimal, flag, integer, list, oneOf, optional, record, text, variants } from './shape';
 
 const whole = fc.oneof(fc.integer(), fc.integer({ min: -(2 ** 52) + 1, max: 2 ** 52 - 1 }));
@@ -9,7 +9,7 @@ const words = fc.oneof(fc.string({ maxLength: 80, size: 'max' }), fc.string({ un
 
 function pack(shape, value) {
   const out = new ByteWriter(1);
-  packing(shape).write(out, value);
+  codec(shape).write(out, value);
   return out.view();
 }
 
@@ -49,7 +49,7 @@ test('every kind of shape comes back as it went in', () => {
   );
   fc.assert(
     fc.property(fc.array(value), (values) => {
-      expect(packing(shape).read(new ByteReader(pack(shape, values)))).toEqual(values);
+      expect(codec(shape).read(new ByteReader(pack(shape, values)))).toEqual(values);
     }),
     { seed: 2 },
   );

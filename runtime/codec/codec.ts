@@ -6,13 +6,13 @@ import type { Fields, Shape } from './shape';
  * The binary form of rows and internal messages. It has Avro's encodings, with no schema id and no checks, except that
  * a time takes seven bytes, low byte first, which is quicker than a varint of that size.
  */
-export type Packing<T> = Readonly<{ write(out: ByteWriter, value: T): void; read(input: ByteReader): T }>;
+export type Codec<T> = Readonly<{ write(out: ByteWriter, value: T): void; read(input: ByteReader): T }>;
 
 /**
  * Compiles a shape to straight-line code that keeps the buffer and the position in local variables. This is the
  * hottest path there is, and a call for each field would cost more than the field does.
  */
-export function packing<T>(shape: Shape<T>): Packing<T> {
+export function codec<T>(shape: Shape<T>): Codec<T> {
   const write = `let b = out.buffer, at = out.length, v; ${writer(shape, 'value', 0)} out.length = at;`;
   const read = `let b = input.buffer, at = input.at, v, value; ${reader(shape, 'value', 0)} input.at = at;`;
   return compile([], `{ write(out, value) { ${write} }, read(input) { ${read} return value; } }`);

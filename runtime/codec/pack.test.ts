@@ -1,10 +1,10 @@
 import fc from 'fast-check';
 import { damaged } from '../../test/support/damaged-bytes';
-import { packing } from './codec';
+import { codec } from './codec';
 import { PackReader, PackWriter } from './pack';
 import { bytes, integer, list, optional, text, time, variants } from './shape';
 
-const messages = packing(
+const messages = codec(
   variants({ note: { words: optional(text), at: time }, lines: { units: list(integer), blob: bytes } }),
 );
 const message = fc.oneof(

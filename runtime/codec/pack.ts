@@ -1,7 +1,7 @@
 import { StocklineError } from '../errors';
 import type { LogRecord, Records } from '../log/record-batch';
 import { ByteReader, ByteWriter } from './bytes';
-import type { Packing } from './codec';
+import type { Codec } from './codec';
 
 const FORMAT = 1;
 /** A pack is handled whole, so its size bounds how long one can keep a live message waiting. */
@@ -21,7 +21,7 @@ export class PackWriter<T> {
   private loggedAt = 0;
 
   constructor(
-    private readonly packing: Packing<T>,
+    private readonly codec: Codec<T>,
     private readonly header: PackHeader,
     private readonly records: Pick<Records, 'add'>,
   ) {}
@@ -32,7 +32,7 @@ export class PackWriter<T> {
     if (this.out.length === 0) this.begin();
     this.out.integer(sequence - this.sequence);
     this.out.integer(loggedAt - this.loggedAt);
-    this.packing.write(this.out, value);
+    this.codec.write(this.out, value);
     this.sequence = sequence;
     this.loggedAt = loggedAt;
   }
@@ -63,7 +63,7 @@ export class PackReader<T> implements PackHeader {
   private readonly end: number;
 
   constructor(
-    private readonly packing: Packing<T>,
+    private readonly codec: Codec<T>,
     record: Pick<LogRecord, 'offset' | 'fault' | 'bytes' | 'valueStart' | 'valueEnd'>,
   ) {
     this.input = new ByteReader(record.bytes, record.valueStart);
@@ -81,7 +81,7 @@ export class PackReader<T> implements PackHeader {
   next(): T {
     this.sequence += this.input.integer();
     this.loggedAt += this.input.integer();
-    const value = this.packing.read(this.input);
+    const value = this.codec.read(this.input);
     if (this.input.at > this.end) throw new RangeError('a message runs past the end of its pack');
     return value;
   }

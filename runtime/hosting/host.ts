@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { Registry } from 'prom-client';
 import { StocklineError } from '../errors';
 import type { Connection, Environment, Service } from '../service';
-import { SettingsFeed } from '../settings/settings-reader';
+import { SettingsReader } from '../settings/settings-reader';
 import { DEFAULT_LIMITS, type Limits } from '../stages/stage';
 import { RowCache } from '../store/row-cache';
 import { fitsDeployment, missingTopic, partitionCount, type TopicBase } from '../topic';
@@ -31,14 +31,14 @@ export class Host<S> {
   private constructor(
     readonly services: readonly HostedService<S>[],
     readonly registry: Registry,
-    private readonly feed: SettingsFeed<S>,
+    private readonly settingsReader: SettingsReader<S>,
   ) {}
 
   static async start<S>(options: HostOptions<S>): Promise<Host<S>> {
     const { connection, onFailure } = options;
-    const feed = await SettingsFeed.open(connection, options.parseSettings, onFailure);
-    await checkTopics(connection, options.topics(feed.current), feed.partitions).catch((error) => {
-      feed.close();
+    const settingsReader = await SettingsReader.open(connection, options.parseSettings, onFailure);
+    await checkTopics(connection, options.topics(settingsReader.current), settingsReader.partitions).catch((error) => {
+      settingsReader.close();
       throw error;
     });
     const registry = new Registry();
@@ -50,8 +50,8 @@ export class Host<S> {
       ...connection,
       dataDir: options.dataDir,
       variables: options.variables,
-      settings: () => feed.current,
-      feed,
+      settings: () => settingsReader.current,
+      settingsReader,
       limits,
       cache: new RowCache(limits.cacheBytes),
       meters: new Meters(registry),
@@ -60,12 +60,14 @@ export class Host<S> {
     };
     const services = options.services.map((service) => new HostedService(service, shared));
     for (const service of services) await service.start(options.address, onFailure);
-    return new Host(services, registry, feed);
+    return new Host(services, registry, settingsReader);
   }
 
   /** One line for each service that is not ready. */
-  get troubles(): string[] {
-    return this.services.flatMap(({ service, trouble }) => (trouble === null ? [] : [`${service.name}: ${trouble}`]));
+  get notReadyReasons(): string[] {
+    return this.services.flatMap(({ service, notReadyReason }) =>
+      notReadyReason === null ? [] : [`${service.name}: ${notReadyReason}`],
+    );
   }
 
   async ask(service: string, partition: number, name: string, args: unknown): Promise<unknown> {
@@ -81,12 +83,12 @@ export class Host<S> {
 
   async stop(): Promise<void> {
     await Promise.all(this.services.map((service) => service.stop()));
-    this.feed.close();
+    this.settingsReader.close();
   }
 
   /** Ends every loop without a word to the log, as a crash would. */
   async abandon(): Promise<void> {
-    this.feed.close();
+    this.settingsReader.close();
     await Promise.all(this.services.map((service) => service.abandon()));
   }
 }

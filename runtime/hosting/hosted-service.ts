@@ -4,13 +4,13 @@ import { ProcessorStage } from '../processor/processor-stage';
 import type { Running, Service } from '../service';
 import { readLag } from '../stages/catch-up';
 import { ConsumerStage } from '../stages/consumer-stage';
-import { Checkpoints } from '../stages/offset-committer';
+import { OffsetCommitter } from '../stages/offset-committer';
 import { relayConsumer } from '../stages/relay';
 import type { Stage, StageEnvironment } from '../stages/stage';
 import { cachedPartitions } from '../store/cache-file';
 import { groupOf, type TopicBase } from '../topic';
 
-export type SharedEnvironment<S> = Omit<StageEnvironment<S>, 'service' | 'slots' | 'checkpoints' | 'membership'>;
+export type SharedEnvironment<S> = Omit<StageEnvironment<S>, 'service' | 'tasks' | 'offsetCommitter' | 'membership'>;
 
 /** One service in one process: its stages, and its place in its consumer group. */
 export class HostedService<S> {
@@ -21,7 +21,7 @@ export class HostedService<S> {
   private readonly answering: Stage | undefined;
   private loops: Promise<unknown> = Promise.resolve();
   private membership: Membership | null = null;
-  private slots: readonly number[] = [];
+  private tasks: readonly number[] = [];
   private assigning: Promise<void> = Promise.resolve();
   private stopping = false;
   running: Running | null = null;
@@ -42,9 +42,9 @@ export class HostedService<S> {
       ...shared,
       logger,
       service: name,
-      slots: this.topics.every(({ partitions }) => partitions === 'one') ? 1 : shared.feed.partitions,
+      tasks: this.topics.every(({ partitions }) => partitions === 'one') ? 1 : shared.settingsReader.partitions,
       membership,
-      checkpoints: new Checkpoints(shared.clock, logger, (progress) => membership().checkpoint(progress)),
+      offsetCommitter: new OffsetCommitter(shared.clock, logger, (progress) => membership().commitOffsets(progress)),
     };
     this.env = env;
     const consumers = [...own, ...relays.map((relay) => relayConsumer(relay, env))];
@@ -56,25 +56,25 @@ export class HostedService<S> {
   }
 
   async start(address: string, onFailure: (error: unknown) => void): Promise<void> {
-    const { log, service, slots, dataDir } = this.env;
+    const { log, service, tasks, dataDir } = this.env;
     this.running = (await this.service.start?.(this.env)) ?? null;
     if (this.stages.length === 0) return;
     this.membership = log.join({
       group: groupOf(service),
       topics: this.topics.map(({ name }) => name),
-      slots,
+      tasks,
       address,
       preferred: cachedPartitions(dataDir, service),
-      onSlots: (assigned) => this.assign(assigned),
+      onTasks: (assigned) => this.assign(assigned),
     });
     this.loops = Promise.all(this.stages.map((stage) => stage.run().catch(onFailure)));
   }
 
   /** Why it is not ready, or null if it is. */
-  get trouble(): string | null {
+  get notReadyReason(): string | null {
     if (this.stages.length > 0 && !this.membership?.joined) return 'joining its group';
     if (this.running?.ready?.() === false) return 'not ready';
-    return this.stages.find(({ trouble }) => trouble !== null)?.trouble ?? null;
+    return this.stages.find(({ notReadyReason }) => notReadyReason !== null)?.notReadyReason ?? null;
   }
 
   async ask(partition: number, name: string, args: unknown): Promise<unknown> {
@@ -89,8 +89,8 @@ export class HostedService<S> {
 
   async measure(): Promise<void> {
     const { meters, service, log } = this.env;
-    meters.ready.set({ service }, this.trouble === null ? 1 : 0);
-    meters.partitions.set({ service }, this.slots.length);
+    meters.ready.set({ service }, this.notReadyReason === null ? 1 : 0);
+    meters.partitions.set({ service }, this.tasks.length);
     for (const gauge of this.service.gauges ?? []) gauge.reset();
     for (const stage of this.stages) await stage.measure();
     if (this.topics.length === 0) return;
@@ -122,32 +122,32 @@ export class HostedService<S> {
   async abandon(): Promise<void> {
     this.stopping = true;
     for (const stage of this.stages) stage.stop();
-    this.env.checkpoints.forget(() => true);
+    this.env.offsetCommitter.forget(() => true);
     await Promise.all([this.loops, this.running?.stop()]);
     // A batch that was in hand has reported since.
-    this.env.checkpoints.forget(() => true);
+    this.env.offsetCommitter.forget(() => true);
   }
 
   private owns(partition: number): boolean {
-    return this.slots.includes(partition % this.env.slots);
+    return this.tasks.includes(partition % this.env.tasks);
   }
 
   /**
    * A stop and a rebalance may overlap, and each must wait for the other. Otherwise the group could take this member
    * back while it still had old offsets to store, and they would replace those of the new owner.
    */
-  private assign(slots: readonly number[]): Promise<void> {
-    if (!this.stopping) this.assigning = this.assigning.then(() => this.changeSlots(slots));
+  private assign(tasks: readonly number[]): Promise<void> {
+    if (!this.stopping) this.assigning = this.assigning.then(() => this.changeTasks(tasks));
     return this.assigning;
   }
 
-  private async changeSlots(slots: readonly number[]): Promise<void> {
-    if (String(slots) === String(this.slots)) return;
-    const losing = this.slots.some((slot) => !slots.includes(slot));
-    this.slots = slots;
-    this.env.logger.info({ partitions: slots }, 'assigned');
-    await Promise.all(this.stages.map((stage) => stage.assign(slots)));
-    if (losing) await this.env.checkpoints.flush();
-    this.env.checkpoints.forget(({ partition }) => !this.owns(partition));
+  private async changeTasks(tasks: readonly number[]): Promise<void> {
+    if (String(tasks) === String(this.tasks)) return;
+    const losing = this.tasks.some((task) => !tasks.includes(task));
+    this.tasks = tasks;
+    this.env.logger.info({ partitions: tasks }, 'assigned');
+    await Promise.all(this.stages.map((stage) => stage.assign(tasks)));
+    if (losing) await this.env.offsetCommitter.flush();
+    this.env.offsetCommitter.forget(({ partition }) => !this.owns(partition));
   }
 }

@@ -23,7 +23,7 @@ export function httpQueryClient(source: LogAccess, token: string | null): QueryC
   async function askOwner(query: QueryRequest): Promise<unknown> {
     const members = known.get(query.service) ?? source.log.members(groupOf(query.service));
     known.set(query.service, members);
-    const owner = (await members).find(({ slots }) => slots.includes(query.partition));
+    const owner = (await members).find(({ tasks }) => tasks.includes(query.partition));
     if (!owner) {
       const message = `no ${query.service} service is running partition ${query.partition}; start it with "stockline run"`;
       throw new StocklineError('unavailable', message);

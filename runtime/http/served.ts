@@ -10,7 +10,7 @@ const MEASURE_MS = 2000;
 
 /** What the port asks of the services behind it. Every answer is plain data, so they may be in another thread. */
 export type Calls = Readonly<{
-  troubles(): Promise<string[]>;
+  notReadyReasons(): Promise<string[]>;
   metrics(): Promise<MetricObjectWithValues<MetricValue<string>>[]>;
   query(request: QueryRequest): Promise<QueryReply>;
   stop(): Promise<void>;
@@ -22,7 +22,7 @@ export function served<S>(host: Host<S>): Served {
   return {
     services: host.services.map(({ service }) => service.name),
     serve: host.services.find(({ running }) => running?.serve)?.running?.serve,
-    troubles: async () => host.troubles,
+    notReadyReasons: async () => host.notReadyReasons,
     stop: () => host.stop(),
     async metrics(): ReturnType<Calls['metrics']> {
       await Promise.race([host.measure(), delay(MEASURE_MS, null, { ref: false })]);

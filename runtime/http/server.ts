@@ -48,8 +48,8 @@ export class HttpServer {
     if (path === '/healthz') return reply(response, 200, 'ok\n');
     if (threads.length === 0) return reply(response, 503, 'starting\n');
     if (path === '/readyz') {
-      const troubles = (await Promise.all(threads.map((thread) => thread.troubles()))).flat();
-      return reply(response, troubles.length > 0 ? 503 : 200, `${troubles.join('\n') || 'ready'}\n`);
+      const notReadyReasons = (await Promise.all(threads.map((thread) => thread.notReadyReasons()))).flat();
+      return reply(response, notReadyReasons.length > 0 ? 503 : 200, `${notReadyReasons.join('\n') || 'ready'}\n`);
     }
     if (path === '/metrics') {
       const metrics = await Promise.all(threads.map((thread) => thread.metrics()));

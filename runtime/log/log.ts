@@ -28,7 +28,7 @@ export interface Log {
   join(spec: GroupSpec): Membership;
   /** Empty while the group is rebalancing or has no members. */
   members(group: string): Promise<Member[]>;
-  checkpoints(group: string, partitions: readonly TopicPartition[]): Promise<(Checkpoint | null)[]>;
+  committedOffsets(group: string, partitions: readonly TopicPartition[]): Promise<(CommittedOffset | null)[]>;
   close(): Promise<void>;
 }
 
@@ -74,37 +74,37 @@ export interface Writer {
   commit(writes: readonly Write[]): Promise<number[]>;
 }
 
-/** A group's progress in one partition. `note` is a short text that is stored with the offset. */
-export type Checkpoint = Readonly<{ offset: number; note: string }>;
+/** A group's progress in one partition. `metadata` is a short text that is stored with the offset. */
+export type CommittedOffset = Readonly<{ offset: number; metadata: string }>;
 
 /**
- * A group shares out `slots`, numbered from 0. Partition i of every topic belongs to slot i % slots, so topics with
- * equal partition counts are co-partitioned. Assignment is balanced and sticky: a slot moves only to even the load.
+ * A group shares out `tasks`, numbered from 0. Partition i of every topic belongs to task i % tasks, so topics with
+ * equal partition counts are co-partitioned. Assignment is balanced and sticky: a task moves only to even the load.
  */
 export type GroupSpec = Readonly<{
   group: string;
   topics: readonly string[];
-  slots: number;
+  tasks: number;
   /** Where this member answers queries. */
   address: string;
-  /** The slots whose state is on this member's disk, which it should get back if it can. */
+  /** The tasks whose state is on this member's disk, which it should get back if it can. */
   preferred: readonly number[];
   /**
-   * Called with all of this member's slots each time they may have changed, and with none when its session lapses or
-   * it leaves. Calls never overlap. A slot that moves from a live member is given to its new owner only after the old
-   * owner's call has resolved; slots that stay are never taken away in between.
+   * Called with all of this member's tasks each time they may have changed, and with none when its session lapses or
+   * it leaves. Calls never overlap. A task that moves from a live member is given to its new owner only after the old
+   * owner's call has resolved; tasks that stay are never taken away in between.
    */
-  onSlots(slots: readonly number[]): Promise<void>;
+  onTasks(tasks: readonly number[]): Promise<void>;
 }>;
 
 export interface Membership {
   /** True once it has joined, and while its session is known to be alive. */
   readonly joined: boolean;
-  /** Asks the group now whether this member still holds the slots that it was last given. */
+  /** Asks the group now whether this member still holds the tasks that it was last given. */
   confirm(): Promise<boolean>;
   /** Stores the group's progress. Fails with `unavailable` during a rebalance; the caller tries again later. */
-  checkpoint(progress: readonly (TopicPartition & Checkpoint)[]): Promise<void>;
+  commitOffsets(progress: readonly (TopicPartition & CommittedOffset)[]): Promise<void>;
   leave(): Promise<void>;
 }
 
-export type Member = Readonly<{ address: string; slots: readonly number[] }>;
+export type Member = Readonly<{ address: string; tasks: readonly number[] }>;

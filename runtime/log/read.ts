@@ -1,5 +1,5 @@
 import { StocklineError } from '../errors';
-import { Bell } from '../time/clock';
+import { Wakeup } from '../time/clock';
 import type { LogAccess, LogPosition, Page } from './log';
 
 /** Longer than the transaction timeout, because an open transaction holds a reader back until it ends. */
@@ -13,9 +13,9 @@ export async function* readRange(
   signal?: AbortSignal,
 ): AsyncGenerator<Page> {
   if (from.offset >= end) return;
-  const bell = new Bell(clock);
-  const cursor = log.follow(from, bell.ring);
-  signal?.addEventListener('abort', bell.ring);
+  const wakeup = new Wakeup(clock);
+  const cursor = log.follow(from, wakeup.trigger);
+  signal?.addEventListener('abort', wakeup.trigger);
   try {
     let next = from.offset;
     let progressAt = clock.elapsed();
@@ -28,10 +28,10 @@ export async function* readRange(
         progressAt = clock.elapsed();
       } else if (clock.elapsed() - progressAt >= STALL_MS) {
         throw new StocklineError('unavailable', `reading ${from.topic}/${from.partition} stalled at offset ${next}`);
-      } else await bell.wait(STALL_MS);
+      } else await wakeup.wait(STALL_MS);
     }
   } finally {
-    signal?.removeEventListener('abort', bell.ring);
+    signal?.removeEventListener('abort', wakeup.trigger);
     cursor.close();
   }
 }

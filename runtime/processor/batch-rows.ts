@@ -2,7 +2,7 @@ import type { JournalWriter } from '../store/journal-writer';
 import { compareKeys, type StoredTable } from '../store/stored-table';
 import type { KeyRange, Rows } from '../table';
 
-type Slot<T> = { readonly key: string; row: T | undefined; changed: boolean };
+type CachedRow<T> = { readonly key: string; row: T | undefined; changed: boolean };
 
 /** A table as the current batch sees it: the batch's own changes, over what has committed. */
 export class BatchRows<T> implements Rows<T> {
@@ -10,9 +10,9 @@ export class BatchRows<T> implements Rows<T> {
    * Made at first use. A collection that waited for its batch would be promoted to the old heap, and would then keep
    * every row of that batch alive until the next full collection.
    */
-  private open: { readonly slots: Map<string, Slot<T>>; readonly changed: Slot<T>[] } | null = null;
+  private open: { readonly rows: Map<string, CachedRow<T>>; readonly changed: CachedRow<T>[] } | null = null;
   /** A `put` nearly always follows the `get` of the same key, and this saves its look-up. */
-  private last: Slot<T> | undefined;
+  private last: CachedRow<T> | undefined;
 
   constructor(
     readonly stored: StoredTable<T>,
@@ -24,15 +24,15 @@ export class BatchRows<T> implements Rows<T> {
   }
 
   get(key: string): T | undefined {
-    this.last = this.open?.slots.get(key) ?? this.load(key, this.stored.get(key, this.time.now));
+    this.last = this.open?.rows.get(key) ?? this.load(key, this.stored.get(key, this.time.now));
     return this.last.row;
   }
 
   put(key: string, row: T | undefined): void {
-    const slot = this.last?.key === key ? this.last : (this.open?.slots.get(key) ?? this.load(key, row));
-    slot.row = row;
-    if (!slot.changed) this.open?.changed.push(slot);
-    slot.changed = true;
+    const cached = this.last?.key === key ? this.last : (this.open?.rows.get(key) ?? this.load(key, row));
+    cached.row = row;
+    if (!cached.changed) this.open?.changed.push(cached);
+    cached.changed = true;
   }
 
   delete(key: string): void {
@@ -45,9 +45,9 @@ export class BatchRows<T> implements Rows<T> {
     );
     const deleted = own.filter(({ row }) => row === undefined).length;
     const committed = this.stored.scan({ prefix, after, limit: limit + deleted }, this.time.now);
-    const slots = new Set(committed.map(([key, row]) => this.open?.slots.get(key) ?? this.load(key, row)));
-    const added = own.filter((slot) => !slots.has(slot));
-    const all = added.length === 0 ? [...slots] : [...slots, ...added].sort((a, b) => compareKeys(a.key, b.key));
+    const rows = new Set(committed.map(([key, row]) => this.open?.rows.get(key) ?? this.load(key, row)));
+    const added = own.filter((cached) => !rows.has(cached));
+    const all = added.length === 0 ? [...rows] : [...rows, ...added].sort((a, b) => compareKeys(a.key, b.key));
     return all.flatMap(({ key, row }): [string, T][] => (row === undefined ? [] : [[key, row]])).slice(0, limit);
   }
 
@@ -62,10 +62,10 @@ export class BatchRows<T> implements Rows<T> {
     this.last = undefined;
   }
 
-  private load(key: string, row: T | undefined): Slot<T> {
-    const slot = { key, row, changed: false };
-    this.open ??= { slots: new Map(), changed: [] };
-    this.open.slots.set(key, slot);
-    return slot;
+  private load(key: string, row: T | undefined): CachedRow<T> {
+    const cached = { key, row, changed: false };
+    this.open ??= { rows: new Map(), changed: [] };
+    this.open.rows.set(key, cached);
+    return cached;
   }
 }

@@ -21,7 +21,7 @@ export class Batch {
   readonly inside = new Writes();
   /** Goes to shared topics after the commit, so that a dead writer's transaction never blocks their readers. */
   readonly outside = new Writes();
-  readonly feeds: Packs;
+  readonly recorded: Packs;
   readonly messages: Packs;
   readonly published = new Map<Topic<unknown>, unknown[]>();
   readonly emitted: Emitted[] = [];
@@ -32,13 +32,13 @@ export class Batch {
     private readonly partition: number,
     header: PackHeader,
   ) {
-    this.feeds = new Packs(this.inside, { ...header, source: '' });
+    this.recorded = new Packs(this.inside, { ...header, source: '' });
     this.messages = new Packs(this.outside, header);
   }
 
   /** Encoding waits until now because it may need the registry, and handlers cannot wait. */
   async encode(connection: Connection): Promise<void> {
-    this.feeds.seal();
+    this.recorded.seal();
     this.messages.seal();
     for (const [topic, values] of this.published) {
       const encoder = await connection.wire.encoder(topic);

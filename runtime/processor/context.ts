@@ -30,8 +30,8 @@ export class PartitionContext<S> extends MessageSender implements Context<S> {
     journalId: string,
     store: Store,
   ) {
-    super(env.feed.partitions);
-    this.settings = env.feed.current;
+    super(env.settingsReader.partitions);
+    this.settings = env.settingsReader.current;
     this.now = env.clock.now();
     this.loggedAt = this.now;
     this.source = `${env.service}-${partition}-${journalId.replace(/\W/g, '').slice(-8)}`;
@@ -39,7 +39,7 @@ export class PartitionContext<S> extends MessageSender implements Context<S> {
   }
 
   get batch(): Batch {
-    this.open ??= new Batch(this.partition, { source: this.source, settingsVersion: this.env.feed.version });
+    this.open ??= new Batch(this.partition, { source: this.source, settingsVersion: this.env.settingsReader.version });
     return this.open;
   }
 
@@ -69,7 +69,7 @@ export class PartitionContext<S> extends MessageSender implements Context<S> {
   }
 
   record<T>(topic: PackedTopic<T>, value: T): void {
-    this.batch.feeds.to(topic, this.partition).add(value, 0, this.loggedAt);
+    this.batch.recorded.to(topic, this.partition).add(value, 0, this.loggedAt);
   }
 
   emit<T>(topic: Topic<T>, value: T): void {

@@ -4,22 +4,22 @@ import { readRange } from '../log/read';
 import type { Records } from '../log/record-batch';
 import type { StageEnvironment } from '../stages/stage';
 import { cachePath, isDamage } from '../store/cache-file';
-import { Lap } from '../store/compaction';
+import { Compaction } from '../store/compaction';
 import { JOURNAL_FORMAT, type JournalRecord } from '../store/journal-writer';
 import { Store } from '../store/store';
 import type { Table } from '../table';
 import { sleep } from '../time/clock';
 import { journalTopic, missingTopic } from '../topic';
 
-const MIN_LAP_ROWS = 500;
+const MIN_COMPACTION_ROWS = 500;
 /** More than a record's key and lengths take. */
 const FRAMING_BYTES = 48;
 
 /** One partition's journal, and the store that mirrors it. */
 export class Journal {
-  private lap: Lap | null = null;
-  /** A lap's own commits add to the journal, and must not be reason enough for the next. */
-  private changedSinceLap = true;
+  private compaction: Compaction | null = null;
+  /** A compaction's own commits add to the journal, and must not be reason enough for the next. */
+  private changedSinceCompaction = true;
 
   private constructor(
     readonly id: string,
@@ -54,16 +54,16 @@ export class Journal {
     return new Journal(info.id, { topic, partition, offset: journal.start }, store, env.limits.minTrimBytes);
   }
 
-  get isLapping(): boolean {
-    return this.lap !== null;
+  get isCompacting(): boolean {
+    return this.compaction !== null;
   }
 
-  /** Copies more old rows than the batch changed, so that a lap always catches up. */
+  /** Copies more old rows than the batch changed, so that a compaction always catches up. */
   write(records: Records, changes: readonly JournalRecord[], rowsChanged: number, now: number): void {
     this.store.now = now;
     // Every commit changes the row that holds its progress.
-    this.changedSinceLap ||= rowsChanged > 1;
-    const old = this.lap?.slice(Math.max(MIN_LAP_ROWS, 2 * rowsChanged)) ?? [];
+    this.changedSinceCompaction ||= rowsChanged > 1;
+    const old = this.compaction?.slice(Math.max(MIN_COMPACTION_ROWS, 2 * rowsChanged)) ?? [];
     this.store.check();
     const all = [...old, ...changes];
     records.expect(all.reduce((bytes, { value }) => bytes + value.length + FRAMING_BYTES, 0));
@@ -73,17 +73,17 @@ export class Journal {
   /** Mirrors changes that have committed, the first of them at or after `offset`. */
   committed(changes: readonly JournalRecord[], offset: number): void {
     for (const { table, value } of changes) this.store.apply(table, value, 1, value.length, offset);
-    if (this.lap?.done) {
-      this.lap.finish();
-      this.start = { ...this.start, offset: this.lap.from };
-      this.lap = null;
+    if (this.compaction?.done) {
+      this.compaction.finish();
+      this.start = { ...this.start, offset: this.compaction.from };
+      this.compaction = null;
     }
   }
 
-  startLapIfWorthwhile({ calm }: { calm: boolean }): void {
-    if (this.lap || !this.changedSinceLap) return;
-    this.lap = Lap.whenWorthwhile(this.store, this.start.offset, this.minTrimBytes, calm);
-    this.changedSinceLap = this.lap === null;
+  startCompactionIfWorthwhile({ idle }: { idle: boolean }): void {
+    if (this.compaction || !this.changedSinceCompaction) return;
+    this.compaction = Compaction.whenWorthwhile(this.store, this.start.offset, this.minTrimBytes, idle);
+    this.changedSinceCompaction = this.compaction === null;
   }
 }
 

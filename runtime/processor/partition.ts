@@ -18,7 +18,7 @@ import { type Barriers, TimerRunner } from './timers';
 /** How long an idle partition waits before it commits just to say that its outbox has been sent. */
 const TIDY_AFTER_MS = 1000;
 /** After this long with no backlog, a partition has time to spare for its journal. */
-export const CALM_AFTER_MS = 10_000;
+export const IDLE_AFTER_MS = 10_000;
 /** A pack's bytes count as work too, so that a few huge messages cannot make a huge batch. */
 const BYTES_PER_WORK = 256;
 
@@ -63,8 +63,8 @@ export class Partition<S, M> {
     this.behindAt = this.sealedAt;
     this.handlers = processor.open(this.context);
     this.timers = (this.handlers.timers ?? []).map((timer) => new TimerRunner(timer, this.context, barriers, wake));
-    this.inboxes = processor.inboxes.map((topic, lane) => {
-      const offset = progress?.offsets[lane] ?? 0;
+    this.inboxes = processor.inboxes.map((topic, priority) => {
+      const offset = progress?.offsets[priority] ?? 0;
       return new Inbox(topic, env.log.follow({ topic: topic.name, partition: index, offset }, wake, 1), offset);
     });
   }
@@ -82,24 +82,24 @@ export class Partition<S, M> {
   begin(now: number): void {
     const { context, env } = this;
     this.journal.store.check();
-    this.journal.startLapIfWorthwhile({ calm: env.clock.elapsed() - this.behindAt >= CALM_AFTER_MS });
+    this.journal.startCompactionIfWorthwhile({ idle: env.clock.elapsed() - this.behindAt >= IDLE_AFTER_MS });
     context.now = now;
     context.loggedAt = now;
     context.work = 0;
-    if (this.settingsVersion === env.feed.version) return;
-    this.settingsVersion = env.feed.version;
-    context.settings = env.feed.current;
+    if (this.settingsVersion === env.settingsReader.version) return;
+    this.settingsVersion = env.settingsReader.version;
+    context.settings = env.settingsReader.current;
     this.handlers.onSettings?.();
     this.changed ||= context.work > 0 || [...context.tables.values()].some((rows) => rows.changeCount > 0);
   }
 
   /** Handles whole packs from one inbox until it has done that much work, and returns how much it did. */
-  read(lane: number, work: number, knownSettings: number): number {
+  read(priority: number, work: number, knownSettings: number): number {
     const { context } = this;
-    const inbox = this.inboxes[lane];
+    const inbox = this.inboxes[priority];
     const before = context.work;
     for (let record = inbox?.peek(); inbox && record && context.work - before < work; record = inbox.peek()) {
-      const pack = new PackReader(inbox.topic.packing, record);
+      const pack = new PackReader(inbox.topic.codec, record);
       if (pack.settingsVersion > knownSettings) {
         this.neededSettings = pack.settingsVersion;
         break;
@@ -114,7 +114,7 @@ export class Partition<S, M> {
   }
 
   fireTimers(work: number): number {
-    if (this.env.feed.paused) return 0;
+    if (this.env.settingsReader.paused) return 0;
     const before = this.context.work;
     for (const timer of this.timers) timer.run(before + work);
     this.changed ||= this.context.work > before;
@@ -122,7 +122,7 @@ export class Partition<S, M> {
   }
 
   get wakeAt(): number {
-    return this.env.feed.paused ? Infinity : Math.min(...this.timers.map((timer) => timer.wakeAt));
+    return this.env.settingsReader.paused ? Infinity : Math.min(...this.timers.map((timer) => timer.wakeAt));
   }
 
   get hasUnsent(): boolean {
@@ -131,9 +131,9 @@ export class Partition<S, M> {
 
   get needsCommit(): boolean {
     // A backup needs the journal to stand still, and to say that nothing is left to send.
-    if (this.env.feed.paused) return this.changed || this.hasUnsent;
+    if (this.env.settingsReader.paused) return this.changed || this.hasUnsent;
     const untidy = this.hasUnsent && this.env.clock.elapsed() - this.sealedAt >= TIDY_AFTER_MS;
-    return this.changed || untidy || this.journal.isLapping;
+    return this.changed || untidy || this.journal.isCompacting;
   }
 
   async seal(): Promise<Sealed> {
@@ -168,12 +168,12 @@ export class Partition<S, M> {
 
   /** Call only when all that has been handled has committed and been sent, because settling takes it to mean that. */
   report(): void {
-    const note = this.timers.some(({ nextDueAt }) => nextDueAt <= this.context.now) ? BUSY : '';
+    const metadata = this.timers.some(({ nextDueAt }) => nextDueAt <= this.context.now) ? BUSY : '';
     const positions = this.positions();
-    const summary = `${note} ${positions.map(({ offset }) => offset)}`;
+    const summary = `${metadata} ${positions.map(({ offset }) => offset)}`;
     if (summary === this.reported) return;
     this.reported = summary;
-    for (const position of positions) this.env.checkpoints.report({ ...position, note });
+    for (const position of positions) this.env.offsetCommitter.report({ ...position, metadata });
   }
 
   /** Where its topics can be trimmed to, leaving out those that have not moved since the last call. */

@@ -5,7 +5,7 @@ import { HandOver } from '../stages/hand-over';
 import type { Stage, StageEnvironment } from '../stages/stage';
 import { isDamage } from '../store/cache-file';
 import { backoffMs } from '../time/backoff';
-import { Bell, sleep } from '../time/clock';
+import { sleep, Wakeup } from '../time/clock';
 import { Ownership } from './ownership';
 import type { Partition } from './partition';
 import { IDLE_MS, Session } from './session';
@@ -13,9 +13,9 @@ import { IDLE_MS, Session } from './session';
 /** A session that has lasted this long was healthy, so the back-off starts afresh. */
 const HEALTHY_MS = 10_000;
 
-/** Keeps a session going on the slots that this process holds, and starts a new one after each failure. */
+/** Keeps a session going on the tasks that this process holds, and starts a new one after each failure. */
 export class ProcessorStage<S, M> implements Stage {
-  private readonly bell: Bell;
+  private readonly wakeup: Wakeup;
   private readonly handOver = new HandOver();
   private session: Session<S, M> | null = null;
   private outage: string | null = null;
@@ -26,18 +26,18 @@ export class ProcessorStage<S, M> implements Stage {
     private readonly processor: Processor<S, M>,
     private readonly env: StageEnvironment<S>,
   ) {
-    this.bell = new Bell(env.clock);
-    env.feed.onChange(this.bell.ring);
+    this.wakeup = new Wakeup(env.clock);
+    env.settingsReader.onChange(this.wakeup.trigger);
     for (const { name } of processor.inboxes) env.meters.messages.inc({ service: env.service, topic: name }, 0);
   }
 
-  get trouble(): string | null {
-    const missing = this.handOver.slots.filter((slot) => !this.session?.running.has(slot));
+  get notReadyReason(): string | null {
+    const missing = this.handOver.tasks.filter((task) => !this.session?.running.has(task));
     return missing.length === 0 ? null : (this.outage ?? `restoring partitions ${missing.join(', ')}`);
   }
 
-  assign(slots: readonly number[]): Promise<void> {
-    const released = this.handOver.assign(slots);
+  assign(tasks: readonly number[]): Promise<void> {
+    const released = this.handOver.assign(tasks);
     this.wake();
     return released;
   }
@@ -76,7 +76,7 @@ export class ProcessorStage<S, M> implements Stage {
     while (this.session?.uncommitted) await this.session.uncommitted;
     const partition = this.session?.running.get(index);
     if (partition && !this.session?.failed) return this.inspect(partition, ({ answers = [] }) => use(answers));
-    const state = this.handOver.slots.includes(index) ? 'is restoring' : 'has moved to another replica';
+    const state = this.handOver.tasks.includes(index) ? 'is restoring' : 'has moved to another replica';
     throw new StocklineError('unavailable', `${this.env.service} partition ${index} ${state}; try again shortly`);
   }
 
@@ -99,20 +99,20 @@ export class ProcessorStage<S, M> implements Stage {
   private async runSession(): Promise<void> {
     this.handOver.holdsOnly([]);
     // The last to claim a partition wins it, so a process that has stalled must not claim what is no longer its own.
-    if (this.handOver.slots.length === 0 || !(await this.env.membership().confirm())) return this.bell.wait(IDLE_MS);
-    const session = new Session(this.env, this.processor, await Ownership.open(this.env), this.bell);
+    if (this.handOver.tasks.length === 0 || !(await this.env.membership().confirm())) return this.wakeup.wait(IDLE_MS);
+    const session = new Session(this.env, this.processor, await Ownership.open(this.env), this.wakeup);
     this.session = session;
     this.outage = null;
     while (!this.stopped) {
-      const { slots } = this.handOver;
-      await session.reassign(slots);
-      this.handOver.holdsOnly(slots);
+      const { tasks } = this.handOver;
+      await session.reassign(tasks);
+      this.handOver.holdsOnly(tasks);
       await session.step();
     }
   }
 
   private wake(): void {
     this.interrupt.abort();
-    this.bell.ring();
+    this.wakeup.trigger();
   }
 }

@@ -19,7 +19,7 @@ export class Scheduler<S, M> {
 
   constructor(
     private readonly env: StageEnvironment<S>,
-    private readonly lanes: number,
+    private readonly inboxCount: number,
   ) {}
 
   async fill(partitions: readonly Partition<S, M>[], knownSettings: number): Promise<Sealed[]> {
@@ -37,8 +37,8 @@ export class Scheduler<S, M> {
       if (live > 0) this.liveAt = clock.elapsed();
       left.live -= live;
       if (left.timers > 0) left.timers -= partition.fireTimers(Math.min(slice, left.timers));
-      for (let lane = 1; lane < this.lanes; lane++) {
-        left.bulk -= partition.read(lane, Math.min(slice, left.bulk), knownSettings);
+      for (let priority = 1; priority < this.inboxCount; priority++) {
+        left.bulk -= partition.read(priority, Math.min(slice, left.bulk), knownSettings);
       }
       if (!partition.needsCommit) continue;
       const handled = partition.context.work;

@@ -2,7 +2,7 @@ import { messageOf } from '../errors';
 import type { Processor } from '../service';
 import type { StageEnvironment } from '../stages/stage';
 import { isDamage } from '../store/cache-file';
-import { type Bell, sleep } from '../time/clock';
+import { sleep, type Wakeup } from '../time/clock';
 import { BOOKKEEPING } from './bookkeeping';
 import { commit, sendOutbox } from './commit';
 import { Journal } from './journal';
@@ -38,7 +38,7 @@ export class Session<S, M> {
     private readonly env: StageEnvironment<S>,
     private readonly processor: Processor<S, M>,
     private readonly ownership: Ownership<S>,
-    private readonly bell: Bell,
+    private readonly wakeup: Wakeup,
   ) {
     this.barriers = new Barriers(env, this.ended.signal, this.fail);
     this.scheduler = new Scheduler(env, processor.inboxes.length);
@@ -48,7 +48,7 @@ export class Session<S, M> {
   /** Reports a failure from outside the loop, which the next step throws. */
   readonly fail = (error: unknown): void => {
     this.failure ??= { error };
-    this.bell.ring();
+    this.wakeup.trigger();
   };
 
   /** Lets go of the partitions that are no longer wanted, and starts to restore the new ones while the rest go on. */
@@ -68,11 +68,11 @@ export class Session<S, M> {
   /** Does one batch, or waits for something to do. */
   async step(): Promise<void> {
     if (this.failure) throw this.failure.error;
-    const { clock, feed, limits } = this.env;
+    const { clock, settingsReader, limits } = this.env;
     const partitions = [...this.running.values()];
     const needed = Math.max(0, ...partitions.map(({ neededSettings }) => neededSettings));
-    if (needed > this.knownSettings) await feed.refresh();
-    this.knownSettings = Math.max(feed.version, needed);
+    if (needed > this.knownSettings) await settingsReader.refresh();
+    this.knownSettings = Math.max(settingsReader.version, needed);
 
     const started = clock.elapsed();
     const committed = await this.commit(() => this.scheduler.fill(partitions, this.knownSettings));
@@ -82,7 +82,7 @@ export class Session<S, M> {
     if (committed) return sleep(clock, started + limits.commitGapMs - clock.elapsed());
     if (partitions.some(({ neededSettings }) => neededSettings > this.knownSettings)) return;
     const wakeAt = Math.min(...partitions.map((partition) => partition.wakeAt));
-    return this.bell.wait(Math.min(IDLE_MS, wakeAt - clock.now()));
+    return this.wakeup.wait(Math.min(IDLE_MS, wakeAt - clock.now()));
   }
 
   async close(error?: unknown): Promise<void> {
@@ -129,7 +129,7 @@ export class Session<S, M> {
     const journal = await this.inTurn(() => Journal.restore(env, index, tables, signal), signal);
     let partition: Partition<S, M> | undefined;
     try {
-      partition = new Partition(env, this.processor, index, journal, this.barriers, this.bell.ring);
+      partition = new Partition(env, this.processor, index, journal, this.barriers, this.wakeup.trigger);
       await sendOutbox(env.log, partition.leftovers());
       signal.throwIfAborted();
     } catch (error) {
@@ -140,7 +140,7 @@ export class Session<S, M> {
     const seconds = (env.clock.elapsed() - started) / 1000;
     env.meters.restoreDuration.observe({ service: env.service }, seconds);
     env.logger.info({ partition: index, seconds: Number(seconds.toFixed(3)) }, 'restored');
-    this.bell.ring();
+    this.wakeup.trigger();
   }
 
   /**
@@ -178,7 +178,7 @@ export class Session<S, M> {
     await Promise.all(indexes.map((index) => this.ownership.release(index)));
   }
 
-  /** Deletes what no restore can need: inbox records that have been handled, and the journal before its last lap. */
+  /** Deletes what no restore can need: inbox records that have been handled, and the journal before its last compaction. */
   private trimNowAndThen(partitions: readonly Partition<S, M>[]): void {
     const { clock, log, logger } = this.env;
     const periodic = clock.elapsed() - this.trimmedAt >= TRIM_EVERY_MS;

@@ -1,5 +1,5 @@
 import type { Timer } from '../service';
-import { settleHops } from '../stages/catch-up';
+import { catchUpInOrder } from '../stages/catch-up';
 import type { StageEnvironment } from '../stages/stage';
 import { onceAvailable } from '../time/backoff';
 import type { BatchRows } from './batch-rows';
@@ -18,10 +18,10 @@ export class Barriers<S> {
     private readonly fail: (error: unknown) => void,
   ) {}
 
-  request(timer: Timer<unknown>, onSettled: () => void): void {
+  request(timer: Timer<unknown>, onCaughtUp: () => void): void {
     const waiters = this.queued.get(timer.table.name);
-    if (waiters) waiters.push(onSettled);
-    else this.serve(timer, [onSettled]).catch(this.fail);
+    if (waiters) waiters.push(onCaughtUp);
+    else this.serve(timer, [onCaughtUp]).catch(this.fail);
   }
 
   private async serve({ table, after = [] }: Timer<unknown>, queue: (() => void)[]): Promise<void> {
@@ -30,8 +30,8 @@ export class Barriers<S> {
     await null;
     while (queue.length > 0) {
       const waiters = queue.splice(0);
-      await onceAvailable(this.env.clock, () => settleHops(this.env, after, this.signal), { signal: this.signal });
-      for (const onSettled of waiters) onSettled();
+      await onceAvailable(this.env.clock, () => catchUpInOrder(this.env, after, this.signal), { signal: this.signal });
+      for (const onCaughtUp of waiters) onCaughtUp();
     }
     this.queued.delete(table.name);
   }
@@ -41,7 +41,7 @@ export class Barriers<S> {
 export class TimerRunner<S> {
   private readonly rows: BatchRows<unknown>;
   /** The rows that were due when the current wait began. A row that falls due later needs a wait of its own. */
-  private wait: { readonly dueBy: number; readonly keys: string[]; settled: boolean } | null = null;
+  private wait: { readonly dueBy: number; readonly keys: string[]; caughtUp: boolean } | null = null;
 
   constructor(
     private readonly timer: Timer<unknown>,
@@ -58,7 +58,7 @@ export class TimerRunner<S> {
 
   /** When `run` next has something to do, unless a wait ends first. */
   get wakeAt(): number {
-    return this.nextDueAt + (this.wait && !this.wait.settled ? (this.timer.patienceMs ?? Infinity) : 0);
+    return this.nextDueAt + (this.wait && !this.wait.caughtUp ? (this.timer.timeoutMs ?? Infinity) : 0);
   }
 
   run(workLimit: number): void {
@@ -66,11 +66,11 @@ export class TimerRunner<S> {
     const { stored } = this.rows;
     if (this.timer.after === undefined) this.fire(stored.due(now, FIRE_AT_ONCE), now, true, workLimit);
     else if (this.wait === null) this.startWait(now);
-    else if (this.wait.settled) {
+    else if (this.wait.caughtUp) {
       this.fire(this.wait.keys, this.wait.dueBy, true, workLimit);
       if (this.wait.keys.length === 0) this.wait = null;
-    } else if (this.timer.patienceMs !== undefined) {
-      const overdue = now - this.timer.patienceMs;
+    } else if (this.timer.timeoutMs !== undefined) {
+      const overdue = now - this.timer.timeoutMs;
       this.fire(stored.due(overdue, FIRE_AT_ONCE), overdue, false, workLimit);
     }
   }
@@ -78,16 +78,16 @@ export class TimerRunner<S> {
   private startWait(now: number): void {
     const keys = this.rows.stored.due(now, FIRE_AT_ONCE);
     if (keys.length === 0) return;
-    const wait = { dueBy: now, keys, settled: false };
+    const wait = { dueBy: now, keys, caughtUp: false };
     this.wait = wait;
     this.barriers.request(this.timer, () => {
-      wait.settled = true;
+      wait.caughtUp = true;
       this.wake();
     });
   }
 
   /** Removes the keys that it has dealt with. */
-  private fire(keys: string[], dueBy: number, settled: boolean, workLimit: number): void {
+  private fire(keys: string[], dueBy: number, caughtUp: boolean, workLimit: number): void {
     const { context, rows, timer } = this;
     let fired = 0;
     for (const key of keys) {
@@ -98,7 +98,7 @@ export class TimerRunner<S> {
       const row = rows.get(key);
       // A row that has expired would otherwise stay due for ever.
       if (row === undefined) rows.delete(key);
-      else if ((timer.table.dueAt?.(row) ?? Infinity) <= dueBy) timer.fire(key, row, settled);
+      else if ((timer.table.dueAt?.(row) ?? Infinity) <= dueBy) timer.fire(key, row, caughtUp);
     }
     keys.splice(0, fired);
   }

@@ -9,7 +9,7 @@ import {
 } from './published-settings';
 
 /** The newest settings, kept up to date for every stage of a process. */
-export class SettingsFeed<S> {
+export class SettingsReader<S> {
   version = 0;
   readonly partitions: number;
   current: S;
@@ -47,8 +47,8 @@ export class SettingsFeed<S> {
     source: LogAccess,
     parse: (settings: unknown) => S,
     onFailure: (error: unknown) => void,
-  ): Promise<SettingsFeed<S>> {
-    return new SettingsFeed(source, parse, await requirePublished(source), onFailure);
+  ): Promise<SettingsReader<S>> {
+    return new SettingsReader(source, parse, await requirePublished(source), onFailure);
   }
 
   /** Once it resolves, `current` is at least as new as anything published before the call. */

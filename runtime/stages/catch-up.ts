@@ -1,8 +1,8 @@
-import type { Checkpoint, Log, LogAccess, TopicPartition } from '../log/log';
+import type { CommittedOffset, Log, LogAccess, TopicPartition } from '../log/log';
 import { sleep } from '../time/clock';
 import { groupOf, missingTopic, type TopicBase } from '../topic';
 
-/** The note on a processor's checkpoint while it has timers that are due. */
+/** The metadata on a processor's committed while it has timers that are due. */
 export const BUSY = 'busy';
 
 const FIRST_POLL_MS = 10;
@@ -31,7 +31,7 @@ export async function readLag(log: Log, topics: readonly TopicBase[]): Promise<L
 }
 
 /** Waits until all that the first hop's topics hold now has been applied, then does the same for each later hop. */
-export async function settleHops(
+export async function catchUpInOrder(
   source: LogAccess,
   hops: readonly (readonly TopicBase[])[],
   signal: AbortSignal,
@@ -40,7 +40,7 @@ export async function settleHops(
 }
 
 /** Waits until all input that is in the log now has had all of its effects, even while more keeps coming. */
-export async function settleAll(
+export async function catchUp(
   source: LogAccess,
   topics: readonly TopicBase[],
   signal: AbortSignal,
@@ -73,19 +73,19 @@ async function waitFor(
 
 type Target = TopicPartition & Readonly<{ service: string }>;
 
-async function readProgress(log: Log, targets: readonly Target[]): Promise<Map<Target, Checkpoint | null>> {
-  const progress = new Map<Target, Checkpoint | null>();
+async function readProgress(log: Log, targets: readonly Target[]): Promise<Map<Target, CommittedOffset | null>> {
+  const progress = new Map<Target, CommittedOffset | null>();
   const services = [...new Set(targets.map(({ service }) => service))];
   await Promise.all(
     services.map(async (service) => {
       const own = targets.filter((target) => target.service === service);
-      const checkpoints = await log.checkpoints(groupOf(service), own);
-      for (const [index, target] of own.entries()) progress.set(target, checkpoints[index] ?? null);
+      const offsets = await log.committedOffsets(groupOf(service), own);
+      for (const [index, target] of own.entries()) progress.set(target, offsets[index] ?? null);
     }),
   );
   return progress;
 }
 
-function lagAt(target: Target & Readonly<{ end: number }>, checkpoint: Checkpoint | null | undefined): Lag {
-  return { ...target, behind: Math.max(0, target.end - (checkpoint?.offset ?? 0)), busy: checkpoint?.note === BUSY };
+function lagAt(target: Target & Readonly<{ end: number }>, committed: CommittedOffset | null | undefined): Lag {
+  return { ...target, behind: Math.max(0, target.end - (committed?.offset ?? 0)), busy: committed?.metadata === BUSY };
 }

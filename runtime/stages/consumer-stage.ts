@@ -4,7 +4,7 @@ import { requireTopic } from '../log/partitions';
 import type { Answer } from '../query';
 import type { Consumer, PartitionPage } from '../service';
 import { backoffMs } from '../time/backoff';
-import { Bell, sleep } from '../time/clock';
+import { sleep, Wakeup } from '../time/clock';
 import { groupOf } from '../topic';
 import { HandOver } from './hand-over';
 import type { Stage, StageEnvironment } from './stage';
@@ -19,14 +19,14 @@ type Reading = { readonly topicId: string; cursor: Cursor | null };
 
 /** Reads one topic at least once for a relay, a projection or a sender, and keeps the group's offsets. */
 export class ConsumerStage<S> implements Stage {
-  private readonly bell: Bell;
+  private readonly wakeup: Wakeup;
   /** In the order in which they get their next turn. */
   private readonly readings = new Map<number, Reading>();
   private readonly handOver = new HandOver();
   private describedAt = -Infinity;
   private opened = true;
   private outage: string | null = null;
-  /** Aborts when a slot is taken away, so that a retry cannot hold up a rebalance. */
+  /** Aborts when a task is taken away, so that a retry cannot hold up a rebalance. */
   private interrupt = new AbortController();
   private stopped = false;
   private readonly topic: string;
@@ -35,22 +35,22 @@ export class ConsumerStage<S> implements Stage {
     private readonly consumer: Consumer,
     private readonly env: StageEnvironment<S>,
   ) {
-    this.bell = new Bell(env.clock);
+    this.wakeup = new Wakeup(env.clock);
     this.topic = consumer.topic.name;
     const labels = { service: env.service, topic: this.topic };
     for (const meter of [env.meters.messages, env.meters.deadLetters, env.meters.halted]) meter.inc(labels, 0);
   }
 
-  get trouble(): string | null {
+  get notReadyReason(): string | null {
     const halted = this.halted();
     if (halted.length > 0) return `${this.topic} has lost input in partitions ${halted.join(', ')}`;
     return this.outage ?? (this.opened ? null : `opening ${this.topic}`);
   }
 
-  assign(slots: readonly number[]): Promise<void> {
-    const released = this.handOver.assign(slots);
+  assign(tasks: readonly number[]): Promise<void> {
+    const released = this.handOver.assign(tasks);
     this.opened = false;
-    this.bell.ring();
+    this.wakeup.trigger();
     if (this.handOver.pending) this.interrupt.abort();
     return released;
   }
@@ -58,14 +58,14 @@ export class ConsumerStage<S> implements Stage {
   stop(): void {
     this.stopped = true;
     this.interrupt.abort();
-    this.bell.ring();
+    this.wakeup.trigger();
   }
 
   async run(): Promise<void> {
     let failures = 0;
     while (!this.stopped) {
       this.closeWhere((partition) => !this.owns(partition));
-      this.handOver.holdsOnly(this.handOver.slots);
+      this.handOver.holdsOnly(this.handOver.tasks);
       if (this.interrupt.signal.aborted) this.interrupt = new AbortController();
       const { signal } = this.interrupt;
       try {
@@ -74,7 +74,7 @@ export class ConsumerStage<S> implements Stage {
         if (pages.length > 0) await this.handle(pages, signal);
         failures = 0;
         this.outage = null;
-        await (pages.length > 0 ? sleep(this.env.clock, 0) : this.bell.wait(DESCRIBE_EVERY_MS));
+        await (pages.length > 0 ? sleep(this.env.clock, 0) : this.wakeup.wait(DESCRIBE_EVERY_MS));
       } catch (error) {
         await this.pause(error, ++failures, signal);
       }
@@ -94,7 +94,7 @@ export class ConsumerStage<S> implements Stage {
   }
 
   private owns(partition: number): boolean {
-    return this.handOver.slots.includes(partition % this.env.slots);
+    return this.handOver.tasks.includes(partition % this.env.tasks);
   }
 
   private halted(): number[] {
@@ -102,7 +102,7 @@ export class ConsumerStage<S> implements Stage {
   }
 
   private async open(): Promise<void> {
-    const { slots } = this.handOver;
+    const { tasks } = this.handOver;
     const info = await requireTopic(this.env.log, this.topic);
     for (const [partition, { topicId }] of this.readings) {
       if (topicId !== info.id) this.halt(partition, 'the topic was deleted and created again');
@@ -111,23 +111,23 @@ export class ConsumerStage<S> implements Stage {
     const missing = all.filter((partition) => this.owns(partition) && !this.readings.has(partition));
     if (missing.length > 0) await this.follow(missing, info);
     this.describedAt = this.env.clock.elapsed();
-    this.opened = slots === this.handOver.slots;
+    this.opened = tasks === this.handOver.tasks;
   }
 
   private async follow(partitions: readonly number[], { id }: TopicInfo): Promise<void> {
-    const { log, service, acceptLostInput, checkpoints } = this.env;
+    const { log, service, acceptLostInput, offsetCommitter } = this.env;
     const targets = partitions.map((partition) => ({ topic: this.topic, partition }));
-    const stored = await log.checkpoints(groupOf(service), targets);
+    const stored = await log.committedOffsets(groupOf(service), targets);
     const bounds = await log.bounds(targets);
     for (const [index, target] of targets.entries()) {
-      const checkpoint = stored[index];
+      const committed = stored[index];
       const { start = 0, end = 0 } = bounds[index] ?? {};
       const reading: Reading = { topicId: id, cursor: null };
-      // An operator who resets the group's offsets with Kafka's own tool leaves no note.
-      const recreated = !this.consumer.acquire && checkpoint && checkpoint.note !== '' && checkpoint.note !== id;
+      // An operator who resets the group's offsets with Kafka's own tool leaves no metadata.
+      const recreated = !this.consumer.acquire && committed && committed.metadata !== '' && committed.metadata !== id;
       const wanted =
         this.consumer.acquire?.(target.partition, id) ??
-        checkpoint?.offset ??
+        committed?.offset ??
         (this.consumer.topic.reader === null ? start : 0);
       const lost = recreated || wanted < start || wanted > end;
       this.readings.set(target.partition, reading);
@@ -139,8 +139,8 @@ export class ConsumerStage<S> implements Stage {
         continue;
       }
       const offset = lost ? start : wanted;
-      reading.cursor = log.follow({ ...target, offset }, this.bell.ring, 0);
-      checkpoints.report({ ...target, offset, note: id });
+      reading.cursor = log.follow({ ...target, offset }, this.wakeup.trigger, 0);
+      offsetCommitter.report({ ...target, offset, metadata: id });
     }
   }
 
@@ -165,7 +165,7 @@ export class ConsumerStage<S> implements Stage {
   }
 
   private async handle(pages: readonly PartitionPage[], signal: AbortSignal): Promise<void> {
-    const { service, checkpoints, meters, clock } = this.env;
+    const { service, offsetCommitter, meters, clock } = this.env;
     for (let failures = 1; ; failures++) {
       try {
         await this.consumer.handle(pages, signal);
@@ -180,7 +180,7 @@ export class ConsumerStage<S> implements Stage {
       }
     }
     for (const { partition, next, topicId, records } of pages) {
-      checkpoints.report({ topic: this.topic, partition, offset: next, note: topicId });
+      offsetCommitter.report({ topic: this.topic, partition, offset: next, metadata: topicId });
       meters.messages.inc({ service, topic: this.topic }, records.length);
     }
     meters.lastProcessed.set({ service }, clock.now() / 1000);
@@ -200,7 +200,7 @@ export class ConsumerStage<S> implements Stage {
     reading?.cursor?.close();
     if (reading) reading.cursor = null;
     // Stored against a recreated topic, the old offset would say that its records had been read.
-    this.env.checkpoints.forget((at) => at.topic === this.topic && at.partition === partition);
+    this.env.offsetCommitter.forget((at) => at.topic === this.topic && at.partition === partition);
     this.env.logger.error(
       { topic: this.topic, partition, reason },
       'halted, because input may have been lost; restart with --accept-lost-input, and have it sent again',

@@ -1,27 +1,27 @@
 import { pino } from 'pino';
 import { VirtualClock } from '../time/virtual-clock';
-import { Checkpoints } from './offset-committer';
+import { OffsetCommitter } from './offset-committer';
 
 function start() {
   const clock = new VirtualClock(0);
   const sent = [];
-  const checkpoints = new Checkpoints(clock, pino({ enabled: false }), async (progress) => {
+  const offsetCommitter = new OffsetCommitter(clock, pino({ enabled: false }), async (progress) => {
     sent.push([clock.elapsed(), ...progress.map(({ partition, offset }) => `${partition}@${offset}`)]);
   });
-  const report = (partition, offset) => checkpoints.report({ topic: 'input', partition, offset, note: '' });
-  return { clock, sent, checkpoints, report };
+  const report = (partition, offset) => offsetCommitter.report({ topic: 'input', partition, offset, metadata: '' });
+  return { clock, sent, offsetCommitter, report };
 }
 
 test('the latest offsets are repeated in one request every ten seconds, until their partition is forgotten', async () => {
-  const { clock, sent, checkpoints, report } = start();
+  const { clock, sent, offsetCommitter, report } = start();
   report(0, 5);
   report(1, 7);
   await clock.advance(1000);
   report(0, 6);
   await clock.advance(10_000);
-  checkpoints.forget(({ partition }) => partition === 0);
+  offsetCommitter.forget(({ partition }) => partition === 0);
   await clock.advance(10_000);
-  checkpoints.forget(() => true);
+  offsetCommitter.forget(() => true);
   await clock.advance(60_000);
   expect(sent).toEqual([
     [0, '0@5', '1@7'],

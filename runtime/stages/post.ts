@@ -23,7 +23,7 @@ export async function post<M>(
   await log.append(
     partitions.map((partition) => {
       const records = new Records();
-      const pack = new PackWriter(inbox.packing, UNNUMBERED, records);
+      const pack = new PackWriter(inbox.codec, UNNUMBERED, records);
       pack.add(message, 0, now);
       pack.seal();
       return { topic: inbox.name, partition, records };
@@ -35,7 +35,7 @@ export async function post<M>(
 export async function announceSettings(log: Log, inbox: PackedTopic<unknown>, settingsVersion: number): Promise<void> {
   const writes = Array.from({ length: await partitionsOf(log, inbox.name) }, (_, partition) => {
     const records = new Records();
-    new PackWriter(inbox.packing, { source: '', settingsVersion }, records).begin().seal();
+    new PackWriter(inbox.codec, { source: '', settingsVersion }, records).begin().seal();
     return { topic: inbox.name, partition, records };
   });
   await log.append(writes);

@@ -49,14 +49,14 @@ export function relayConsumer<S, E>(relay: Relay<S, E>, env: StageEnvironment<S>
   return {
     topic: relay.topic,
     async handle(pages, signal): Promise<void> {
-      while (env.feed.paused && !signal.aborted) await sleep(env.clock, PAUSE_POLL_MS, signal);
+      while (env.settingsReader.paused && !signal.aborted) await sleep(env.clock, PAUSE_POLL_MS, signal);
       for (const { records } of pages) await decoder.prepare(records);
-      const { version } = env.feed;
+      const { version } = env.settingsReader;
       let routed = route(relay, decoder, env, pages);
       if (routed.refused > 0) {
         // Stock for a channel that was added a moment ago must not be refused under the old settings.
-        await env.feed.refresh();
-        if (env.feed.version > version) routed = route(relay, decoder, env, pages);
+        await env.settingsReader.refresh();
+        if (env.settingsReader.version > version) routed = route(relay, decoder, env, pages);
       }
       const writes = routed.writes.list();
       if (writes.length > 0) await env.log.append(writes);
@@ -68,15 +68,15 @@ export function relayConsumer<S, E>(relay: Relay<S, E>, env: StageEnvironment<S>
 function route<S, E>(
   relay: Relay<S, E>,
   decoder: Decoder<E>,
-  { feed }: StageEnvironment<S>,
+  { settingsReader }: StageEnvironment<S>,
   pages: readonly PartitionPage[],
 ): Readonly<{ writes: Writes; refused: number }> {
   const topic = relay.topic.name;
   const writes = new Writes();
   let refused = 0;
   for (const page of pages) {
-    const packs = new Packs(writes, { source: sourceName(topic, page), settingsVersion: feed.version });
-    const context = new RelayContext(feed.current, feed.partitions, packs);
+    const packs = new Packs(writes, { source: sourceName(topic, page), settingsVersion: settingsReader.version });
+    const context = new RelayContext(settingsReader.current, settingsReader.partitions, packs);
     for (const record of page.records) {
       context.offset = record.offset;
       context.loggedAt = record.timestamp;

@@ -3,9 +3,9 @@ import type { Meters } from '../hosting/meters';
 import type { Membership } from '../log/log';
 import type { Answer } from '../query';
 import type { Environment } from '../service';
-import type { SettingsFeed } from '../settings/settings-reader';
+import type { SettingsReader } from '../settings/settings-reader';
 import type { RowCache } from '../store/row-cache';
-import type { Checkpoints } from './offset-committer';
+import type { OffsetCommitter } from './offset-committer';
 
 export type Limits = Readonly<{
   /** The memory for recent rows, shared by all of a process's services. */
@@ -29,13 +29,13 @@ export const DEFAULT_LIMITS: Limits = {
 export type StageEnvironment<S> = Environment<S> &
   Readonly<{
     service: string;
-    /** The number of slots in the service's group. */
-    slots: number;
-    feed: SettingsFeed<S>;
+    /** The number of tasks in the service's group. */
+    tasks: number;
+    settingsReader: SettingsReader<S>;
     limits: Limits;
     cache: RowCache;
     meters: Meters;
-    checkpoints: Checkpoints;
+    offsetCommitter: OffsetCommitter;
     membership(): Membership;
     /** Reads on past input that was lost to retention, where the default is to halt. */
     acceptLostInput: boolean;
@@ -43,14 +43,14 @@ export type StageEnvironment<S> = Environment<S> &
     logger: Logger;
   }>;
 
-/** A loop that works on whichever slots its process holds. */
+/** A loop that works on whichever tasks its process holds. */
 export interface Stage {
   /** Resolves after `stop`, and rejects only for a failure that must end the process. */
   run(): Promise<void>;
-  /** Resolves once every slot that is no longer listed has been let go. */
-  assign(slots: readonly number[]): Promise<void>;
-  /** Why it is not working on all of its slots, or null if it is. */
-  readonly trouble: string | null;
+  /** Resolves once every task that is no longer listed has been let go. */
+  assign(tasks: readonly number[]): Promise<void>;
+  /** Why it is not working on all of its tasks, or null if it is. */
+  readonly notReadyReason: string | null;
   /** Runs `use` on a partition's committed state. Throws `unavailable` if the partition is not being served here. */
   withAnswers<R>(partition: number, use: (answers: readonly Answer[]) => R): Promise<R>;
   measure(): Promise<void>;

@@ -6,16 +6,16 @@ import type { Store } from './store';
 import type { StoredTable } from './stored-table';
 
 const SLICE_BYTES = 2 ** 20;
-/** How much the journal must have grown, as a multiple of the rows that the last lap copied. */
+/** How much the journal must have grown, as a multiple of the rows that the last compaction copied. */
 const GROWTH_UNDER_LOAD = 4;
-const GROWTH_WHEN_CALM = 0.5;
-const CALM_SHARE_OF_MINIMUM = 0.25;
+const GROWTH_WHEN_IDLE = 0.5;
+const IDLE_SHARE_OF_MINIMUM = 0.25;
 
 /**
  * One pass that appends every saved row to the journal again, after which the journal before `from` can be deleted.
  * So a restore takes time in proportion to the state, and not to its age. Expired rows are dropped on the way.
  */
-export class Lap {
+export class Compaction {
   /** Everything before this offset is in SQLite, or has been replaced by a later entry. Final once it is done. */
   from = 0;
   private savedBytes: number | null = null;
@@ -31,17 +31,17 @@ export class Lap {
     this.remaining = [...store.tables.values()];
   }
 
-  /** Under load laps are rare, so that they add little to the writes. With time to spare they keep restores short. */
-  static whenWorthwhile(store: Store, journalStart: number, minBytes: number, calm = false): Lap | null {
+  /** Under load compactions are rare, so that they add little to the writes. With time to spare they keep restores short. */
+  static whenWorthwhile(store: Store, journalStart: number, minBytes: number, idle = false): Compaction | null {
     const { checkpoint, savedBytes, liveBytes } = store.file;
-    if (!calm) {
+    if (!idle) {
       const worthwhile = Math.max(minBytes, GROWTH_UNDER_LOAD * liveBytes);
-      return checkpoint > journalStart && savedBytes >= worthwhile ? new Lap(store, -1) : null;
+      return checkpoint > journalStart && savedBytes >= worthwhile ? new Compaction(store, -1) : null;
     }
-    const worthwhile = Math.max(CALM_SHARE_OF_MINIMUM * minBytes, GROWTH_WHEN_CALM * liveBytes);
+    const worthwhile = Math.max(IDLE_SHARE_OF_MINIMUM * minBytes, GROWTH_WHEN_IDLE * liveBytes);
     let bytes = savedBytes;
     for (const { memtable } of store.tables.values()) bytes += memtable.unsavedBytes;
-    return bytes >= worthwhile ? new Lap(store, store.applied) : null;
+    return bytes >= worthwhile ? new Compaction(store, store.applied) : null;
   }
 
   get done(): boolean {

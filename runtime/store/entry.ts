@@ -22,7 +22,7 @@ export function writeEntry<T>(out: ByteWriter, table: Table<T>, key: string, row
     out.byte((dueAt === null ? 0 : HAS_DUE) | (expiresAt === null ? 0 : HAS_EXPIRY));
     if (dueAt !== null) out.integer(Math.ceil(dueAt));
     if (expiresAt !== null) out.integer(Math.ceil(expiresAt));
-    table.packing.write(out, row);
+    table.codec.write(out, row);
   }
   if (out.length - start > MAX_ROW_BYTES)
     throw new RangeError(`${table.name} row ${key} has ${out.length - start} bytes`);

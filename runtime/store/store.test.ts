@@ -6,7 +6,7 @@ import fc from 'fast-check';
 import { integer, optional, record, text } from '../codec/shape';
 import { BatchRows } from '../processor/batch-rows';
 import { table } from '../table';
-import { Lap } from './compaction';
+import { Compaction } from './compaction';
 import { JournalWriter } from './journal-writer';
 import { CHUNK_BYTES } from './memtable';
 import { RowCache } from './row-cache';
@@ -43,7 +43,7 @@ class Rig {
     this.replayedFrom = Math.max(this.store.file.checkpoint, this.start);
     for (let offset = this.replayedFrom; offset < journal.end; offset++) this.apply(offset);
     this.rows = new BatchRows(this.store.table(things), this.time);
-    this.lap = null;
+    this.compaction = null;
   }
 
   apply(offset) {
@@ -57,14 +57,14 @@ class Rig {
     this.rows.drain(writer);
     const changes = writer.finish();
     this.store.now = this.time.now;
-    this.journal.push(...(this.lap?.slice(7) ?? []));
+    this.journal.push(...(this.compaction?.slice(7) ?? []));
     for (const change of changes) this.apply(this.journal.push(change) - 1);
-    if (this.lap?.done) {
-      this.lap.finish();
-      this.start = this.lap.from;
-      this.lap = null;
+    if (this.compaction?.done) {
+      this.compaction.finish();
+      this.start = this.compaction.from;
+      this.compaction = null;
     }
-    this.lap ??= Lap.whenWorthwhile(this.store, this.start, 1, this.journal.length % 3 === 0);
+    this.compaction ??= Compaction.whenWorthwhile(this.store, this.start, 1, this.journal.length % 3 === 0);
     this.store.check();
   }
 
@@ -74,7 +74,7 @@ class Rig {
   }
 }
 
-test('it behaves as a sorted map through evictions, laps, trims, restarts and lost files', () => {
+test('it behaves as a sorted map through evictions, compactions, trims, restarts and lost files', () => {
   const key = fc.oneof(fc.nat(40).map(String), fc.constantFrom('', '\u{1F600}', '\uFFFD', 'é'));
   const step = fc.oneof(
     {

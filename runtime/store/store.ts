@@ -17,9 +17,9 @@ const SAME_BOOT_MS = 5000;
 export type FileState = {
   /** Replaying the journal from this offset brings the file up to date. -1 in a new file. */
   checkpoint: number;
-  /** How much of the journal has been saved since the last lap began, and so could be trimmed by the next. */
+  /** How much of the journal has been saved since the last compaction began, and so could be trimmed by the next. */
   savedBytes: number;
-  /** The size of all rows when the last lap ended. */
+  /** The size of all rows when the last compaction ended. */
   liveBytes: number;
 };
 

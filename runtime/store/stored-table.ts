@@ -93,7 +93,7 @@ export class StoredTable<T> implements ChunkHolder {
   }
 
   private read(body: ByteReader, now: number): T | undefined {
-    return readIsExpired(body, now) ? undefined : this.table.packing.read(body);
+    return readIsExpired(body, now) ? undefined : this.table.codec.read(body);
   }
 }
 

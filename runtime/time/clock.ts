@@ -40,20 +40,20 @@ export function sleep(clock: Clock, ms: number, signal?: AbortSignal, kind: Time
   });
 }
 
-/** Wakes one sleeping loop. A ring that comes while the loop is busy is kept for its next wait. */
-export class Bell {
-  private rung = false;
+/** Wakes one sleeping loop. A trigger that comes while the loop is busy is kept for its next wait. */
+export class Wakeup {
+  private triggered = false;
   private wake: (() => void) | null = null;
 
   constructor(private readonly clock: Clock) {}
 
-  readonly ring = (): void => {
-    this.rung = true;
+  readonly trigger = (): void => {
+    this.triggered = true;
     this.wake?.();
   };
 
   async wait(timeoutMs: number, kind: TimerKind = 'poll'): Promise<void> {
-    if (!this.rung) {
+    if (!this.triggered) {
       let cancel = (): void => {};
       await new Promise<void>((resolve) => {
         this.wake = resolve;
@@ -62,6 +62,6 @@ export class Bell {
       cancel();
       this.wake = null;
     }
-    this.rung = false;
+    this.triggered = false;
   }
 }

@@ -57,7 +57,7 @@ export const INBOXES: readonly PackedTopic<unknown>[] = [
 ];
 
 /** Packed topics that a processor writes inside its commits. */
-export const FEEDS: readonly PackedTopic<unknown>[] = [ledgerChanges, mailerOutbox];
+export const PACKED_OUTPUTS: readonly PackedTopic<unknown>[] = [ledgerChanges, mailerOutbox];
 
 export function outboundTopics(channels: readonly string[]): Topic<unknown>[] {
   return [...channels.map(availability), orderOutcomes, auctionSettlements, notifications, alerts];
@@ -73,7 +73,7 @@ export function allTopics(channels: readonly string[]): TopicBase[] {
     deadLettersTopic,
     closedLettersTopic,
     settingsTopic,
-    ...FEEDS,
+    ...PACKED_OUTPUTS,
     ...INBOXES,
     ...state,
     ...channels.map(connectorState),

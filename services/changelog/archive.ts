@@ -98,7 +98,7 @@ export class Archive {
       slabId = id;
       const input = new ByteReader(slab, address % SLAB_BYTES);
       address = input.integer();
-      entries.push(ledgerChanges.packing.read(input));
+      entries.push(ledgerChanges.codec.read(input));
     }
     return entries.reverse();
   }
@@ -119,7 +119,7 @@ export class Archive {
       if (this.slab.length >= SLAB_BYTES) this.sealSlab();
       const address = this.slabId * SLAB_BYTES + this.slab.length;
       this.slab.integer(span.address);
-      ledgerChanges.packing.write(this.slab, entry);
+      ledgerChanges.codec.write(this.slab, entry);
       extend(span, entry, address);
       if (span.count === SPAN_ENTRIES || i === entries.length - 1) this.store(sku, span);
     }

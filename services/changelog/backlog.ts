@@ -20,7 +20,7 @@ export class Backlog {
 
   add(record: LogRecord): void {
     // This refuses a record of another format while its offset is still known.
-    new PackReader(ledgerChanges.packing, record);
+    new PackReader(ledgerChanges.codec, record);
     this.packs.raw(record.bytes, record.valueStart, record.valueEnd);
     this.ends.push(this.packs.length);
   }
@@ -55,7 +55,7 @@ export class Backlog {
 
   private *read(pack: number): Generator<LedgerEntry> {
     const range = { valueStart: this.ends[pack - 1] ?? 0, valueEnd: this.ends[pack] ?? 0 };
-    const reader = new PackReader(ledgerChanges.packing, {
+    const reader = new PackReader(ledgerChanges.codec, {
       offset: 0,
       fault: null,
       bytes: this.packs.buffer,

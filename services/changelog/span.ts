@@ -1,5 +1,5 @@
 import { applyEntry, levelAt } from '../../domain/levels';
-import { packing } from '../../runtime/codec/codec';
+import { codec } from '../../runtime/codec/codec';
 import { type Infer, identifier, integer, list, optional, record, time } from '../../runtime/codec/shape';
 import type { LedgerEntry } from '../../schemas/topics/ledger-entry';
 
@@ -26,7 +26,7 @@ export const span = record('Span', {
   changes: list(change),
 });
 export type Span = Infer<typeof span>;
-export const spanPacking = packing(span);
+export const spanPacking = codec(span);
 
 /** An empty span, for a SKU's next entry. */
 export function spanAfter(last: Span | undefined, { occurredAt, bookedAt }: LedgerEntry): Span {

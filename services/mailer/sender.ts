@@ -33,7 +33,7 @@ export function sender(env: Environment, settings: SmtpSettings): Consumer {
         };
         const { smtp, bookmark } = open;
         for (const record of records) {
-          const reader = new PackReader(mailerOutbox.packing, record);
+          const reader = new PackReader(mailerOutbox.codec, record);
           for (let index = 0; !reader.done; index++) {
             const mail = reader.next();
             const spot = { offset: record.offset, index };

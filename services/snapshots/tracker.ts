@@ -10,7 +10,7 @@ import { zeroesTooMuch } from './brake';
 import { snapshotDuration, snapshotRows } from './metrics';
 import { familyTable, openTable, snapshotKey, snapshotTable } from './tables';
 
-const ROWS_PATIENCE_MS = HOUR_MS;
+const ROWS_TIMEOUT_MS = HOUR_MS;
 
 type Family = Infer<typeof familyTable.shape>;
 type Declaration = NonNullable<Snapshot['declared']>;
@@ -61,7 +61,7 @@ export class Tracker {
     else if (declared && (snapshot.state === 'surveying' || this.spansScopes(snapshot, declared))) {
       this.survey(snapshot, declared);
     } else if (declared && snapshot.state === 'receiving') {
-      const deadline = declared.at + ROWS_PATIENCE_MS;
+      const deadline = declared.at + ROWS_TIMEOUT_MS;
       if (this.context.now < deadline) snapshot.checkAt = deadline;
       else this.hold(snapshot, 'incomplete', `only ${snapshot.rows} of its ${declared.rows} rows have arrived`);
     }
@@ -101,7 +101,7 @@ export class Tracker {
     snapshot.declared = { rows, statedAt, countedAt: before?.countedAt ?? countedAt, at: this.context.now };
     snapshot.state = 'receiving';
     snapshot.problem = null;
-    snapshot.checkAt = this.context.now + ROWS_PATIENCE_MS;
+    snapshot.checkAt = this.context.now + ROWS_TIMEOUT_MS;
     this.compareRows(snapshot);
   }
 

@@ -108,7 +108,7 @@ describe('in a sandbox', () => {
     };
     await restartWith('');
     await sandbox.send(oversold('1', 'ann@example.com'));
-    expect([sandbox.hosts.get('mailer').troubles, recipients()]).toEqual([[], []]);
+    expect([sandbox.hosts.get('mailer').notReadyReasons, recipients()]).toEqual([[], []]);
     await restartWith(server.url);
     await mailed('ann@example.com');
   });

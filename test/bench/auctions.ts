@@ -23,7 +23,7 @@ const SKUS = 100;
 const BIDDERS = 500;
 const ON_FILE = 100_000_000;
 const BURST_MS = 2000;
-const PATIENCE_MS = 100_000;
+const TIMEOUT_MS = 100_000;
 
 const times = <T>(length: number, make: (index: number) => T): T[] => Array.from({ length }, (_, index) => make(index));
 const bidder = (index: number) => `bidder-${index % BIDDERS}`;
@@ -62,7 +62,7 @@ async function play(deployment: Deployment, { lots, hotLots, hotBids }: AuctionL
 }
 
 async function watch(deployment: Deployment, load: AuctionLoad, bellAt: number, processes: RunningProcess[]) {
-  const deadline = AbortSignal.timeout(load.leadMs + PATIENCE_MS);
+  const deadline = AbortSignal.timeout(load.leadMs + TIMEOUT_MS);
   let seen = 0;
   let firstSettledMs = null;
   let settledAtKill = null;

@@ -17,7 +17,7 @@ const BATCH_EVENTS = 500;
 const EVENTS_PER_SKU = 50;
 /** By then the last of the traffic's short holds and lots has fallen due. */
 const LAST_DEADLINE_MS = 2000;
-const PATIENCE_MS = 180_000;
+const TIMEOUT_MS = 180_000;
 const PROGRESS_MS = 10_000;
 
 export type Plan = { events: number; faults: number; seconds: number; seed: number; say?(line: string): void };
@@ -65,7 +65,7 @@ async function runOn(deployment: Deployment, cluster: Cluster, proxies: CuttingP
       await havoc.ready();
       await sleep(LAST_DEADLINE_MS);
       const progress = setInterval(() => describeLag(deployment).then(say, () => {}), PROGRESS_MS);
-      await deployment.settle(PATIENCE_MS).finally(() => clearInterval(progress));
+      await deployment.settle(TIMEOUT_MS).finally(() => clearInterval(progress));
       say('everything has drained');
       havoc.findings.push(...(await audit(deployment, cluster, auditor)));
     }
@@ -88,7 +88,7 @@ async function produce(deployment: Deployment, auditor: Auditor, { events, secon
     const batch = traffic.next(Math.min(Math.max(BATCH_EVENTS, dueBy() - sent), 6 * BATCH_EVENTS), Date.now());
     for (const orders of [false, true]) {
       const part = batch.filter(({ topic }) => (topic === 'orders.events') === orders);
-      await eventually(() => deployment.send(part), PATIENCE_MS);
+      await eventually(() => deployment.send(part), TIMEOUT_MS);
     }
     for (const event of batch) auditor.expected.add(event);
     sent += batch.length;

@@ -5,7 +5,7 @@ import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import pino from 'pino';
 import { apply } from '../../client/admin/apply';
-import { waitUntilSettled } from '../../client/admin/status';
+import { waitUntilCaughtUp } from '../../client/admin/status';
 import { connect } from '../../client/connect';
 import { parseSettings } from '../../domain/settings';
 import { allTopics } from '../../schemas/topics';
@@ -129,7 +129,7 @@ test('each service works under its own login, with only the ACLs on the page', a
   ];
   for (const events of rounds) {
     expect(await api.post('/v1/events', events)).toMatchObject({ status: 202 });
-    await waitUntilSettled(outsider, 30_000).catch((error) => {
+    await waitUntilCaughtUp(outsider, 30_000).catch((error) => {
       throw new Error([error.message, ...complaints].join('\n'));
     });
   }

@@ -6,7 +6,8 @@ import { ROOT, run } from './tools';
 const INSTALL_LIMIT_MS = 600_000;
 const FIGURE = /availability\.web +\S+ +[1-9]/;
 /** Files beside the code that it reads when it runs, such as schemas, templates and the console. */
-const ASSET = /^(cli|client|connectors|domain|runtime|sandbox|schemas|services|stock-files)\/(?!.*(\.m?ts$|\/fixtures\/))/;
+const ASSET =
+  /^(cli|client|connectors|domain|runtime|sandbox|schemas|services|stock-files)\/(?!.*(\.m?ts$|\/fixtures\/))/;
 
 const scratch = mkdtempSync(join(tmpdir(), 'stockline-package-'));
 const source = join(scratch, 'source');

@@ -5,7 +5,7 @@ import { statefulOf } from '../../client/admin/backup/contents';
 import { restore } from '../../client/admin/backup/restore';
 import { verify } from '../../client/admin/verify';
 import { ByteReader } from '../../runtime/codec/bytes';
-import { packing } from '../../runtime/codec/codec';
+import { codec } from '../../runtime/codec/codec';
 import { partitionsOf } from '../../runtime/log/partitions';
 import { readAll } from '../../runtime/log/read';
 import { readLag } from '../../runtime/stages/catch-up';
@@ -52,7 +52,7 @@ describe.each(readdirSync(FIXTURES))('what release %s stored', (release) => {
     const reads = (name, sample) => {
       const input = new ByteReader(Buffer.from(sample.split(' ')[0], 'hex'));
       try {
-        const value = packing(shapes[name]).read(input);
+        const value = codec(shapes[name]).read(input);
         return input.at === input.buffer.length && sample.endsWith(` ${JSON.stringify(value)}`);
       } catch {
         return false;

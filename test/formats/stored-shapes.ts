@@ -2,10 +2,10 @@ import { copiedRecordShape, statefulOf } from '../../client/admin/backup/content
 import { listing } from '../../connectors/kit/listing';
 import { owedLine } from '../../connectors/kit/outcome-lane';
 import { ByteWriter } from '../../runtime/codec/bytes';
-import { packing } from '../../runtime/codec/codec';
+import { codec } from '../../runtime/codec/codec';
 import type { Fields, Shape } from '../../runtime/codec/shape';
 import { BOOKKEEPING } from '../../runtime/processor/bookkeeping';
-import { FEEDS, INBOXES } from '../../schemas/topics';
+import { INBOXES, PACKED_OUTPUTS } from '../../schemas/topics';
 import { notifications } from '../../schemas/topics/outbound';
 import { span } from '../../services/changelog/span';
 import { loadServices, SERVICE_NAMES } from '../../services/hosting';
@@ -18,7 +18,7 @@ export async function storedShapes(): Promise<Record<string, Shape<unknown>>> {
   return Object.fromEntries([
     ...tables,
     ...BOOKKEEPING.map(({ name, shape }) => [`table ${name}`, shape]),
-    ...[...INBOXES, ...FEEDS].map(({ name, shape }) => [`topic ${name}`, shape]),
+    ...[...INBOXES, ...PACKED_OUTPUTS].map(({ name, shape }) => [`topic ${name}`, shape]),
     ['changelog span', span],
     ['connector listing', listing],
     ['connector line', owedLine],
@@ -33,7 +33,7 @@ export async function fingerprints(): Promise<Record<string, string[]>> {
     Object.entries(await storedShapes()).map(([name, shape]) => {
       const samples = samplesOf(shape, name).map((value) => {
         const out = new ByteWriter();
-        packing(shape).write(out, value);
+        codec(shape).write(out, value);
         return `${out.view().toString('hex')} ${JSON.stringify(value)}`;
       });
       return [name, samples];

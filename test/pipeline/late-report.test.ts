@@ -22,7 +22,7 @@ test.each([
   await sandbox.clock.advance(3000);
   const lag = async () => (await readStatus(sandbox.connection)).find((status) => status.service === service).lag;
 
-  await membership.checkpoint([{ topic, partition: 0, offset: 0, note: '' }]);
+  await membership.commitOffsets([{ topic, partition: 0, offset: 0, metadata: '' }]);
   expect(await lag()).toBeGreaterThan(0);
   await sandbox.clock.advance(12_000);
   expect(await lag()).toBe(0);

@@ -1,5 +1,5 @@
 import { readAll } from '../../runtime/log/read';
-import { CALM_AFTER_MS } from '../../runtime/processor/partition';
+import { IDLE_AFTER_MS } from '../../runtime/processor/partition';
 import { Sandbox } from '../../sandbox/sandbox';
 import { at, BASE_SETTINGS, count } from '../support/scenario';
 
@@ -11,7 +11,7 @@ async function journalBytes({ connection }) {
   return bytes;
 }
 
-test('a journal that was not worth trimming under load is trimmed in the calm after it', async () => {
+test('a journal that was not worth trimming under load is trimmed in the idle after it', async () => {
   const limits = { minTrimBytes: 2 ** 20, batchWork: 100 };
   const shop = await Sandbox.start({ settings: BASE_SETTINGS, now: Date.parse(at('23:00')), partitions: 1, limits });
   try {
@@ -19,7 +19,7 @@ test('a journal that was not worth trimming under load is trimmed in the calm af
       await shop.send(...Array.from({ length: 800 }, (_, n) => count(`S${n}`, hour, `${hour}:00`)));
     }
     const loaded = await shop.run(journalBytes(shop));
-    await shop.clock.advance(2 * CALM_AFTER_MS);
+    await shop.clock.advance(2 * IDLE_AFTER_MS);
     expect(await shop.run(journalBytes(shop))).toBeLessThan(loaded / 3);
   } finally {
     await shop.close();

@@ -29,7 +29,7 @@ export class Faults {
   strike(): void {
     const { random, running } = this.world;
     // A replica that holds no partition has nothing to lose.
-    const working = running.filter(({ log }) => log.memberships.some(({ slots }) => slots.length > 0));
+    const working = running.filter(({ log }) => log.memberships.some(({ tasks }) => tasks.length > 0));
     const victim = random.pick(working.length > 0 && random.chance(0.9) ? working : running);
     if (victim) random.pick(this.menu).call(this, victim);
   }

@@ -16,7 +16,7 @@ export function faultyLog(log: Log, network: Network): FaultyLog {
     ensureTopics: (specs, options) => network.call('read', () => log.ensureTopics(specs, options)),
     bounds: (partitions) => network.call('read', () => log.bounds(partitions)),
     members: (group) => network.call('read', () => log.members(group)),
-    checkpoints: (group, partitions) => network.call('read', () => log.checkpoints(group, partitions)),
+    committedOffsets: (group, partitions) => network.call('read', () => log.committedOffsets(group, partitions)),
     trim: (before) => network.call('trim', () => log.trim(before)),
     close: async () => {},
 

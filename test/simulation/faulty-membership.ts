@@ -6,7 +6,7 @@ import type { Network } from './network';
 /** A member that the group can give up on without telling it, which is what makes a zombie. */
 export class FaultyMembership implements Membership {
   /** What it believes that it holds. */
-  slots: readonly number[] = [];
+  tasks: readonly number[] = [];
   private seat: { membership: Membership; vacate(): void } | null = null;
   private told: Promise<void> = Promise.resolve();
   private leaving = false;
@@ -27,14 +27,14 @@ export class FaultyMembership implements Membership {
     return this.network.call('read', async () => this.joined);
   }
 
-  checkpoint(progress: Parameters<Membership['checkpoint']>[0]): Promise<void> {
+  commitOffsets(progress: Parameters<Membership['commitOffsets']>[0]): Promise<void> {
     const { seat } = this;
     const store = async () => {
       if (!seat || seat !== this.seat) throw new StocklineError('unavailable', 'the session has lapsed');
-      await seat.membership.checkpoint(progress);
+      await seat.membership.commitOffsets(progress);
     };
     // One connection carries these in order, so an old one cannot overtake a new one.
-    return this.network.call('checkpoint', store, async () => {});
+    return this.network.call('commitOffsets', store, async () => {});
   }
 
   async leave(): Promise<void> {
@@ -42,7 +42,7 @@ export class FaultyMembership implements Membership {
     await this.seat?.membership.leave();
   }
 
-  /** Its slots go to others at once. It finds out after `unawareMs`, if it is running then, and joins again. */
+  /** Its tasks go to others at once. It finds out after `unawareMs`, if it is running then, and joins again. */
   expire(unawareMs: number): void {
     const { seat } = this;
     this.leaving ||= unawareMs === Infinity;
@@ -59,18 +59,18 @@ export class FaultyMembership implements Membership {
     const vacated = new Promise<void>((resolve) => {
       vacate = resolve;
     });
-    const onSlots = async (slots: readonly number[]) => {
-      if (this.seat === seat) await Promise.race([vacated, this.tell(slots)]);
+    const onTasks = async (tasks: readonly number[]) => {
+      if (this.seat === seat) await Promise.race([vacated, this.tell(tasks)]);
     };
-    const seat = { vacate, membership: this.log.join({ ...this.spec, onSlots }) };
+    const seat = { vacate, membership: this.log.join({ ...this.spec, onTasks }) };
     this.seat = seat;
   }
 
-  private tell(slots: readonly number[]): Promise<void> {
+  private tell(tasks: readonly number[]): Promise<void> {
     this.told = this.told.then(async () => {
       await sleep(this.network.clock, this.network.delayMs());
-      this.slots = slots;
-      await this.spec.onSlots(slots);
+      this.tasks = tasks;
+      await this.spec.onTasks(tasks);
     });
     return this.told;
   }

@@ -4,7 +4,7 @@ import type { Random } from '../audit/random';
 import type { ProcessClock } from './process-clock';
 
 /** The requests at which a fault can be aimed. A `send` is an outbox or a relay's output, and a `read` is any other. */
-export const REQUESTS = ['commit', 'send', 'claim', 'fence', 'trim', 'checkpoint', 'read'] as const;
+export const REQUESTS = ['commit', 'send', 'claim', 'fence', 'trim', 'commitOffsets', 'read'] as const;
 export type Request = (typeof REQUESTS)[number];
 
 /** `before` the request leaves, `during` it (only a part arrives, or it arrives late), or `after` it took effect. */

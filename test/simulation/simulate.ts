@@ -15,7 +15,7 @@ const SERVICES = ['ledger', 'orders', 'auctions', 'snapshots', 'increments', 'sk
 const READ_TOPICS = allTopics([]).filter(({ reader }) => SERVICES.includes(reader));
 const ROUNDS = 10;
 /** Virtual time within which a healthy deployment must have caught up. */
-const PATIENCE_MS = 120_000;
+const TIMEOUT_MS = 120_000;
 /** Longer than a service sleeps when it is idle, so every timer that is due has been noticed. */
 const QUIET_MS = 1100;
 
@@ -84,12 +84,14 @@ async function storm(world: World, faults: Faults, auditor: Auditor): Promise<nu
 
 async function drain(world: World, faults: Faults): Promise<boolean> {
   const { clock, connection } = world;
-  const deadline = clock.elapsed() + PATIENCE_MS;
+  const deadline = clock.elapsed() + TIMEOUT_MS;
   for (let quietSince = clock.elapsed(); world.findings.length === 0; await clock.advance(QUIET_MS / 2)) {
     const lags = (await readLag(connection.log, READ_TOPICS)).filter(({ behind, busy }) => behind > 0 || busy);
     const unfinished = [
       ...lags.map(({ topic, partition, behind }) => `${topic}/${partition} is ${behind ? `${behind} behind` : 'busy'}`),
-      ...world.running.flatMap(({ name, host }) => (host?.troubles ?? ['starting']).map((why) => `${name} ${why}`)),
+      ...world.running.flatMap(({ name, host }) =>
+        (host?.notReadyReasons ?? ['starting']).map((why) => `${name} ${why}`),
+      ),
       ...(faults.unhealed > 0 ? ['a process has not stopped'] : []),
     ];
     if (unfinished.length > 0) quietSince = Infinity;
@@ -134,6 +136,6 @@ async function stopCleanly(world: World): Promise<void> {
 
 /** False if the work has not ended when patience has. */
 function within(world: World, work: Promise<unknown>): Promise<boolean> {
-  const timeout = new Promise<boolean>((resolve) => world.after(PATIENCE_MS, () => resolve(false)));
+  const timeout = new Promise<boolean>((resolve) => world.after(TIMEOUT_MS, () => resolve(false)));
   return world.clock.run(Promise.race([work.then(() => true), timeout]));
 }

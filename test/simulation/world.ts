@@ -123,7 +123,7 @@ export class World {
 
   private async ask(service: string, partition: number, name: string, args: unknown): Promise<unknown> {
     const members = await this.connection.log.members(`stockline-${service}`);
-    const owner = members.find(({ slots }) => slots.includes(partition));
+    const owner = members.find(({ tasks }) => tasks.includes(partition));
     const host = this.running.find((replica) => replica.name === owner?.address)?.host;
     if (!host) throw new StocklineError('unavailable', `${service} partition ${partition} has no owner`);
     return host.ask(service, partition, name, args);

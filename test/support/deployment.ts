@@ -5,7 +5,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { apply } from '../../client/admin/apply';
-import { waitUntilSettled } from '../../client/admin/status';
+import { waitUntilCaughtUp } from '../../client/admin/status';
 import { connect, type OpenConnection } from '../../client/connect';
 import { allRows } from '../../client/queries/pages';
 import { readTopic } from '../../client/topics/read-topic';
@@ -57,14 +57,14 @@ export class RunningProcess {
     return this.variables.STOCKLINE_DATA_DIR;
   }
 
-  async ready(patienceMs?: number): Promise<this> {
+  async ready(timeoutMs?: number): Promise<this> {
     await eventually(async () => {
       if (this.child.exitCode !== null) return;
       if (this.url.endsWith('undefined')) throw new Error('it has not started');
       const response = await fetch(`${this.url}/readyz`);
       const body = await response.text();
       if (!response.ok) throw new Error(`it is not ready: ${body}`);
-    }, patienceMs);
+    }, timeoutMs);
     if (this.child.exitCode !== null) throw new Error(`stockline run exited: ${this.stderr}`);
     return this;
   }
@@ -151,7 +151,7 @@ export class Deployment {
   }
 
   async settle(timeoutMs = 90_000): Promise<void> {
-    await waitUntilSettled(this.connection, timeoutMs).catch((error) => {
+    await waitUntilCaughtUp(this.connection, timeoutMs).catch((error) => {
       const warnings = this.processes.flatMap(({ logs }) => logs.filter(({ level }) => level !== 'info').slice(-5));
       throw new Error(
         [error.message, ...this.processes.map(({ stderr }) => stderr), JSON.stringify(warnings)].join('\n'),

@@ -71,20 +71,20 @@ export function describeLogContract(name: string, open: () => LogUnderTest | Pro
     }
 
     function join(topic: string, address: string, options: { preferred?: number[]; gate?(): Promise<void> } = {}) {
-      const member = { slots: [] as readonly number[], calls: [] as (readonly number[])[], overlapped: false };
+      const member = { tasks: [] as readonly number[], calls: [] as (readonly number[])[], overlapped: false };
       let busy = false;
       const membership = log.join({
         group: `${topic}-group`,
         topics: [topic],
-        slots: 4,
+        tasks: 4,
         address,
         preferred: options.preferred ?? [],
-        async onSlots(slots) {
+        async onTasks(tasks) {
           member.overlapped ||= busy;
           busy = true;
-          member.calls.push(slots);
-          if (slots.length < member.slots.length) await options.gate?.();
-          member.slots = slots;
+          member.calls.push(tasks);
+          if (tasks.length < member.tasks.length) await options.gate?.();
+          member.tasks = tasks;
           busy = false;
         },
       });
@@ -236,39 +236,39 @@ export function describeLogContract(name: string, open: () => LogUnderTest | Pro
       expect(await storedTexts(log, at)).toEqual(['kept']);
     });
 
-    test('a lone member holds every slot, and its checkpoints outlive it', async () => {
+    test('a lone member holds every task, and its checkpoints outlive it', async () => {
       const at = await create(4);
       const group = `${at.topic}-group`;
       const only = join(at.topic, 'http://only');
       await eventually(async () => {
-        expect(await log.members(group)).toEqual([{ address: 'http://only', slots: [0, 1, 2, 3] }]);
-        expect([only.slots, only.membership.joined]).toEqual([[0, 1, 2, 3], true]);
+        expect(await log.members(group)).toEqual([{ address: 'http://only', tasks: [0, 1, 2, 3] }]);
+        expect([only.tasks, only.membership.joined]).toEqual([[0, 1, 2, 3], true]);
       });
       expect(await only.membership.confirm()).toBe(true);
-      await only.membership.checkpoint([{ ...at, offset: 5, note: 'first' }]);
-      await only.membership.checkpoint([{ ...at, offset: 7, note: 'second' }]);
+      await only.membership.commitOffsets([{ ...at, offset: 5, metadata: 'first' }]);
+      await only.membership.commitOffsets([{ ...at, offset: 7, metadata: 'second' }]);
 
       await only.membership.leave();
-      expect([only.slots, only.membership.joined, await only.membership.confirm()]).toEqual([[], false, false]);
-      await expect(only.membership.checkpoint([{ ...at, offset: 9, note: '' }])).rejects.toMatchObject({
+      expect([only.tasks, only.membership.joined, await only.membership.confirm()]).toEqual([[], false, false]);
+      await expect(only.membership.commitOffsets([{ ...at, offset: 9, metadata: '' }])).rejects.toMatchObject({
         code: 'unavailable',
       });
       expect(await log.members(group)).toEqual([]);
-      expect(await log.checkpoints(group, [{ ...at, partition: 1 }, at])).toEqual([
+      expect(await log.committedOffsets(group, [{ ...at, partition: 1 }, at])).toEqual([
         null,
-        { offset: 7, note: 'second' },
+        { offset: 7, metadata: 'second' },
       ]);
-      expect(await log.checkpoints('absent', [at])).toEqual([null]);
+      expect(await log.committedOffsets('absent', [at])).toEqual([null]);
     });
 
-    test('a slot reaches its new owner only after the old one has let go, and the others never move', async () => {
+    test('a task reaches its new owner only after the old one has let go, and the others never move', async () => {
       const { topic } = await create(4);
       let letGo = () => {};
       const gate = new Promise<void>((resolve) => {
         letGo = resolve;
       });
       const first = join(topic, 'http://first', { gate: () => gate });
-      await eventually(() => expect(first.slots).toEqual([0, 1, 2, 3]));
+      await eventually(() => expect(first.tasks).toEqual([0, 1, 2, 3]));
       const second = join(topic, 'http://second', { preferred: [0, 2] });
       try {
         await eventually(() => expect([first.calls.at(-1), second.calls.length > 0]).toEqual([[1, 3], true]));
@@ -278,15 +278,15 @@ export function describeLogContract(name: string, open: () => LogUnderTest | Pro
         letGo();
       }
       await eventually(() =>
-        expect([first.slots, second.slots]).toEqual([
+        expect([first.tasks, second.tasks]).toEqual([
           [1, 3],
           [0, 2],
         ]),
       );
 
       await second.membership.leave();
-      await eventually(() => expect(first.slots).toEqual([0, 1, 2, 3]));
-      expect(first.calls.filter((slots) => !(slots.includes(1) && slots.includes(3)))).toEqual([]);
+      await eventually(() => expect(first.tasks).toEqual([0, 1, 2, 3]));
+      expect(first.calls.filter((tasks) => !(tasks.includes(1) && tasks.includes(3)))).toEqual([]);
       expect([first.overlapped, second.overlapped]).toEqual([false, false]);
     });
   });

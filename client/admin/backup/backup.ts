@@ -1,7 +1,7 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Service } from '../../../domain/service';
-import { packing } from '../../../runtime/codec/codec';
+import { codec } from '../../../runtime/codec/codec';
 import { hasCode, StocklineError } from '../../../runtime/errors';
 import { readRange } from '../../../runtime/log/read';
 import type { LogRecord } from '../../../runtime/log/record-batch';
@@ -14,7 +14,7 @@ import { Store } from '../../../runtime/store/store';
 import { scanAll, type Table } from '../../../runtime/table';
 import { journalTopic } from '../../../runtime/topic';
 import { formatTime } from '../../../runtime/wire/time';
-import { FEEDS } from '../../../schemas/topics';
+import { PACKED_OUTPUTS } from '../../../schemas/topics';
 import { notifications } from '../../../schemas/topics/outbound';
 import { COPIED_TOPICS, copiedRecord, type Label, Section, type Stateful, type Summary, statefulOf } from './contents';
 import { type Cut, type Range, takeCut } from './cut';
@@ -70,7 +70,7 @@ class Copier {
     for (const service of services) {
       for (const range of this.rangesOf(journalTopic(service.name, 'fixed').name)) await this.copyRows(service, range);
     }
-    for (const { name: topic } of FEEDS) {
+    for (const { name: topic } of PACKED_OUTPUTS) {
       await this.copyTopic(topic, { kind: 'packs', topic }, (records, section) => {
         for (const { value, fault, offset } of records) {
           if (fault !== null || !value) throw new Error(`cannot read ${topic} at offset ${offset}: ${fault}`);
@@ -89,7 +89,7 @@ class Copier {
         }
       });
     }
-    const [decoder, packed] = [this.connection.wire.decoder(notifications), packing(notifications.shape)];
+    const [decoder, packed] = [this.connection.wire.decoder(notifications), codec(notifications.shape)];
     await this.copyTopic(notifications.name, { kind: 'notifications' }, async (records, section) => {
       await decoder.prepare(records);
       for (const record of records) packed.write(section.next(), decoder.decode(record));
@@ -117,7 +117,7 @@ class Copier {
         for (const [key, row] of scanAll({ scan: (range) => stored.scan(range, now) }, PAGE_ROWS)) {
           const out = section.next();
           out.text(key);
-          table.packing.write(out, row);
+          table.codec.write(out, row);
         }
         section.end();
       }

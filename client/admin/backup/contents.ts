@@ -1,6 +1,6 @@
 import type { Processor, Service } from '../../../domain/service';
 import { ByteReader, ByteWriter } from '../../../runtime/codec/bytes';
-import { packing } from '../../../runtime/codec/codec';
+import { codec } from '../../../runtime/codec/codec';
 import { bytes, list, optional, record, text } from '../../../runtime/codec/shape';
 import type { LogPosition } from '../../../runtime/log/log';
 import { closedLettersTopic, deadLettersTopic } from '../../../runtime/topic';
@@ -35,7 +35,7 @@ export const copiedRecordShape = record('CopiedRecord', {
   value: optional(bytes),
   headers: list(record('Header', { name: text, value: optional(bytes) })),
 });
-export const copiedRecord = packing(copiedRecordShape);
+export const copiedRecord = codec(copiedRecordShape);
 
 export type Stateful = Readonly<{ name: string; processor: Processor<unknown> }>;
 

@@ -8,9 +8,9 @@ import { readLag } from '../../../runtime/stages/catch-up';
 import { sleep } from '../../../runtime/time/clock';
 import { groupOf, journalTopic } from '../../../runtime/topic';
 import { mailerInbox, mailerOutbox } from '../../../schemas/messages/mailer';
-import { FEEDS, INBOUND, INBOXES } from '../../../schemas/topics';
+import { INBOUND, INBOXES, PACKED_OUTPUTS } from '../../../schemas/topics';
 import { notifications } from '../../../schemas/topics/outbound';
-import { topicsInUse, waitUntilSettled } from '../status';
+import { topicsInUse, waitUntilCaughtUp } from '../status';
 import { COPIED_TOPICS, type InputPosition, type Manifest, type Stateful } from './contents';
 
 /** Long enough for every process to hear of the pause, and to store its offsets. */
@@ -29,7 +29,7 @@ export type Cut = Readonly<{ manifest: Manifest; ranges: readonly Range[] }>;
 export async function takeCut(connection: Connection, services: readonly Stateful[], deadline: number): Promise<Cut> {
   const { clock } = connection;
   for (;;) {
-    await waitUntilSettled(connection, Math.ceil((deadline - clock.elapsed()) / 1000) * 1000);
+    await waitUntilCaughtUp(connection, Math.ceil((deadline - clock.elapsed()) / 1000) * 1000);
     await publishPause(connection, clock.now() + MAX_PAUSE_MS);
     try {
       for (const until = clock.elapsed() + MAX_PAUSE_MS; clock.elapsed() < until; ) {
@@ -50,7 +50,7 @@ export async function takeCut(connection: Connection, services: readonly Statefu
 async function cutIfQuiet(connection: Connection, services: readonly Stateful[]): Promise<Cut | null> {
   const { log, clock } = connection;
   const inboxes = (await topicsInUse(connection)).filter((topic) => INBOXES.some(({ name }) => name === topic.name));
-  const committed = [...services.map(({ name }) => journalTopic(name, 'fixed')), ...FEEDS];
+  const committed = [...services.map(({ name }) => journalTopic(name, 'fixed')), ...PACKED_OUTPUTS];
   const watched = [...committed, ...inboxes, notifications, ...COPIED_TOPICS].map(({ name }) => name);
   const before = await rangesOf(connection, watched);
   await sleep(clock, QUIET_MS);
@@ -89,7 +89,7 @@ async function inputPositions({ log }: Connection): Promise<InputPosition[]> {
 /** Only what the mailer has yet to deal with is kept, so that a restore does not send a month's mail again. */
 async function withoutSentMail({ log }: Connection, range: Range): Promise<Range> {
   if (range.topic !== notifications.name && range.topic !== mailerOutbox.name) return range;
-  const [checkpoint] = await log.checkpoints(groupOf(mailerInbox.reader ?? ''), [range]);
-  const unread = checkpoint?.offset ?? (range.topic === mailerOutbox.name ? range.start : range.end);
+  const [committed] = await log.committedOffsets(groupOf(mailerInbox.reader ?? ''), [range]);
+  const unread = committed?.offset ?? (range.topic === mailerOutbox.name ? range.start : range.end);
   return { ...range, start: Math.max(range.start, unread) };
 }

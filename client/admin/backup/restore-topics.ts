@@ -1,4 +1,4 @@
-import { packing } from '../../../runtime/codec/codec';
+import { codec } from '../../../runtime/codec/codec';
 import { PackReader } from '../../../runtime/codec/pack';
 import { partitionFor } from '../../../runtime/log/partitioner';
 import { partitionsOf } from '../../../runtime/log/partitions';
@@ -13,21 +13,21 @@ import type { FileReader } from './file';
 import type { Target } from './restore-rows';
 
 /** Writes a packed topic again, in order for each key. It skips as many values as an interrupted run has left there. */
-export async function restoreFeed<T>(
+export async function restorePackedTopic<T>(
   file: FileReader<Label>,
-  feed: PackedTopic<T>,
+  packed: PackedTopic<T>,
   keyOf: (value: T) => string,
   { connection, writer }: Target,
 ): Promise<void> {
-  const partitions = await partitionsOf(connection.log, feed.name);
-  let written = await countValues(connection, feed, partitions);
+  const partitions = await partitionsOf(connection.log, packed.name);
+  let written = await countValues(connection, packed, partitions);
   for (const frame of file.frames()) {
-    if (frame.label.kind !== 'packs' || frame.label.topic !== feed.name) continue;
+    if (frame.label.kind !== 'packs' || frame.label.topic !== packed.name) continue;
     const writes = new Writes();
     const packs = new Packs(writes, { source: '', settingsVersion: 0 });
     eachItem(frame, (input) => {
       const bytes = input.bytes();
-      const pack = new PackReader(feed.packing, {
+      const pack = new PackReader(packed.codec, {
         offset: 0,
         fault: null,
         bytes,
@@ -36,7 +36,7 @@ export async function restoreFeed<T>(
       });
       while (!pack.done) {
         const value = pack.next();
-        if (written-- <= 0) packs.to(feed, partitionFor(keyOf(value), partitions)).add(value, 0, pack.loggedAt);
+        if (written-- <= 0) packs.to(packed, partitionFor(keyOf(value), partitions)).add(value, 0, pack.loggedAt);
       }
     });
     packs.seal();
@@ -56,19 +56,19 @@ export async function restoreLetters(file: FileReader<Label>, { log, wire }: Con
         writes.to(label.topic, 0).add(key, value, undefined, pairs);
       });
     } else if (label.kind === 'notifications') {
-      const [encoder, packed] = [await wire.encoder(notifications), packing(notifications.shape)];
+      const [encoder, packed] = [await wire.encoder(notifications), codec(notifications.shape)];
       eachItem(frame, (input) => encoder.add(writes.to(notifications.name, 0), packed.read(input)));
     } else continue;
     await log.append(writes.list());
   }
 }
 
-async function countValues(connection: Connection, feed: PackedTopic<unknown>, partitions: number): Promise<number> {
+async function countValues(connection: Connection, packed: PackedTopic<unknown>, partitions: number): Promise<number> {
   let count = 0;
   for (let partition = 0; partition < partitions; partition++) {
-    for await (const { records } of readAll(connection, feed.name, partition)) {
+    for await (const { records } of readAll(connection, packed.name, partition)) {
       for (const record of records)
-        for (const pack = new PackReader(feed.packing, record); !pack.done; count++) pack.next();
+        for (const pack = new PackReader(packed.codec, record); !pack.done; count++) pack.next();
     }
   }
   return count;

@@ -15,7 +15,7 @@ import { type Label, type Manifest, type Stateful, type Summary, statefulOf } fr
 import { rangesOf } from './cut';
 import { FileReader } from './file';
 import { restoreRows } from './restore-rows';
-import { restoreFeed, restoreLetters } from './restore-topics';
+import { restoreLetters, restorePackedTopic } from './restore-topics';
 import { rewindInput } from './rewind';
 
 /** `replayed` counts the input records that came after the backup, and that the log still has. */
@@ -40,8 +40,8 @@ export async function restore(
     const writer = await connection.log.openWriter(groupOf('restore'));
     const target = { connection, settings, partitions: count, takenAt, writer };
     for (const service of stateful) await restoreRows(file, service, target);
-    await restoreFeed(file, ledgerChanges, ({ sku }) => sku, target);
-    await restoreFeed(file, mailerOutbox, ({ id }) => id, target);
+    await restorePackedTopic(file, ledgerChanges, ({ sku }) => sku, target);
+    await restorePackedTopic(file, mailerOutbox, ({ id }) => id, target);
     await restoreLetters(file, connection);
     const replayed = await rewindInput(connection, input);
 

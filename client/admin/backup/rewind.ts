@@ -7,7 +7,7 @@ import { INBOUND } from '../../../schemas/topics';
 import type { InputPosition } from './contents';
 import { rangesOf } from './cut';
 
-const JOIN_PATIENCE_MS = 60_000;
+const JOIN_TIMEOUT_MS = 60_000;
 const POLL_MS = 50;
 
 /**
@@ -41,12 +41,13 @@ async function setOffsets(
   positions: readonly InputPosition[],
 ): Promise<void> {
   const topics = [...new Set(positions.map(({ topic }) => topic))];
-  const membership = log.join({ group, topics, slots: 1, address: '', preferred: [], onSlots: async () => {} });
+  const membership = log.join({ group, topics, tasks: 1, address: '', preferred: [], onTasks: async () => {} });
   try {
-    for (const deadline = clock.elapsed() + JOIN_PATIENCE_MS; clock.elapsed() < deadline; ) {
+    for (const deadline = clock.elapsed() + JOIN_TIMEOUT_MS; clock.elapsed() < deadline; ) {
       await sleep(clock, POLL_MS);
       try {
-        if (membership.joined) return await membership.checkpoint(positions.map((at) => ({ ...at, note: at.topicId })));
+        if (membership.joined)
+          return await membership.commitOffsets(positions.map((at) => ({ ...at, metadata: at.topicId })));
       } catch (error) {
         if (!hasCode(error, 'unavailable')) throw error;
       }

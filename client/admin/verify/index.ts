@@ -15,7 +15,7 @@ import { Audit, type Difference } from './audit';
 
 const MAX_LISTED = 1000;
 /** How long the live state may take to show a commit that is already in the log. */
-const COMMIT_PATIENCE_MS = 15_000;
+const COMMIT_TIMEOUT_MS = 15_000;
 const POLL_MS = 100;
 /** The broker's clock decides what is compacted, and may be ahead of ours. */
 const CLOCK_SKEW_MS = HOUR_MS;
@@ -76,7 +76,7 @@ class PartitionCheck {
   private async readEntries(range: Range): Promise<void> {
     for await (const { records } of this.read(range)) {
       for (const record of records) {
-        for (const pack = new PackReader(ledgerChanges.packing, record); !pack.done; this.verdict.entries++) {
+        for (const pack = new PackReader(ledgerChanges.codec, record); !pack.done; this.verdict.entries++) {
           const entry = pack.next();
           this.auditOf(entry.sku).addEntry(entry, record.offset < range.earlyEnd);
         }
@@ -109,7 +109,7 @@ class PartitionCheck {
 
   private async awaitCommits(): Promise<void> {
     const { clock, queries } = this.connection;
-    const deadline = clock.elapsed() + COMMIT_PATIENCE_MS;
+    const deadline = clock.elapsed() + COMMIT_TIMEOUT_MS;
     for (const audit of this.audits.values()) {
       let missing = audit.missingFrom();
       while (missing.length > 0) {

@@ -24,7 +24,7 @@ afterEach(async () => {
 });
 
 const joinGroup = (group, topics) =>
-  log.join({ group, topics, slots: 1, address: '', preferred: [], onSlots: async () => {} });
+  log.join({ group, topics, tasks: 1, address: '', preferred: [], onTasks: async () => {} });
 
 async function start(config) {
   await clock.run(log.ensureTopics([{ name: 'events', partitions: 1, config }], { dryRun: false }));
@@ -67,9 +67,9 @@ test('input outlives its age until every reader has passed it, even one that has
 
   const [quick, slow] = [joinGroup('quick', ['events']), joinGroup('slow', ['events'])];
   await clock.drain();
-  await clock.run(quick.checkpoint([{ ...at, offset: 2, note: '' }]));
+  await clock.run(quick.commitOffsets([{ ...at, offset: 2, metadata: '' }]));
   expect(await leftAt(500)).toEqual(['0:a@0', '1:b@1']);
-  await clock.run(slow.checkpoint([{ ...at, offset: 1, note: '' }]));
+  await clock.run(slow.commitOffsets([{ ...at, offset: 1, metadata: '' }]));
   await slow.leave();
   expect(await leftAt(500)).toEqual(['1:b@1']);
 });

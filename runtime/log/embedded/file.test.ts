@@ -15,10 +15,10 @@ const at = { topic: 'events', partition: 0 };
 const spec = (group, address) => ({
   group,
   topics: ['events'],
-  slots: 1,
+  tasks: 1,
   address,
   preferred: [],
-  onSlots: async () => {},
+  onTasks: async () => {},
 });
 let directory: string;
 let file: string;
@@ -46,7 +46,7 @@ const APPENDER = `
   const { openEmbeddedLog } = require('./index.ts');
   const { Records } = require('../records.ts');
   const log = openEmbeddedLog({ file: process.argv[1], prefix: '', clock: require('../../time/clock.ts').systemClock });
-  log.join({ ...${JSON.stringify(spec('ledger', 'child:1'))}, onSlots: async () => {} });
+  log.join({ ...${JSON.stringify(spec('ledger', 'child:1'))}, onTasks: async () => {} });
   (async () => {
     for (let count = 0; ; count++) {
       await log.append([{ topic: 'events', partition: 0, records: new Records().add(null, Buffer.from('' + count)) }]);
@@ -68,7 +68,7 @@ test('a process holds its group and is heard appending; once killed, it has lost
   createInterface(child.stdout).on('line', (line) => acknowledged.push(line));
   try {
     await eventually(() => expect(Math.min(heard, acknowledged.length)).toBeGreaterThan(20));
-    expect(await log.members('ledger')).toEqual([{ address: 'child:1', slots: [0] }]);
+    expect(await log.members('ledger')).toEqual([{ address: 'child:1', tasks: [0] }]);
     expect(() => log.join(spec('ledger', 'parent:1'))).toThrow(/another process is already running ledger/);
   } finally {
     child.kill('SIGKILL');
@@ -78,7 +78,7 @@ test('a process holds its group and is heard appending; once killed, it has lost
   expect((await storedTexts(await open(), at)).slice(0, acknowledged.length)).toEqual(acknowledged);
   expect(await log.members('ledger')).toEqual([]);
   log.join(spec('ledger', 'parent:1'));
-  await eventually(async () => expect(await log.members('ledger')).toEqual([{ address: 'parent:1', slots: [0] }]));
+  await eventually(async () => expect(await log.members('ledger')).toEqual([{ address: 'parent:1', tasks: [0] }]));
 });
 
 test('processes may run different groups, and fence each other', async () => {
@@ -86,7 +86,7 @@ test('processes may run different groups, and fence each other', async () => {
   run.join(spec('ledger', 'run:1'));
   connector.join(spec('connector', 'connector:1'));
   await eventually(async () =>
-    expect(await run.members('connector')).toEqual([{ address: 'connector:1', slots: [0] }]),
+    expect(await run.members('connector')).toEqual([{ address: 'connector:1', tasks: [0] }]),
   );
 
   const [older, newer] = [await run.openWriter('one'), await connector.openWriter('one')];

@@ -51,7 +51,7 @@ export class Followers {
     };
   }
 
-  ring(partition: number): void {
+  notify(partition: number): void {
     for (const follower of this.byPartition.get(partition) ?? []) this.wake(follower);
   }
 

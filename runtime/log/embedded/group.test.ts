@@ -3,7 +3,7 @@ import { sleep } from '../../time/clock';
 import { VirtualClock } from '../../time/virtual-clock';
 import { openEmbeddedLog } from '.';
 
-const SLOTS = 7;
+const TASKS = 7;
 
 /** Members join and leave while slow hand-overs are still under way. Returns every call that they got. */
 async function churn(steps) {
@@ -13,16 +13,16 @@ async function churn(steps) {
   const calls = [];
   const members = [];
   for (const [address, { leaves, callMs, pauseMs }] of steps.entries()) {
-    const onSlots = async (slots) => {
-      calls.push({ address, slots, stolen: slots.filter((slot) => (holders.get(slot) ?? address) !== address) });
-      for (const slot of slots) holders.set(slot, address);
+    const onTasks = async (tasks) => {
+      calls.push({ address, tasks, stolen: tasks.filter((task) => (holders.get(task) ?? address) !== address) });
+      for (const task of tasks) holders.set(task, address);
       await sleep(clock, callMs);
-      for (const [slot, holder] of holders) if (holder === address && !slots.includes(slot)) holders.delete(slot);
+      for (const [task, holder] of holders) if (holder === address && !tasks.includes(task)) holders.delete(task);
     };
     if (leaves !== null && members.length > 1) void members.splice(leaves % members.length, 1)[0].leave();
     else
       members.push(
-        log.join({ group: 'g', topics: [], slots: SLOTS, address: String(address), preferred: [], onSlots }),
+        log.join({ group: 'g', topics: [], tasks: TASKS, address: String(address), preferred: [], onTasks }),
       );
     await clock.advance(pauseMs);
   }
@@ -32,13 +32,13 @@ async function churn(steps) {
   return { calls, roster, staying: members.length };
 }
 
-test('however members come and go, no slot has two owners, the group evens out, and a run repeats exactly', async () => {
+test('however members come and go, no task has two owners, the group evens out, and a run repeats exactly', async () => {
   const step = fc.record({ leaves: fc.option(fc.nat(), { freq: 2 }), callMs: fc.nat(20), pauseMs: fc.nat(10) });
   const check = async (steps) => {
     const run = await churn(steps);
     expect(run.calls.flatMap(({ stolen }) => stolen)).toEqual([]);
-    expect(run.roster.flatMap(({ slots }) => slots).sort()).toEqual([...Array(SLOTS).keys()]);
-    const loads = run.roster.map(({ slots }) => slots.length);
+    expect(run.roster.flatMap(({ tasks }) => tasks).sort()).toEqual([...Array(TASKS).keys()]);
+    const loads = run.roster.map(({ tasks }) => tasks.length);
     expect(loads).toHaveLength(run.staying);
     expect(Math.max(...loads) - Math.min(...loads)).toBeLessThanOrEqual(1);
     expect(await churn(steps)).toEqual(run);

@@ -1,6 +1,6 @@
 import type { Statement } from 'better-sqlite3';
 import { StocklineError } from '../../errors';
-import type { Checkpoint, GroupSpec, Member, Membership, TopicPartition } from '../log';
+import type { CommittedOffset, GroupSpec, Member, Membership, TopicPartition } from '../log';
 import type { CommitQueue } from './commit-queue';
 import type { Database } from './database';
 import { Group } from './group';
@@ -13,8 +13,8 @@ export class Groups {
   private readonly memberships = new Set<Membership>();
   private readonly selectRoster: Statement<[string], string>;
   private readonly upsertRoster: Statement<[string, string]>;
-  private readonly selectCheckpoint: Statement<[number, string], Checkpoint>;
-  private readonly upsertCheckpoint: Statement<[number, string, number, string]>;
+  private readonly selectOffset: Statement<[number, string], CommittedOffset>;
+  private readonly upsertOffset: Statement<[number, string, number, string]>;
 
   constructor(
     private readonly database: Database,
@@ -25,8 +25,10 @@ export class Groups {
   ) {
     this.selectRoster = database.prepare<[string], string>('SELECT members FROM rosters WHERE reader = ?').pluck();
     this.upsertRoster = database.prepare('REPLACE INTO rosters VALUES (?, ?)');
-    this.selectCheckpoint = database.prepare('SELECT offset, note FROM checkpoints WHERE partition = ? AND reader = ?');
-    this.upsertCheckpoint = database.prepare('REPLACE INTO checkpoints VALUES (?, ?, ?, ?)');
+    this.selectOffset = database.prepare(
+      'SELECT offset, note AS metadata FROM checkpoints WHERE partition = ? AND reader = ?',
+    );
+    this.upsertOffset = database.prepare('REPLACE INTO checkpoints VALUES (?, ?, ?, ?)');
   }
 
   join(spec: GroupSpec): Membership {
@@ -41,10 +43,10 @@ export class Groups {
         return group.has(seat);
       },
       confirm: async () => group.has(seat),
-      checkpoint: async (progress) => {
+      commitOffsets: async (progress) => {
         if (!group.has(seat)) throw new StocklineError('unavailable', `this process is not a member of ${reader}`);
-        const rows = progress.map((at) => [this.topics.idOf(at), reader, at.offset, at.note] as const);
-        await this.queue.commit(() => rows.map((row) => this.upsertCheckpoint.run(...row)));
+        const rows = progress.map((at) => [this.topics.idOf(at), reader, at.offset, at.metadata] as const);
+        await this.queue.commit(() => rows.map((row) => this.upsertOffset.run(...row)));
       },
       leave: () => (left ??= group.leave(seat).then(() => void this.memberships.delete(membership))),
     };
@@ -58,8 +60,8 @@ export class Groups {
     return this.locks?.isHeld(reader) === false ? [] : JSON.parse(this.selectRoster.get(reader) ?? '[]');
   }
 
-  checkpoint(group: string, at: TopicPartition): Checkpoint | null {
-    return this.selectCheckpoint.get(this.topics.idOf(at), this.prefix + group) ?? null;
+  committedOffset(group: string, at: TopicPartition): CommittedOffset | null {
+    return this.selectOffset.get(this.topics.idOf(at), this.prefix + group) ?? null;
   }
 
   async leaveAll(): Promise<void> {

@@ -42,7 +42,7 @@ export function openEmbeddedLog({ file, prefix, clock }: EmbeddedLogOptions): Lo
       check?.();
       return targets.map(({ id, records }) => batches.append(id, records, clock.now()));
     });
-    for (const { id, records } of targets) if (records.count > 0) followers.ring(id);
+    for (const { id, records } of targets) if (records.count > 0) followers.notify(id);
     return offsets;
   }
 
@@ -61,7 +61,7 @@ export function openEmbeddedLog({ file, prefix, clock }: EmbeddedLogOptions): Lo
     follow: (from, onReady) => followers.follow(from, onReady),
     bounds: async (partitions) => partitions.map((at) => batches.bounds(topics.idOf(at))),
     members: async (group) => groups.members(group),
-    checkpoints: async (group, partitions) => partitions.map((at) => groups.checkpoint(group, at)),
+    committedOffsets: async (group, partitions) => partitions.map((at) => groups.committedOffset(group, at)),
     ensureTopics: (specs, { dryRun }) => queue.commit(() => specs.flatMap((spec) => topics.ensure(spec, dryRun))),
 
     async describe(names): Promise<Map<string, TopicInfo>> {

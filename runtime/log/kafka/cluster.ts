@@ -8,9 +8,9 @@ import { Attempts, BrokerRefusal, Code, isRefusal, Missing, throwIfRefused } fro
 import type { Address, KafkaOptions } from './options';
 import { type Metadata, metadataRequest, type TopicMetadata } from './requests';
 
-const PATIENCE_MS = 30_000;
+const TIMEOUT_MS = 30_000;
 /** A cluster that has never answered is more likely a wrong address than an election, so a command says so soon. */
-const FIRST_CONTACT_PATIENCE_MS = 3000;
+const FIRST_CONTACT_TIMEOUT_MS = 3000;
 const METADATA_TIMEOUT_MS = 5000;
 const WARNING_INTERVAL_MS = 10_000;
 
@@ -33,19 +33,19 @@ export class Cluster {
     setMaxListeners(0, this.closing.signal);
   }
 
-  get patienceMs(): number {
-    const { patienceMs = PATIENCE_MS } = this.options;
-    return this.lastAnswered ? patienceMs : Math.min(patienceMs, FIRST_CONTACT_PATIENCE_MS);
+  get timeoutMs(): number {
+    const { timeoutMs = TIMEOUT_MS } = this.options;
+    return this.lastAnswered ? timeoutMs : Math.min(timeoutMs, FIRST_CONTACT_TIMEOUT_MS);
   }
 
   /** `action` completes "Cannot ...". Whatever it throws is a `StocklineError`. */
-  async retry<Answer>(action: string, attempt: () => Promise<Answer>, patienceMs?: number): Promise<Answer> {
+  async retry<Answer>(action: string, attempt: () => Promise<Answer>, timeoutMs?: number): Promise<Answer> {
     const attempts = new Attempts(action);
     for (;;) {
       try {
         return await attempt();
       } catch (error) {
-        const delayMs = attempts.after(error, patienceMs ?? this.patienceMs);
+        const delayMs = attempts.after(error, timeoutMs ?? this.timeoutMs);
         if (typeof delayMs !== 'number') throw delayMs;
         await this.pause(delayMs);
       }

@@ -25,7 +25,7 @@ const FINAL: readonly Readonly<{ codes: readonly number[]; meaning: ErrorCode; a
   {
     codes: [Code.topicForbidden, 30, 31, 53],
     meaning: 'misconfigured',
-    advice: 'Grant the ACLs that docs/security.md lists',
+    advice: 'Assignment the ACLs that docs/security.md lists',
   },
   { codes: [10, 18], meaning: 'misconfigured', advice: "The topic's max.message.bytes is too low for this record" },
   {
@@ -89,7 +89,7 @@ export class Attempts {
   }
 
   /** How long to wait after this failure, or the error to give up with. */
-  after(error: unknown, patienceMs: number): number | StocklineError {
+  after(error: unknown, timeoutMs: number): number | StocklineError {
     const now = performance.now();
     if (error instanceof StocklineError) return error;
     const final = FINAL.find(({ codes }) => isRefusal(error, ...codes));
@@ -97,7 +97,7 @@ export class Attempts {
 
     this.missingSince = error instanceof Missing ? (this.missingSince ?? now) : null;
     if (this.missingSince === null) {
-      if (now - this.started > patienceMs) return this.failure('unavailable', error);
+      if (now - this.started > timeoutMs) return this.failure('unavailable', error);
     } else if (now - this.missingSince > NEW_TOPIC_GRACE_MS) {
       return this.failure('misconfigured', error, 'Run "stockline apply" first');
     }

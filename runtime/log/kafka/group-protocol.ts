@@ -1,6 +1,6 @@
 import { AssignerProtocol } from 'kafkajs';
 import { z } from 'zod';
-import { assignSlots } from '../assignment';
+import { assignTasks } from '../assignment';
 import type { Joined } from './kafkajs';
 
 // Members and assignments are in the standard consumer format, so Kafka's tools and autoscalers can show lag.
@@ -9,41 +9,47 @@ import type { Joined } from './kafkajs';
 export const PROTOCOL_TYPE = 'consumer';
 export const PROTOCOL_NAME = 'stockline-slots';
 
-const slotList = z.array(z.int().nonnegative());
-const Claim = z.object({ version: z.literal(1), address: z.string(), owned: slotList, preferred: slotList });
-const Grant = z.object({ version: z.literal(1), slots: slotList, settled: z.boolean() });
+const taskList = z.array(z.int().nonnegative());
+const Subscription = z.object({ version: z.literal(1), address: z.string(), owned: taskList, preferred: taskList });
+// Replicas of different releases share a group, so the names in this JSON stay as they are.
+const Assignment = z
+  .object({ version: z.literal(1), slots: taskList, settled: z.boolean() })
+  .transform(({ slots, settled }) => ({ tasks: slots, stable: settled }));
 
-export type Claim = Omit<z.infer<typeof Claim>, 'version'>;
-export type Grant = Omit<z.infer<typeof Grant>, 'version'>;
+export type Subscription = Omit<z.infer<typeof Subscription>, 'version'>;
+export type Assignment = z.infer<typeof Assignment>;
 
-function userData(fields: Claim | Grant): Buffer {
+function userData(fields: object): Buffer {
   return Buffer.from(JSON.stringify({ version: 1, ...fields }));
 }
 
-export function encodeClaim(topics: readonly string[], claim: Claim): Buffer {
-  return AssignerProtocol.MemberMetadata.encode({ version: 0, topics: [...topics], userData: userData(claim) });
+export function encodeSubscription(topics: readonly string[], subscription: Subscription): Buffer {
+  return AssignerProtocol.MemberMetadata.encode({ version: 0, topics: [...topics], userData: userData(subscription) });
 }
 
-export function decodeClaim(bytes: Buffer): Claim {
-  return Claim.parse(JSON.parse(String(AssignerProtocol.MemberMetadata.decode(bytes)?.userData)));
+export function decodeSubscription(bytes: Buffer): Subscription {
+  return Subscription.parse(JSON.parse(String(AssignerProtocol.MemberMetadata.decode(bytes)?.userData)));
 }
 
-export function decodeGrant(bytes: Buffer): Grant {
-  return Grant.parse(JSON.parse(String(AssignerProtocol.MemberAssignment.decode(bytes)?.userData)));
+export function decodeAssignment(bytes: Buffer): Assignment {
+  return Assignment.parse(JSON.parse(String(AssignerProtocol.MemberAssignment.decode(bytes)?.userData)));
 }
 
 /** The leader's part in a rebalance. `partitions` has the partition count of each of the group's topics. */
-export function grantsFor(
+export function assignmentsFor(
   members: Joined['members'],
-  slotCount: number,
+  taskCount: number,
   partitions: ReadonlyMap<string, number>,
 ): { memberId: string; memberAssignment: Buffer }[] {
-  const candidates = members.map(({ memberId, memberMetadata }) => ({ id: memberId, ...decodeClaim(memberMetadata) }));
-  const { slots: shares, settled } = assignSlots(slotCount, candidates);
-  return Array.from(shares, ([memberId, slots]) => {
-    const share = (count: number): number[] => [...Array(count).keys()].filter((i) => slots.includes(i % slotCount));
+  const candidates = members.map(({ memberId, memberMetadata }) => ({
+    id: memberId,
+    ...decodeSubscription(memberMetadata),
+  }));
+  const { tasks: shares, stable } = assignTasks(taskCount, candidates);
+  return Array.from(shares, ([memberId, tasks]) => {
+    const share = (count: number): number[] => [...Array(count).keys()].filter((i) => tasks.includes(i % taskCount));
     const assignment = Object.fromEntries(Array.from(partitions, ([topic, count]) => [topic, share(count)]));
-    const encoded = { version: 0, assignment, userData: userData({ slots, settled }) };
+    const encoded = { version: 0, assignment, userData: userData({ slots: tasks, settled: stable }) };
     return { memberId, memberAssignment: AssignerProtocol.MemberAssignment.encode(encoded) };
   });
 }

@@ -1,6 +1,6 @@
-import type { Checkpoint, Member, TopicPartition } from '../log';
+import type { CommittedOffset, Member, TopicPartition } from '../log';
 import type { Cluster, Coordinator } from './cluster';
-import { decodeClaim, decodeGrant, PROTOCOL_NAME } from './group-protocol';
+import { decodeAssignment, decodeSubscription, PROTOCOL_NAME } from './group-protocol';
 import { byTopic, keyOf } from './protocol';
 
 export async function readMembers(cluster: Cluster, group: Coordinator): Promise<Member[]> {
@@ -11,25 +11,25 @@ export async function readMembers(cluster: Cluster, group: Coordinator): Promise
     .filter(({ state, protocol }) => state === 'Stable' && protocol === PROTOCOL_NAME)
     .flatMap(({ members }) => members)
     .map(({ memberMetadata, memberAssignment }) => ({
-      address: decodeClaim(memberMetadata).address,
-      slots: decodeGrant(memberAssignment).slots,
+      address: decodeSubscription(memberMetadata).address,
+      tasks: decodeAssignment(memberAssignment).tasks,
     }));
 }
 
-export async function readCheckpoints(
+export async function readCommittedOffsets(
   cluster: Cluster,
   group: Coordinator,
   partitions: readonly TopicPartition[],
-): Promise<(Checkpoint | null)[]> {
+): Promise<(CommittedOffset | null)[]> {
   if (partitions.length === 0) return [];
   const topics = byTopic(partitions, ({ partition }) => ({ partition }));
   const { responses } = await cluster.retry(`read the progress of group ${group.id}`, () =>
     cluster.atCoordinator(group, 'admin', ({ broker }) => broker.offsetFetch({ groupId: group.id, topics })),
   );
-  const found = new Map<string, Checkpoint>();
+  const found = new Map<string, CommittedOffset>();
   for (const { topic, partitions: answers } of responses) {
     for (const { partition, offset, metadata } of answers) {
-      if (offset !== '-1') found.set(keyOf({ topic, partition }), { offset: Number(offset), note: metadata ?? '' });
+      if (offset !== '-1') found.set(keyOf({ topic, partition }), { offset: Number(offset), metadata: metadata ?? '' });
     }
   }
   return partitions.map((each) => found.get(keyOf(each)) ?? null);

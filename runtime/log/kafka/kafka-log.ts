@@ -1,7 +1,7 @@
 import type { Log, Membership, TopicInfo, TopicPartition } from '../log';
 import { Cluster, type Coordinator } from './cluster';
 import { Fetcher } from './fetcher';
-import { readCheckpoints, readMembers } from './groups';
+import { readCommittedOffsets, readMembers } from './groups';
 import { KafkaMembership } from './membership';
 import { deleteBefore, readBounds } from './offsets';
 import type { KafkaOptions } from './options';
@@ -37,7 +37,8 @@ export function openKafkaLog(options: KafkaOptions): Log {
     follow: (from, onReady, hop) => fetcher.follow(placed(from), onReady, hop),
     trim: (before) => deleteBefore(cluster, before.map(placed)),
     members: (group) => readMembers(cluster, coordinatorOf(group)),
-    checkpoints: (group, partitions) => readCheckpoints(cluster, coordinatorOf(group), partitions.map(placed)),
+    committedOffsets: (group, partitions) =>
+      readCommittedOffsets(cluster, coordinatorOf(group), partitions.map(placed)),
 
     async describe(topics): Promise<Map<string, TopicInfo>> {
       const found = await describeTopics(cluster, topics.map(named));

@@ -57,7 +57,7 @@ test('when a broker is killed, commits go on exactly once, appends in order, and
   for (const partition of partitions) {
     expect([...new Set(await storedTexts(log, { topic: 'inbox', partition }))]).toEqual(done);
   }
-  const impatient = open({ patienceMs: 1500 });
+  const impatient = open({ timeoutMs: 1500 });
   const outcomes = await Promise.all(
     partitions.map((partition) =>
       impatient.append([{ topic: 'fragile', partition, records: textRecords('x') }]).then(

@@ -1,38 +1,38 @@
 import { messageOf, StocklineError } from '../../errors';
-import { Bell, systemClock } from '../../time/clock';
-import type { Checkpoint, GroupSpec, Membership, TopicPartition } from '../log';
+import { systemClock, Wakeup } from '../../time/clock';
+import type { CommittedOffset, GroupSpec, Membership, TopicPartition } from '../log';
 import type { Cluster, Coordinator } from './cluster';
 import { REQUEST_TIMEOUT_MS } from './connections';
 import { Attempts, Code, isRefusal } from './failures';
-import { decodeGrant, encodeClaim, grantsFor, PROTOCOL_NAME, PROTOCOL_TYPE } from './group-protocol';
+import { assignmentsFor, decodeAssignment, encodeSubscription, PROTOCOL_NAME, PROTOCOL_TYPE } from './group-protocol';
 import { type Joined, joinGroupRequest } from './kafkajs';
 import { byTopic } from './protocol';
-import { SlotHolder } from './task-holder';
+import { TaskHolder } from './task-holder';
 
 const SESSION_TIMEOUT_MS = 10_000;
 const REBALANCE_TIMEOUT_MS = 30_000;
 const HEARTBEAT_MS = 1000;
-/** While a slot is between owners, so that the second round starts as soon as it is let go. */
+/** While a task is between owners, so that the second round starts as soon as it is let go. */
 const HAND_OVER_HEARTBEAT_MS = 100;
 const HEARTBEAT_TIMEOUT_MS = 3000;
 const RETRY_MS = 250;
-const LEAVE_PATIENCE_MS = 2000;
+const LEAVE_TIMEOUT_MS = 2000;
 const NO_GENERATION = -1;
 
 /**
- * A cooperative member of a classic consumer group: it keeps its slots through a rebalance, and joins again when it
- * has let one go. Joining, heartbeats and the owner's `onSlots` run apart, so that none of them waits for another.
+ * A cooperative member of a classic consumer group: it keeps its tasks through a rebalance, and joins again when it
+ * has let one go. Joining, heartbeats and the owner's `onTasks` run apart, so that none of them waits for another.
  */
 export class KafkaMembership implements Membership {
   private readonly coordinator: Coordinator;
   private readonly topics: readonly string[];
-  private readonly holder: SlotHolder;
-  private readonly rejoin = new Bell(systemClock);
-  private readonly beat = new Bell(systemClock);
+  private readonly holder: TaskHolder;
+  private readonly rejoin = new Wakeup(systemClock);
+  private readonly beat = new Wakeup(systemClock);
   private memberId = '';
   private generation = NO_GENERATION;
-  private settled = true;
-  /** The slots that the group last heard this member call its own. */
+  private stable = true;
+  /** The tasks that the group last heard this member call its own. */
   private claimed: readonly number[] = [];
   private lastGiven: readonly number[] = [];
   private joining: Promise<void> | null = null;
@@ -49,9 +49,9 @@ export class KafkaMembership implements Membership {
     const { prefix } = cluster.options;
     this.coordinator = { kind: 'group', id: prefix + spec.group };
     this.topics = spec.topics.map((topic) => prefix + topic);
-    this.holder = new SlotHolder(
-      (slots) => spec.onSlots(slots),
-      (error) => cluster.options.logger.error({ group: spec.group, cause: messageOf(error) }, 'Changing slots failed'),
+    this.holder = new TaskHolder(
+      (tasks) => spec.onTasks(tasks),
+      (error) => cluster.options.logger.error({ group: spec.group, cause: messageOf(error) }, 'Changing tasks failed'),
     );
     void this.keepJoined();
     void this.keepBeating();
@@ -68,11 +68,11 @@ export class KafkaMembership implements Membership {
     });
   }
 
-  async checkpoint(progress: readonly (TopicPartition & Checkpoint)[]): Promise<void> {
+  async commitOffsets(progress: readonly (TopicPartition & CommittedOffset)[]): Promise<void> {
     const { prefix } = this.cluster.options;
     const topics = byTopic(
       progress.map((each) => ({ ...each, topic: prefix + each.topic })),
-      ({ partition, offset, note }) => ({ partition, offset: String(offset), metadata: note }),
+      ({ partition, offset, metadata }) => ({ partition, offset: String(offset), metadata }),
     );
     await this.cluster.retry(`store the progress of group ${this.coordinator.id}`, async () => {
       if (!this.joined)
@@ -119,7 +119,7 @@ export class KafkaMembership implements Membership {
   }
 
   private async join(): Promise<void> {
-    // After a lapse the slots may have new owners, and must not be claimed.
+    // After a lapse the tasks may have new owners, and must not be claimed.
     if (this.generation === NO_GENERATION) await this.holder.quiet;
     if (this.left) return;
     this.claimed = this.holder.held;
@@ -133,25 +133,29 @@ export class KafkaMembership implements Membership {
     );
     // The process may have been paused for so long that this answer is no longer true.
     if (this.left || performance.now() >= sentAt + SESSION_TIMEOUT_MS) return;
-    const grant = decodeGrant(memberAssignment);
+    const grant = decodeAssignment(memberAssignment);
     this.generation = round.generationId;
-    this.settled = grant.settled;
+    this.stable = grant.stable;
     this.mustJoin = false;
     this.extendSession(sentAt);
-    if (!grant.settled) this.beat.ring();
-    if (!this.leaving) void this.accept(grant.slots);
+    if (!grant.stable) this.beat.trigger();
+    if (!this.leaving) void this.accept(grant.tasks);
   }
 
   /** Answers null when the coordinator has only given this member its id. */
   private enter(): Promise<Joined | null> {
     const { address, preferred } = this.spec;
-    const claim = { address, owned: [...this.claimed], preferred: [...new Set([...this.lastGiven, ...preferred])] };
+    const subscription = {
+      address,
+      owned: [...this.claimed],
+      preferred: [...new Set([...this.lastGiven, ...preferred])],
+    };
     const request = joinGroupRequest({
       ...this.identity(),
       sessionTimeout: SESSION_TIMEOUT_MS,
       rebalanceTimeout: REBALANCE_TIMEOUT_MS,
       protocolType: PROTOCOL_TYPE,
-      groupProtocols: [{ name: PROTOCOL_NAME, metadata: encodeClaim(this.topics, claim) }],
+      groupProtocols: [{ name: PROTOCOL_NAME, metadata: encodeSubscription(this.topics, subscription) }],
     });
     const takeId = (error: { memberId?: string }): null => {
       if (!error.memberId) throw error;
@@ -167,29 +171,29 @@ export class KafkaMembership implements Membership {
     );
   }
 
-  private async assign({ members }: Joined): Promise<ReturnType<typeof grantsFor>> {
+  private async assign({ members }: Joined): Promise<ReturnType<typeof assignmentsFor>> {
     const { topics } = await this.cluster.refresh(this.topics);
     const ours = topics.filter(({ name }) => this.topics.includes(name));
-    return grantsFor(members, this.spec.slots, new Map(ours.map(({ name, leaders }) => [name, leaders.length])));
+    return assignmentsFor(members, this.spec.tasks, new Map(ours.map(({ name, leaders }) => [name, leaders.length])));
   }
 
-  private async accept(slots: readonly number[]): Promise<void> {
-    this.lastGiven = slots;
-    await this.holder.give(slots);
-    // A join that is under way may still claim what was just let go. Its own grant is checked in turn.
+  private async accept(tasks: readonly number[]): Promise<void> {
+    this.lastGiven = tasks;
+    await this.holder.give(tasks);
+    // A join that is under way may still subscription what was just let go. Its own grant is checked in turn.
     const { held } = this.holder;
-    if (this.claimed.some((slot) => !held.includes(slot))) this.requestJoin();
+    if (this.claimed.some((task) => !held.includes(task))) this.requestJoin();
   }
 
   private requestJoin(): void {
     this.mustJoin = true;
-    this.rejoin.ring();
+    this.rejoin.trigger();
   }
 
   private async keepBeating(): Promise<void> {
     for (let delayMs = HEARTBEAT_MS; !this.left; ) {
       await this.beat.wait(delayMs);
-      delayMs = this.settled ? HEARTBEAT_MS : HAND_OVER_HEARTBEAT_MS;
+      delayMs = this.stable ? HEARTBEAT_MS : HAND_OVER_HEARTBEAT_MS;
       if (!this.joined) continue;
       await this.heartbeat('heartbeat').catch((error: unknown) => {
         this.cluster.warn(`A heartbeat to group ${this.coordinator.id} failed`, error);
@@ -238,23 +242,23 @@ export class KafkaMembership implements Membership {
     if (this.leaving) return;
     this.cluster.options.logger.warn(
       { group: this.coordinator.id },
-      'The group session lapsed, so all slots are given up',
+      'The group session lapsed, so all tasks are given up',
     );
     void this.holder.give([]);
     this.requestJoin();
   }
 
-  /** Heartbeats and rebalances go on until the slots are let go, so that their last progress can be stored. */
+  /** Heartbeats and rebalances go on until the tasks are let go, so that their last progress can be stored. */
   private async depart(): Promise<void> {
     await this.holder.give([]);
     this.left = true;
     this.generation = NO_GENERATION;
     clearTimeout(this.watchdog);
-    this.rejoin.ring();
-    this.beat.ring();
-    const deadline = new Bell(systemClock);
-    void this.signOff().finally(deadline.ring);
-    await deadline.wait(LEAVE_PATIENCE_MS);
+    this.rejoin.trigger();
+    this.beat.trigger();
+    const deadline = new Wakeup(systemClock);
+    void this.signOff().finally(deadline.trigger);
+    await deadline.wait(LEAVE_TIMEOUT_MS);
   }
 
   private async signOff(): Promise<void> {
@@ -264,6 +268,6 @@ export class KafkaMembership implements Membership {
     const leave = (): Promise<unknown> =>
       this.cluster.atCoordinator(this.coordinator, 'heartbeat', ({ broker }) => broker.leaveGroup(this.identity()));
     // If this fails, the session runs out instead.
-    await this.cluster.retry(`leave group ${this.coordinator.id}`, leave, LEAVE_PATIENCE_MS).catch(() => {});
+    await this.cluster.retry(`leave group ${this.coordinator.id}`, leave, LEAVE_TIMEOUT_MS).catch(() => {});
   }
 }

@@ -44,10 +44,10 @@ function collect(at, offset = 0) {
 
 function join(through, topic) {
   const calls = [];
-  const onSlots = async (slots) => void calls.push(slots);
+  const onTasks = async (tasks) => void calls.push(tasks);
   return {
     calls,
-    membership: through.join({ group: topic, topics: [topic], slots: 2, address: '', preferred: [], onSlots }),
+    membership: through.join({ group: topic, topics: [topic], tasks: 2, address: '', preferred: [], onTasks }),
   };
 }
 
@@ -105,7 +105,7 @@ test('a cursor misses and repeats nothing across a cut answer and an outage, whi
   const texts = collect(at);
   await eventually(() => expect(texts).toEqual(['a', 'b']));
 
-  const impatient = kafkaLog(proxy.bootstrap, prefix, { patienceMs: 200 });
+  const impatient = kafkaLog(proxy.bootstrap, prefix, { timeoutMs: 200 });
   const writer = await impatient.openWriter(at.topic);
   proxy.setDown(true);
   await expect(impatient.append(write(at, 'lost'))).rejects.toMatchObject({ code: 'unavailable' });
@@ -154,7 +154,7 @@ test('cursors that open one by one end up in one poll, and an idle log sets few 
   await eventually(() => expect(collected).toEqual([['ends the long poll'], [], [], [], [], ['last']]));
 });
 
-test('a member that is cut off gives up its slots before another gets them, and comes back', async () => {
+test('a member that is cut off gives up its tasks before another gets them, and comes back', async () => {
   const { topic } = await createTopic(direct, 'lapse', 2);
   const cutOff = join(log, topic);
   await eventually(() => expect(cutOff.calls).toEqual([[0, 1]]));

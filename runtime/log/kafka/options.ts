@@ -24,7 +24,7 @@ export type KafkaOptions = KafkaAccess &
     /** Copies of each partition of a new topic. By default, one on each broker, up to three. */
     replication?: number;
     /** How long a call rides out trouble. By default, long enough for a dead broker to be replaced as leader. */
-    patienceMs?: number;
+    timeoutMs?: number;
   }>;
 
 const PROTOCOLS = ['PLAINTEXT', 'SSL', 'SASL_PLAINTEXT', 'SASL_SSL'];

@@ -125,13 +125,13 @@ test("Kafka's tools can see a member's partitions and its progress", async () =>
   const spec = {
     group: 'watchers',
     topics: [at.topic],
-    slots: 2,
+    tasks: 2,
     address: 'here',
     preferred: [],
-    onSlots: async () => {},
+    onTasks: async () => {},
   };
   const membership = log.join(spec);
-  await eventually(() => membership.checkpoint([{ ...at, offset: 4, note: 'n' }]));
+  await eventually(() => membership.commitOffsets([{ ...at, offset: 4, metadata: 'n' }]));
   const admin = await connected(kafka.admin());
   const [group] = (await admin.describeGroups([`${prefix}watchers`])).groups;
   const { assignment } = AssignerProtocol.MemberAssignment.decode(group.members[0].memberAssignment);

@@ -50,7 +50,7 @@ afterAll(async () => {
 });
 
 const write = (topic) => [{ topic, partition: 0, records: textRecords('a') }];
-const member = (group) => ({ group, topics: ['input'], slots: 1, address: '', preferred: [], onSlots: async () => {} });
+const member = (group) => ({ group, topics: ['input'], tasks: 1, address: '', preferred: [], onTasks: async () => {} });
 
 test.each(['PLAIN', 'SCRAM-SHA-256', 'SCRAM-SHA-512'])(
   'with %s over TLS, every kind of call works',
@@ -66,9 +66,9 @@ test.each(['PLAIN', 'SCRAM-SHA-256', 'SCRAM-SHA-512'])(
     expect(await storedTexts(log, at)).toEqual(['a']);
     const membership = log.join(member('stockline-service'));
     const input = { topic: 'input', partition: 0 };
-    await eventually(() => membership.checkpoint([{ ...input, offset: 0, note: mechanism }]));
-    expect(await log.checkpoints('stockline-service', [input])).toEqual([{ offset: 0, note: mechanism }]);
-    expect(await log.members('stockline-service')).toEqual([{ address: '', slots: [0] }]);
+    await eventually(() => membership.commitOffsets([{ ...input, offset: 0, metadata: mechanism }]));
+    expect(await log.committedOffsets('stockline-service', [input])).toEqual([{ offset: 0, metadata: mechanism }]);
+    expect(await log.members('stockline-service')).toEqual([{ address: '', tasks: [0] }]);
     await membership.leave();
   },
 );

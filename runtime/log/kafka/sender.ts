@@ -128,7 +128,7 @@ export class Sender {
     for (let error = failure; ; ) {
       if (error) {
         queue.attempts ??= new Attempts(`write to ${queue.key}`);
-        const delayMs = queue.attempts.after(error, this.cluster.patienceMs);
+        const delayMs = queue.attempts.after(error, this.cluster.timeoutMs);
         if (typeof delayMs !== 'number') return abandon(queue, delayMs);
         await this.cluster.pause(delayMs);
       }

@@ -1,11 +1,11 @@
-/** Tells a member's owner of its slots, one call at a time, and knows which slots it may still be working on. */
-export class SlotHolder {
+/** Tells a member's owner of its tasks, one call at a time, and knows which tasks it may still be working on. */
+export class TaskHolder {
   /** The last list that the owner accepted, followed by those that it has yet to. */
   private readonly lists: (readonly number[])[] = [[]];
   private calls: Promise<void> = Promise.resolve();
 
   constructor(
-    private readonly onSlots: (slots: readonly number[]) => Promise<void>,
+    private readonly onTasks: (tasks: readonly number[]) => Promise<void>,
     private readonly onError: (error: unknown) => void,
   ) {}
 
@@ -18,10 +18,10 @@ export class SlotHolder {
     return this.calls;
   }
 
-  give(slots: readonly number[]): Promise<void> {
-    this.lists.push(slots);
+  give(tasks: readonly number[]): Promise<void> {
+    this.lists.push(tasks);
     this.calls = this.calls
-      .then(() => this.onSlots(slots))
+      .then(() => this.onTasks(tasks))
       .catch(this.onError)
       .then(() => void this.lists.shift());
     return this.calls;

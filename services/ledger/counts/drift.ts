@@ -61,7 +61,7 @@ export class DriftWatch {
     return timer({
       table: driftTable,
       after: [[stockIncrements, orderEvents], [ordersInbox], [ledgerLive]],
-      patienceMs: DAY_MS,
+      timeoutMs: DAY_MS,
       fire: (key, suspects) => {
         // Counts that were booked later have a later wait of their own.
         const later = suspects.findIndex(({ bookedAt }) => bookedAt !== suspects[0]?.bookedAt);

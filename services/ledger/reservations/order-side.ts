@@ -22,7 +22,7 @@ type DemandMessage = Extract<OrderSideMessage, { type: 'demand' }>;
 
 export const ORDER_TABLES: readonly Table<unknown>[] = [reservationTable, holdTable, parkedTable, unassignedTable];
 
-const PATIENCE_MS = 15 * MINUTE_MS;
+const TIMEOUT_MS = 15 * MINUTE_MS;
 /** A reservation outlives its order, or a late event of that order would book its shipments again. */
 const OUTLIVES_ORDER_MS = 30 * DAY_MS;
 
@@ -37,7 +37,7 @@ export class OrderSide {
       [ordersInbox, snapshotsInbox],
       [ledgerLive, ledgerBulk],
     ],
-    patienceMs: PATIENCE_MS,
+    timeoutMs: TIMEOUT_MS,
     fire: (_key, parked, settled) => this.decide(parked, settled),
   });
   private readonly reservations: Reservations;

@@ -20,7 +20,7 @@ const HOOK = `
 const PARTS: [string, RegExp][] = [
   ['Garbage collection', /^\(garbage collector\)/],
   ['SQLite and laps', /store\/(sqlite-table|lap|store|cache-file)\.js|^save .*stored-table/],
-  ['Rows: cache and packing', /runtime\/(store\/|processor\/(batch-rows|journal))/],
+  ['Rows: cache and codec', /runtime\/(store\/|processor\/(batch-rows|journal))/],
   ['Messages between services', /runtime\/(pack|messages)\.js/],
   ['Avro and record batches', /runtime\/(wire\/(?!compile)|log\/(batch|record|log-record))/],
   ['Sockets and Kafka requests', /runtime\/log\/kafka|kafkajs|node:net|stream_base|^\(program\)/],

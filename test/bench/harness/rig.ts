@@ -1,7 +1,7 @@
 import type { ChildProcess } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { connect, type OpenConnection } from '../../../client/connect';
-import { CALM_AFTER_MS } from '../../../runtime/processor/partition';
+import { IDLE_AFTER_MS } from '../../../runtime/processor/partition';
 import { IDLE_MS } from '../../../runtime/processor/session';
 import { Deployment, type DeploymentOptions } from '../../support/deployment';
 import { secondsOf } from './figures';
@@ -130,9 +130,9 @@ export class Rig<S extends Side = Deployment> {
     return seconds;
   }
 
-  /** Waits out the trimming that a partition does once it has been calm for a while. */
+  /** Waits out the trimming that a partition does once it has been idle for a while. */
   async rest(): Promise<void> {
-    await sleep(CALM_AFTER_MS + 2 * IDLE_MS);
+    await sleep(IDLE_AFTER_MS + 2 * IDLE_MS);
     await untilQuiet(this.pids, SETTLE_MS);
   }
 

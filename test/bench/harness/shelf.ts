@@ -1,7 +1,7 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { readAll } from '../../../runtime/log/read';
 import type { Connection } from '../../../runtime/service';
-import { Bell } from '../../../runtime/time/clock';
+import { Wakeup } from '../../../runtime/time/clock';
 import { type Availability, availability } from '../../../schemas/topics/outbound';
 
 export const skuName = (sku: number) => `SKU-${sku}`;
@@ -15,9 +15,9 @@ export class Shelf {
   /** What to call when a probed SKU changes. */
   readonly probes = new Map<number, () => void>();
   /** Rings after each page. */
-  readonly changed: Bell;
+  readonly changed: Wakeup;
   private readonly seen: Int32Array;
-  private readonly arrived: Bell;
+  private readonly arrived: Wakeup;
   private watching = true;
 
   constructor(
@@ -26,8 +26,8 @@ export class Shelf {
   ) {
     this.expected = new Int32Array(skus);
     this.seen = new Int32Array(skus);
-    this.changed = new Bell(connection.clock);
-    this.arrived = new Bell(connection.clock);
+    this.changed = new Wakeup(connection.clock);
+    this.arrived = new Wakeup(connection.clock);
   }
 
   expect(sku: number, change: number): void {
@@ -40,7 +40,7 @@ export class Shelf {
     const topic = availability(channel);
     const decoder = this.connection.wire.decoder(topic);
     const cursors = Array.from({ length: partitions }, (_, partition) =>
-      this.connection.log.follow({ topic: topic.name, partition, offset: 0 }, this.arrived.ring),
+      this.connection.log.follow({ topic: topic.name, partition, offset: 0 }, this.arrived.trigger),
     );
     while (this.watching) {
       for (const cursor of cursors) {
@@ -48,8 +48,8 @@ export class Shelf {
         if (!page) continue;
         await decoder.prepare(page.records.slice(0, 1));
         for (const record of page.records) this.see(decoder.decode(record));
-        this.changed.ring();
-        this.arrived.ring();
+        this.changed.trigger();
+        this.arrived.trigger();
         // Probes must go out on time while a count's output is being read.
         if (page.records.length > 1000) await nextTurn();
       }
@@ -60,7 +60,7 @@ export class Shelf {
 
   stop(): void {
     this.watching = false;
-    this.arrived.ring();
+    this.arrived.trigger();
   }
 
   /** Throws unless every SKU stands at its expected figure. */

@@ -7,7 +7,7 @@ import { sum } from './figures';
 const TICKS_PER_SECOND = 100;
 const QUIET_WINDOW_MS = 300;
 const QUIET_SHARE = 0.15;
-const QUIET_PATIENCE_MS = 15_000;
+const QUIET_TIMEOUT_MS = 15_000;
 
 /** A process or a thread may end at any moment, and then it has nothing to say. */
 function readProc(path: string): string {
@@ -35,8 +35,8 @@ export function peakMb(pids: number[]): number {
 }
 
 /** Waits out compaction and other deferred work, so that it is charged to the workload that caused it. */
-export async function untilQuiet(pids: number[], patienceMs = QUIET_PATIENCE_MS): Promise<void> {
-  for (let waited = 0; waited < patienceMs; waited += QUIET_WINDOW_MS) {
+export async function untilQuiet(pids: number[], timeoutMs = QUIET_TIMEOUT_MS): Promise<void> {
+  for (let waited = 0; waited < timeoutMs; waited += QUIET_WINDOW_MS) {
     const before = cpuSeconds(pids);
     await sleep(QUIET_WINDOW_MS);
     if (cpuSeconds(pids) - before < (QUIET_SHARE * QUIET_WINDOW_MS) / 1000) return;

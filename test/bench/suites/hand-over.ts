@@ -15,9 +15,9 @@ async function ownersAmong(rig: Rig, replicas: number): Promise<string[]> {
   const owners = await eventually(async () => {
     const members = await rig.connection.log.members(groupOf('ledger'));
     const even =
-      members.length === replicas && members.every(({ slots }) => slots.length === rig.partitions / replicas);
+      members.length === replicas && members.every(({ tasks }) => tasks.length === rig.partitions / replicas);
     if (!even) throw new Error(`the ledger's partitions are not shared among ${replicas} replicas`);
-    const ownerOf = (partition: number) => members.find(({ slots }) => slots.includes(partition)).address;
+    const ownerOf = (partition: number) => members.find(({ tasks }) => tasks.includes(partition)).address;
     return Array.from({ length: rig.partitions }, (_, partition) => ownerOf(partition));
   });
   await Promise.all(rig.running.map((running) => running.ready()));

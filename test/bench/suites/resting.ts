@@ -6,7 +6,7 @@ import { type Options, type Suite, scaled } from '../harness/suite';
 import { cpuSeconds } from '../harness/usage';
 
 /** V8 compacts its heap some seconds after a process falls quiet, which is part of starting and not of idling. */
-const CALM_MS = 15_000;
+const WARM_UP_MS = 15_000;
 const IDLE_MS = 15_000;
 
 async function secondsToReady(rig: Rig, { runs }: Options): Promise<number> {
@@ -40,7 +40,7 @@ export const idle: Suite = {
     const layout = SERVICE_NAMES.map((name) => [name]);
     const rig = await Rig.stockline(options, { skus: 0 }, layout);
     const idleMs = scaled(IDLE_MS, options, 2000);
-    await sleep(scaled(CALM_MS, options, 2000));
+    await sleep(scaled(WARM_UP_MS, options, 2000));
     const before = rig.pids.map((pid) => cpuSeconds([pid]));
     await sleep(idleMs);
     return rig.pids.map((pid, index) => {
