@@ -12,7 +12,7 @@ import {
   variants,
 } from '../../runtime/codec/shape';
 import { packedTopic } from '../../runtime/topic';
-import { lotAsset, orderEventType } from '../topics/inbound';
+import { lotAsset } from '../topics/inbound';
 import { repair } from './ledger-orders';
 
 const order = { channel: identifier, orderId: identifier };
@@ -34,7 +34,7 @@ const message = variants({
   /** An event of `orders.events`, under its channel's own name. Each line is named once, and none means all. */
   event: {
     ...order,
-    kind: orderEventType,
+    kind: oneOf('placed', 'paid', 'cancelled', 'shipped', 'return_announced', 'returned', 'amended'),
     occurredAt: time,
     lines: list(record('EventLine', { lineId: optional(identifier), sku: optional(identifier), quantity: integer })),
     /** Why lines were left out. They travel on, so that the record is dead-lettered once, with all its faults. */

@@ -97,9 +97,23 @@ export const catalogSkus: Topic<CatalogRecord> = {
   key: (entry) => entry.sku,
 };
 
-const orderLine = record('OrderLine', { lineId: optional(identifier), sku: optional(identifier), quantity: units });
+const MAX_LINES = 2000;
+const orderLine = record('OrderLine', {
+  lineId: optional(identifier),
+  sku: optional(identifier),
+  quantity: units,
+  restock: described("For a line of a return or a cancellation, in place of the event's `restock`.", optional(flag)),
+});
 export type OrderLine = Infer<typeof orderLine>;
-export const orderEventType = oneOf(
+const orderLines = optional(list(tolerant(orderLine), MAX_LINES));
+const orderMovement = record('OrderMovement', {
+  reference: optional(identifier),
+  occurredAt: time,
+  warehouse: optional(identifier),
+  lines: described('With none, all that had not yet shipped, or come back.', orderLines),
+});
+export type OrderMovement = Infer<typeof orderMovement>;
+const orderEventType = oneOf(
   'placed',
   'paid',
   'cancelled',
@@ -107,20 +121,26 @@ export const orderEventType = oneOf(
   'return_announced',
   'returned',
   'amended',
+  'state',
 );
 const orderEvent = record('OrderEvent', {
   type: orderEventType,
   channel: identifier,
   orderId: identifier,
   occurredAt: time,
-  lines: optional(list(tolerant(orderLine), 2000)),
+  lines: orderLines,
   reference: described('Names one cancellation, parcel or return, so that it counts once.', optional(identifier)),
   warehouse: optional(identifier),
   buyer: optional(text),
   accepted: described('The channel has already promised the order, so a short line is backordered.', optional(flag)),
   expiresAt: described('Makes the order an unpaid hold, released at this time.', optional(time)),
-  restock: described('False for a return that cannot be sold again.', optional(flag)),
+  restock: described('False if the units that come back, or are cancelled, cannot be sold again.', optional(flag)),
   carrier: optional(identifier),
+  shipments: described('In a `state`: everything that has shipped.', optional(list(orderMovement, MAX_LINES))),
+  returns: described('In a `state`: everything that has come back.', optional(list(orderMovement, MAX_LINES))),
+  paid: described('In a `state` or `placed`: whether the buyer has paid, if the channel knows.', optional(flag)),
+  replaces: described('Orders of the same channel that this one has merged.', optional(list(identifier, 100))),
+  orderNumber: described('The number that the buyer knows the order by, if it is not `orderId`.', optional(identifier)),
 });
 export type OrderEvent = Infer<typeof orderEvent>;
 export const orderEvents: Topic<OrderEvent> = {

@@ -13,6 +13,10 @@ const MAX_FAULTS = 20;
 /** Checks an event, and sends what is usable of it to the partition that owns its order. */
 export function routeEvent(event: OrderEvent, context: MessageContext): void {
   const { settings } = context;
+  if (event.type === 'state') {
+    context.refuse('type: this version cannot apply a state');
+    return;
+  }
   const channel = settings.channelsByName.get(event.channel)?.name ?? event.channel;
   const given = event.type === 'paid' ? [] : (event.lines ?? []);
   const { lines, faults } = readLines(given);

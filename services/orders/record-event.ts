@@ -63,7 +63,7 @@ function recordTerms(order: Order, event: OrderFacts): boolean {
 function placeLine(
   order: Order,
   placed: Map<string | null, Line>,
-  given: OrderLine,
+  given: Omit<OrderLine, 'restock'>,
   at: number,
   result: Recorded,
 ): void {
