@@ -3,6 +3,7 @@ import { MAX_IDENTIFIER_LENGTH } from '../../runtime/codec/shape';
 import { StocklineError } from '../../runtime/errors';
 import { AUCTION_CHANNEL, MAX_UNITS } from '../../schemas/values';
 import { auctionSettings } from './auctions';
+import { foldName } from './names';
 import { orderSettings } from './orders';
 
 const MAX_CHANNELS = 200;
@@ -25,7 +26,31 @@ const channel = z.strictObject({
   sharedStock: z.boolean().default(true),
   buffer: section(z.strictObject(bufferFields).partial()),
   aliases: z.array(name).default([]),
+  paused: z.boolean().default(false),
+  maxQuantity: z.int().min(0).max(MAX_UNITS).optional(),
 });
+
+const warehouse = z.strictObject({
+  reportsPicks: z.boolean().default(false),
+  counts: z.enum(['shelf', 'net']).default('shelf'),
+  /** It has no default here, because the default depends on the warehouse. */
+  sellable: z.boolean().optional(),
+  aliases: z.array(name).default([]),
+});
+
+const brake = z.strictObject({
+  positions: z.int().min(0).default(20),
+  percent: z.number().min(0).max(100).default(30),
+});
+
+function isTimeZone(timeZone: string): boolean {
+  try {
+    // The usual value is let through first, because loading the time zones slows the start of every command.
+    return timeZone === 'UTC' || Boolean(new Intl.DateTimeFormat('en', { timeZone }));
+  } catch {
+    return false;
+  }
+}
 
 const channelName = z
   .string()
@@ -34,7 +59,7 @@ const channelName = z
 
 const file = z.strictObject({
   channels: z.record(channelName, section(channel)).prefault({ default: {} }),
-  warehouses: section(z.record(name, section(z.strictObject({ reportsPicks: z.boolean().default(false) })))),
+  warehouses: section(z.record(name, section(warehouse))),
   buffer: section(
     z.strictObject({
       minUnits: bufferFields.minUnits.default(5),
@@ -45,6 +70,8 @@ const file = z.strictObject({
   ),
   staleCounts: z.enum(['discard', 'rebase', 'strict']).default('discard'),
   newSkus: z.enum(['create', 'catalog-only']).default('create'),
+  snapshots: section(z.strictObject({ brake: section(brake) })),
+  timeZone: z.string().refine(isTimeZone, 'give a time zone such as Europe/London').default('UTC'),
   orders: section(orderSettings),
   auctions: section(auctionSettings),
 });
@@ -52,15 +79,21 @@ const file = z.strictObject({
 /** The settings as they are published, with every default filled in. */
 export type SettingsFile = z.infer<typeof file>;
 export type Channel = z.infer<typeof channel> & Readonly<{ name: string }>;
+export type Warehouse = Readonly<z.infer<typeof warehouse>>;
+export type Brake = Readonly<z.infer<typeof brake>>;
 
 export type Settings = Readonly<
   Omit<SettingsFile, 'channels' | 'warehouses'> & {
     file: SettingsFile;
     channels: readonly Channel[];
-    /** By name and by alias. */
+    /** By name and by alias, each also in lower case. Look input up with `resolveChannel`. */
     channelsByName: ReadonlyMap<string, Channel>;
     /** Every warehouse that the settings name, whether under `warehouses` or in a channel's list. */
-    warehouses: ReadonlyMap<string, Readonly<{ reportsPicks: boolean }>>;
+    warehouses: ReadonlyMap<string, Warehouse>;
+    /** Their own names, by name and by alias. Look input up with `resolveWarehouse`. */
+    warehousesByName: ReadonlyMap<string, string>;
+    /** Those names and aliases, by their folded form. */
+    warehouseSpellings: ReadonlyMap<string, string>;
   }
 >;
 
@@ -68,20 +101,52 @@ export type Settings = Readonly<
 export function parseSettings(input: unknown): Settings {
   const parsed = section(file).safeParse(input);
   if (!parsed.success) throw invalid(parsed.error.issues.flatMap(explain));
-  const channels = Object.entries(parsed.data.channels).map(([name, own]) => ({ name, ...own }));
-  const problems = crossCheck(parsed.data, channels);
+  const aliases = new Map(
+    Object.entries(parsed.data.warehouses).flatMap(([name, own]) => own.aliases.map((alias) => [alias, name])),
+  );
+  const channels = Object.entries(parsed.data.channels).map(([name, own]) => ({
+    name,
+    ...own,
+    warehouses: own.warehouses?.map((listed) => aliases.get(listed) ?? listed),
+  }));
+  const problems = [...checkChannels(parsed.data, channels), ...checkWarehouses(parsed.data)];
   if (problems.length > 0) throw invalid(problems);
-  const listed = channels.flatMap((own) => own.warehouses ?? []).map((at) => [at, { reportsPicks: false }] as const);
+  const listed = channels.flatMap((own) => own.warehouses ?? []).map((at) => [at, warehouse.parse({})] as const);
+  const warehouses = new Map([...listed, ...Object.entries(parsed.data.warehouses)]);
+  const warehousesByName = new Map([...aliases, ...[...warehouses.keys()].map((name) => [name, name] as const)]);
   return {
     ...parsed.data,
     file: parsed.data,
     channels,
-    channelsByName: new Map(channels.flatMap((own) => [own.name, ...own.aliases].map((known) => [known, own]))),
-    warehouses: new Map([...listed, ...Object.entries(parsed.data.warehouses)]),
+    channelsByName: indexChannels(channels),
+    warehouses,
+    warehousesByName,
+    warehouseSpellings: new Map([...warehousesByName.keys()].map((known) => [foldName(known), known])),
   };
 }
 
-function crossCheck(settings: SettingsFile, channels: readonly Channel[]): string[] {
+/** An exact spelling wins, and a lower-case form that two channels share names neither. */
+function indexChannels(channels: readonly Channel[]): Map<string, Channel> {
+  const exact = channels.flatMap((own) => [own.name, ...own.aliases].map((known) => [known, own] as const));
+  const lowered = exact.map(([known, own]) => [known.toLowerCase(), own] as const);
+  const anyCase = new Map(lowered);
+  for (const [known, own] of lowered) if (anyCase.get(known) !== own) anyCase.delete(known);
+  return new Map([...anyCase, ...exact]);
+}
+
+function checkWarehouses({ warehouses }: SettingsFile): string[] {
+  const problems: string[] = [];
+  const taken = new Set(Object.keys(warehouses));
+  for (const [name, { aliases }] of Object.entries(warehouses)) {
+    for (const alias of aliases) {
+      if (taken.has(alias)) problems.push(`warehouses.${name}.aliases: "${alias}" already names a warehouse`);
+      taken.add(alias);
+    }
+  }
+  return problems;
+}
+
+function checkChannels(settings: SettingsFile, channels: readonly Channel[]): string[] {
   const problems: string[] = [];
   if (channels.length < 1 || channels.length > MAX_CHANNELS) problems.push(`channels: name 1 to ${MAX_CHANNELS}`);
   const names = channels.map((own) => own.name);

@@ -1,0 +1,36 @@
+import type { Channel, Settings } from '.';
+
+/** A warehouse under its own name. `looksLike` is the name in the settings that an unknown one may be a misspelling of. */
+export type WarehouseMatch = Readonly<{ name: string; looksLike: string | null }>;
+
+/** Finds a channel by its name or an alias, in any case. */
+export function resolveChannel(
+  { channelsByName }: Pick<Settings, 'channelsByName'>,
+  name: string,
+): Channel | undefined {
+  return channelsByName.get(name) ?? channelsByName.get(name.toLowerCase());
+}
+
+/** Gives an alias its warehouse's own name. A name that the settings lack stays as it is, as any warehouse may send stock. */
+export function resolveWarehouse(
+  { warehousesByName, warehouseSpellings }: Pick<Settings, 'warehousesByName' | 'warehouseSpellings'>,
+  name: string,
+): WarehouseMatch {
+  const own = warehousesByName.get(name);
+  if (own !== undefined || warehousesByName.size === 0) return { name: own ?? name, looksLike: null };
+  return { name, looksLike: warehouseSpellings.get(foldName(name)) ?? null };
+}
+
+/** Two names look alike if they are the same without their case, spaces and punctuation. */
+export function foldName(name: string): string {
+  return name
+    .normalize('NFKC')
+    .toLowerCase()
+    .replace(/[^\p{L}\p{M}\p{N}]/gu, '');
+}
+
+/** Why a look-alike is refused, and what to do about it. */
+export function lookAlikeFault({ name, looksLike }: WarehouseMatch): string {
+  const [unknown, known] = [name, looksLike].map((each) => JSON.stringify(each));
+  return `the warehouse ${unknown} looks like ${known}; spell it so, or add it to the settings as an alias or a warehouse`;
+}
