@@ -1,14 +1,14 @@
 import type { Place } from '../domain/levels';
 import type { Settings } from '../domain/settings';
+import { foldName, lookAlikeFault, resolveChannel, resolveWarehouse } from '../domain/settings/names';
 import { rowKey } from '../runtime/table';
-import { plain } from './header-names';
 import { badFile, quoted } from './rows';
 
 /** More than this, and the warehouse column is surely something else. */
 const MAX_SCOPES = 10_000;
 
 /** Null in a dry run, which needs no deployment. */
-export type KnownNames = Pick<Settings, 'channelsByName' | 'warehouses'> | null;
+export type KnownNames = Settings | null;
 
 /** Numbers the pairs of warehouse and channel that a file names. Each is a snapshot of its own. */
 export class Scopes {
@@ -19,14 +19,11 @@ export class Scopes {
   constructor(
     private readonly settings: KnownNames,
     private readonly exactNames: boolean,
-  ) {
-    for (const warehouse of settings?.warehouses.keys() ?? []) {
-      this.spellings.set(plain(warehouse), { warehouse, where: 'in the settings' });
-    }
-  }
+  ) {}
 
-  numberOf({ warehouse, channel: named }: Place, line: number): number {
-    const channel = named === null ? null : this.resolve(named, line);
+  numberOf(named: Place, line: number): number {
+    const warehouse = this.warehouseOf(named.warehouse, line);
+    const channel = named.channel === null ? null : this.channelOf(named.channel, line);
     const key = channel === null ? warehouse : rowKey(warehouse, channel);
     let number = this.numbers.get(key);
     if (number === undefined) {
@@ -40,8 +37,8 @@ export class Scopes {
 
   /** A warehouse under a second spelling would be a new one, and its stock would be offered twice. */
   private checkSpelling(warehouse: string, line: number): void {
-    const known = this.spellings.get(plain(warehouse));
-    if (!known) this.spellings.set(plain(warehouse), { warehouse, where: `on line ${line}` });
+    const known = this.spellings.get(foldName(warehouse));
+    if (!known) this.spellings.set(foldName(warehouse), { warehouse, where: `on line ${line}` });
     else if (known.warehouse !== warehouse && !this.settings?.warehouses.has(warehouse)) {
       throw badFile(
         `the warehouse ${quoted(warehouse)} on line ${line} looks like ${quoted(known.warehouse)} ${known.where}; ` +
@@ -50,8 +47,15 @@ export class Scopes {
     }
   }
 
-  private resolve(name: string, line: number): string {
-    const channel = this.settings ? this.settings.channelsByName.get(name)?.name : name;
+  private warehouseOf(name: string, line: number): string {
+    if (!this.settings) return name;
+    const match = resolveWarehouse(this.settings, name);
+    if (match.looksLike !== null) throw badFile(`on line ${line}, ${lookAlikeFault(match)}`);
+    return match.name;
+  }
+
+  private channelOf(name: string, line: number): string {
+    const channel = this.settings ? resolveChannel(this.settings, name)?.name : name;
     if (channel !== undefined) return channel;
     throw badFile(
       `line ${line} sets stock aside for the channel ${quoted(name)}, which is not in the settings; ` +

@@ -33,9 +33,12 @@ function positionRow({ warehouse, channel, onHand, reserved, withheld, newestCou
 function stepRows(steps: ExplainedChannel): Cell[][] {
   const { positions, onHand, reserved, withheld, stock, buffer, notOffered, available, version } = steps;
   const from = positions.map(({ warehouse, channel }) => (channel === null ? warehouse : `${warehouse} (set aside)`));
-  const expected = notOffered ? 0 : Math.max(0, stock - buffer.units);
+  const uncapped = notOffered || steps.paused ? 0 : Math.max(0, stock - buffer.units);
+  const expected = Math.min(uncapped, steps.maxQuantity ?? uncapped);
   const remarks = [
     notOffered ? `not offered: ${NOT_OFFERED[notOffered]}` : '',
+    steps.paused ? 'the channel is paused' : '',
+    expected < uncapped ? `the channel's maxQuantity holds it down from ${uncapped}` : '',
     version === 0 ? 'nothing is published yet' : `version ${version}`,
     available === expected ? '' : `${expected} is about to be published`,
   ];

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { tooFarAhead } from '../../domain/arrival';
 import type { Place } from '../../domain/levels';
+import { lookAlikeFault, resolveChannel, resolveWarehouse } from '../../domain/settings/names';
 import { identifier, optional, time } from '../../runtime/codec/shape';
 import { StocklineError } from '../../runtime/errors';
 import type { Connection } from '../../runtime/service';
@@ -88,11 +89,17 @@ async function requireStock(connection: Connection, sku: string): Promise<void> 
 
 async function channelNamed(connection: Connection, name: string | null): Promise<string | null> {
   if (name === null) return null;
-  const { channels, channelsByName } = await publishedSettings(connection);
-  const channel = channelsByName.get(name);
+  const settings = await publishedSettings(connection);
+  const channel = resolveChannel(settings, name);
   if (channel) return channel.name;
-  const known = channels.map((it) => it.name).join(', ');
+  const known = settings.channels.map((it) => it.name).join(', ');
   throw new StocklineError('usage', `there is no channel ${quote(name)}; the channels are ${known}`);
+}
+
+async function warehouseNamed(connection: Connection, name: string): Promise<string> {
+  const match = resolveWarehouse(await publishedSettings(connection), name);
+  if (match.looksLike !== null) throw new StocklineError('usage', lookAlikeFault(match));
+  return match.name;
 }
 
 async function placeOf(
@@ -100,7 +107,7 @@ async function placeOf(
   { sku, warehouse, channel: name }: Omit<SkuPlace, 'warehouse'> & Readonly<{ warehouse: string | null }>,
 ): Promise<SkuPlace> {
   const channel = await channelNamed(connection, name);
-  if (warehouse !== null) return { sku, warehouse, channel };
+  if (warehouse !== null) return { sku, warehouse: await warehouseNamed(connection, warehouse), channel };
   const holders = (await positionsOf(connection, sku)).filter((position) => position.channel === channel);
   if (holders.length === 1 && holders[0]) return { sku, warehouse: holders[0].warehouse, channel };
   const stock = channel === null ? 'shared stock' : `stock for ${channel}`;

@@ -32,5 +32,5 @@ export function foldName(name: string): string {
 /** Why a look-alike is refused, and what to do about it. */
 export function lookAlikeFault({ name, looksLike }: WarehouseMatch): string {
   const [unknown, known] = [name, looksLike].map((each) => JSON.stringify(each));
-  return `the warehouse ${unknown} looks like ${known}; spell it so, or add it to the settings as an alias or a warehouse`;
+  return `the warehouse ${unknown} looks like ${known} in the settings; spell it so, or add it there as an alias or a warehouse`;
 }

@@ -67,6 +67,9 @@ export type ChannelSteps = Readonly<{
   withheld: number;
   stock: number;
   buffer: BufferSteps;
+  /** The channel's settings, which cap what is left after the buffer. */
+  paused: boolean;
+  maxQuantity: number | null;
   /** The last figure published. It differs from the steps only while a change of settings is being republished. */
   available: number;
   version: number;

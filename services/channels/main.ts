@@ -1,4 +1,5 @@
 import type { MessageContext, Service } from '../../domain/service';
+import { resolveChannel } from '../../domain/settings/names';
 import { byKeyPart } from '../../runtime/backup/relocation';
 import { relay } from '../../runtime/service';
 import { channelsInbox } from '../../schemas/messages/channels';
@@ -13,7 +14,7 @@ export const service: Service = {
   name: 'channels',
   relays: [
     relay(channelAcks, (ack, context: MessageContext) => {
-      const channel = context.settings.channelsByName.get(ack.channel)?.name ?? ack.channel;
+      const channel = resolveChannel(context.settings, ack.channel)?.name ?? ack.channel;
       // Some serialisers write an empty string where there is no error.
       context.send(channelsInbox, channel, { type: 'ack', ...ack, channel, error: ack.error || null });
     }),

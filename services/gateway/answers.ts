@@ -75,6 +75,8 @@ export const explanation = z.object({
       withheld: int,
       stock: int,
       buffer,
+      paused: flag,
+      maxQuantity: int.nullable(),
       available: int,
       version: int,
       lastAck: z.object({ version: int, causedAt: time, appliedAt: time, error: text.nullable() }).nullable(),

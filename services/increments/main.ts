@@ -5,10 +5,11 @@ import { ledgerLive } from '../../schemas/messages/ledger';
 import { type Increment, stockIncrements } from '../../schemas/topics/inbound';
 
 function route(increment: Increment, context: MessageContext): void {
-  const { sku, warehouse, eventId, delta, occurredAt, kind, reason } = increment;
-  const channel = admitStock(context, increment.channel, occurredAt);
+  const { sku, eventId, delta, occurredAt, kind, reason } = increment;
+  const place = admitStock(context, increment, occurredAt);
   // Nothing has moved when the delta is 0, so it must not make a count stale.
-  if (channel === undefined || delta === 0) return;
+  if (!place || delta === 0) return;
+  const { warehouse, channel } = place;
   context.send(ledgerLive, sku, {
     type: 'increment',
     sku,

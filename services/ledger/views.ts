@@ -109,6 +109,8 @@ function channelSteps(ledger: Ledger, row: SkuRow, channel: Channel): ChannelSte
       syncUnits: syncUnits(rule, perHour, latencyMs),
       units: bufferUnits(rule, stock, perHour, latencyMs),
     },
+    paused: channel.paused,
+    maxQuantity: channel.maxQuantity ?? null,
     available,
     version,
   };

@@ -27,9 +27,14 @@ export function channelSteps(steps: Steps): Child {
     step('reserved', 'Reserved', '', -reserved),
     withheld !== 0 && step('withheld', 'Withheld', 'a late count found fewer', -withheld),
     step('buffer', 'Buffer', bufferRule(buffer), -buffer.units),
-    step('available', 'On sale', notOffered ? NOT_OFFERED[notOffered] : floor, available),
+    step('available', 'On sale', notOffered ? NOT_OFFERED[notOffered] : limitOf(steps) || floor, available),
   ];
   return card(channel, el('div', 'steps', el('div', 'bar', bar), rows), ackOf(steps));
+}
+
+function limitOf({ paused, maxQuantity, stock, buffer }: Steps): string {
+  if (paused) return 'The channel is paused.';
+  return maxQuantity !== null && stock - buffer.units > maxQuantity ? "the channel's maxQuantity" : '';
 }
 
 function step(part: string, name: string, note: string, units: number): Child {

@@ -18,6 +18,11 @@ export function isOffered(row: SkuRow, channel: Channel): boolean {
   return !listed || listed.includes(channel.name) || channel.aliases.some((alias) => listed.includes(alias));
 }
 
+/** The most that a channel may sell of one SKU, whatever the stock. */
+export function channelLimit({ paused, maxQuantity }: Channel): number {
+  return paused ? 0 : (maxQuantity ?? Infinity);
+}
+
 export type BufferRule = Readonly<{ minUnits: number; percent: number; syncCover: number; lastUnits: boolean }>;
 
 /** Field by field, the SKU's setting overrides the channel's, which overrides the default. */

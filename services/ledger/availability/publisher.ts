@@ -5,7 +5,7 @@ import { channelsInbox, PUBLISHED_BURST, PUBLISHED_SAMPLE_MS } from '../../../sc
 import { type Availability, availability } from '../../../schemas/topics/outbound';
 import type { Offer, Sku, SkuRow } from '../stock/sku';
 import { type ChannelSlot, changeOffer, openSlot, type Totals } from '../stock/totals';
-import { type BufferRule, bufferRule, bufferUnits, channelStock, isOffered } from './availability';
+import { type BufferRule, bufferRule, bufferUnits, channelLimit, channelStock, isOffered } from './availability';
 
 /** `served` is null for a channel that has left the settings. */
 type Outlet = { sampleAt: number } & Readonly<{
@@ -44,13 +44,14 @@ export class Publisher {
       if (!offered && !row.offers[index]?.version) continue;
       let stock = 0;
       let buffered = 0;
-      if (offered) {
+      const limit = offered ? channelLimit(served.channel) : 0;
+      if (offered && limit > 0) {
         const rule = row.listing?.buffer ? bufferRule(row, served.channel, settings) : served.rule;
         stock = Math.max(0, channelStock(row, served.channel, settings));
         buffered = Math.min(stock, bufferUnits(rule, stock, row.sales?.perHour ?? 0, slot.latencyMs));
       }
       const offer = offerAt(row, index);
-      const available = stock - buffered;
+      const available = Math.min(stock - buffered, limit);
       const delta = available - offer.available;
       const unheard = offer.version === 0 || offer.version === versionFloor;
       const news = delta !== 0 || unheard || (served !== null && again?.(slot.channel));
