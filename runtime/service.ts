@@ -2,6 +2,8 @@ import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { Logger } from 'pino';
 import type { Gauge, Metric } from 'prom-client';
 import type { Destination, Relocation } from './backup/relocation';
+import { FINISH_UPGRADE } from './codec/format-level';
+import { badRecord } from './errors';
 import type { Variables } from './hosting/variables';
 import type { Log } from './log/log';
 import type { LogRecord } from './log/record-batch';
@@ -49,6 +51,8 @@ export type Relay<S, E> = Readonly<{ topic: Topic<E>; route(event: E, context: M
 
 export interface MessageContext<S> {
   readonly settings: S;
+  /** The deployment's. A table, message or symbol that came with a higher level must not be written. */
+  readonly formatLevel: number;
   /** When the outside input behind this message reached the log. It passes on to whatever is sent. */
   readonly loggedAt: number;
   /** Sends to the partition that owns the key. A message takes effect once, in order with its sender's others. */
@@ -57,6 +61,11 @@ export interface MessageContext<S> {
   broadcast<M>(inbox: PackedTopic<M>, message: NoInfer<M>): void;
   /** Dead-letters the input record behind this message, once. It returns, and undoes nothing. */
   refuse(cause: string): void;
+}
+
+/** For input that only a higher format level can store. It is dead-lettered, and retried when the level is raised. */
+export function requireFormat({ formatLevel }: MessageContext<unknown>, level: number): void {
+  if (formatLevel < level) throw badRecord(`this needs format level ${level}; ${FINISH_UPGRADE}`);
 }
 
 /** A stage that owns rows by partition. Everything that a batch does commits together, or not at all. */

@@ -1,5 +1,6 @@
 import { parseSettings, type Settings } from '../../domain/settings';
-import { StocklineError } from '../../runtime/errors';
+import { FINISH_UPGRADE, FORMAT_LEVEL } from '../../runtime/codec/format-level';
+import { misconfigured, StocklineError } from '../../runtime/errors';
 import type { TopicInfo } from '../../runtime/log/log';
 import type { Connection } from '../../runtime/service';
 import {
@@ -12,6 +13,7 @@ import { announceSettings } from '../../runtime/stages/post';
 import { fitsDeployment, partitionCount, type TopicBase } from '../../runtime/topic';
 import { ledgerLive } from '../../schemas/messages/ledger';
 import { allTopics, INBOUND, outboundTopics } from '../../schemas/topics';
+import { olderReplicas, retryHeldInput } from './upgrade';
 
 const DEFAULT_PARTITIONS = 12;
 
@@ -38,15 +40,21 @@ export async function apply(
   const settings = wanted ?? parseSettings(published?.settings);
   const channels = settings.channels.map(({ name }) => name);
   const topics = allTopics(channels);
+  const edits = published ? differences('', parseSettings(published.settings).file, settings.file) : [];
+  const older = published && !restoring ? await olderReplicas(log, published) : [];
+  if (older.length > 0 && edits.length > 0)
+    throw misconfigured(
+      `older replicas of ${older.join(', ')} could not read these settings; leave them as they are until you ${FINISH_UPGRADE}`,
+    );
 
   const existing = await log.describe(topics.map(({ name }) => name));
-  const settled = published?.partitions ?? existing.get(ledgerLive.name)?.partitions;
-  const partitions = requested ?? settled ?? DEFAULT_PARTITIONS;
-  if (partitions !== (settled ?? partitions)) {
+  const fixed = published?.partitions ?? existing.get(ledgerLive.name)?.partitions;
+  const partitions = requested ?? fixed ?? DEFAULT_PARTITIONS;
+  if (partitions !== (fixed ?? partitions)) {
     throw new StocklineError(
       'misconfigured',
-      `this deployment has ${settled} partitions and cannot change to ${partitions}, because each SKU's state lives ` +
-        `in one of them; unset STOCKLINE_PARTITIONS, or set it to ${settled}, or see "stockline restore --help"`,
+      `this deployment has ${fixed} partitions and cannot change to ${partitions}, because each SKU's state lives ` +
+        `in one of them; unset STOCKLINE_PARTITIONS, or set it to ${fixed}, or see "stockline restore --help"`,
     );
   }
   checkPartitions(topics, existing, partitions);
@@ -60,12 +68,16 @@ export async function apply(
     await publishRestoring(connection, { partitions, settings: settings.file, restoring });
     return changes;
   }
-  if (JSON.stringify(published?.settings) === JSON.stringify(settings.file)) return changes;
+  if (older.length > 0)
+    return [...changes, `Keep the format level for ${older.join(', ')}. To raise it, ${FINISH_UPGRADE}.`];
+  const raising = published !== null && published.formatLevel < FORMAT_LEVEL;
+  if (!raising && JSON.stringify(published?.settings) === JSON.stringify(settings.file)) return changes;
   if (!dryRun) {
     const { version } = await publishSettings(connection, partitions, settings.file);
     await announceSettings(log, ledgerLive, version);
   }
-  const edits = published ? differences('', published.settings, settings.file) : [];
+  if (raising)
+    changes.push(`Raise the format level to ${FORMAT_LEVEL}.`, ...(await retryHeldInput(connection, dryRun)));
   return [...changes, ...edits, `Publish the settings, with the channels ${channels.join(', ')}.`];
 }
 

@@ -33,7 +33,7 @@ export async function postAndWait<M>(
   message: NoInfer<M>,
   onward: readonly TopicBase[] = [],
 ): Promise<void> {
-  await post(connection.log, inbox, key, message, connection.clock.now());
+  await post(connection, inbox, key, message);
   await catchUpInOrder(connection, [[inbox], ...onward.map((topic) => [topic])], AbortSignal.timeout(WAIT_MS)).catch(
     (cause: unknown) => {
       const queued = `the request is queued, and takes effect when the ${inbox.reader} service reads it; do not repeat it`;

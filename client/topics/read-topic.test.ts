@@ -45,7 +45,7 @@ test('following starts where the spans ended, and ends with its signal', async (
 
 test('a packed record gives an entry for each of its values', async () => {
   const records = new Records();
-  const pack = new PackWriter(ledgerChanges.codec, { source: '', settingsVersion: 0 }, records);
+  const pack = new PackWriter(ledgerChanges.codec, { source: '', settingsVersion: 0, formatLevel: 1 }, records);
   const blank = Object.fromEntries(Object.keys(ledgerChanges.shape.fields).map((name) => [name, null]));
   const entry = { ...blank, sku: 'A', warehouse: 'w', type: 'RESTOCK', cause: 'count', occurredAt: 0, bookedAt: 0 };
   for (const quantity of [1, 2, 3]) pack.add({ ...entry, quantity }, 0, 0);

@@ -15,7 +15,7 @@ const message = fc.oneof(
 function write(sent): Buffer[] {
   const packs = [];
   const records = { add: (_key, value, length) => packs.push(Buffer.from(value.subarray(0, length))) };
-  const writer = new PackWriter(messages, { source: 'orders-3', settingsVersion: 2 }, records);
+  const writer = new PackWriter(messages, { source: 'orders-3', settingsVersion: 2, formatLevel: 1 }, records);
   for (const { value, sequence, loggedAt } of sent) writer.add(value, sequence, loggedAt);
   writer.seal();
   return packs;

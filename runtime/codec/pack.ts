@@ -2,16 +2,18 @@ import { StocklineError } from '../errors';
 import type { LogRecord, Records } from '../log/record-batch';
 import { ByteReader, ByteWriter } from './bytes';
 import type { Codec } from './codec';
+import { FORMAT_LEVEL } from './format-level';
 
-const FORMAT = 1;
 /** A pack is handled whole, so its size bounds how long one can keep a live message waiting. */
 const PACK_BYTES = 32 * 1024;
 
 export type PackHeader = Readonly<{
-  /** Who numbered these messages. '' for a command or a feed, whose messages are never dropped as repeats. */
+  /** Who numbered these messages. '' for a command or for output such as the ledger's entries, which are never dropped as repeats. */
   source: string;
   /** The sender's settings, which the receiver must have read before it goes on. */
   settingsVersion: number;
+  /** The format level at which the messages are packed. */
+  formatLevel: number;
 }>;
 
 /** Packs the values bound for one partition into as few records as it can. */
@@ -32,14 +34,14 @@ export class PackWriter<T> {
     if (this.out.length === 0) this.begin();
     this.out.integer(sequence - this.sequence);
     this.out.integer(loggedAt - this.loggedAt);
-    this.codec.write(this.out, value);
+    this.codec.write(this.out, value, this.header.formatLevel);
     this.sequence = sequence;
     this.loggedAt = loggedAt;
   }
 
   /** Starts a pack. One that is sealed with no messages only tells the receiver to read the settings. */
   begin(): this {
-    this.out.byte(FORMAT);
+    this.out.byte(this.header.formatLevel);
     this.out.text(this.header.source);
     this.out.integer(this.header.settingsVersion);
     this.sequence = 0;
@@ -57,6 +59,7 @@ export class PackWriter<T> {
 export class PackReader<T> implements PackHeader {
   readonly source: string;
   readonly settingsVersion: number;
+  readonly formatLevel: number;
   sequence = 0;
   loggedAt = 0;
   private readonly input: ByteReader;
@@ -68,7 +71,8 @@ export class PackReader<T> implements PackHeader {
   ) {
     this.input = new ByteReader(record.bytes, record.valueStart);
     this.end = record.valueEnd;
-    checkFormat(record, this.input.byte(), FORMAT);
+    this.formatLevel = this.input.byte();
+    checkFormat(record, this.formatLevel, FORMAT_LEVEL);
     this.source = this.input.text();
     this.settingsVersion = this.input.integer();
     if (this.input.at > this.end) throw new RangeError('a header runs past the end of its pack');
@@ -81,14 +85,15 @@ export class PackReader<T> implements PackHeader {
   next(): T {
     this.sequence += this.input.integer();
     this.loggedAt += this.input.integer();
-    const value = this.codec.read(this.input);
+    const value = this.codec.read(this.input, this.formatLevel);
     if (this.input.at > this.end) throw new RangeError('a message runs past the end of its pack');
     return value;
   }
 }
 
-export function checkFormat(record: Pick<LogRecord, 'offset' | 'fault'>, found: number, known: number): void {
-  if (record.fault === null && found === known) return;
-  const problem = record.fault ?? `it has format ${found}, and this release reads format ${known}; upgrade Stockline`;
+/** Every format from 1 to `newest` is read. */
+export function checkFormat(record: Pick<LogRecord, 'offset' | 'fault'>, found: number, newest: number): void {
+  if (record.fault === null && found >= 1 && found <= newest) return;
+  const problem = record.fault ?? `it has format ${found}, and this release reads up to ${newest}; upgrade Stockline`;
   throw new StocklineError('misconfigured', `cannot read the internal record at offset ${record.offset}: ${problem}`);
 }

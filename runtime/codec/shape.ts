@@ -2,7 +2,7 @@
  * A shape describes a value once. Its TypeScript type, Avro schema, JSON checks and packed encoding all derive from it.
  * An absent value is always `null`. `valueType` is never set; it carries the type.
  */
-export type Shape<T> = Description & Readonly<{ doc?: string; valueType?: T }>;
+export type Shape<T> = Description & Readonly<{ doc?: string; history?: History; valueType?: T }>;
 export type Infer<S> = S extends { valueType?: infer T } ? T : never;
 export type Fields = Readonly<Record<string, Shape<unknown>>>;
 export type InferFields<F extends Fields> = { -readonly [K in keyof F]: Infer<F[K]> };
@@ -17,6 +17,14 @@ export type Description = Readonly<
   | { kind: 'record'; name: string; fields: Fields }
   | { kind: 'variants'; cases: Readonly<Record<string, Fields>> }
 >;
+
+/** How a value is packed below the format level that changed it. With no shape `before`, it is not packed at all. */
+export type History = Readonly<{
+  level: number;
+  before: Shape<unknown> | null;
+  upgrade(before: unknown): unknown;
+  downgrade(after: unknown): unknown;
+}>;
 
 /** Limits apply where input enters. Packed values are our own, and are not checked again. */
 export const text: Shape<string> = { kind: 'text', maxLength: 10_000, identifier: false };
@@ -65,6 +73,22 @@ export type Variants<C extends Readonly<Record<string, Fields>>> = {
 /** For packed values only: records told apart by `type`. Packed by position, so add cases only at the end. */
 export function variants<C extends Readonly<Record<string, Fields>>>(cases: C): Shape<Variants<C>> {
   return { kind: 'variants', cases };
+}
+
+/** A field that a format level added. Below that level it is not written, and reads as `fallback`. */
+export function added<T>(level: number, shape: Shape<T>, fallback: NoInfer<T>): Shape<T> {
+  // Rows are changed in place, so no two may share one list.
+  const upgrade = (): T => (typeof fallback === 'object' && fallback !== null ? structuredClone(fallback) : fallback);
+  return { ...shape, history: { level, before: null, upgrade, downgrade: () => null } };
+}
+
+/** A value that has had another shape since a format level. `before` may have a history of its own. */
+export function changed<B, T>(
+  level: number,
+  change: Readonly<{ before: Shape<B>; after: Shape<T>; upgrade(before: B): T; downgrade(after: T): B }>,
+): Shape<T> {
+  const { after, ...history } = change;
+  return { ...after, history: { level, ...history } };
 }
 
 export function described<T>(doc: string, shape: Shape<T>): Shape<T> {

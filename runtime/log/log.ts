@@ -26,8 +26,8 @@ export interface Log {
   /** Fences every earlier writer of that id. When it resolves, their open transaction is committed or aborted. */
   openWriter(id: string): Promise<Writer>;
   join(spec: GroupSpec): Membership;
-  /** Empty while the group is rebalancing or has no members. */
-  members(group: string): Promise<Member[]>;
+  /** Empty while the group has no members, or is rebalancing, unless it is asked to wait until that is over. */
+  members(group: string, options?: { waitUntilStable: boolean }): Promise<Member[]>;
   committedOffsets(group: string, partitions: readonly TopicPartition[]): Promise<(CommittedOffset | null)[]>;
   close(): Promise<void>;
 }
@@ -107,4 +107,5 @@ export interface Membership {
   leave(): Promise<void>;
 }
 
-export type Member = Readonly<{ address: string; tasks: readonly number[] }>;
+/** `formatLevel` is the newest that the member's release reads. */
+export type Member = Readonly<{ address: string; tasks: readonly number[]; formatLevel: number }>;

@@ -11,6 +11,7 @@ import { BatchRows } from './batch-rows';
 /** What a service's handlers see of their partition. */
 export class PartitionContext<S> extends MessageSender implements Context<S> {
   settings: S;
+  formatLevel: number;
   now: number;
   loggedAt: number;
   /** The last number given to a message or an id. */
@@ -32,6 +33,7 @@ export class PartitionContext<S> extends MessageSender implements Context<S> {
   ) {
     super(env.settingsReader.partitions);
     this.settings = env.settingsReader.current;
+    this.formatLevel = env.settingsReader.formatLevel;
     this.now = env.clock.now();
     this.loggedAt = this.now;
     this.source = `${env.service}-${partition}-${journalId.replace(/\W/g, '').slice(-8)}`;
@@ -39,7 +41,11 @@ export class PartitionContext<S> extends MessageSender implements Context<S> {
   }
 
   get batch(): Batch {
-    this.open ??= new Batch(this.partition, { source: this.source, settingsVersion: this.env.settingsReader.version });
+    this.open ??= new Batch(this.partition, {
+      source: this.source,
+      settingsVersion: this.env.settingsReader.version,
+      formatLevel: this.formatLevel,
+    });
     return this.open;
   }
 

@@ -1,3 +1,4 @@
+import { FORMAT_LEVEL } from '../codec/format-level';
 import { checkFormat } from '../codec/pack';
 import type { LogPosition } from '../log/log';
 import { readRange } from '../log/read';
@@ -5,7 +6,7 @@ import type { Records } from '../log/record-batch';
 import type { StageEnvironment } from '../stages/stage';
 import { cachePath, isDamage } from '../store/cache-file';
 import { Compaction } from '../store/compaction';
-import { JOURNAL_FORMAT, type JournalRecord } from '../store/journal-writer';
+import type { JournalRecord } from '../store/journal-writer';
 import { Store } from '../store/store';
 import type { Table } from '../table';
 import { sleep } from '../time/clock';
@@ -59,11 +60,16 @@ export class Journal {
   }
 
   /** Copies more old rows than the batch changed, so that a compaction always catches up. */
-  write(records: Records, changes: readonly JournalRecord[], rowsChanged: number, now: number): void {
+  write(
+    records: Records,
+    changes: readonly JournalRecord[],
+    rowsChanged: number,
+    { now, formatLevel }: Readonly<{ now: number; formatLevel: number }>,
+  ): void {
     this.store.now = now;
     // Every commit changes the row that holds its progress.
     this.changedSinceCompaction ||= rowsChanged > 1;
-    const old = this.compaction?.slice(Math.max(MIN_COMPACTION_ROWS, 2 * rowsChanged)) ?? [];
+    const old = this.compaction?.slice(Math.max(MIN_COMPACTION_ROWS, 2 * rowsChanged), formatLevel) ?? [];
     this.store.check();
     const all = [...old, ...changes];
     records.expect(all.reduce((bytes, { value }) => bytes + value.length + FRAMING_BYTES, 0));
@@ -97,7 +103,7 @@ export async function replay(
 ): Promise<void> {
   for await (const { records } of readRange(env, from, end, signal)) {
     for (const record of records) {
-      checkFormat(record, record.bytes[record.valueStart] ?? 0, JOURNAL_FORMAT);
+      checkFormat(record, record.bytes[record.valueStart] ?? 0, FORMAT_LEVEL);
       store.apply(String(record.key), record.bytes, record.valueStart + 1, record.valueEnd, record.offset);
     }
     env.cache.shrink();

@@ -89,6 +89,7 @@ export class Partition<S, M> {
     if (this.settingsVersion === env.settingsReader.version) return;
     this.settingsVersion = env.settingsReader.version;
     context.settings = env.settingsReader.current;
+    context.formatLevel = env.settingsReader.formatLevel;
     this.handlers.onSettings?.();
     this.changed ||= context.work > 0 || [...context.tables.values()].some((rows) => rows.changeCount > 0);
   }
@@ -147,7 +148,7 @@ export class Partition<S, M> {
     const offsets = this.inboxes.map(({ offset }) => offset);
     context.rows(progressTable).put(PROGRESS_KEY, { sequence: context.sequence, offsets, unsent: this.unsent });
 
-    const writer = new JournalWriter();
+    const writer = new JournalWriter(context.formatLevel);
     let rowsChanged = 0;
     for (const rows of context.tables.values()) {
       rowsChanged += rows.changeCount;
@@ -155,7 +156,7 @@ export class Partition<S, M> {
     }
     const changes = writer.finish();
     const records = new Records();
-    journal.write(records, changes, rowsChanged, context.now);
+    journal.write(records, changes, rowsChanged, context);
     return {
       inside: [{ topic: journal.start.topic, partition: this.index, records }, ...batch.inside.list()],
       outside,

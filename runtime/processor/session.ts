@@ -125,6 +125,8 @@ export class Session<S, M> {
     const { env } = this;
     const started = env.clock.elapsed();
     await this.ownership.claim(index);
+    // The last owner may have written at a higher format level, and writing its rows at ours would drop fields.
+    await env.settingsReader.refresh();
     const tables = [...BOOKKEEPING, ...this.processor.tables];
     const journal = await this.inTurn(() => Journal.restore(env, index, tables, signal), signal);
     let partition: Partition<S, M> | undefined;

@@ -1,10 +1,10 @@
+import { FINISH_UPGRADE, FORMAT_LEVEL, readableLevel } from '../codec/format-level';
 import { StocklineError } from '../errors';
 import type { LogAccess } from '../log/log';
 import { readAll } from '../log/read';
 import { type LogRecord, Records } from '../log/record-batch';
 import { missingTopic, settingsTopic } from '../topic';
 
-const FORMAT = 1;
 export const SETTINGS_PARTITION = { topic: settingsTopic.name, partition: 0 };
 
 /** A pause ends by itself after this long, so a backup that dies holds nothing up. */
@@ -13,6 +13,7 @@ export const MAX_PAUSE_MS = 5000;
 /** What `apply` last published. `version` rises with each publication, from 1. */
 export type Published = Readonly<{
   version: number;
+  formatLevel: number;
   partitions: number;
   settings: unknown;
   /** The checksum of a backup that has been restored only in part. */
@@ -37,36 +38,48 @@ export async function requirePublished(source: LogAccess): Promise<Published> {
   return published;
 }
 
+/** For a command that only a higher format level can store. */
+export async function requireFormatLevel(source: LogAccess, level: number): Promise<void> {
+  if ((await requirePublished(source)).formatLevel >= level) return;
+  throw new StocklineError('misconfigured', `this needs format level ${level}; ${FINISH_UPGRADE}`);
+}
+
 export function refuseHalfRestored(published: Published | null): void {
   if (!published?.restoring) return;
   const advice = 'wait for "stockline restore" to end, or run it again with the same file';
   throw new StocklineError('misconfigured', `this deployment is only partly restored; ${advice}`);
 }
 
-export async function publishSettings(source: LogAccess, partitions: number, settings: unknown): Promise<Published> {
-  await append(source, { partitions, settings });
+export async function publishSettings(
+  source: LogAccess,
+  partitions: number,
+  settings: unknown,
+  formatLevel = FORMAT_LEVEL,
+): Promise<Published> {
+  await append(source, formatLevel, { partitions, settings });
   return requirePublished(source);
 }
 
 /** Keeps services from starting until the settings are next published. */
-export function publishRestoring(source: LogAccess, published: Required<Omit<Published, 'version'>>): Promise<void> {
-  return append(source, published);
+export function publishRestoring(
+  source: LogAccess,
+  published: Required<Omit<Published, 'version' | 'formatLevel'>>,
+): Promise<void> {
+  return append(source, FORMAT_LEVEL, published);
 }
 
 /** Asks relays and timers to wait, so that the messages in flight drain. A time in the past ends the pause. */
 export function publishPause(source: LogAccess, pausedUntil: number): Promise<void> {
-  return append(source, { pausedUntil });
+  return append(source, 1, { pausedUntil });
 }
 
-function append({ log }: LogAccess, notice: object): Promise<void> {
-  const value = Buffer.from(JSON.stringify({ format: FORMAT, ...notice }));
+/** The settings' format is the deployment's format level, so a release that is too old for it stops, and says why. */
+function append({ log }: LogAccess, format: number, notice: object): Promise<void> {
+  const value = Buffer.from(JSON.stringify({ format, ...notice }));
   return log.append([{ ...SETTINGS_PARTITION, records: new Records().add(null, value) }]);
 }
 
 export function readNotice(record: LogRecord): Published | Pause {
   const { format, ...notice } = JSON.parse(String(record.value));
-  if (format !== FORMAT) {
-    throw new StocklineError('misconfigured', `the published settings have format ${format}; upgrade Stockline`);
-  }
-  return { ...notice, version: record.offset + 1 };
+  return { ...notice, formatLevel: readableLevel(format, 'this deployment'), version: record.offset + 1 };
 }

@@ -11,6 +11,7 @@ import {
 /** The newest settings, kept up to date for every stage of a process. */
 export class SettingsReader<S> {
   version = 0;
+  formatLevel: number;
   readonly partitions: number;
   current: S;
   /** The offset after the last notice that was read. */
@@ -26,6 +27,7 @@ export class SettingsReader<S> {
     onFailure: (error: unknown) => void,
   ) {
     this.version = first.version;
+    this.formatLevel = first.formatLevel;
     this.next = first.version;
     this.partitions = first.partitions;
     this.current = parse(first.settings);
@@ -75,6 +77,7 @@ export class SettingsReader<S> {
     } else {
       this.current = this.parse(notice.settings);
       this.version = notice.version;
+      this.formatLevel = notice.formatLevel;
     }
     for (const listener of this.listeners) listener();
   }

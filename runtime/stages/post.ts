@@ -1,30 +1,29 @@
 import { PackWriter } from '../codec/pack';
-import type { Log } from '../log/log';
+import type { Log, LogAccess } from '../log/log';
 import { partitionFor } from '../log/partitioner';
 import { partitionsOf } from '../log/partitions';
 import { Records } from '../log/record-batch';
+import { requirePublished } from '../settings/published-settings';
 import type { PackedTopic } from '../topic';
-
-const UNNUMBERED = { source: '', settingsVersion: 0 };
 
 /**
  * Sends an operator's command to the partition that owns the key, or with no key to all of them. It has no sequence,
  * so a retry may repeat it: give it an id, or make it safe to repeat.
  */
 export async function post<M>(
-  log: Log,
+  { log, clock }: LogAccess,
   inbox: PackedTopic<M>,
   key: string | null,
   message: M,
-  now: number,
 ): Promise<void> {
+  const { version, formatLevel } = await requirePublished({ log, clock });
   const count = await partitionsOf(log, inbox.name);
   const partitions = key === null ? Array.from({ length: count }, (_, index) => index) : [partitionFor(key, count)];
   await log.append(
     partitions.map((partition) => {
       const records = new Records();
-      const pack = new PackWriter(inbox.codec, UNNUMBERED, records);
-      pack.add(message, 0, now);
+      const pack = new PackWriter(inbox.codec, { source: '', settingsVersion: version, formatLevel }, records);
+      pack.add(message, 0, clock.now());
       pack.seal();
       return { topic: inbox.name, partition, records };
     }),
@@ -35,7 +34,8 @@ export async function post<M>(
 export async function announceSettings(log: Log, inbox: PackedTopic<unknown>, settingsVersion: number): Promise<void> {
   const writes = Array.from({ length: await partitionsOf(log, inbox.name) }, (_, partition) => {
     const records = new Records();
-    new PackWriter(inbox.codec, { source: '', settingsVersion }, records).begin().seal();
+    // A pack with no messages is the same at every level.
+    new PackWriter(inbox.codec, { source: '', settingsVersion, formatLevel: 1 }, records).begin().seal();
     return { topic: inbox.name, partition, records };
   });
   await log.append(writes);

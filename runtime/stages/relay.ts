@@ -29,6 +29,7 @@ class RelayContext<S> extends MessageSender implements MessageContext<S> {
 
   constructor(
     readonly settings: S,
+    readonly formatLevel: number,
     partitions: number,
     private readonly packs: Packs,
   ) {
@@ -75,8 +76,17 @@ function route<S, E>(
   const writes = new Writes();
   let refused = 0;
   for (const page of pages) {
-    const packs = new Packs(writes, { source: sourceName(topic, page), settingsVersion: settingsReader.version });
-    const context = new RelayContext(settingsReader.current, settingsReader.partitions, packs);
+    const packs = new Packs(writes, {
+      source: sourceName(topic, page),
+      settingsVersion: settingsReader.version,
+      formatLevel: settingsReader.formatLevel,
+    });
+    const context = new RelayContext(
+      settingsReader.current,
+      settingsReader.formatLevel,
+      settingsReader.partitions,
+      packs,
+    );
     for (const record of page.records) {
       context.offset = record.offset;
       context.loggedAt = record.timestamp;

@@ -49,14 +49,14 @@ export class Compaction {
   }
 
   /** The next rows. They must go in front of the batch's own entries, which are newer. */
-  slice(rowCount: number): JournalRecord[] {
+  slice(rowCount: number, formatLevel: number): JournalRecord[] {
     if (this.savedBytes === null) {
       const behind = this.remaining.find(({ memtable }) => memtable.unsavedSince <= this.saveUpTo);
       behind?.saveOneChunk();
       if (behind) return [];
       ({ checkpoint: this.from, savedBytes: this.savedBytes } = this.store.file);
     }
-    const writer = new JournalWriter();
+    const writer = new JournalWriter(formatLevel);
     const stored = this.remaining[0];
     if (!stored) return [];
     const rows = stored.saved.from(this.nextKey, rowCount);

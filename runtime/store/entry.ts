@@ -3,26 +3,29 @@ import type { Table } from '../table';
 
 /**
  * An entry is one version of one row, and has the same bytes in the journal, in memory and in SQLite:
- * the key, a three-byte length, and a body. The body is the row's times and then the packed row, or empty if deleted.
+ * the key, a three-byte length, and a body. The body is a byte of flags, the row's times and then the packed row, or is
+ * empty if the row was deleted. Compaction copies a body as it is, so each says at which format level it was packed.
  */
 const LENGTH_BYTES = 3;
 const HAS_DUE = 1;
 const HAS_EXPIRY = 2;
+/** The flags' other bits hold the format level, less one. */
+const LEVEL_SHIFT = 2;
 
 /** In memory, this bit of the length marks an entry that a newer one has replaced. */
 export const REPLACED = 2 ** 23;
 /** Just under half of what the journal's topic takes in one record. */
 const MAX_ROW_BYTES = REPLACED - 1;
 
-export function writeEntry<T>(out: ByteWriter, table: Table<T>, key: string, row: T | undefined): void {
+export function writeEntry<T>(out: ByteWriter, table: Table<T>, key: string, row: T | undefined, level: number): void {
   const start = beginEntry(out, key);
   if (row !== undefined) {
     const dueAt = table.dueAt?.(row) ?? null;
     const expiresAt = table.expiresAt?.(row) ?? null;
-    out.byte((dueAt === null ? 0 : HAS_DUE) | (expiresAt === null ? 0 : HAS_EXPIRY));
+    out.byte((dueAt === null ? 0 : HAS_DUE) | (expiresAt === null ? 0 : HAS_EXPIRY) | ((level - 1) << LEVEL_SHIFT));
     if (dueAt !== null) out.integer(Math.ceil(dueAt));
     if (expiresAt !== null) out.integer(Math.ceil(expiresAt));
-    table.codec.write(out, row);
+    table.codec.write(out, row, level);
   }
   if (out.length - start > MAX_ROW_BYTES)
     throw new RangeError(`${table.name} row ${key} has ${out.length - start} bytes`);
@@ -61,6 +64,12 @@ export function markReplaced(bytes: Buffer, keyEnd: number): void {
 /** Infinity for a row with no timer. */
 export function readDueAt(body: ByteReader): number {
   return body.byte() & HAS_DUE ? body.integer() : Infinity;
+}
+
+/** Undefined if the row has expired. */
+export function readRow<T>(body: ByteReader, table: Table<T>, now: number): T | undefined {
+  const level = ((body.buffer[body.at] ?? 0) >> LEVEL_SHIFT) + 1;
+  return readIsExpired(body, now) ? undefined : table.codec.read(body, level);
 }
 
 /** Leaves the reader at the packed row. */

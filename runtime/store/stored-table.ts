@@ -1,6 +1,6 @@
 import { ByteReader } from '../codec/bytes';
 import type { KeyRange, Table } from '../table';
-import { readIsExpired } from './entry';
+import { readRow } from './entry';
 import { Memtable, type Unsaved } from './memtable';
 import type { ChunkHolder, RowCache } from './row-cache';
 import { keyAfter, type SqliteTable } from './sqlite-table';
@@ -35,9 +35,9 @@ export class StoredTable<T> implements ChunkHolder {
 
   get(key: string, now: number): T | undefined {
     const recent = this.memtable.find(key);
-    if (recent) return this.memtable.bodyLength === 0 ? undefined : this.read(recent, now);
+    if (recent) return this.memtable.bodyLength === 0 ? undefined : readRow(recent, this.table, now);
     const body = this.saved.get(key);
-    return body && this.read(new ByteReader(body), now);
+    return body && readRow(new ByteReader(body), this.table, now);
   }
 
   scan({ prefix = '', after = null, limit }: KeyRange, now: number): [string, T][] {
@@ -50,7 +50,7 @@ export class StoredTable<T> implements ChunkHolder {
       const page = this.saved.from(from, wanted);
       for (const [key, body] of page) {
         if (!key.startsWith(prefix)) return rows;
-        const row = this.read(new ByteReader(body), now);
+        const row = readRow(new ByteReader(body), this.table, now);
         if (row !== undefined) rows.push([key, row]);
         from = keyAfter(key);
       }
@@ -90,10 +90,6 @@ export class StoredTable<T> implements ChunkHolder {
       this.survival = entries.reduce((sum, { key, start, end }) => sum + key.length + end - start, 0) / covered;
       return covered;
     });
-  }
-
-  private read(body: ByteReader, now: number): T | undefined {
-    return readIsExpired(body, now) ? undefined : this.table.codec.read(body);
   }
 }
 

@@ -49,7 +49,7 @@ async function changelog(dataDir = null) {
     queries: { askPartition, partitions: async () => 1, ask: async () => ({ positions: [] }) },
     async book(entries) {
       const records = new Records();
-      const pack = new PackWriter(ledgerChanges.codec, { source: '', settingsVersion: 0 }, records);
+      const pack = new PackWriter(ledgerChanges.codec, { source: '', settingsVersion: 0, formatLevel: 1 }, records);
       for (const each of entries) pack.add(each, 0, 0);
       pack.seal();
       await log.append([{ ...PARTITION, records }]);

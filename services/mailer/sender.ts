@@ -18,7 +18,7 @@ export function sender(env: Environment, settings: SmtpSettings): Consumer {
   async function deliver(smtp: Smtp, mail: Mail): Promise<void> {
     const delivery = await smtp.send(mail);
     const result = delivery.result === 'deferred' && mail.deferrals >= MAX_DEFERRALS ? 'refused' : delivery.result;
-    if (result === 'deferred') await post(env.log, mailerInbox, null, { type: 'deferred', mail }, env.clock.now());
+    if (result === 'deferred') await post(env, mailerInbox, null, { type: 'deferred', mail });
     if (result !== 'sent') env.logger.warn({ mail: mail.id, reply: delivery.reply }, `a mail was ${result}`);
     mails.inc({ result });
   }

@@ -25,7 +25,7 @@ export function* entriesIn(pack: Buffer) {
   const optionalText = () => (byte() === 0 ? null : text());
 
   const header = { format: byte(), source: text(), settingsVersion: number() };
-  if (header.format !== 1) throw new Error(`the auditor cannot read packs of format ${header.format}`);
+  if (header.format > 2) throw new Error(`the auditor cannot read packs of format ${header.format}`);
   while (at < pack.length) {
     yield {
       sequenceStep: number(),

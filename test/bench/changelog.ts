@@ -59,7 +59,7 @@ export async function benchChangelog(entries: number, skus: number) {
 
 function pageOf(first: number, skus: number, baseOffset: number) {
   const records = new Records();
-  const pack = new PackWriter(ledgerChanges.codec, { source: '', settingsVersion: 0 }, records);
+  const pack = new PackWriter(ledgerChanges.codec, { source: '', settingsVersion: 0, formatLevel: 1 }, records);
   for (let i = first; i < first + PAGE_ENTRIES; i++) {
     const entry: LedgerEntry = {
       sku: `SKU-${(i * 7919) % skus}`,

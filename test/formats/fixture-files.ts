@@ -7,6 +7,9 @@ import { version } from '../../package.json';
 export const FIXTURES = join(__dirname, 'fixtures');
 export const CURRENT = join(FIXTURES, version);
 
+/** The format level of each release. Their fixtures are what users have stored, so they are never written again. */
+export const RELEASED: Record<string, number> = { '0.1.0': 1, '0.2.0': 1 };
+
 /** SQLite's files are mostly empty pages, so the repository keeps them compressed. */
 export function packData(from: string, to: string): void {
   copyEach(from, (name, bytes) => [join(to, `${name}.gz`), gzipSync(bytes)], /\.sqlite(-wal)?$/);

@@ -4,8 +4,9 @@ import { join } from 'node:path';
 import { statefulOf } from '../../client/admin/backup/contents';
 import { restore } from '../../client/admin/backup/restore';
 import { verify } from '../../client/admin/verify';
-import { ByteReader } from '../../runtime/codec/bytes';
+import { ByteReader, ByteWriter } from '../../runtime/codec/bytes';
 import { codec } from '../../runtime/codec/codec';
+import { FORMAT_LEVEL } from '../../runtime/codec/format-level';
 import { partitionsOf } from '../../runtime/log/partitions';
 import { readAll } from '../../runtime/log/read';
 import { readLag } from '../../runtime/stages/catch-up';
@@ -13,11 +14,11 @@ import { Sandbox } from '../../sandbox/sandbox';
 import { INBOXES } from '../../schemas/topics';
 import { loadServices, SERVICE_NAMES } from '../../services/hosting';
 import { EVENING, secondHalf, standing } from '../support/trading-day';
-import { CURRENT, FIXTURES, unpackData } from './fixture-files';
-import { fingerprints, storedShapes } from './stored-shapes';
+import { CURRENT, FIXTURES, RELEASED, unpackData } from './fixture-files';
+import { fingerprints, shapeAt, storedShapes } from './stored-shapes';
 
 const ADVICE = `A stored shape may only gain cases and symbols at its end, and a table may not be renamed or dropped.
-For any other change, raise the format of what stores it, and add a migration: see "Stored formats" in docs/operations.md.
+For any other change, use "added" or "changed" with a new format level: see "Stored formats" in CONTRIBUTING.md.
 If the fixtures are those of a version that has not been released, run "make fixtures" instead.`;
 
 const read = (folder, name) => JSON.parse(readFileSync(join(folder, name), 'utf8'));
@@ -46,14 +47,17 @@ async function tradeOn(sandbox) {
 
 describe.each(readdirSync(FIXTURES))('what release %s stored', (release) => {
   const fixture = join(FIXTURES, release);
+  const level = RELEASED[release] ?? FORMAT_LEVEL;
 
-  test('every row and message reads as it was written', async () => {
+  test('every row and message reads as it was written, and is written the same way at its format level', async () => {
     const shapes = await storedShapes();
     const reads = (name, sample) => {
-      const input = new ByteReader(Buffer.from(sample.split(' ')[0], 'hex'));
+      const bytes = Buffer.from(sample.split(' ')[0], 'hex');
       try {
-        const value = codec(shapes[name]).read(input);
-        return input.at === input.buffer.length && sample.endsWith(` ${JSON.stringify(value)}`);
+        const then = codec(shapeAt(shapes[name], level)).read(new ByteReader(bytes));
+        const [current, out] = [codec(shapes[name]), new ByteWriter()];
+        current.write(out, current.read(new ByteReader(bytes), level), level);
+        return sample === `${out.view().toString('hex')} ${JSON.stringify(then)}`;
       } catch {
         return false;
       }

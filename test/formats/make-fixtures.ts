@@ -1,6 +1,6 @@
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { backup } from '../../client/admin/backup/backup';
 import { publishPause } from '../../runtime/settings/published-settings';
 import { post } from '../../runtime/stages/post';
@@ -15,7 +15,7 @@ import { snapshotsInbox } from '../../schemas/messages/snapshots';
 import { loadServices, SERVICE_NAMES } from '../../services/hosting';
 import { count, move, order } from '../support/scenario';
 import { EVENING, firstHalf, SETTINGS, secondHalf, standing } from '../support/trading-day';
-import { CURRENT, packData } from './fixture-files';
+import { CURRENT, packData, RELEASED } from './fixture-files';
 import { fingerprints } from './stored-shapes';
 
 const SIGNED = { by: 'kim', reason: 'a test' };
@@ -23,7 +23,7 @@ const SIGNED = { by: 'kim', reason: 'a test' };
 /** Stops the services one by one, so that some rows exist only because others are behind, and every inbox has mail. */
 async function stopInMidStride(sandbox: Sandbox): Promise<void> {
   const tell = async (inbox, key, message) => {
-    await sandbox.run(post(sandbox.connection.log, inbox, key, message, EVENING));
+    await sandbox.run(post(sandbox.connection, inbox, key, message));
     await sandbox.settle();
   };
   const mail = { id: 'mail', to: 'ann@example.com', subject: 'Hello', body: 'Hello', writtenAt: EVENING, deferrals: 0 };
@@ -33,13 +33,13 @@ async function stopInMidStride(sandbox: Sandbox): Promise<void> {
   await sandbox.send(order('placed', 'parked', '22:10', [['SKU-9', 60]]), count('SKU-10', 3, '22:10'));
   await sandbox.run(publishPause(sandbox.connection, EVENING + 5000));
   await sandbox.run(
-    post(
-      sandbox.connection.log,
-      ledgerLive,
-      null,
-      { type: 'republish', repairId: 'all', sku: null, channel: null, ...SIGNED },
-      EVENING,
-    ),
+    post(sandbox.connection, ledgerLive, null, {
+      type: 'republish',
+      repairId: 'all',
+      sku: null,
+      channel: null,
+      ...SIGNED,
+    }),
   );
   await sandbox.clock.advance(100);
   await sandbox.stopServices('ledger');
@@ -77,6 +77,7 @@ async function stopInMidStride(sandbox: Sandbox): Promise<void> {
 }
 
 async function main(): Promise<void> {
+  if (basename(CURRENT) in RELEASED) throw new Error('this version has been released; raise it in package.json first');
   const dataDir = mkdtempSync(join(tmpdir(), 'stockline-fixtures-'));
   const services = await loadServices(SERVICE_NAMES);
   rmSync(CURRENT, { recursive: true, force: true });

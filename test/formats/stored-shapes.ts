@@ -41,6 +41,23 @@ export async function fingerprints(): Promise<Record<string, string[]>> {
   );
 }
 
+/** What a shape was at a format level. Null for a field that did not exist yet. */
+export function shapeAt(shape, level: number) {
+  const { history, ...now } = shape;
+  if (history?.level > level) return history.before && shapeAt(history.before, level);
+  const each = (all, at) =>
+    Object.fromEntries(
+      Object.entries(all)
+        .map(([name, one]) => [name, at(one)])
+        .filter(([, then]) => then),
+    );
+  const fieldsAt = (fields) => each(fields, (field) => shapeAt(field, level));
+  if (now.of) now.of = shapeAt(now.of, level);
+  if (now.fields) now.fields = fieldsAt(now.fields);
+  if (now.cases) now.cases = each(now.cases, fieldsAt);
+  return now;
+}
+
 /** Enough values to use every case, symbol and field. A value comes from its field's name, so a swap shows. */
 function samplesOf(shape: Shape<unknown>, name: string): unknown[] {
   const number = [...name].reduce((hash, letter) => (hash * 31 + letter.charCodeAt(0)) % 9973, 0);

@@ -10,7 +10,7 @@ import { shops } from './shop';
 const open = shops();
 const catalogue = (size, quantity) => Array.from({ length: size }, (_, n) => count(`S${n}`, quantity, '01:00'));
 const figures = async (shop, channel) => (await shop.values(`availability.${channel}`)).map((it) => it.available);
-const tell = (shop, key, message) => shop.call(({ log, clock }) => post(log, ledgerLive, key, message, clock.now()));
+const tell = (shop, key, message) => shop.call((connection) => post(connection, ledgerLive, key, message));
 
 describe('a change of settings', () => {
   test('gives a new channel the whole catalogue, a removed one zeros, and the others nothing', async () => {

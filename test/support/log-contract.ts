@@ -1,3 +1,4 @@
+import { FORMAT_LEVEL } from '../../runtime/codec/format-level';
 import type { Cursor, Log, Membership, TopicPartition } from '../../runtime/log/log';
 import { readAll } from '../../runtime/log/read';
 import { Records } from '../../runtime/log/record-batch';
@@ -241,7 +242,9 @@ export function describeLogContract(name: string, open: () => LogUnderTest | Pro
       const group = `${at.topic}-group`;
       const only = join(at.topic, 'http://only');
       await eventually(async () => {
-        expect(await log.members(group)).toEqual([{ address: 'http://only', tasks: [0, 1, 2, 3] }]);
+        expect(await log.members(group)).toEqual([
+          { address: 'http://only', tasks: [0, 1, 2, 3], formatLevel: FORMAT_LEVEL },
+        ]);
         expect([only.tasks, only.membership.joined]).toEqual([[0, 1, 2, 3], true]);
       });
       expect(await only.membership.confirm()).toBe(true);

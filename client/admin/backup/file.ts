@@ -12,14 +12,14 @@ import {
 } from 'node:fs';
 import { dirname } from 'node:path';
 import { deflateRawSync, inflateRawSync } from 'node:zlib';
+import { FORMAT_LEVEL, readableLevel } from '../../../runtime/codec/format-level';
 import { StocklineError } from '../../../runtime/errors';
 
 /**
- * A backup is the magic line, a format byte, frames, and the SHA-256 of all that. A frame is the lengths of its label
+ * A backup is the magic line, the format level at which its rows are packed, frames, and the SHA-256 of all that. A frame is the lengths of its label
  * and body, the label as JSON, and the deflated body.
  */
 const MAGIC = Buffer.from('Stockline backup\n');
-const BACKUP_FORMAT = 1;
 const START = MAGIC.length + 1;
 const LENGTHS_BYTES = 8;
 const CHECKSUM_BYTES = 32;
@@ -38,7 +38,7 @@ export class FileWriter<L> {
     this.partial = `${path}.${randomUUID().slice(0, 8)}.partial`;
     // It holds buyers' and bidders' addresses.
     this.descriptor = openSync(this.partial, 'wx', 0o600);
-    this.write(Buffer.concat([MAGIC, Buffer.of(BACKUP_FORMAT)]));
+    this.write(Buffer.concat([MAGIC, Buffer.of(FORMAT_LEVEL)]));
   }
 
   add(label: L, body: Buffer): void {
@@ -74,6 +74,7 @@ export class FileWriter<L> {
 /** Checks the whole file when it opens, and keeps it open, so that a newer backup cannot take its place in between. */
 export class FileReader<L> {
   readonly checksum: string;
+  readonly formatLevel: number;
   private readonly descriptor: number;
   private readonly end: number;
 
@@ -82,6 +83,7 @@ export class FileReader<L> {
     try {
       this.end = fstatSync(this.descriptor).size - CHECKSUM_BYTES;
       this.checksum = this.check();
+      this.formatLevel = readableLevel(this.read(MAGIC.length, 1).readUInt8(), path);
     } catch (error) {
       this.close();
       throw error;
@@ -110,10 +112,6 @@ export class FileReader<L> {
     const digest = hash.digest();
     if (this.end < START || !digest.equals(this.read(this.end, CHECKSUM_BYTES))) {
       throw this.refusal('is damaged or cut short: its checksum is wrong');
-    }
-    const [format] = this.read(MAGIC.length, 1);
-    if (format !== BACKUP_FORMAT) {
-      throw this.refusal(`has format ${format}, and this release reads format ${BACKUP_FORMAT}; upgrade Stockline`);
     }
     return digest.toString('hex');
   }

@@ -37,7 +37,9 @@ export async function restoreRows(file: FileReader<Label>, service: Stateful, ta
       const { label } = frame;
       const move = label.kind === 'rows' && label.service === service.name ? moves.get(label.table) : undefined;
       if (label.kind !== 'rows' || !move?.[step]) continue;
-      eachItem(frame, (input) => move[step]?.(input.text(), move.table.codec.read(input), label.partition));
+      eachItem(frame, (input) =>
+        move[step]?.(input.text(), move.table.codec.read(input, file.formatLevel), label.partition),
+      );
       await journals.commit();
     }
   }

@@ -1,4 +1,5 @@
 import { codec } from '../../../runtime/codec/codec';
+import { FORMAT_LEVEL } from '../../../runtime/codec/format-level';
 import { PackReader } from '../../../runtime/codec/pack';
 import { partitionFor } from '../../../runtime/log/partitioner';
 import { partitionsOf } from '../../../runtime/log/partitions';
@@ -24,7 +25,7 @@ export async function restorePackedTopic<T>(
   for (const frame of file.frames()) {
     if (frame.label.kind !== 'packs' || frame.label.topic !== packed.name) continue;
     const writes = new Writes();
-    const packs = new Packs(writes, { source: '', settingsVersion: 0 });
+    const packs = new Packs(writes, { source: '', settingsVersion: 0, formatLevel: FORMAT_LEVEL });
     eachItem(frame, (input) => {
       const bytes = input.bytes();
       const pack = new PackReader(packed.codec, {
@@ -57,7 +58,7 @@ export async function restoreLetters(file: FileReader<Label>, { log, wire }: Con
       });
     } else if (label.kind === 'notifications') {
       const [encoder, packed] = [await wire.encoder(notifications), codec(notifications.shape)];
-      eachItem(frame, (input) => encoder.add(writes.to(notifications.name, 0), packed.read(input)));
+      eachItem(frame, (input) => encoder.add(writes.to(notifications.name, 0), packed.read(input, file.formatLevel)));
     } else continue;
     await log.append(writes.list());
   }

@@ -119,7 +119,7 @@ test('an entry that the live state never took is found', async () => {
     ...{ sku: 'A', warehouse: 'w1', channel: null, type: 'RESTOCK', quantity: 1, cause: 'increment' },
     ...{ reference: null, reason: null, occurredAt: 0, bookedAt: 0 },
   };
-  await sandbox.run(post(sandbox.connection.log, ledgerChanges, 'A', entry, 0));
+  await sandbox.run(post(sandbox.connection, ledgerChanges, 'A', entry));
   expect(await faults()).toEqual(['A entries: the ledger has 4 entries, but the live state stands for 3']);
 });
 

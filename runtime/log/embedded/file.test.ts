@@ -7,6 +7,7 @@ import { createInterface } from 'node:readline';
 import Sqlite from 'better-sqlite3';
 import { eventually } from '../../../test/support/eventually';
 import { storedTexts, textRecords } from '../../../test/support/log-contract';
+import { FORMAT_LEVEL } from '../../codec/format-level';
 import { systemClock } from '../../time/clock';
 import type { Log } from '../log';
 import { openEmbeddedLog } from '.';
@@ -68,7 +69,7 @@ test('a process holds its group and is heard appending; once killed, it has lost
   createInterface(child.stdout).on('line', (line) => acknowledged.push(line));
   try {
     await eventually(() => expect(Math.min(heard, acknowledged.length)).toBeGreaterThan(20));
-    expect(await log.members('ledger')).toEqual([{ address: 'child:1', tasks: [0] }]);
+    expect(await log.members('ledger')).toEqual([{ address: 'child:1', tasks: [0], formatLevel: FORMAT_LEVEL }]);
     expect(() => log.join(spec('ledger', 'parent:1'))).toThrow(/another process is already running ledger/);
   } finally {
     child.kill('SIGKILL');
@@ -78,7 +79,9 @@ test('a process holds its group and is heard appending; once killed, it has lost
   expect((await storedTexts(await open(), at)).slice(0, acknowledged.length)).toEqual(acknowledged);
   expect(await log.members('ledger')).toEqual([]);
   log.join(spec('ledger', 'parent:1'));
-  await eventually(async () => expect(await log.members('ledger')).toEqual([{ address: 'parent:1', tasks: [0] }]));
+  await eventually(async () =>
+    expect(await log.members('ledger')).toEqual([{ address: 'parent:1', tasks: [0], formatLevel: FORMAT_LEVEL }]),
+  );
 });
 
 test('processes may run different groups, and fence each other', async () => {
@@ -86,7 +89,7 @@ test('processes may run different groups, and fence each other', async () => {
   run.join(spec('ledger', 'run:1'));
   connector.join(spec('connector', 'connector:1'));
   await eventually(async () =>
-    expect(await run.members('connector')).toEqual([{ address: 'connector:1', tasks: [0] }]),
+    expect(await run.members('connector')).toEqual([{ address: 'connector:1', tasks: [0], formatLevel: FORMAT_LEVEL }]),
   );
 
   const [older, newer] = [await run.openWriter('one'), await connector.openWriter('one')];

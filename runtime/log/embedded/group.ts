@@ -1,3 +1,4 @@
+import { FORMAT_LEVEL } from '../../codec/format-level';
 import { assignTasks } from '../assignment';
 import type { GroupSpec, Member } from '../log';
 
@@ -16,7 +17,7 @@ export class Group {
   private readonly seats = new Set<Seat>();
   private joins = 0;
 
-  /** `publish` is given the members whenever they have stable, and none when they are about to change. */
+  /** `publish` is given the members whenever the group is stable, and none when they are about to change. */
   constructor(private readonly publish: (members: Member[]) => void) {}
 
   join(spec: GroupSpec): Seat {
@@ -51,7 +52,11 @@ export class Group {
       if (seat.onLeft || given.join() !== seat.owned?.join()) void this.give(seat, given);
     }
     const stable = seats.every(({ busy }) => !busy);
-    this.publish(stable ? seats.map(({ spec, owned }) => ({ address: spec.address, tasks: owned ?? [] })) : []);
+    this.publish(
+      stable
+        ? seats.map(({ spec, owned }) => ({ address: spec.address, tasks: owned ?? [], formatLevel: FORMAT_LEVEL }))
+        : [],
+    );
   }
 
   private async give(seat: Seat, tasks: readonly number[]): Promise<void> {

@@ -7,6 +7,8 @@ import { Group } from './group';
 import type { GroupLocks } from './group-locks';
 import type { TopicStore } from './topic-store';
 
+type StoredMember = Readonly<{ address: string; slots: readonly number[]; formatLevel?: number }>;
+
 /** The groups that this process has joined, and what it can see of those in other processes. */
 export class Groups {
   private readonly groups = new Map<string, Group>();
@@ -57,7 +59,9 @@ export class Groups {
   members(group: string): Member[] {
     const reader = this.prefix + group;
     // A process that was killed leaves its roster behind, but not its lock.
-    return this.locks?.isHeld(reader) === false ? [] : JSON.parse(this.selectRoster.get(reader) ?? '[]');
+    if (this.locks?.isHeld(reader) === false) return [];
+    const roster: StoredMember[] = JSON.parse(this.selectRoster.get(reader) ?? '[]');
+    return roster.map(({ address, slots, formatLevel = 1 }) => ({ address, tasks: slots, formatLevel }));
   }
 
   committedOffset(group: string, at: TopicPartition): CommittedOffset | null {
@@ -71,7 +75,7 @@ export class Groups {
   private found(reader: string): Group {
     this.locks?.acquire(reader);
     const publish = (members: Member[]): void => {
-      const roster = JSON.stringify(members);
+      const roster = JSON.stringify(members.map(({ tasks, ...member }): StoredMember => ({ ...member, slots: tasks })));
       if (roster !== (this.selectRoster.get(reader) ?? '[]')) this.upsertRoster.run(reader, roster);
     };
     publish([]);

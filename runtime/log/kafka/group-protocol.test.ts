@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { damaged } from '../../../test/support/damaged-bytes';
 import { assignmentsFor, decodeAssignment, decodeSubscription, encodeSubscription } from './group-protocol';
 
-const subscription = { address: 'ledger-0:7410', owned: [0, 2], preferred: [1] };
+const subscription = { address: 'ledger-0:7410', owned: [0, 2], preferred: [1], formatLevel: 2 };
 const metadata = encodeSubscription(['ledger.live'], subscription);
 const grantFor = (memberMetadata: Buffer) =>
   assignmentsFor([{ memberId: 'a', memberMetadata }], 3, new Map([['ledger.live', 3]]))[0].memberAssignment;
@@ -20,7 +20,7 @@ test('a subscription comes back as it went in', () => {
   const tasks = fc.array(fc.nat(999));
   fc.assert(
     fc.property(fc.record({ address: fc.string({ unit: 'grapheme' }), owned: tasks, preferred: tasks }), (any) => {
-      expect(decodeSubscription(encodeSubscription(['t'], any))).toEqual({ version: 1, ...any });
+      expect(decodeSubscription(encodeSubscription(['t'], any))).toEqual({ version: 1, formatLevel: 1, ...any });
     }),
     { seed: 1 },
   );

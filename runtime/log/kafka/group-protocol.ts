@@ -10,7 +10,13 @@ export const PROTOCOL_TYPE = 'consumer';
 export const PROTOCOL_NAME = 'stockline-slots';
 
 const taskList = z.array(z.int().nonnegative());
-const Subscription = z.object({ version: z.literal(1), address: z.string(), owned: taskList, preferred: taskList });
+const Subscription = z.object({
+  version: z.literal(1),
+  address: z.string(),
+  owned: taskList,
+  preferred: taskList,
+  formatLevel: z.int().default(1),
+});
 // Replicas of different releases share a group, so the names in this JSON stay as they are.
 const Assignment = z
   .object({ version: z.literal(1), slots: taskList, settled: z.boolean() })

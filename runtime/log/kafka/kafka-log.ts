@@ -36,7 +36,7 @@ export function openKafkaLog(options: KafkaOptions): Log {
     bounds: (partitions) => readBounds(cluster, partitions.map(placed)),
     follow: (from, onReady, hop) => fetcher.follow(placed(from), onReady, hop),
     trim: (before) => deleteBefore(cluster, before.map(placed)),
-    members: (group) => readMembers(cluster, coordinatorOf(group)),
+    members: (group, options) => readMembers(cluster, coordinatorOf(group), options?.waitUntilStable ?? false),
     committedOffsets: (group, partitions) =>
       readCommittedOffsets(cluster, coordinatorOf(group), partitions.map(placed)),
 

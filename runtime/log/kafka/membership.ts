@@ -1,3 +1,4 @@
+import { FORMAT_LEVEL } from '../../codec/format-level';
 import { messageOf, StocklineError } from '../../errors';
 import { systemClock, Wakeup } from '../../time/clock';
 import type { CommittedOffset, GroupSpec, Membership, TopicPartition } from '../log';
@@ -147,6 +148,7 @@ export class KafkaMembership implements Membership {
     const { address, preferred } = this.spec;
     const subscription = {
       address,
+      formatLevel: FORMAT_LEVEL,
       owned: [...this.claimed],
       preferred: [...new Set([...this.lastGiven, ...preferred])],
     };
@@ -180,7 +182,7 @@ export class KafkaMembership implements Membership {
   private async accept(tasks: readonly number[]): Promise<void> {
     this.lastGiven = tasks;
     await this.holder.give(tasks);
-    // A join that is under way may still subscription what was just let go. Its own grant is checked in turn.
+    // A join that is under way may still name what was just let go. Its own assignment is checked in turn.
     const { held } = this.holder;
     if (this.claimed.some((task) => !held.includes(task))) this.requestJoin();
   }

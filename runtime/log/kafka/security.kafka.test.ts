@@ -5,6 +5,7 @@ import { eventually } from '../../../test/support/eventually';
 import { createTopic, grant, kafkaLog } from '../../../test/support/kafka-log';
 import { storedTexts, textRecords } from '../../../test/support/log-contract';
 import { LOGIN_LIFETIME_MS, type SecureBroker, startSecureBroker } from '../../../test/support/secure-broker';
+import { FORMAT_LEVEL } from '../../codec/format-level';
 import type { Log } from '../log';
 import { kafkaOptionsFrom, openKafkaLog } from '.';
 import { BrokerConnection } from './connection';
@@ -68,7 +69,7 @@ test.each(['PLAIN', 'SCRAM-SHA-256', 'SCRAM-SHA-512'])(
     const input = { topic: 'input', partition: 0 };
     await eventually(() => membership.commitOffsets([{ ...input, offset: 0, metadata: mechanism }]));
     expect(await log.committedOffsets('stockline-service', [input])).toEqual([{ offset: 0, metadata: mechanism }]);
-    expect(await log.members('stockline-service')).toEqual([{ address: '', tasks: [0] }]);
+    expect(await log.members('stockline-service')).toEqual([{ address: '', tasks: [0], formatLevel: FORMAT_LEVEL }]);
     await membership.leave();
   },
 );
