@@ -14,7 +14,7 @@ import type { Books } from './books';
 import { type Account, auditKey } from './tables';
 import { viewOf } from './views';
 
-const BELLS_PER_SCAN = 500;
+const TIMERS_PER_SCAN = 500;
 
 export function answers({ lots, bids, audit, accounts }: Books): Answer[] {
   return [
@@ -45,9 +45,9 @@ function bidderView({ bidder, strikes, wallets }: Account): BidderView {
   return { bidder, strikes, deposit: Object.fromEntries(wallets.map(({ currency, onFile }) => [currency, onFile])) };
 }
 
-export function countOverdue({ bells }: Books, now: number): number {
+export function countOverdue({ closeTimers }: Books, now: number): number {
   let count = 0;
-  for (const [, { endsAt }] of scanAll(bells, BELLS_PER_SCAN)) {
+  for (const [, { endsAt }] of scanAll(closeTimers, TIMERS_PER_SCAN)) {
     if (endsAt > now) break;
     count++;
   }

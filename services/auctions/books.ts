@@ -13,7 +13,7 @@ type RowsOf<K extends keyof typeof TABLES> = (typeof TABLES)[K] extends Table<in
 export class Books {
   readonly lots: RowsOf<'lots'>;
   readonly bids: RowsOf<'bids'>;
-  readonly bells: RowsOf<'bells'>;
+  readonly closeTimers: RowsOf<'closeTimers'>;
   readonly debts: RowsOf<'debts'>;
   readonly accounts: RowsOf<'accounts'>;
   readonly preferences: RowsOf<'preferences'>;
@@ -24,7 +24,7 @@ export class Books {
   constructor(readonly context: Context) {
     this.lots = context.rows(TABLES.lots);
     this.bids = context.rows(TABLES.bids);
-    this.bells = context.rows(TABLES.bells);
+    this.closeTimers = context.rows(TABLES.closeTimers);
     this.debts = context.rows(TABLES.debts);
     this.accounts = context.rows(TABLES.accounts);
     this.preferences = context.rows(TABLES.preferences);

@@ -7,11 +7,11 @@ import { chargesFor, scheduleFor } from './fees';
 import { isListed, type Leader, type Lot, type Sale, stillReserved, winningBid } from './lot';
 import { closingNotices } from './notices';
 import { notify } from './notifying';
-import { dropBell, relistOrRelease } from './offering';
+import { cancelCloseTimer, relistOrRelease } from './offering';
 
 export function close(books: Books, lot: Lot): void {
-  if (!isListed(lot) || lot.bellAt !== null) return;
-  lot.bellAt = Math.min(lot.endsAt, books.context.loggedAt);
+  if (!isListed(lot) || lot.biddingEndedAt !== null) return;
+  lot.biddingEndedAt = Math.min(lot.endsAt, books.context.loggedAt);
   books.lots.put(lot.lotId, lot);
   settleIfDue(books, lot);
 }
@@ -19,9 +19,9 @@ export function close(books: Books, lot: Lot): void {
 /** Everything here commits together: the winner, the escrow, the order, the audit rows and the settlement. */
 export function settleIfDue(books: Books, lot: Lot): void {
   // The close and the ledger's last answer may come in either order.
-  if (lot.status !== 'open' || lot.bellAt === null) return;
+  if (lot.status !== 'open' || lot.biddingEndedAt === null) return;
   lot.closedAt = books.context.now;
-  dropBell(books, lot);
+  cancelCloseTimer(books, lot);
   const bid = winningBid(lot);
   if (bid) sell(books, lot, bid);
   else {
@@ -31,7 +31,7 @@ export function settleIfDue(books: Books, lot: Lot): void {
   }
   books.publish(lot);
   notify(books, closingNotices(lot));
-  books.tally.settled(bid ? 'sold' : 'no_sale', lot.bellAt);
+  books.tally.settled(bid ? 'sold' : 'no_sale', lot.biddingEndedAt);
 }
 
 function sell(books: Books, lot: Lot, { bidder, amount }: Leader): void {

@@ -43,7 +43,7 @@ export const lotShape = record('Lot', {
   endsAt: time,
   leader: optional(leader),
   /** When the close came. A lot that is still pending then takes no more bids, and settles once it is answered. */
-  bellAt: optional(time),
+  biddingEndedAt: optional(time),
   closedAt: optional(time),
   sale: optional(sale),
   /** The money that is with the lot. */
@@ -70,7 +70,7 @@ export function newLot(terms: LotTerms): Lot {
     listedAt: occurredAt,
     endsAt,
     leader: null,
-    bellAt: null,
+    biddingEndedAt: null,
     closedAt: null,
     sale: null,
     paid: 0,
@@ -112,12 +112,12 @@ export function isListed(lot: Lot): boolean {
 
 /** Whether bidding was over at this time, even if the lot has not settled yet. */
 export function hasEnded(lot: Lot, at: number): boolean {
-  return lot.bellAt !== null || at > lot.endsAt;
+  return lot.biddingEndedAt !== null || at > lot.endsAt;
 }
 
 export function judgeBid(lot: Lot, bid: Leader, barred: boolean): BidView['verdict'] {
   if (bid.occurredAt > lot.endsAt) return 'after_end';
-  if (!isListed(lot) || lot.bellAt !== null) return 'not_open';
+  if (!isListed(lot) || lot.biddingEndedAt !== null) return 'not_open';
   if (bid.bidder === lot.seller) return 'own_lot';
   if (barred) return 'barred';
   return bid.amount < lot.startPrice ? 'below_start' : 'counted';

@@ -36,7 +36,7 @@ export const METRICS = [settlementDelay, outcomes, bids];
 export class Tally {
   private readonly bids = new Map<string, number>();
   private readonly outcomes = new Map<Outcome, number>();
-  private readonly bells: number[] = [];
+  private readonly biddingEnds: number[] = [];
 
   bid(verdict: BidView['verdict']): void {
     this.bids.set(verdict, (this.bids.get(verdict) ?? 0) + 1);
@@ -46,14 +46,15 @@ export class Tally {
     this.outcomes.set(outcome, (this.outcomes.get(outcome) ?? 0) + 1);
   }
 
-  settled(outcome: Outcome, bellAt: number): void {
+  settled(outcome: Outcome, biddingEndedAt: number): void {
     this.outcome(outcome);
-    this.bells.push(bellAt);
+    this.biddingEnds.push(biddingEndedAt);
   }
 
   report(settledAt: number): void {
     for (const [verdict, count] of this.bids) bids.inc({ verdict }, count);
     for (const [outcome, count] of this.outcomes) outcomes.inc({ outcome }, count);
-    for (const bellAt of this.bells) settlementDelay.observe(Math.max(0, settledAt - bellAt) / 1000);
+    for (const biddingEndedAt of this.biddingEnds)
+      settlementDelay.observe(Math.max(0, settledAt - biddingEndedAt) / 1000);
   }
 }

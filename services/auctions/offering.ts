@@ -18,7 +18,7 @@ export function listLot(books: Books, terms: LotTerms): Refusal {
   for (const { sku, quantity } of lot.assets) {
     books.context.send(ledgerLive, sku, { type: 'holdAssets', holdId: lot.holdId, sku, quantity });
   }
-  hangBell(books, lot);
+  setCloseTimer(books, lot);
   books.note(lot, 'listed', `by ${lot.seller}, until ${formatTime(lot.endsAt)}`);
   return null;
 }
@@ -43,7 +43,7 @@ export function withdraw(books: Books, lot: Lot, event: { occurredAt: number }):
 /** Ends a pending or open lot without settling it. */
 export function takeDown(books: Books, lot: Lot, status: 'refused' | 'withdrawn', detail: string): void {
   lot.status = status;
-  dropBell(books, lot);
+  cancelCloseTimer(books, lot);
   // A release travels behind its hold, so it also undoes the holds that have not been answered yet.
   release(books, lot);
   if (lot.leader) credit(books, lot.leader.bidder, lot, lot.paid);
@@ -66,7 +66,7 @@ export function relistOrRelease(books: Books, lot: Lot): void {
   // A seller may have used a relist's id for a lot of their own.
   while (books.lots.get(`${lot.holdId}/${number}`)) number++;
   const relist = relistOf(lot, `${lot.holdId}/${number}`, books.context.now);
-  hangBell(books, relist);
+  setCloseTimer(books, relist);
   books.note(relist, 'listed', `as a relist of ${lot.lotId}, until ${formatTime(relist.endsAt)}`);
   lot.relistedAs = relist.lotId;
   books.note(lot, 'relisted', `as ${relist.lotId}`);
@@ -76,16 +76,16 @@ function release(books: Books, { holdId, assets }: Lot): void {
   for (const { sku } of assets) books.context.send(ledgerLive, sku, { type: 'releaseAssets', holdId, sku });
 }
 
-function bellKey(lot: Lot): string {
+function closeTimerKey(lot: Lot): string {
   return rowKey(sortable(lot.endsAt), lot.lotId);
 }
 
-function hangBell(books: Books, lot: Lot): void {
-  books.bells.put(bellKey(lot), { lotId: lot.lotId, endsAt: lot.endsAt, claimed: false });
+function setCloseTimer(books: Books, lot: Lot): void {
+  books.closeTimers.put(closeTimerKey(lot), { lotId: lot.lotId, endsAt: lot.endsAt, fired: false });
 }
 
-export function dropBell(books: Books, lot: Lot): void {
-  books.bells.delete(bellKey(lot));
+export function cancelCloseTimer(books: Books, lot: Lot): void {
+  books.closeTimers.delete(closeTimerKey(lot));
 }
 
 const NO_FIELDS = {
@@ -105,7 +105,7 @@ const NO_FIELDS = {
 };
 
 /** The close goes through the public topic, so that it is read after every bid that is already waiting there. */
-export function claimEnded(books: Books, key: string, { lotId, endsAt }: { lotId: string; endsAt: number }): void {
-  books.bells.put(key, { lotId, endsAt, claimed: true });
+export function sendClose(books: Books, key: string, { lotId, endsAt }: { lotId: string; endsAt: number }): void {
+  books.closeTimers.put(key, { lotId, endsAt, fired: true });
   books.context.emit(auctionEvents, { ...NO_FIELDS, type: 'close', lotId, occurredAt: books.context.now });
 }

@@ -12,7 +12,7 @@ import { close, settleIfDue } from './closing';
 import { passDeadline, takeDeposit, takeTopUp } from './escrow';
 import { lotsOverdue, Tally } from './metrics';
 import { setPreferences } from './notifying';
-import { claimEnded, listLot, takeAnswer, withdraw } from './offering';
+import { listLot, sendClose, takeAnswer, withdraw } from './offering';
 import { followOrder } from './reversal';
 import { TABLES } from './tables';
 
@@ -25,9 +25,13 @@ const BEFORE_A_DEFAULT = [
 export const processor: Processor<AuctionsMessage> = {
   inboxes: [auctionsInbox],
   tables: Object.values(TABLES),
-  // A bell's close may still have been unread in the old log, so it rings again.
+  // A backup does not hold the `close` event that a timer sent, so every timer fires again after a restore.
   relocate: (to) => ({
-    moves: [moving(TABLES.bells, { move: (key, bell) => to.putIn(TABLES.bells, 0, key, { ...bell, claimed: false }) })],
+    moves: [
+      moving(TABLES.closeTimers, {
+        move: (key, closeTimer) => to.putIn(TABLES.closeTimers, 0, key, { ...closeTimer, fired: false }),
+      }),
+    ],
   }),
   open(context): Handlers<AuctionsMessage> {
     const books = new Books(context);
@@ -43,7 +47,7 @@ export const processor: Processor<AuctionsMessage> = {
         context.afterCommit(() => tally.report(now));
       },
       timers: [
-        timer({ table: TABLES.bells, fire: (key, bell) => claimEnded(books, key, bell) }),
+        timer({ table: TABLES.closeTimers, fire: (key, closeTimer) => sendClose(books, key, closeTimer) }),
         timer({
           table: TABLES.debts,
           after: BEFORE_A_DEFAULT,

@@ -43,8 +43,8 @@ export const TABLES = {
     }),
   ),
   /** One for each lot that is pending or open, in the order of their ends. */
-  bells: table('bells', record('Bell', { lotId: identifier, endsAt: time, claimed: flag }), {
-    dueAt: (bell) => (bell.claimed ? null : bell.endsAt),
+  closeTimers: table('bells', record('CloseTimer', { lotId: identifier, endsAt: time, fired: flag }), {
+    dueAt: (closeTimer) => (closeTimer.fired ? null : closeTimer.endsAt),
   }),
   /** One for each escrow that is short, by bidder, currency and deadline. */
   debts: table('debts', record('Debt', { lotId: identifier, payBy: time }), { dueAt: (debt) => debt.payBy }),

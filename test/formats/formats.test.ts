@@ -21,6 +21,18 @@ const ADVICE = `A stored shape may only gain cases and symbols at its end, and a
 For any other change, use "added" or "changed" with a new format level: see "Stored formats" in CONTRIBUTING.md.
 If the fixtures are those of a version that has not been released, run "make fixtures" instead.`;
 
+/** Fields are stored by position, so they may be renamed. These are the names that older fixtures have for them. */
+const RENAMED = {
+  bellAt: 'biddingEndedAt',
+  claimed: 'fired',
+  claim: 'request',
+  claims: 'requests',
+  nextClaim: 'nextRequest',
+  claimAnswered: 'requestAnswered',
+};
+const renamed = (sample) =>
+  sample.replace(/"(\w+)"/g, (quoted, name) => (Object.hasOwn(RENAMED, name) ? `"${RENAMED[name]}"` : quoted));
+
 const read = (folder, name) => JSON.parse(readFileSync(join(folder, name), 'utf8'));
 const cleanUps = [];
 afterEach(async () => {
@@ -57,7 +69,7 @@ describe.each(readdirSync(FIXTURES))('what release %s stored', (release) => {
         const then = codec(shapeAt(shapes[name], level)).read(new ByteReader(bytes));
         const [current, out] = [codec(shapes[name]), new ByteWriter()];
         current.write(out, current.read(new ByteReader(bytes), level), level);
-        return sample === `${out.view().toString('hex')} ${JSON.stringify(then)}`;
+        return renamed(sample) === renamed(`${out.view().toString('hex')} ${JSON.stringify(then)}`);
       } catch {
         return false;
       }

@@ -2,7 +2,7 @@ import { bid, close, deposit, lot, prefers, withdrawn } from '../support/auction
 import { at, auction, count, level, now, testScenarios } from '../support/scenario';
 
 const stock = count('A', 2, '01:00');
-const bell = now('1d 12:05');
+const afterTheEnd = now('1d 12:05');
 const unit = (state) => [{ sku: 'A', quantity: 1, state }];
 const units = (...skus) => ({ assets: skus.map((sku) => ({ sku, quantity: 1 })) });
 const relists = (relistLimit) => ({ auctions: { relistLimit } });
@@ -16,7 +16,7 @@ describe('listing', () =>
     },
     {
       name: 'a refused lot gives back the assets that it did get',
-      events: [stock, count('B', 0, '01:00'), lot('L', 'A', units('A', 'B')), bell],
+      events: [stock, count('B', 0, '01:00'), lot('L', 'A', units('A', 'B')), afterTheEnd],
       expect: { stock: { A: level(2, 0, 2) }, lots: { L: { status: 'refused' } }, settlements: 0 },
     },
     {
@@ -31,12 +31,12 @@ describe('listing', () =>
     },
     {
       name: 'a repeated listing does nothing, and one on other terms is dead-lettered',
-      events: [stock, lot('L', 'A'), lot('L', 'A'), lot('L', 'A', { startPrice: 1 }), bell, lot('L', 'A')],
+      events: [stock, lot('L', 'A'), lot('L', 'A'), lot('L', 'A', { startPrice: 1 }), afterTheEnd, lot('L', 'A')],
       expect: { stock: { A: level(2, 0, 2) }, lots: { L: { status: 'no_sale', startPrice: 1000 } }, deadLetters: 1 },
     },
     {
       name: 'a withdrawn lot releases its assets and settles nothing',
-      events: [stock, lot('L', 'A'), bid('L', 'b1', 5000), withdrawn('L'), bell],
+      events: [stock, lot('L', 'A'), bid('L', 'b1', 5000), withdrawn('L'), afterTheEnd],
       expect: {
         stock: { A: level(2, 0, 2) },
         lots: { L: { status: 'withdrawn', assets: unit('released') } },
@@ -67,7 +67,7 @@ describe('closing', () =>
         deposit('b1', 9000),
         bid('L', 'b1', 5005),
         bid('L', 'b2', 4500, '04:00'),
-        bell,
+        afterTheEnd,
         close('L', '1d 12:05'),
         withdrawn('L'),
       ],
@@ -96,7 +96,14 @@ describe('closing', () =>
     },
     {
       name: 'the earlier of two equal bids wins, whichever arrives first',
-      events: [stock, lot('L', 'A'), bid('L', 'b1', 5000, '04:00'), bid('L', 'b2', 5000), bid('L', 'b3', 5000), bell],
+      events: [
+        stock,
+        lot('L', 'A'),
+        bid('L', 'b1', 5000, '04:00'),
+        bid('L', 'b2', 5000),
+        bid('L', 'b3', 5000),
+        afterTheEnd,
+      ],
       expect: { lots: { L: { winner: 'b2' } } },
     },
     {
@@ -109,13 +116,13 @@ describe('closing', () =>
         bid('L', 'seller', 5000),
         bid('L', 'b2', 5000, '1d 12:01'),
         bid('M', 'b1', 1000, '1d 12:00'),
-        bell,
+        afterTheEnd,
       ],
       expect: { lots: { L: { status: 'no_sale' }, M: { status: 'sold', price: 1000 } } },
     },
     {
       name: 'an unmet reserve releases the asset',
-      events: [stock, lot('L', 'A', { reservePrice: 5001 }), bid('L', 'b1', 5000), bell],
+      events: [stock, lot('L', 'A', { reservePrice: 5001 }), bid('L', 'b1', 5000), afterTheEnd],
       expect: {
         stock: { A: level(2, 0, 2) },
         lots: { L: { status: 'no_sale', winner: null } },
@@ -124,13 +131,13 @@ describe('closing', () =>
     },
     {
       name: 'an outside close ends the lot at once',
-      events: [stock, lot('L', 'A'), bid('L', 'b1', 5000), close('L'), bid('L', 'b2', 9000, '05:00'), bell],
+      events: [stock, lot('L', 'A'), bid('L', 'b1', 5000), close('L'), bid('L', 'b2', 9000, '05:00'), afterTheEnd],
       expect: { lots: { L: { status: 'sold', winner: 'b1', price: 5000 } }, settlements: 1 },
     },
     {
       name: "a buyer's premium is part of what the deposit must cover",
       config: { auctions: { fees: [{ name: 'premium', payer: 'buyer', percent: 12.5 }] } },
-      events: [stock, lot('L', 'A'), deposit('b1', 5000), bid('L', 'b1', 5000), bell],
+      events: [stock, lot('L', 'A'), deposit('b1', 5000), bid('L', 'b1', 5000), afterTheEnd],
       expect: {
         lots: {
           L: { escrow: 'pending_deposit', amountDue: 5625, fees: [{ name: 'premium', payer: 'buyer', amount: 625 }] },
@@ -145,7 +152,7 @@ describe('closing', () =>
         stock,
         lot('L', 'A'),
         bid('L', 'b1', 5000),
-        bell,
+        afterTheEnd,
       ],
       expect: { notifications: ['lot_won'] },
     },
@@ -160,7 +167,7 @@ describe('relisting', () =>
         stock,
         lot('L', 'A', { reservePrice: 5000 }),
         bid('L', 'b1', 4999),
-        bell,
+        afterTheEnd,
         deposit('b2', 5000),
         bid('L/1', 'b2', 5000, '1d 12:05'),
         close('L/1'),
@@ -175,7 +182,7 @@ describe('relisting', () =>
     {
       name: 'each relist runs as long as the first, and the last releases the asset',
       config: relists(2),
-      events: [stock, lot('L', 'A', { occurredAt: at('23:00') }), bell, now('2d 01:15'), now('2d 14:15')],
+      events: [stock, lot('L', 'A', { occurredAt: at('23:00') }), afterTheEnd, now('2d 01:15'), now('2d 14:15')],
       expect: {
         stock: { A: level(2, 0, 2) },
         settlements: 3,
@@ -188,7 +195,7 @@ describe('relisting', () =>
     {
       name: "a relist passes over a seller's own lot id, and a seller cannot take a relist's",
       config: relists(1),
-      events: [stock, lot('L', 'A'), lot('L/1', 'A', { endsAt: at('9d 00:00') }), bell, lot('L/2', 'A')],
+      events: [stock, lot('L', 'A'), lot('L/1', 'A', { endsAt: at('9d 00:00') }), afterTheEnd, lot('L/2', 'A')],
       expect: {
         stock: { A: level(2, 2, 0) },
         lots: { L: { relistedAs: 'L/2' }, 'L/1': { endsAt: at('9d 00:00') } },

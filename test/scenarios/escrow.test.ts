@@ -2,8 +2,14 @@ import { bid, close, deposit, lot, outbound, topUp } from '../support/auction-ev
 import { at, count, level, now, testScenarios } from '../support/scenario';
 
 const stock = count('A', 2, '01:00');
-const bell = now('1d 12:05');
-const sale = (onFile, more = {}) => [stock, lot('L', 'A', more), deposit('b1', onFile), bid('L', 'b1', 5000), bell];
+const afterTheEnd = now('1d 12:05');
+const sale = (onFile, more = {}) => [
+  stock,
+  lot('L', 'A', more),
+  deposit('b1', onFile),
+  bid('L', 'b1', 5000),
+  afterTheEnd,
+];
 const short = sale(2000);
 const pair = { assets: [{ sku: 'A', quantity: 2 }] };
 const later = (type, lines = undefined) => [now('1d 13:00'), outbound(type, 'L', '1d 13:00', lines)];
@@ -56,7 +62,14 @@ describe('paying', () =>
     },
     {
       name: 'a top-up for a lot with no winner is dead-lettered, and counts when it is sent again',
-      events: [stock, lot('L', 'A'), bid('L', 'b1', 5000), topUp('L', 5000, '04:00'), bell, topUp('L', 5000, '04:00')],
+      events: [
+        stock,
+        lot('L', 'A'),
+        bid('L', 'b1', 5000),
+        topUp('L', 5000, '04:00'),
+        afterTheEnd,
+        topUp('L', 5000, '04:00'),
+      ],
       expect: { lots: { L: { escrow: 'held' } }, deadLetters: 1 },
     },
     {
