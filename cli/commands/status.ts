@@ -1,12 +1,18 @@
 import type { Command } from 'commander';
+import type { ServiceStatus } from '../../client/admin/status';
 import { command, connected } from '../command';
 import { countOption, timeoutMs } from '../options';
-import { printJson, printTable } from '../output';
+import { print, printJson, printTable, safeText } from '../output';
 
 type Options = Readonly<{ wait?: boolean; timeout: number; json?: boolean }>;
 
 export function declare(program: Command): void {
-  command(program, 'status', "show each service's replicas and lag", 'stockline status --wait && stockline stock MUG')
+  command(
+    program,
+    'status',
+    "show each service's replicas, lag and halted partitions",
+    'stockline status --wait && stockline stock MUG',
+  )
     .option('--wait', 'return once all input that is in the log now has had all its effects')
     .option('--timeout <seconds>', 'how long to wait before failing', countOption, 600)
     .option('--json', 'print {services}')
@@ -14,7 +20,7 @@ export function declare(program: Command): void {
 }
 
 async function run({ wait, timeout, json }: Options): Promise<void> {
-  const { readStatus, waitUntilCaughtUp } = await import('../../client/admin/status.js');
+  const { describeHalted, readStatus, waitUntilCaughtUp } = await import('../../client/admin/status.js');
   const { requirePublished } = await import('../../runtime/settings/published-settings.js');
   const services = await connected(async (connection) => {
     await requirePublished(connection);
@@ -22,9 +28,13 @@ async function run({ wait, timeout, json }: Options): Promise<void> {
     return readStatus(connection);
   });
   if (json) return printJson({ services });
-  const rows = services.map(({ service, replicas, lag, busy }) => {
-    const working = lag > 0 || busy ? 'working' : 'up to date';
-    return [service, replicas, lag, replicas === 0 ? 'not running' : working];
-  });
+  const rows = services.map((status) => [status.service, status.replicas, status.lag, stateOf(status)]);
   await printTable(['SERVICE', 'REPLICAS', 'LAG', 'STATE'], rows);
+  for (const halted of services.flatMap(({ halted }) => halted)) await print(`\n${safeText(describeHalted(halted))}`);
+}
+
+function stateOf({ replicas, lag, busy, halted }: ServiceStatus): string {
+  if (halted.length > 0) return 'halted';
+  if (replicas === 0) return 'not running';
+  return lag > 0 || busy ? 'working' : 'up to date';
 }

@@ -13,7 +13,14 @@ export type ServiceStatus = Readonly<{
   /** It has timers that are due, such as a sweep or a short order line. */
   busy: boolean;
   topics: Readonly<Record<string, number>>;
+  halted: readonly Halted[];
 }>;
+
+/** A partition that waits for an operator. The reason gives the cause and the way out. */
+export type Halted = Readonly<{ service: string; partition: number; reason: string }>;
+
+/** A wait gives up on a halted partition after this long, which lets a service that has just been restarted go on. */
+const HALTED_TIMEOUT_MS = 15_000;
 
 const READ_TOPICS = allTopics([]).filter(({ reader }) => reader !== null);
 
@@ -25,22 +32,41 @@ export async function readStatus({ log }: LogAccess): Promise<ServiceStatus[]> {
       const topics: Record<string, number> = {};
       for (const { topic, behind } of own) topics[topic] = (topics[topic] ?? 0) + behind;
       const replicas = (await log.members(groupOf(service))).length;
-      return { service, replicas, lag: sum(own, ({ behind }) => behind), busy: own.some(({ busy }) => busy), topics };
+      const [lag, busy] = [sum(own, ({ behind }) => behind), own.some(({ busy }) => busy)];
+      return { service, replicas, lag, busy, topics, halted: haltedIn(own) };
     }),
   );
+}
+
+export async function readHalted({ log }: LogAccess): Promise<Halted[]> {
+  return haltedIn(await readLag(log, READ_TOPICS));
+}
+
+export function describeHalted({ service, partition, reason }: Halted): string {
+  return `${service} partition ${partition} has halted: ${reason}`;
+}
+
+/** A processor gives the same reason on each of its inboxes. */
+function haltedIn(lags: readonly Lag[]): Halted[] {
+  const all = lags.flatMap(({ service, partition, halted: reason }) => (reason ? { service, partition, reason } : []));
+  return [...new Map(all.map((halted) => [describeHalted(halted), halted])).values()];
 }
 
 /** Returns once all input that is in the log now has had all of its effects. */
 export async function waitUntilCaughtUp(source: LogAccess, timeoutMs: number): Promise<void> {
   const timeout = new AbortController();
   const cancel = source.clock.schedule(() => timeout.abort(), timeoutMs, 'poll');
+  const started = source.clock.elapsed();
   let unfinished: readonly Lag[] = [];
   try {
     await catchUp(source, await topicsInUse(source), timeout.signal, (lags) => {
       unfinished = lags;
+      if (source.clock.elapsed() - started >= HALTED_TIMEOUT_MS && haltedIn(lags).length > 0) timeout.abort();
     });
   } catch (error) {
     if (!timeout.signal.aborted) throw error;
+    const halted = haltedIn(unfinished);
+    if (halted.length > 0) throw new StocklineError('unavailable', halted.map(describeHalted).join('\n'));
     const services = [...new Set(unfinished.map(({ service }) => service))].join(', ');
     throw new StocklineError(
       'unavailable',

@@ -1,8 +1,9 @@
 import type { CommittedOffset, Log, LogAccess, TopicPartition } from '../log/log';
 import { sleep } from '../time/clock';
 import { groupOf, missingTopic, type TopicBase } from '../topic';
+import { haltReason } from './halt';
 
-/** The metadata on a processor's committed while it has timers that are due. */
+/** Starts the metadata of a processor's committed offset while it has timers that are due, or output still to send. */
 export const BUSY = 'busy';
 
 const FIRST_POLL_MS = 10;
@@ -11,7 +12,15 @@ const LAST_POLL_MS = 250;
 const MAX_ROUNDS = 16;
 
 /** How far a topic's reader has got in one partition. */
-export type Lag = TopicPartition & Readonly<{ service: string; end: number; behind: number; busy: boolean }>;
+export type Lag = TopicPartition &
+  Readonly<{
+    service: string;
+    end: number;
+    behind: number;
+    busy: boolean;
+    /** Why the partition waits for an operator, and the way out. */
+    halted: string | null;
+  }>;
 
 /** Progress is read before the ends, so no lag anywhere means that nothing is in flight either. */
 export async function readLag(log: Log, topics: readonly TopicBase[]): Promise<Lag[]> {
@@ -46,7 +55,7 @@ export async function catchUp(
   signal: AbortSignal,
   onWaiting?: (unfinished: readonly Lag[]) => void,
 ): Promise<void> {
-  const unfinished = (lag: Lag): boolean => lag.behind > 0 || lag.busy;
+  const unfinished = (lag: Lag): boolean => lag.behind > 0 || lag.busy || lag.halted !== null;
   for (let round = 0; round < MAX_ROUNDS; round++) {
     const lags = await readLag(source.log, topics);
     if (!lags.some(unfinished)) return;
@@ -87,5 +96,7 @@ async function readProgress(log: Log, targets: readonly Target[]): Promise<Map<T
 }
 
 function lagAt(target: Target & Readonly<{ end: number }>, committed: CommittedOffset | null | undefined): Lag {
-  return { ...target, behind: Math.max(0, target.end - (committed?.offset ?? 0)), busy: committed?.metadata === BUSY };
+  const { offset = 0, metadata = '' } = committed ?? {};
+  const behind = Math.max(0, target.end - offset);
+  return { ...target, behind, busy: metadata.startsWith(BUSY), halted: haltReason(metadata) };
 }

@@ -165,7 +165,16 @@ export const discarded = z.object({ discarded: int });
 export const status = z.object({
   channels: list(text),
   received: byName.describe('How many records each inbound topic has ever had.'),
-  services: list(z.object({ service: text, replicas: int, lag: int, busy: flag, topics: byName })),
+  services: list(
+    z.object({
+      service: text,
+      replicas: int,
+      lag: int,
+      busy: flag,
+      topics: byName,
+      halted: list(z.object({ service: text, partition: int, reason: text })),
+    }),
+  ),
 });
 
 const figure = z.object({

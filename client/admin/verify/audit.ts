@@ -6,7 +6,7 @@ import type { Availability } from '../../../schemas/topics/outbound';
 
 export type Difference = Readonly<{
   sku: string | null;
-  check: 'entries' | 'balance' | 'version' | 'delta' | 'available' | 'record';
+  check: 'entries' | 'balance' | 'version' | 'delta' | 'available' | 'record' | 'halted' | 'lost';
   message: string;
 }>;
 export type Report = (difference: Difference) => void;
@@ -19,7 +19,7 @@ export type Placing = Readonly<{
   compactable: boolean;
 }>;
 
-type Feed = { version: number; available: number; earlyVersion: number };
+type LastSent = { version: number; available: number; earlyVersion: number };
 
 /**
  * Compares one SKU's live state with the topics. The live state says how many entries and which versions it stands
@@ -29,7 +29,7 @@ export class Audit {
   private entries = 0;
   private earlyEntries = 0;
   private readonly rebuilt: PositionLevel[] = [];
-  private readonly feeds = new Map<string, Feed>();
+  private readonly lastSent = new Map<string, LastSent>();
 
   constructor(
     readonly sku: string,
@@ -42,8 +42,8 @@ export class Audit {
     if (early) this.earlyEntries = this.entries;
   }
 
-  addFigure(channel: string, { version, delta, available }: Availability, { early, compactable }: Placing): void {
-    const last = this.feeds.get(channel) ?? { version: 0, available: 0, earlyVersion: 0 };
+  addAvailability(channel: string, { version, delta, available }: Availability, { early, compactable }: Placing): void {
+    const last = this.lastSent.get(channel) ?? { version: 0, available: 0, earlyVersion: 0 };
     if (version === last.version + 1) {
       if (last.available + delta !== available) {
         this.differ(
@@ -61,7 +61,7 @@ export class Audit {
         `${channel} was sent ${available} as version ${version}, but the live state has ${live}`,
       );
     }
-    this.feeds.set(channel, { version, available, earlyVersion: early ? version : last.earlyVersion });
+    this.lastSent.set(channel, { version, available, earlyVersion: early ? version : last.earlyVersion });
   }
 
   /** Reports what the live state has and the topics do not. */
@@ -73,7 +73,7 @@ export class Audit {
     }
     this.compareBalances(live);
     for (const channel of channels) {
-      const [version, sent] = [own(live.versions, channel), this.feeds.get(channel)?.version ?? 0];
+      const [version, sent] = [own(live.versions, channel), this.lastSent.get(channel)?.version ?? 0];
       const available = own(live.available, channel);
       if (sent < version)
         this.differ('version', `${channel} ends at version ${sent}, but the live state has ${version}`);
@@ -91,7 +91,7 @@ export class Audit {
       const message = `the ledger has ${this.earlyEntries} entries, but the live state stands for ${entries}`;
       missing.push({ sku: this.sku, check: 'entries', message });
     }
-    for (const [channel, { earlyVersion }] of this.feeds) {
+    for (const [channel, { earlyVersion }] of this.lastSent) {
       const version = own(state?.versions, channel);
       if (version >= earlyVersion) continue;
       const message = `${channel} was sent version ${earlyVersion}, but the live state has ${version}`;

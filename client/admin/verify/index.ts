@@ -11,6 +11,7 @@ import { availability } from '../../../schemas/topics/outbound';
 import { HOUR_MS } from '../../../schemas/values';
 import { stockInPartition } from '../../queries/stock';
 import { publishedSettings } from '../settings';
+import { describeHalted, readHalted } from '../status';
 import { Audit, type Difference } from './audit';
 
 const MAX_LISTED = 1000;
@@ -37,11 +38,19 @@ type Range = Bounds & Readonly<{ topic: string; earlyEnd: number }>;
 export async function verify(connection: Connection): Promise<Verdict> {
   const channels = (await publishedSettings(connection)).channels.map(({ name }) => name);
   const verdict: Verdict = { skus: 0, entries: 0, messages: 0, differenceCount: 0, differences: [] };
+  const halted = await readHalted(connection);
+  for (const at of halted) addDifference(verdict, { sku: null, check: 'halted', message: describeHalted(at) });
   const partitions = await partitionsOf(connection.log, ledgerChanges.name);
   for (let partition = 0; partition < partitions; partition++) {
+    // A halted partition answers no queries.
+    if (halted.some((at) => at.service === stockQuery.service && at.partition === partition)) continue;
     await new PartitionCheck(connection, partition, channels, verdict).run();
   }
   return verdict;
+}
+
+function addDifference(verdict: Verdict, difference: Difference): void {
+  if (++verdict.differenceCount <= MAX_LISTED) verdict.differences.push(difference);
 }
 
 class PartitionCheck {
@@ -66,7 +75,7 @@ class PartitionCheck {
     for (const [index, { topic }] of topics.entries()) {
       const range = { topic, start: 0, end: 0, ...after[index], earlyEnd: before[index]?.end ?? 0 };
       const channel = channels[index - 1];
-      await (channel === undefined ? this.readEntries(range) : this.readFigures(channel, range));
+      await (channel === undefined ? this.readEntries(range) : this.readAvailability(channel, range));
     }
     for (const audit of this.audits.values()) audit.finish(channels);
     await this.awaitCommits();
@@ -84,7 +93,7 @@ class PartitionCheck {
     }
   }
 
-  private async readFigures(channel: string, range: Range): Promise<void> {
+  private async readAvailability(channel: string, range: Range): Promise<void> {
     const topic = availability(channel);
     const decoder = this.connection.wire.decoder(topic);
     // Compaction removes a record only for a later one that has itself outlived the lag.
@@ -94,9 +103,9 @@ class PartitionCheck {
       await decoder.prepare(records);
       for (const record of records) {
         try {
-          const figure = decoder.decode(record);
+          const sent = decoder.decode(record);
           const placing = { early: record.offset < range.earlyEnd, compactable: record.timestamp < compactableBefore };
-          this.auditOf(figure.sku).addFigure(channel, figure, placing);
+          this.auditOf(sent.sku).addAvailability(channel, sent, placing);
         } catch (error) {
           if (!hasCode(error, 'bad_record')) throw error;
           const message = `${topic.name}/${this.partition} at offset ${record.offset}: ${error.message}`;
@@ -131,7 +140,5 @@ class PartitionCheck {
     return audit;
   }
 
-  private readonly report = (difference: Difference): void => {
-    if (++this.verdict.differenceCount <= MAX_LISTED) this.verdict.differences.push(difference);
-  };
+  private readonly report = (difference: Difference): void => addDifference(this.verdict, difference);
 }

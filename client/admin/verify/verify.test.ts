@@ -97,7 +97,7 @@ test.each([
     ['A entries: the live state stands for 4 entries, but the ledger has 3'],
   ],
   [
-    'a figure that was not the one sent',
+    'an availability that was not the one sent',
     (view) => ({ ...view, available: { ...view.available, web: 14 } }),
     ['A available: web was sent 13 as version 3, but the live state has 14'],
   ],
