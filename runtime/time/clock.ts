@@ -2,6 +2,8 @@
 export interface Clock {
   /** The wall clock, in epoch milliseconds. It may jump either way. */
   now(): number;
+  /** Only a clock that checks itself has it; see `expiryTime`. */
+  trailingNow?(): number;
   /** Milliseconds since some fixed moment. It never jumps, so use it for durations. */
   elapsed(): number;
   /**
@@ -25,6 +27,11 @@ export const systemClock: Clock = {
     return () => clearTimeout(timeout);
   },
 };
+
+/** The time by which stored data expires. Deleting cannot be undone, so it trails a clock that has leapt ahead. */
+export function expiryTime(clock: Clock): number {
+  return clock.trailingNow?.() ?? clock.now();
+}
 
 /** Resolves after `ms`, or as soon as `signal` aborts. */
 export function sleep(clock: Clock, ms: number, signal?: AbortSignal, kind: TimerKind = 'work'): Promise<void> {

@@ -1,5 +1,5 @@
 import { hasCode } from '../../errors';
-import { type Clock, sleep } from '../../time/clock';
+import { type Clock, expiryTime, sleep } from '../../time/clock';
 import { type LogRecord, Records, readBatches, sealBatches } from '../record-batch';
 import type { BatchRow, BatchStore } from './batch-store';
 import type { CommitQueue } from './commit-queue';
@@ -56,7 +56,7 @@ export class Cleaner {
       for (let partition = 0; keepMs >= 0 && partition < partitions; partition++) {
         await this.pause();
         const id = this.topics.idOf({ topic: name, partition });
-        const cutoff = this.clock.now() - keepMs;
+        const cutoff = expiryTime(this.clock) - keepMs;
         await (compacted ? this.compact(id, cutoff) : this.expire(id, cutoff, this.slowestReader(id) ?? readerless));
       }
     }
@@ -109,8 +109,8 @@ export class Cleaner {
       if (old.length === 0) break;
       await this.queue.commit(() => old.map((row) => this.thin(partition, row, survives)));
     }
-    const mark = this.database.prepare('UPDATE partitions SET compacted = ? WHERE id = ?');
-    await this.queue.commit(() => mark.run(horizon, partition));
+    const update = this.database.prepare('UPDATE partitions SET compacted = ? WHERE id = ?');
+    await this.queue.commit(() => update.run(horizon, partition));
   }
 
   /** A sealed batch has consecutive offsets, so each run of survivors becomes a batch of its own. */
