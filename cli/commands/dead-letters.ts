@@ -49,7 +49,8 @@ async function retry(ids: readonly number[], options: Options): Promise<void> {
   const client = await import('../../client/dead-letters/dead-letters.js');
   const result = await connected((connection) => client.retryDeadLetters(connection, selectionOf(ids, options)));
   await (options.json ? printJson(result) : print(`Sent ${plural(result.retried, 'letter')} again.`));
-  if (result.skipped > 0) warn(`Skipped ${plural(result.skipped, 'letter')}: too large, or not from an inbound topic.`);
+  if (result.skipped > 0)
+    warn(`Skipped ${plural(result.skipped, 'letter')}: incomplete, too large, or not from an inbound topic.`);
 }
 
 async function discard(ids: readonly number[], options: Options & Readonly<{ all?: boolean }>): Promise<void> {

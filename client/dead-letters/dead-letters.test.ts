@@ -1,5 +1,6 @@
 import { Records } from '../../runtime/log/record-batch';
 import { addDeadLetter } from '../../runtime/stages/dead-letter';
+import { MAX_RECORD_BYTES } from '../../runtime/topic';
 import { storedRecords } from '../../test/support/log-contract';
 import { memoryConnection } from '../../test/support/memory-connection';
 import { apply } from '../admin/apply';
@@ -72,6 +73,41 @@ test('an oversized letter, or one from a topic that is not inbound, is never res
   await refuse(0, 'x'.repeat(1_000_001));
   await refuse(0, 'a', 'availability.default');
   expect([await retryDeadLetters(connection), await openIds()]).toEqual([{ retried: 0, skipped: 2 }, [0, 1]]);
+});
+
+const large = (bytes) => Buffer.alloc(bytes, 'x');
+const trace = ['trace', Buffer.from('t')];
+
+test.each([
+  ['the value was cut from 17825792 bytes', { value: large(17 * 2 ** 20) }],
+  ['the key was cut from 9000000 bytes', { key: large(9e6) }],
+  ['1 of 2 headers were left out', { headers: [['blob', large(9e6)], trace] }],
+  ['1 of 2 headers were left out', { headers: [['x'.repeat(9e6), null], trace] }],
+  ['99000 of 100000 headers were left out', { headers: Array(100_000).fill(trace) }],
+  ['the original record could not be read', { fault: 'its checksum is wrong' }],
+])('a letter fits its topic, says that %s, and is never resent', async (missing, parts) => {
+  const records = new Records();
+  const original = { key: null, value: Buffer.from('{}'), headers: [trace], ...parts };
+  addDeadLetter(records, { ...source, offset: 0 }, original, 'delta is missing');
+  expect(records.byteLength).toBeLessThan(MAX_RECORD_BYTES / 2);
+  await connection.log.append([{ topic: 'dead-letters', partition: 0, records }]);
+
+  const [stored] = await storedRecords(connection.log, { topic: 'dead-letters', partition: 0 });
+  expect([stored.headers[0], stored.headers.at(-1)]).toEqual([
+    trace,
+    ['__stockline.errors.incomplete', Buffer.from(missing)],
+  ]);
+  const { letters } = await listDeadLetters(connection);
+  expect(letters.map(({ cause }) => cause)).toEqual([`delta is missing (incomplete letter: ${missing})`]);
+  expect(await retryDeadLetters(connection)).toEqual({ retried: 0, skipped: 1 });
+});
+
+test('a whole letter that its inbound topic would not take is never resent', async () => {
+  const records = new Records();
+  const original = { key: null, value: large(900_000), headers: [['blob', large(200_000)]] };
+  addDeadLetter(records, { ...source, offset: 0 }, original, 'it is not JSON');
+  await connection.log.append([{ topic: 'dead-letters', partition: 0, records }]);
+  expect(await retryDeadLetters(connection)).toEqual({ retried: 0, skipped: 1 });
 });
 
 test('a later listing reads only what is new and the page that it shows', async () => {

@@ -1,7 +1,7 @@
 import { StocklineError } from '../../runtime/errors';
 import type { LogAccess } from '../../runtime/log/log';
-import type { LogRecord } from '../../runtime/log/record-batch';
-import { DEAD_LETTER_HEADERS } from '../../runtime/stages/dead-letter';
+import { type LogRecord, Records } from '../../runtime/log/record-batch';
+import { isIncomplete, producerHeaders } from '../../runtime/stages/dead-letter';
 import { MAX_VALUE_BYTES } from '../../runtime/wire';
 import { formatTime } from '../../runtime/wire/time';
 import { INBOUND } from '../../schemas/topics';
@@ -15,9 +15,10 @@ export type DeadLetter = Readonly<{ id: number; refusedAt: string; key: string |
 /** Narrows the open letters to one source topic, or to some ids. */
 export type Selection = Readonly<{ topic?: string; ids?: readonly number[] }>;
 
-/** Bounds one write of marks, however many letters are discarded. */
+/** Bounds one write to `dead-letters.closed`, however many letters are discarded. */
 const DISCARD_AT_ONCE = 5000;
-const OUR_HEADERS: readonly string[] = Object.values(DEAD_LETTER_HEADERS);
+/** Inbound topics have Kafka's default `max.message.bytes`, which is a little more than this. */
+const MAX_RESENT_BYTES = 1_048_000;
 
 /** How many letters are open, and the newest of them, oldest first. */
 export async function listDeadLetters(
@@ -49,10 +50,7 @@ export async function retryDeadLetters(
   for await (const page of readLetters(source, open)) {
     const resendable = page.filter(({ topic, record }) => canResend(topic, record));
     for (const { topic, record } of resendable) {
-      const headers = record.headers.filter(([name]) => !OUR_HEADERS.includes(name));
-      batcher.add(topic, deadLetterValue(record).partition, (records) =>
-        records.add(record.key, record.value, undefined, headers),
-      );
+      batcher.add(topic, deadLetterValue(record).partition, (records) => addOriginal(records, record));
     }
     await batcher.flush();
     await closeLetters(source, resendable);
@@ -71,9 +69,16 @@ export async function discardDeadLetters(source: LogAccess, selection: Selection
   return { discarded: open.length };
 }
 
-/** Any other topic has one writer, and an oversized record would only be refused again, or by the broker. */
-function canResend(topic: string, record: LogRecord): boolean {
-  return INBOUND.some(({ name }) => name === topic) && record.valueEnd - record.valueStart <= MAX_VALUE_BYTES;
+function addOriginal(records: Records, letter: LogRecord): Records {
+  return records.add(letter.key, letter.value, undefined, producerHeaders(letter));
+}
+
+function canResend(topic: string, letter: LogRecord): boolean {
+  // Any other topic has one writer, and part of a record must never pass for the whole.
+  if (!INBOUND.some(({ name }) => name === topic) || isIncomplete(letter)) return false;
+  // An oversized record would only be refused again, by its reader or by the broker.
+  const valueBytes = letter.valueEnd - letter.valueStart;
+  return valueBytes <= MAX_VALUE_BYTES && addOriginal(new Records(), letter).byteLength <= MAX_RESENT_BYTES;
 }
 
 async function requireOpen(source: LogAccess, selection: Selection): Promise<readonly OpenLetter[]> {

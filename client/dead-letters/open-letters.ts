@@ -47,8 +47,8 @@ export async function* readLetters(
 export async function closeLetters({ log }: LogAccess, letters: readonly OpenLetter[]): Promise<void> {
   const batcher = new Batcher(log);
   for (const { id, fingerprint } of letters) {
-    const mark = Buffer.from(JSON.stringify({ format: FORMAT, id, fingerprint }));
-    batcher.add(CLOSED.topic, CLOSED.partition, (records) => records.add(null, mark));
+    const value = Buffer.from(JSON.stringify({ format: FORMAT, id, fingerprint }));
+    batcher.add(CLOSED.topic, CLOSED.partition, (records) => records.add(null, value));
   }
   await batcher.flush();
 }
