@@ -20,12 +20,15 @@ export type Topic<T> = TopicBase & Readonly<{ shape: Shape<T>; key(value: T): st
 /** A topic between our own services: many packed values in each record. */
 export type PackedTopic<T> = TopicBase & Readonly<{ shape: Shape<T>; codec: Codec<T> }>;
 
+/** The most that Confluent Cloud and MSK Serverless let a topic take in one batch, and so in one record. */
+export const MAX_RECORD_BYTES = 8 * 2 ** 20;
+
 /** Kept until its owner trims it. A record may hold one large row, so the size limit is raised. */
 export const KEPT: Config = {
   'cleanup.policy': 'delete',
   'retention.ms': '-1',
   'retention.bytes': '-1',
-  'max.message.bytes': String(16 * 2 ** 20),
+  'max.message.bytes': String(MAX_RECORD_BYTES),
   // Trimming frees whole segments only.
   'segment.bytes': String(128 * 2 ** 20),
 };
@@ -59,7 +62,7 @@ export const deadLettersTopic: TopicBase = {
   name: 'dead-letters',
   doc: 'Records that could not be used, with their original bytes, and headers for the source and the cause.',
   partitions: 'one',
-  config: { 'retention.ms': '-1', 'max.message.bytes': String(16 * 2 ** 20) },
+  config: KEPT,
   reader: null,
 };
 

@@ -2,7 +2,10 @@ import type { TopicSpec } from './log';
 
 /** The settings in a spec that the topic does not have. */
 export function wrongSettings(spec: TopicSpec, actual: TopicSpec['config']): [string, string][] {
-  return Object.entries(spec.config).filter(([setting, value]) => actual[setting] !== value);
+  return Object.entries(spec.config).filter(([setting, value]) =>
+    // A higher limit does no harm, and the topic may hold records that need it.
+    setting === 'max.message.bytes' ? Number(actual[setting] ?? 0) < Number(value) : actual[setting] !== value,
+  );
 }
 
 export function creationSentence(name: string, partitions: number): string {

@@ -217,8 +217,11 @@ spec:
   replicas: 3
   config:
     min.insync.replicas: "2"
+    cleanup.policy: delete
     retention.ms: "-1"
-    max.message.bytes: "16777216"
+    retention.bytes: "-1"
+    max.message.bytes: "8388608"
+    segment.bytes: "134217728"
 ---
 apiVersion: kafka.strimzi.io/v1
 kind: KafkaTopic
@@ -235,7 +238,7 @@ spec:
     cleanup.policy: delete
     retention.ms: "-1"
     retention.bytes: "-1"
-    max.message.bytes: "16777216"
+    max.message.bytes: "8388608"
     segment.bytes: "134217728"
 ---
 apiVersion: kafka.strimzi.io/v1
@@ -253,7 +256,7 @@ spec:
     cleanup.policy: delete
     retention.ms: "-1"
     retention.bytes: "-1"
-    max.message.bytes: "16777216"
+    max.message.bytes: "8388608"
     segment.bytes: "134217728"
 ---
 apiVersion: kafka.strimzi.io/v1
@@ -271,7 +274,7 @@ spec:
     cleanup.policy: delete
     retention.ms: "-1"
     retention.bytes: "-1"
-    max.message.bytes: "16777216"
+    max.message.bytes: "8388608"
     segment.bytes: "134217728"
 ---
 apiVersion: kafka.strimzi.io/v1
@@ -289,7 +292,7 @@ spec:
     cleanup.policy: delete
     retention.ms: "2592000000"
     retention.bytes: "-1"
-    max.message.bytes: "16777216"
+    max.message.bytes: "8388608"
     segment.bytes: "134217728"
 ---
 apiVersion: kafka.strimzi.io/v1
@@ -307,7 +310,7 @@ spec:
     cleanup.policy: delete
     retention.ms: "-1"
     retention.bytes: "-1"
-    max.message.bytes: "16777216"
+    max.message.bytes: "8388608"
     segment.bytes: "134217728"
 ---
 apiVersion: kafka.strimzi.io/v1
@@ -325,7 +328,7 @@ spec:
     cleanup.policy: delete
     retention.ms: "-1"
     retention.bytes: "-1"
-    max.message.bytes: "16777216"
+    max.message.bytes: "8388608"
     segment.bytes: "134217728"
 ---
 apiVersion: kafka.strimzi.io/v1
@@ -343,7 +346,7 @@ spec:
     cleanup.policy: delete
     retention.ms: "-1"
     retention.bytes: "-1"
-    max.message.bytes: "16777216"
+    max.message.bytes: "8388608"
     segment.bytes: "134217728"
 ---
 apiVersion: kafka.strimzi.io/v1
@@ -361,7 +364,7 @@ spec:
     cleanup.policy: delete
     retention.ms: "-1"
     retention.bytes: "-1"
-    max.message.bytes: "16777216"
+    max.message.bytes: "8388608"
     segment.bytes: "134217728"
 ---
 apiVersion: kafka.strimzi.io/v1
@@ -379,7 +382,7 @@ spec:
     cleanup.policy: delete
     retention.ms: "-1"
     retention.bytes: "-1"
-    max.message.bytes: "16777216"
+    max.message.bytes: "8388608"
     segment.bytes: "134217728"
 ---
 apiVersion: kafka.strimzi.io/v1
@@ -397,7 +400,7 @@ spec:
     cleanup.policy: delete
     retention.ms: "-1"
     retention.bytes: "-1"
-    max.message.bytes: "16777216"
+    max.message.bytes: "8388608"
     segment.bytes: "134217728"
 ---
 apiVersion: kafka.strimzi.io/v1
@@ -415,7 +418,7 @@ spec:
     cleanup.policy: delete
     retention.ms: "-1"
     retention.bytes: "-1"
-    max.message.bytes: "16777216"
+    max.message.bytes: "8388608"
     segment.bytes: "134217728"
 ---
 apiVersion: kafka.strimzi.io/v1
@@ -433,7 +436,7 @@ spec:
     cleanup.policy: delete
     retention.ms: "-1"
     retention.bytes: "-1"
-    max.message.bytes: "16777216"
+    max.message.bytes: "8388608"
     segment.bytes: "134217728"
 ---
 apiVersion: kafka.strimzi.io/v1
@@ -451,7 +454,7 @@ spec:
     cleanup.policy: delete
     retention.ms: "-1"
     retention.bytes: "-1"
-    max.message.bytes: "16777216"
+    max.message.bytes: "8388608"
     segment.bytes: "134217728"
 ---
 apiVersion: kafka.strimzi.io/v1
@@ -469,7 +472,7 @@ spec:
     cleanup.policy: delete
     retention.ms: "-1"
     retention.bytes: "-1"
-    max.message.bytes: "16777216"
+    max.message.bytes: "8388608"
     segment.bytes: "134217728"
 ---
 apiVersion: kafka.strimzi.io/v1
@@ -487,7 +490,7 @@ spec:
     cleanup.policy: delete
     retention.ms: "-1"
     retention.bytes: "-1"
-    max.message.bytes: "16777216"
+    max.message.bytes: "8388608"
     segment.bytes: "134217728"
 ---
 apiVersion: kafka.strimzi.io/v1
@@ -505,7 +508,7 @@ spec:
     cleanup.policy: delete
     retention.ms: "-1"
     retention.bytes: "-1"
-    max.message.bytes: "16777216"
+    max.message.bytes: "8388608"
     segment.bytes: "134217728"
 ---
 apiVersion: kafka.strimzi.io/v1
@@ -523,7 +526,7 @@ spec:
     cleanup.policy: delete
     retention.ms: "-1"
     retention.bytes: "-1"
-    max.message.bytes: "16777216"
+    max.message.bytes: "8388608"
     segment.bytes: "134217728"
 ---
 apiVersion: kafka.strimzi.io/v1
@@ -541,7 +544,7 @@ spec:
     cleanup.policy: delete
     retention.ms: "-1"
     retention.bytes: "-1"
-    max.message.bytes: "16777216"
+    max.message.bytes: "8388608"
     segment.bytes: "134217728"
 ---
 apiVersion: kafka.strimzi.io/v1
@@ -559,7 +562,7 @@ spec:
     cleanup.policy: delete
     retention.ms: "-1"
     retention.bytes: "-1"
-    max.message.bytes: "16777216"
+    max.message.bytes: "8388608"
     segment.bytes: "134217728"
 ---
 apiVersion: kafka.strimzi.io/v1
@@ -577,7 +580,7 @@ spec:
     cleanup.policy: delete
     retention.ms: "-1"
     retention.bytes: "-1"
-    max.message.bytes: "16777216"
+    max.message.bytes: "8388608"
     segment.bytes: "134217728"
 ---
 apiVersion: kafka.strimzi.io/v1
@@ -595,7 +598,7 @@ spec:
     cleanup.policy: delete
     retention.ms: "-1"
     retention.bytes: "-1"
-    max.message.bytes: "16777216"
+    max.message.bytes: "8388608"
     segment.bytes: "134217728"
 ---
 apiVersion: kafka.strimzi.io/v1
@@ -613,7 +616,7 @@ spec:
     cleanup.policy: delete
     retention.ms: "-1"
     retention.bytes: "-1"
-    max.message.bytes: "16777216"
+    max.message.bytes: "8388608"
     segment.bytes: "134217728"
 ---
 apiVersion: kafka.strimzi.io/v1
@@ -631,7 +634,7 @@ spec:
     cleanup.policy: delete
     retention.ms: "-1"
     retention.bytes: "-1"
-    max.message.bytes: "16777216"
+    max.message.bytes: "8388608"
     segment.bytes: "134217728"
 ---
 apiVersion: kafka.strimzi.io/v1
@@ -649,7 +652,7 @@ spec:
     cleanup.policy: delete
     retention.ms: "-1"
     retention.bytes: "-1"
-    max.message.bytes: "16777216"
+    max.message.bytes: "8388608"
     segment.bytes: "134217728"
 ---
 apiVersion: kafka.strimzi.io/v1
@@ -667,7 +670,7 @@ spec:
     cleanup.policy: delete
     retention.ms: "-1"
     retention.bytes: "-1"
-    max.message.bytes: "16777216"
+    max.message.bytes: "8388608"
     segment.bytes: "134217728"
 ---
 apiVersion: kafka.strimzi.io/v1
@@ -685,7 +688,7 @@ spec:
     cleanup.policy: delete
     retention.ms: "-1"
     retention.bytes: "-1"
-    max.message.bytes: "16777216"
+    max.message.bytes: "8388608"
     segment.bytes: "134217728"
 ---
 apiVersion: kafka.strimzi.io/v1
@@ -703,7 +706,7 @@ spec:
     cleanup.policy: delete
     retention.ms: "-1"
     retention.bytes: "-1"
-    max.message.bytes: "16777216"
+    max.message.bytes: "8388608"
     segment.bytes: "134217728"
 ---
 apiVersion: kafka.strimzi.io/v1

@@ -202,8 +202,11 @@ spec:
   replicas: 1
   config:
     min.insync.replicas: "1"
+    cleanup.policy: delete
     retention.ms: "-1"
-    max.message.bytes: "16777216"
+    retention.bytes: "-1"
+    max.message.bytes: "8388608"
+    segment.bytes: "134217728"
 ---
 apiVersion: kafka.strimzi.io/v1
 kind: KafkaTopic
@@ -220,7 +223,7 @@ spec:
     cleanup.policy: delete
     retention.ms: "-1"
     retention.bytes: "-1"
-    max.message.bytes: "16777216"
+    max.message.bytes: "8388608"
     segment.bytes: "134217728"
 ---
 apiVersion: kafka.strimzi.io/v1
@@ -238,7 +241,7 @@ spec:
     cleanup.policy: delete
     retention.ms: "-1"
     retention.bytes: "-1"
-    max.message.bytes: "16777216"
+    max.message.bytes: "8388608"
     segment.bytes: "134217728"
 ---
 apiVersion: kafka.strimzi.io/v1
@@ -256,7 +259,7 @@ spec:
     cleanup.policy: delete
     retention.ms: "-1"
     retention.bytes: "-1"
-    max.message.bytes: "16777216"
+    max.message.bytes: "8388608"
     segment.bytes: "134217728"
 ---
 apiVersion: kafka.strimzi.io/v1
@@ -274,7 +277,7 @@ spec:
     cleanup.policy: delete
     retention.ms: "2592000000"
     retention.bytes: "-1"
-    max.message.bytes: "16777216"
+    max.message.bytes: "8388608"
     segment.bytes: "134217728"
 ---
 apiVersion: kafka.strimzi.io/v1
@@ -292,7 +295,7 @@ spec:
     cleanup.policy: delete
     retention.ms: "-1"
     retention.bytes: "-1"
-    max.message.bytes: "16777216"
+    max.message.bytes: "8388608"
     segment.bytes: "134217728"
 ---
 apiVersion: kafka.strimzi.io/v1
@@ -310,7 +313,7 @@ spec:
     cleanup.policy: delete
     retention.ms: "-1"
     retention.bytes: "-1"
-    max.message.bytes: "16777216"
+    max.message.bytes: "8388608"
     segment.bytes: "134217728"
 ---
 apiVersion: kafka.strimzi.io/v1
@@ -328,7 +331,7 @@ spec:
     cleanup.policy: delete
     retention.ms: "-1"
     retention.bytes: "-1"
-    max.message.bytes: "16777216"
+    max.message.bytes: "8388608"
     segment.bytes: "134217728"
 ---
 apiVersion: kafka.strimzi.io/v1
@@ -346,7 +349,7 @@ spec:
     cleanup.policy: delete
     retention.ms: "-1"
     retention.bytes: "-1"
-    max.message.bytes: "16777216"
+    max.message.bytes: "8388608"
     segment.bytes: "134217728"
 ---
 apiVersion: kafka.strimzi.io/v1
@@ -364,7 +367,7 @@ spec:
     cleanup.policy: delete
     retention.ms: "-1"
     retention.bytes: "-1"
-    max.message.bytes: "16777216"
+    max.message.bytes: "8388608"
     segment.bytes: "134217728"
 ---
 apiVersion: kafka.strimzi.io/v1
@@ -382,7 +385,7 @@ spec:
     cleanup.policy: delete
     retention.ms: "-1"
     retention.bytes: "-1"
-    max.message.bytes: "16777216"
+    max.message.bytes: "8388608"
     segment.bytes: "134217728"
 ---
 apiVersion: kafka.strimzi.io/v1
@@ -400,7 +403,7 @@ spec:
     cleanup.policy: delete
     retention.ms: "-1"
     retention.bytes: "-1"
-    max.message.bytes: "16777216"
+    max.message.bytes: "8388608"
     segment.bytes: "134217728"
 ---
 apiVersion: kafka.strimzi.io/v1
@@ -418,7 +421,7 @@ spec:
     cleanup.policy: delete
     retention.ms: "-1"
     retention.bytes: "-1"
-    max.message.bytes: "16777216"
+    max.message.bytes: "8388608"
     segment.bytes: "134217728"
 ---
 apiVersion: kafka.strimzi.io/v1
@@ -436,7 +439,7 @@ spec:
     cleanup.policy: delete
     retention.ms: "-1"
     retention.bytes: "-1"
-    max.message.bytes: "16777216"
+    max.message.bytes: "8388608"
     segment.bytes: "134217728"
 ---
 apiVersion: kafka.strimzi.io/v1
@@ -454,7 +457,7 @@ spec:
     cleanup.policy: delete
     retention.ms: "-1"
     retention.bytes: "-1"
-    max.message.bytes: "16777216"
+    max.message.bytes: "8388608"
     segment.bytes: "134217728"
 ---
 apiVersion: kafka.strimzi.io/v1
@@ -472,7 +475,7 @@ spec:
     cleanup.policy: delete
     retention.ms: "-1"
     retention.bytes: "-1"
-    max.message.bytes: "16777216"
+    max.message.bytes: "8388608"
     segment.bytes: "134217728"
 ---
 apiVersion: kafka.strimzi.io/v1
@@ -490,7 +493,7 @@ spec:
     cleanup.policy: delete
     retention.ms: "-1"
     retention.bytes: "-1"
-    max.message.bytes: "16777216"
+    max.message.bytes: "8388608"
     segment.bytes: "134217728"
 ---
 apiVersion: kafka.strimzi.io/v1
@@ -508,7 +511,7 @@ spec:
     cleanup.policy: delete
     retention.ms: "-1"
     retention.bytes: "-1"
-    max.message.bytes: "16777216"
+    max.message.bytes: "8388608"
     segment.bytes: "134217728"
 ---
 apiVersion: kafka.strimzi.io/v1
@@ -526,7 +529,7 @@ spec:
     cleanup.policy: delete
     retention.ms: "-1"
     retention.bytes: "-1"
-    max.message.bytes: "16777216"
+    max.message.bytes: "8388608"
     segment.bytes: "134217728"
 ---
 apiVersion: kafka.strimzi.io/v1
@@ -544,7 +547,7 @@ spec:
     cleanup.policy: delete
     retention.ms: "-1"
     retention.bytes: "-1"
-    max.message.bytes: "16777216"
+    max.message.bytes: "8388608"
     segment.bytes: "134217728"
 ---
 apiVersion: kafka.strimzi.io/v1
@@ -562,7 +565,7 @@ spec:
     cleanup.policy: delete
     retention.ms: "-1"
     retention.bytes: "-1"
-    max.message.bytes: "16777216"
+    max.message.bytes: "8388608"
     segment.bytes: "134217728"
 ---
 apiVersion: kafka.strimzi.io/v1
@@ -580,7 +583,7 @@ spec:
     cleanup.policy: delete
     retention.ms: "-1"
     retention.bytes: "-1"
-    max.message.bytes: "16777216"
+    max.message.bytes: "8388608"
     segment.bytes: "134217728"
 ---
 apiVersion: kafka.strimzi.io/v1
@@ -598,7 +601,7 @@ spec:
     cleanup.policy: delete
     retention.ms: "-1"
     retention.bytes: "-1"
-    max.message.bytes: "16777216"
+    max.message.bytes: "8388608"
     segment.bytes: "134217728"
 ---
 apiVersion: kafka.strimzi.io/v1
@@ -616,7 +619,7 @@ spec:
     cleanup.policy: delete
     retention.ms: "-1"
     retention.bytes: "-1"
-    max.message.bytes: "16777216"
+    max.message.bytes: "8388608"
     segment.bytes: "134217728"
 ---
 apiVersion: kafka.strimzi.io/v1
@@ -634,7 +637,7 @@ spec:
     cleanup.policy: delete
     retention.ms: "-1"
     retention.bytes: "-1"
-    max.message.bytes: "16777216"
+    max.message.bytes: "8388608"
     segment.bytes: "134217728"
 ---
 apiVersion: kafka.strimzi.io/v1
@@ -652,7 +655,7 @@ spec:
     cleanup.policy: delete
     retention.ms: "-1"
     retention.bytes: "-1"
-    max.message.bytes: "16777216"
+    max.message.bytes: "8388608"
     segment.bytes: "134217728"
 ---
 apiVersion: kafka.strimzi.io/v1
@@ -670,7 +673,7 @@ spec:
     cleanup.policy: delete
     retention.ms: "-1"
     retention.bytes: "-1"
-    max.message.bytes: "16777216"
+    max.message.bytes: "8388608"
     segment.bytes: "134217728"
 ---
 apiVersion: kafka.strimzi.io/v1
@@ -688,7 +691,7 @@ spec:
     cleanup.policy: delete
     retention.ms: "-1"
     retention.bytes: "-1"
-    max.message.bytes: "16777216"
+    max.message.bytes: "8388608"
     segment.bytes: "134217728"
 ---
 apiVersion: kafka.strimzi.io/v1
