@@ -20,6 +20,7 @@ export interface LogRecord {
 }
 
 const FAULT_SAMPLE_BYTES = 64 * 1024;
+const NO_HEADERS: Headers = [];
 
 export function faultRecord(batch: Buffer, offset: number, timestamp: number, fault: string): LogRecord {
   const bytes = batch.subarray(0, FAULT_SAMPLE_BYTES);
@@ -93,6 +94,7 @@ export class StoredRecord implements LogRecord {
   }
 
   get headers(): Headers {
+    if (this.bytes[this.valueEnd] === 0) return NO_HEADERS;
     const reader = new FieldReader(this.bytes, this.valueEnd);
     return Array.from({ length: reader.varint() }, () => [reader.field()?.toString() ?? '', reader.field()]);
   }

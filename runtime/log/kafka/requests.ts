@@ -23,8 +23,8 @@ const ACKS_ALL = -1;
 const READ_COMMITTED = 1;
 const REPLICATION_TIMEOUT_MS = 10_000;
 
-/** `leaders` has a broker's id for each partition, or -1 while it has none. */
-export type TopicMetadata = Readonly<{ name: string; error: number; id: string; leaders: number[] }>;
+/** `leaders` has a broker's id for each partition, or -1 while it has none. `copies` is the fewest of any partition. */
+export type TopicMetadata = Readonly<{ name: string; error: number; id: string; leaders: number[]; copies: number }>;
 export type Metadata = Readonly<{ brokers: Map<number, Address>; controller: number; topics: TopicMetadata[] }>;
 
 export function metadataRequest(topics: readonly string[]): Exchange<Metadata> {
@@ -42,15 +42,18 @@ export function metadataRequest(topics: readonly string[]): Exchange<Metadata> {
     const readTopic = (): TopicMetadata => {
       const topic = { error: from.int16(), name: from.compactString(), id: from.bytes(16).toString('base64url') };
       const leaders: number[] = [];
+      let copies = Infinity;
       for (let left = from.skip(1).compactLength(); left > 0; left--) {
         leaders[from.skip(2).int32()] = from.int32();
         // The leader's epoch, and the lists of replicas, in-sync replicas and offline replicas.
-        from.skip(4);
-        for (let list = 0; list < 3; list++) from.skip(4 * from.compactLength());
+        const replicas = from.skip(4).compactLength();
+        copies = Math.min(copies, replicas);
+        from.skip(4 * replicas);
+        for (let list = 0; list < 2; list++) from.skip(4 * from.compactLength());
         from.skipTags();
       }
       from.skip(4).skipTags();
-      return { ...topic, leaders };
+      return { ...topic, leaders, copies };
     };
     return { brokers, controller, topics: from.array(readTopic, from.compactLength()) };
   });
