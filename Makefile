@@ -10,11 +10,11 @@ STOCKLINE := node dist/cli/main.js
 # Benchmarks, soaks and generators are TypeScript outside the build, and tsx runs them from source.
 RUN := npx tsx
 
-.PHONY: help demo demo-kafka build up down tools test bench soak chaos k8s fixtures
+.PHONY: help demo demo-kafka build up down tools test test-newest-node bench soak chaos k8s fixtures
 .NOTPARALLEL:
 
 help: ## List the targets. ARGS adds arguments, as in: make demo ARGS='--seconds 30'
-	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  %-11s %s\n", $$1, $$2 }' Makefile
+	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  %-17s %s\n", $$1, $$2 }' Makefile
 
 demo: build ## Run the whole pipeline with sample traffic; needs only Node
 	@$(STOCKLINE) demo $(ARGS)
@@ -44,7 +44,13 @@ ifdef ARGS
 else
 	npx jest --selectProjects unit --maxWorkers 100%
 	npx jest --selectProjects kafka
+	@$(MAKE) --no-print-directory test-newest-node
 endif
+
+# The suites that are left out test other programs, or the same code under more seeds.
+test-newest-node: ## Install with the newest long-term Node and no compiler, and run the unit suites there
+	infra/local/on-newest-node npx jest --selectProjects unit --maxWorkers 100% \
+	  --testPathIgnorePatterns node_modules test/deploy test/simulation console
 
 bench: build up ## Measure Stockline against Kafka Streams
 	$(RUN) test/bench/main.ts $(ARGS)

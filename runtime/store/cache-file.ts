@@ -1,7 +1,7 @@
 import { mkdirSync, readdirSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { crc32c } from '@node-rs/crc32';
-import Database from 'better-sqlite3';
+import { type Database, Sqlite } from '../sqlite';
 
 /** Where one partition of a service keeps its SQLite file; null when there is no data directory. */
 export function cachePath(dataDir: string | null, service: string, partition: number): string | null {
@@ -26,22 +26,22 @@ export function openCache(
   identity: string,
   tables: string,
   { check = checkEveryPage, logged = true } = {},
-): Database.Database {
+): Database {
   if (path !== null) mkdirSync(dirname(path), { recursive: true });
-  const db = new Database(path ?? ':memory:', { timeout: 0 });
+  const db = new Sqlite(path ?? ':memory:', { timeout: 0 });
   try {
     if (claim(db, identity, tables, logged) === 'old') check(db);
     return db;
   } catch {
     discardCache(db);
-    const fresh = new Database(db.name);
+    const fresh = new Sqlite(db.name);
     claim(fresh, identity, tables, logged);
     return fresh;
   }
 }
 
 /** Closes the file and deletes it. */
-export function discardCache(db: Database.Database): void {
+export function discardCache(db: Database): void {
   db.close();
   if (!db.memory) for (const suffix of ['-wal', '']) rmSync(db.name + suffix, { force: true });
 }
@@ -52,15 +52,15 @@ export function isDamage(error: unknown): boolean {
 }
 
 export function damage(message: string): Error {
-  return new Database.SqliteError(message, 'SQLITE_CORRUPT');
+  return new Sqlite.SqliteError(message, 'SQLITE_CORRUPT');
 }
 
 /** Finds broken pages and indexes. SQLite has no checksums, so a changed key or value passes. */
-export function checkEveryPage(db: Database.Database): void {
+export function checkEveryPage(db: Database): void {
   if (db.pragma('integrity_check(1)', { simple: true }) !== 'ok') throw damage(`${db.name} is damaged`);
 }
 
-function claim(db: Database.Database, identity: string, tables: string, logged: boolean): 'new' | 'old' {
+function claim(db: Database, identity: string, tables: string, logged: boolean): 'new' | 'old' {
   db.pragma('locking_mode = EXCLUSIVE');
   // A new file holds nothing worth waiting for the disk for, and a process may make dozens.
   db.pragma('synchronous = OFF');

@@ -1,10 +1,10 @@
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import os, { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import Database from 'better-sqlite3';
 import fc from 'fast-check';
 import { integer, optional, record, text } from '../codec/shape';
 import { BatchRows } from '../processor/batch-rows';
+import { Sqlite } from '../sqlite';
 import { table } from '../table';
 import { Compaction } from './compaction';
 import { JournalWriter } from './journal-writer';
@@ -223,7 +223,7 @@ describe('a file that holds saved rows', () => {
   });
 
   test('is replaced when a stalled process still holds its lock', () => {
-    const stalled = new Database(rig.path);
+    const stalled = new Sqlite(rig.path);
     stalled.exec('PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE');
     rig.open();
     stalled.close();

@@ -28,10 +28,11 @@ beforeAll(() => {
 afterAll(() => rmSync(scratch, { recursive: true, force: true }));
 
 /**
- * better-sqlite3's installer downloads a binary, and where it cannot, compiles one for minutes. This offers it the
+ * On Node 20, better-sqlite3's installer downloads a binary, and where it cannot, compiles one for minutes. This offers it the
  * checkout's own binary in place of the download. Every install script still runs.
  */
 function sqlitePrebuilt() {
+  if (Number(process.versions.napi) >= 10) return {};
   const manifest = require.resolve('better-sqlite3/package.json');
   const { platform, arch, versions } = process;
   const name = `better-sqlite3-v${require(manifest).version}-node-v${versions.modules}-${platform}-${arch}.tar.gz`;

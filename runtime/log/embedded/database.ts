@@ -1,9 +1,9 @@
 import { mkdirSync } from 'node:fs';
 import { dirname } from 'node:path';
-import Sqlite from 'better-sqlite3';
 import { messageOf, StocklineError } from '../../errors';
+import { type Database, Sqlite } from '../../sqlite';
 
-export type Database = Sqlite.Database;
+export type { Database };
 
 const FORMAT = 1;
 /** How long a write waits for another process's write. */

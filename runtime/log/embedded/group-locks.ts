@@ -1,7 +1,7 @@
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
-import Sqlite from 'better-sqlite3';
 import { StocklineError } from '../../errors';
+import { type Database, Sqlite } from '../../sqlite';
 
 /** Long enough to outlast another process's `isHeld`, which takes the lock for an instant. */
 const ACQUIRE_MS = 500;
@@ -11,7 +11,7 @@ const ACQUIRE_MS = 500;
  * system lets it go when its holder dies.
  */
 export class GroupLocks {
-  private readonly held = new Map<string, Sqlite.Database>();
+  private readonly held = new Map<string, Database>();
   private readonly directory: string;
 
   constructor(private readonly logFile: string) {
@@ -42,7 +42,7 @@ export class GroupLocks {
   }
 
   /** Null if the lock is in the way. */
-  private attempt(group: string, sql: string, timeout: number): Sqlite.Database | null {
+  private attempt(group: string, sql: string, timeout: number): Database | null {
     const database = new Sqlite(join(this.directory, encodeURIComponent(group)), { timeout });
     try {
       return database.exec(sql);
