@@ -1,4 +1,8 @@
-import { writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { generatedFiles } from './files';
+import { refuseNewPartitionCounts } from './partition-counts';
 
-for (const [path, text] of generatedFiles()) writeFileSync(path, text);
+const files = generatedFiles();
+for (const [path, text] of files)
+  if (existsSync(path)) refuseNewPartitionCounts(path, readFileSync(path, 'utf8'), text);
+for (const [path, text] of files) writeFileSync(path, text);

@@ -7,10 +7,12 @@ const LAG_PER_REPLICA = { events: 50_000, packs: 500 };
 /** Each change of size moves partitions, which then restore, so a pool that has grown is kept for a while. */
 const SHRINK_AFTER_SECONDS = 1800;
 const STATELESS = ['increments'];
+/** A new replica reads all the history of its partitions. KEDA would take that for lag, and add more. */
+const NOT_SCALED = 'changelog';
 
 /** One scaler for each service that reads a topic of many partitions. The others cannot use a second replica. */
 export function scaledObjects(deployment: Deployment): object[] {
-  const shared = deployment.topics.filter(({ partitions }) => partitions !== 'one');
+  const shared = deployment.topics.filter(({ partitions, reader }) => partitions !== 'one' && reader !== NOT_SCALED);
   const services = new Set(shared.flatMap(({ reader }) => reader ?? []));
   return [...services].map((service) => ({
     apiVersion: 'keda.sh/v1alpha1',

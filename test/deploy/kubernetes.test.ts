@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { parseAllDocuments } from 'yaml';
 import { readDeployment } from '../../k8s/generate/deployment';
 import { generatedFiles } from '../../k8s/generate/files';
+import { refuseNewPartitionCounts } from '../../k8s/generate/partition-counts';
 import { kafkaTopics } from '../../k8s/generate/topics';
 import { allTopics } from '../../schemas/topics';
 import { SERVICES } from '../../services';
@@ -60,6 +61,21 @@ describe.each(Object.keys(built))('the %s overlay', (overlay) => {
     }
   });
 
+  test('lets a drain evict a pod that is not ready', () => {
+    const policies = ofKind(overlay, 'PodDisruptionBudget').map(({ spec }) => spec.unhealthyPodEvictionPolicy);
+    expect(new Set(policies)).toEqual(new Set(['AlwaysAllow']));
+  });
+
+  test('labels the monitor and the rules for kube-prometheus-stack', () => {
+    const releases = ofKind(overlay, 'ServiceMonitor', 'PrometheusRule').map(({ metadata }) => metadata.labels.release);
+    expect(releases).toEqual(['kube-prometheus-stack', 'kube-prometheus-stack']);
+  });
+
+  test('has a job that never ends in failure, so that only a success is cleared away', () => {
+    const [{ spec }] = ofKind(overlay, 'Job');
+    expect([spec.backoffLimit, spec.activeDeadlineSeconds]).toEqual([2 ** 31 - 1, undefined]);
+  });
+
   test('runs every pod unprivileged and read-only, with its own Secret and volumes that exist', () => {
     for (const { metadata, spec } of [...workloads, ...ofKind(overlay, 'Job')]) {
       expect(spec.template.spec).toMatchObject({
@@ -82,14 +98,26 @@ describe.each(Object.keys(built))('the %s overlay', (overlay) => {
   });
 });
 
-test('KEDA scales the services that share partitions, and nothing else sets their size', () => {
+test('KEDA scales the services that a new replica helps at once, and nothing else sets their size', () => {
   const scalers = ofKind('production', 'ScaledObject');
-  const scaled = ['changelog', 'channels', 'increments', 'ledger', 'orders', 'skus', 'snapshots'];
+  const scaled = ['channels', 'increments', 'ledger', 'orders', 'skus', 'snapshots'];
   expect(named(scalers)).toEqual(scaled.map((service) => `stockline-${service}`));
   for (const { kind, name } of scalers.map(({ spec }) => spec.scaleTargetRef)) {
     const target = ofKind('production', kind).find(({ metadata }) => metadata.name === name);
     expect(target.spec).not.toHaveProperty('replicas');
   }
+});
+
+test('`make k8s` takes a new channel or prefix, and refuses a new partition count', () => {
+  const { variables } = readDeployment(join(OVERLAYS, 'small'));
+  const textOf = (channels, more = {}) =>
+    kafkaTopics({ variables: { ...variables, ...more }, topics: allTopics(channels) })
+      .map((topic) => JSON.stringify(topic))
+      .join('\n---\n');
+  const changeTo = (after) => () => refuseNewPartitionCounts('topics.yaml', textOf(['web']), after);
+  expect(changeTo(textOf(['web', 'shop']))).not.toThrow();
+  expect(changeTo(textOf(['web'], { STOCKLINE_PARTITIONS: 8, STOCKLINE_PREFIX: 'next.' }))).not.toThrow();
+  expect(changeTo(textOf(['web'], { STOCKLINE_PARTITIONS: 8 }))).toThrow('has 4 partitions and cannot change to 8');
 });
 
 test('topics whose names Kubernetes refuses get distinct resource names that it accepts', () => {

@@ -16,6 +16,7 @@ configMapGenerator:
 # The rest have no count here, because each release would reset the one that KEDA chose.
 replicas:
   - { name: stockline-gateway, count: 2 }
+  - { name: stockline-changelog, count: 2 }
   # A second replica of these is a standby.
   - { name: stockline-auctions, count: 2 }
   - { name: stockline-connector, count: 2 }

@@ -218,36 +218,6 @@ spec:
 apiVersion: keda.sh/v1alpha1
 kind: ScaledObject
 metadata:
-  name: stockline-changelog
-  labels:
-    app.kubernetes.io/name: stockline
-spec:
-  scaleTargetRef:
-    kind: StatefulSet
-    name: stockline-changelog
-  minReplicaCount: 2
-  maxReplicaCount: 12
-  advanced:
-    horizontalPodAutoscalerConfig:
-      behavior:
-        scaleDown:
-          stabilizationWindowSeconds: 1800
-  triggers:
-    - type: kafka
-      metadata:
-        bootstrapServers: kafka-kafka-bootstrap.stockline.svc:9093
-        consumerGroup: stockline-changelog
-        topic: ledger.changes
-        lagThreshold: "500"
-        offsetResetPolicy: earliest
-        tls: enable
-        sasl: scram_sha512
-      authenticationRef:
-        name: stockline
----
-apiVersion: keda.sh/v1alpha1
-kind: ScaledObject
-metadata:
   name: stockline-ledger
   labels:
     app.kubernetes.io/name: stockline
