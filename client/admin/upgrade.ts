@@ -1,12 +1,17 @@
 import { parseSettings } from '../../domain/settings';
 import { FINISH_UPGRADE, FORMAT_LEVEL } from '../../runtime/codec/format-level';
 import type { Log, LogAccess } from '../../runtime/log/log';
-import type { Published } from '../../runtime/settings/published-settings';
+import { type Published, requirePublished } from '../../runtime/settings/published-settings';
+import { sleep } from '../../runtime/time/clock';
 import { groupOf } from '../../runtime/topic';
 import { allTopics } from '../../schemas/topics';
 import { retryDeadLetters } from '../dead-letters/dead-letters';
 import { openLetters, readLetters } from '../dead-letters/open-letters';
 import { deadLetterValue } from '../topics/topic-entries';
+
+const POLL_MS = 1000;
+/** What a replica at level 1 says of an event type or kind that came with level 2. */
+const UNKNOWN_TO_OLDER = /must be one of .*, not "(state|pick)"$/;
 
 /** The services and connectors that have a running replica which could not read this release's format level. */
 export async function olderReplicas(log: Log, { formatLevel, settings }: Published): Promise<string[]> {
@@ -17,11 +22,21 @@ export async function olderReplicas(log: Log, { formatLevel, settings }: Publish
   return names.filter((_, index) => groups[index]?.some((member) => member.formatLevel < FORMAT_LEVEL));
 }
 
+/** Returns once no older replica is running, and says whether the format level has yet to be raised. */
+export async function outwaitOlderReplicas(source: LogAccess): Promise<boolean> {
+  const published = await requirePublished(source);
+  while ((await olderReplicas(source.log, published)).length > 0) await sleep(source.clock, POLL_MS);
+  return published.formatLevel < FORMAT_LEVEL;
+}
+
 /** Sends again the input that was dead-lettered only because it came before the format level was raised. */
 export async function retryHeldInput(source: LogAccess, dryRun: boolean): Promise<string[]> {
   const ids: number[] = [];
   for await (const page of readLetters(source, await openLetters(source))) {
-    for (const { id, record } of page) if (deadLetterValue(record).cause.endsWith(FINISH_UPGRADE)) ids.push(id);
+    for (const { id, record } of page) {
+      const { cause } = deadLetterValue(record);
+      if (cause.endsWith(FINISH_UPGRADE) || UNKNOWN_TO_OLDER.test(cause)) ids.push(id);
+    }
   }
   if (ids.length === 0) return [];
   if (!dryRun) await retryDeadLetters(source, { ids });

@@ -22,8 +22,8 @@ export const SHARED_REGISTRY = process.env.SCHEMA_REGISTRY_URL || 'http://127.0.
 
 export type DeploymentOptions = {
   log: 'kafka' | 'embedded';
-  /** Laid over two channels, web and amazon, with no buffer. */
-  settings?: object;
+  /** Laid over two channels, web and amazon, with no buffer. Null leaves it to the test to run `apply`. */
+  settings?: object | null;
   partitions?: number;
   /** Laid over the defaults. An empty SCHEMA_REGISTRY_URL gives JSON on Kafka. */
   variables?: Record<string, string>;
@@ -40,8 +40,9 @@ export class RunningProcess {
     readonly args: string[],
     readonly variables: Record<string, string>,
     cwd: string,
+    bin = BIN,
   ) {
-    this.child = spawn(process.execPath, [BIN, 'run', ...args], { env: variables, cwd });
+    this.child = spawn(process.execPath, [bin, 'run', ...args], { env: variables, cwd });
     createInterface(this.child.stdout).on('line', (line) => this.logs.push(JSON.parse(line)));
     this.child.stderr.on('data', (text) => {
       this.stderr += text;
@@ -102,7 +103,7 @@ export class Deployment {
       ...variables,
     };
     const deployment = new Deployment(folder, all, await connect(all), partitions);
-    await deployment.apply(settings);
+    if (settings !== null) await deployment.apply(settings);
     return deployment;
   }
 
@@ -115,11 +116,11 @@ export class Deployment {
   }
 
   /** Starts a process and does not wait for it. On Kafka it gets a disk of its own, unless `variables` names one. */
-  spawn(args: string[] = [], variables: Record<string, string> = {}): RunningProcess {
+  spawn(args: string[] = [], variables: Record<string, string> = {}, bin = BIN): RunningProcess {
     const disk = this.connection.machine.usesKafka && {
       STOCKLINE_DATA_DIR: join(this.folder, `disk-${this.processes.length}`),
     };
-    const running = new RunningProcess(args, { ...this.variables, ...disk, ...variables }, this.folder);
+    const running = new RunningProcess(args, { ...this.variables, ...disk, ...variables }, this.folder, bin);
     this.processes.push(running);
     return running;
   }
@@ -130,10 +131,10 @@ export class Deployment {
   }
 
   /** Runs a command, and never rejects. */
-  cli(args: string[], input = ''): Promise<{ code: number; stdout: string; stderr: string }> {
+  cli(args: string[], input = '', bin = BIN): Promise<{ code: number; stdout: string; stderr: string }> {
     return new Promise((resolve) => {
       const options = { env: this.variables, cwd: this.folder, maxBuffer: 2 ** 28 };
-      const child = execFile(process.execPath, [BIN, ...args], options, (_error, stdout, stderr) =>
+      const child = execFile(process.execPath, [bin, ...args], options, (_error, stdout, stderr) =>
         resolve({ code: child.exitCode, stdout, stderr }),
       );
       child.stdin.on('error', () => {}).end(input);
