@@ -45,6 +45,8 @@ const message = variants({
   withdrawn: { lotId: identifier, occurredAt: time },
   preferences: { party: identifier, email: optional(identifier), realtime: flag, digest: flag, occurredAt: time },
   liftStrike: { commandId: identifier, bidder: identifier, by: text, reason: text },
+  /** The hold of this SKU goes on waiting for an older group, so the lot must hold nothing else meanwhile. */
+  giveWay: { holdId: identifier, sku: identifier },
 });
 export type AuctionsMessage = Infer<typeof message>;
 export type AuctionsMessageOf<T extends AuctionsMessage['type']> = Extract<AuctionsMessage, { type: T }>;

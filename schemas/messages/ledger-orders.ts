@@ -1,23 +1,50 @@
-import { flag, type Infer, identifier, integer, list, optional, record, text, time } from '../../runtime/codec/shape';
+import {
+  added,
+  flag,
+  type Infer,
+  identifier,
+  integer,
+  list,
+  optional,
+  record,
+  text,
+  time,
+} from '../../runtime/codec/shape';
 
 /** Units that left or came back at one time. The warehouse is the one that the event named, known or not. */
-const parcel = record('Parcel', { at: time, warehouse: optional(identifier), units: integer });
-export type Parcel = Infer<typeof parcel>;
+const datedUnits = record('DatedUnits', { at: time, warehouse: optional(identifier), units: integer });
+export type DatedUnits = Infer<typeof datedUnits>;
+
+/**
+ * Set while a request belongs to an all-or-nothing group that is not yet decided: a lot, or a `cancel-order` order.
+ * It is the group's age. What such a request is granted is tentative, and a short request that it would cover waits.
+ */
+const groupSince = added(2, optional(time), null);
+
+/** A firm request is reserved even if it is short. */
+const reservationRequest = record('ReservationRequest', { id: integer, units: integer, firm: flag });
 
 const demand = record('Demand', {
   channel: identifier,
   orderId: identifier,
   sku: identifier,
-  /** The units that should stay reserved for claims that have been granted. */
+  /** The units that should stay reserved for requests that are no longer listed. */
   reserved: integer,
-  /** Claims that await their answer. A firm one is reserved even if it is short. */
-  claims: list(record('OpenClaim', { id: integer, units: integer, firm: flag })),
-  shipments: list(parcel),
-  returns: list(parcel),
+  /** Requests that await an answer, that were granted to a group which is not yet decided, or that are in doubt. */
+  requests: list(reservationRequest),
+  shipments: list(datedUnits),
+  returns: list(datedUnits),
   /** Returns that a trusted carrier has announced, and that have not come yet. */
-  announced: list(parcel),
+  announced: list(datedUnits),
   /** When the order will be forgotten, once it has closed. */
   keepUntil: optional(time),
+  groupSince,
+  /** When the order was placed, if that is known. A pick from before then was not for this order. */
+  placedAt: added(2, optional(time), null),
+  /** Units that were cancelled and cannot be sold again. They leave the shelf as a shipment does. */
+  writeOffs: added(2, list(datedUnits), []),
+  /** Orders of the same channel that this one has merged. Its new requests take over what those reserve. */
+  replaces: added(2, list(identifier), []),
 });
 export type Demand = Infer<typeof demand>;
 
@@ -25,8 +52,11 @@ export const repair = record('OrderRepair', { by: text, reason: text });
 export type Repair = Infer<typeof repair>;
 
 export const orderMessages = {
-  /** Reserves a lot's units of one SKU from shared stock, or none. The ledger replies with `assetsAnswer`. */
-  holdAssets: { holdId: identifier, sku: identifier, quantity: integer },
+  /**
+   * Reserves a lot's units of one SKU from shared stock, or none. The ledger replies with `assetsAnswer`. The same
+   * message with no `groupSince` confirms a tentative hold, and is answered again.
+   */
+  holdAssets: { holdId: identifier, sku: identifier, quantity: integer, groupSince },
   /** Releases whatever a hold that is not under an order still reserves. */
   releaseAssets: { holdId: identifier, sku: identifier },
   /** Puts what a hold reserves under the winner's order. */
@@ -35,7 +65,7 @@ export const orderMessages = {
   handBack: { holdId: identifier, sku: identifier, orderId: identifier },
   /**
    * Everything that one order wants of one SKU. The ledger books the difference from what it has booked, and replies
-   * to each claim with `claimAnswered`. `first` says that nothing has been booked, which saves looking.
+   * to each request with `requestAnswered`. `first` says that nothing has been booked, which saves looking.
    */
   demand: { demand, first: flag, occurredAt: time, repair: optional(repair) },
 };

@@ -17,9 +17,13 @@ import { repair } from './ledger-orders';
 
 const order = { channel: identifier, orderId: identifier };
 
-/** `short` is not yet a rejection: the orders service may know by now that the line has shipped. */
-const claimAnswer = oneOf('reserved', 'backordered', 'unmatched', 'short');
-export type ClaimAnswer = Infer<typeof claimAnswer>;
+/**
+ * - `short` is not yet a rejection: the orders service may know by now that the line has shipped.
+ * - `doubted` is backordered because the stock may be there after all. `reserved` follows if stock comes to cover it.
+ * - `giveWay` says that the request goes on waiting for an older group, so its own group must hold nothing meanwhile.
+ */
+const requestAnswer = oneOf('reserved', 'backordered', 'unmatched', 'short', 'doubted', 'giveWay');
+export type RequestAnswer = Infer<typeof requestAnswer>;
 
 /** The key of an order's messages is `channel/orderId`; an auction's order is `auction/<lot id>`. */
 const message = variants({
@@ -47,7 +51,7 @@ const message = variants({
     restock: flag,
     trusted: flag,
   },
-  claimAnswered: { ...order, claim: integer, answer: claimAnswer },
+  requestAnswered: { ...order, request: integer, answer: requestAnswer },
   handedBack: { orderId: identifier },
   /** An operator's repair, which cancels whatever is open. */
   release: { ...order, commandId: identifier, repair },

@@ -92,6 +92,7 @@ const alert = record('Alert', {
     'low_stock',
     'channel_stale',
     'shipped_unpaid',
+    'feed_mismatch',
   ),
   raisedAt: time,
   message: text,

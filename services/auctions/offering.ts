@@ -16,7 +16,7 @@ export function listLot(books: Books, terms: LotTerms): Refusal {
   }
   const lot = newLot(terms);
   for (const { sku, quantity } of lot.assets) {
-    books.context.send(ledgerLive, sku, { type: 'holdAssets', holdId: lot.holdId, sku, quantity });
+    books.context.send(ledgerLive, sku, { type: 'holdAssets', holdId: lot.holdId, sku, quantity, groupSince: null });
   }
   setCloseTimer(books, lot);
   books.note(lot, 'listed', `by ${lot.seller}, until ${formatTime(lot.endsAt)}`);

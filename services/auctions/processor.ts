@@ -78,6 +78,8 @@ function dispatch(books: Books, message: AuctionsMessage): Refusal {
     case 'orderProgress':
       followOrder(books, message);
       return null;
+    case 'giveWay':
+      return null;
     case 'assetsAnswer': {
       const lot = books.lot(message.holdId);
       takeAnswer(books, lot, message);

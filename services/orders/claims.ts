@@ -1,6 +1,6 @@
 import type { Settings } from '../../domain/settings';
 import { sum } from '../../domain/sum';
-import type { ClaimAnswer } from '../../schemas/messages/orders';
+import type { RequestAnswer } from '../../schemas/messages/orders';
 import { type Claim, hasExpired, type Line, type Order } from './order';
 import type { LineProgress, Progress } from './progress';
 
@@ -35,16 +35,17 @@ function shrink(line: Line, units: number): void {
   }
 }
 
-export type Answer = Readonly<{ claim: number; answer: ClaimAnswer }>;
+export type Answer = Readonly<{ request: number; answer: RequestAnswer }>;
 
 /** Takes the ledger's answers in the order in which they came. A claim that is decided stays so. */
 export function answerClaims(order: Order, answers: readonly Answer[]): void {
   // Ids count up from zero, so an array serves as their index.
   const byId = new Array<Claim | undefined>(order.nextClaim);
   for (const { claims } of order.lines) for (const claim of claims) byId[claim.id] = claim;
-  for (const { claim: id, answer } of answers) {
+  for (const { request: id, answer } of answers) {
     const claim = byId[id];
-    if (claim && isUndecided(claim)) claim.state = answer;
+    if (claim && isUndecided(claim) && answer !== 'giveWay')
+      claim.state = answer === 'doubted' ? 'backordered' : answer;
   }
 }
 

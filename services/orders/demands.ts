@@ -16,7 +16,7 @@ export function demandsOf(order: Order, progress: Progress): Map<string, Demand>
     }
     for (const shipment of shipments) demand.shipments.push(shipment);
     for (const claim of line.claims) {
-      if (isUndecided(claim)) demand.claims.push({ id: claim.id, units: claim.open, firm: claim.firm });
+      if (isUndecided(claim)) demand.requests.push({ id: claim.id, units: claim.open, firm: claim.firm });
       else demand.reserved += claim.open;
     }
   }
@@ -24,5 +24,19 @@ export function demandsOf(order: Order, progress: Progress): Map<string, Demand>
 }
 
 export function noDemand({ channel, orderId, keepUntil }: Order, sku: string): Demand {
-  return { channel, orderId, sku, reserved: 0, claims: [], shipments: [], returns: [], announced: [], keepUntil };
+  return {
+    channel,
+    orderId,
+    sku,
+    reserved: 0,
+    requests: [],
+    groupSince: null,
+    placedAt: null,
+    writeOffs: [],
+    replaces: [],
+    shipments: [],
+    returns: [],
+    announced: [],
+    keepUntil,
+  };
 }

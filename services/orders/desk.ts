@@ -38,7 +38,7 @@ export class Desk {
     if (faults.length + event.faults.length > 0) this.context.refuse([...event.faults, ...faults].join('; '));
   }
 
-  onAnswer(message: OrdersMessageOf<'claimAnswered'>): void {
+  onAnswer(message: OrdersMessageOf<'requestAnswered'>): void {
     this.answered ??= new Map();
     addTo(this.answered, bookKey(message.channel, message.orderId), message);
   }

@@ -20,7 +20,7 @@ function open(context: Context): Handlers<OrdersMessage> {
   return {
     handle(message): void {
       if (message.type === 'event') desk.onEvent(message);
-      else if (message.type === 'claimAnswered') desk.onAnswer(message);
+      else if (message.type === 'requestAnswered') desk.onAnswer(message);
       else if (message.type === 'release') desk.onRelease(message);
       else onLotMessage(context, desk, message);
     },

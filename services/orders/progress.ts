@@ -1,5 +1,5 @@
 import { sum } from '../../domain/sum';
-import type { Parcel } from '../../schemas/messages/ledger-orders';
+import type { DatedUnits } from '../../schemas/messages/ledger-orders';
 import { type LimitAt, limitsOf } from './amendments';
 import { chronologically, type Naming, resolveNames } from './naming';
 import { type Line, type Order, placedAt, type Update } from './order';
@@ -12,7 +12,7 @@ export type LineProgress = {
   shipped: number;
   /** What is still to be shipped, if the order has neither expired nor defaulted. */
   left: number;
-  readonly shipments: Parcel[];
+  readonly shipments: DatedUnits[];
 };
 
 /** What an order's facts add up to. The order's own lines come first, and then stand-ins for goods never placed. */

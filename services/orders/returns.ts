@@ -1,6 +1,6 @@
 import { sum } from '../../domain/sum';
 import { groupBy } from '../../runtime/collections';
-import type { Parcel } from '../../schemas/messages/ledger-orders';
+import type { DatedUnits } from '../../schemas/messages/ledger-orders';
 import { DAY_MS } from '../../schemas/values';
 import { chronologically, type Naming } from './naming';
 import type { Line, Order, Update } from './order';
@@ -9,7 +9,7 @@ import type { LineProgress } from './progress';
 /** How long a trusted carrier's word keeps a return on sale. */
 export const ANNOUNCEMENT_MS = 14 * DAY_MS;
 
-export type Returns = Readonly<{ restocked: readonly Parcel[]; announced: readonly Parcel[] }>;
+export type Returns = Readonly<{ restocked: readonly DatedUnits[]; announced: readonly DatedUnits[] }>;
 
 /** One update's share of one SKU. With no line it is about any of the SKU's lines, and with no quantity, all units. */
 type Item = Readonly<{ update: Update; line: Line | null; quantity: number | null }>;
@@ -86,7 +86,7 @@ function returnsOfSku(
     if (trusted && !confirmed && movedAt + ANNOUNCEMENT_MS > checkedAt) count(announced, paired);
   }
 
-  const parcels = (kind: Update['kind']): Parcel[] =>
+  const parcels = (kind: Update['kind']): DatedUnits[] =>
     counted
       .filter(({ update, units }) => update.kind === kind && update.restock && units > 0)
       .map(({ update, units }) => ({ at: update.movedAt, warehouse: update.warehouse, units }));

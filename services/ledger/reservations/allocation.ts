@@ -1,6 +1,6 @@
 import assert from 'node:assert';
 import type { Channel, Settings } from '../../../domain/settings';
-import type { ClaimAnswer } from '../../../schemas/messages/orders';
+import type { RequestAnswer } from '../../../schemas/messages/orders';
 import { impliedLevel, type Position } from '../stock/position';
 import { hasAcceptedCount, openPosition, preferredPositions, type SkuRow } from '../stock/sku';
 import { addPart, type Part } from './reservation';
@@ -30,7 +30,7 @@ export function coverOf(positions: readonly Position[], settings: Settings): Cov
 }
 
 /** The answer that a line can be given now, or null if it is short and must wait. */
-export function judge(row: SkuRow, cover: Cover, units: number, firm: boolean): ClaimAnswer | null {
+export function judge(row: SkuRow, cover: Cover, units: number, firm: boolean): RequestAnswer | null {
   if (units === 0 || units <= cover.free) return 'reserved';
   if (!firm && units > cover.free + cover.picked) return null;
   return hasAcceptedCount(row) ? 'backordered' : 'unmatched';

@@ -1,5 +1,5 @@
 import type { Channel, Settings } from '../../../domain/settings';
-import type { Demand, Parcel } from '../../../schemas/messages/ledger-orders';
+import type { DatedUnits, Demand } from '../../../schemas/messages/ledger-orders';
 import type { Cause, Ledger } from '../ledger';
 import { announceReturn, endAnnouncement, fulfil, move, release, reserve } from '../stock/bookings';
 import { type Position, reportsPicks } from '../stock/position';
@@ -7,7 +7,7 @@ import type { Sku } from '../stock/sku';
 import { allocate, isKnownWarehouse, positionAt, sourcesFor, sourcesIn } from './allocation';
 import { addPart, type Booked, type Part, type Reservation, takeParts, unitsOf } from './reservation';
 
-type Placed = Parcel & Readonly<{ position: number }>;
+type Placed = DatedUnits & Readonly<{ position: number }>;
 export type Movements = Pick<Demand, 'shipments' | 'returns' | 'announced'>;
 
 /** Books for one order or lot on one SKU. */
@@ -66,7 +66,7 @@ export class Booker {
     this.release(row.held, Infinity, row.held.filter(here));
   }
 
-  private ship(row: Reservation, { at, warehouse, units }: Parcel): void {
+  private ship(row: Reservation, { at, warehouse, units }: DatedUnits): void {
     const known = isKnownWarehouse(this.sku.row, warehouse, this.settings);
     const usable = row.held.filter((part) => !known || this.at(part).warehouse === warehouse);
     const leaving = takeParts(row.held, units, usable);
@@ -99,7 +99,7 @@ export class Booker {
     const { ledger, sku } = this;
     const out: Part[] = [];
     for (const { position, units } of row.shipments.toSorted((a, b) => a.at - b.at)) addPart(out, position, units);
-    const place = (parcels: readonly Parcel[]): Placed[] => parcels.flatMap((parcel) => this.place(parcel, out));
+    const place = (parcels: readonly DatedUnits[]): Placed[] => parcels.flatMap((parcel) => this.place(parcel, out));
     const returns = compare(row.returns, place(wanted.returns), placedKey);
     const announced = compare(row.announced, place(wanted.announced), placedKey);
 
@@ -123,7 +123,7 @@ export class Booker {
   }
 
   /** A return goes to the warehouse that it names, or else to where the goods that are still `out` came from. */
-  private place({ at, warehouse, units }: Parcel, out: Part[]): Placed[] {
+  private place({ at, warehouse, units }: DatedUnits, out: Part[]): Placed[] {
     const { row } = this.sku;
     const known = isKnownWarehouse(row, warehouse, this.settings);
     const origins = out.filter((part) => !known || this.at(part).warehouse === warehouse);
@@ -146,7 +146,7 @@ export class Booker {
   }
 }
 
-function parcelKey({ at, warehouse }: Parcel): string {
+function parcelKey({ at, warehouse }: DatedUnits): string {
   return `${at} ${warehouse ?? ''}`;
 }
 
@@ -155,7 +155,7 @@ function placedKey(parcel: Placed): string {
 }
 
 /** Cuts `booked` down to what is wanted. Returns what was cut, and what is wanted and not booked. */
-function compare<T extends Parcel>(
+function compare<T extends DatedUnits>(
   booked: Booked[],
   wanted: readonly T[],
   keyOf: (parcel: NoInfer<T> | Booked) => string,

@@ -3,7 +3,7 @@ import { type Timer, timer } from '../../../runtime/service';
 import type { Table } from '../../../runtime/table';
 import { ledgerBulk, ledgerLive } from '../../../schemas/messages/ledger';
 import type { orderMessages } from '../../../schemas/messages/ledger-orders';
-import { type ClaimAnswer, type OrderName, orderKey, ordersInbox } from '../../../schemas/messages/orders';
+import { type OrderName, orderKey, ordersInbox, type RequestAnswer } from '../../../schemas/messages/orders';
 import { snapshotsInbox } from '../../../schemas/messages/snapshots';
 import { orderEvents, snapshotEnds, stockIncrements, stockSnapshots } from '../../../schemas/topics/inbound';
 import { DAY_MS, MAX_UNITS, MINUTE_MS } from '../../../schemas/values';
@@ -79,10 +79,10 @@ export class OrderSide {
     const known = row.claims;
     const stateOf = (id: number): Reservation['claims'][number] | undefined => known.find((claim) => claim.id === id);
     let reserved = demand.reserved;
-    for (const { id, units } of demand.claims) if (stateOf(id)?.state === 'granted') reserved += units;
+    for (const { id, units } of demand.requests) if (stateOf(id)?.state === 'granted') reserved += units;
     booker.settle(row, demand, reserved);
 
-    row.claims = demand.claims.map(({ id, units, firm }) => {
+    row.claims = demand.requests.map(({ id, units, firm }) => {
       const before = stateOf(id);
       // The orders service may have refunded a short claim by now, so only its word can change that answer.
       if (before?.state === 'granted' || (before?.state === 'short' && !firm)) return before;
@@ -138,7 +138,7 @@ export class OrderSide {
     this.review(sku, false);
   }
 
-  private conclude(sku: Sku, parked: Parked, id: number, answer: ClaimAnswer): void {
+  private conclude(sku: Sku, parked: Parked, id: number, answer: RequestAnswer): void {
     const row = this.reservations.get(sku, parked);
     this.parking.unpark(parked);
     this.answer(this.reservations.bookerFor(sku, parked, parked.occurredAt), row, parked, id, parked.units, answer);
@@ -152,11 +152,11 @@ export class OrderSide {
     order: OrderName,
     claim: number,
     units: number,
-    answer: ClaimAnswer,
+    answer: RequestAnswer,
   ): void {
     const { channel, orderId } = order;
     if (answer !== 'short' && units > 0) booker.reserve(row.held, units);
-    const message = { type: 'claimAnswered', channel, orderId, claim, answer } as const;
+    const message = { type: 'requestAnswered', channel, orderId, request: claim, answer } as const;
     this.ledger.context.send(ordersInbox, orderKey(channel, orderId), message);
   }
 

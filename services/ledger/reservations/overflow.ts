@@ -18,6 +18,6 @@ export function overflowing(row: SkuRow, units: number): Position | undefined {
   });
 }
 
-export function unitsAsked({ claims, shipments }: Demand): number {
-  return unitsOf(claims) + unitsOf(shipments);
+export function unitsAsked({ requests, shipments }: Demand): number {
+  return unitsOf(requests) + unitsOf(shipments);
 }
