@@ -22,13 +22,13 @@ export type SnapshotScope = { snapshotId: string; warehouse: string; channel: st
 /** `countedAt` is the warehouse's `statedAt`, or the time at which it reached the log if that is earlier. */
 export const snapshotTimes = { statedAt: time, countedAt: time };
 
-/** The part of a catalogue entry that the ledger acts on. Rows and messages store it as `listing`. */
-export const listing = record('CatalogTerms', {
+/** The part of a catalogue entry that the ledger acts on. */
+export const terms = record('CatalogTerms', {
   channels: optional(list(identifier)),
   buffer: optional(bufferOverride),
   lowStock: optional(integer),
 });
-export type CatalogTerms = Infer<typeof listing>;
+export type CatalogTerms = Infer<typeof terms>;
 
 export const stockMessages = {
   count: { ...position, quantity: optional(integer), countedAt: time, snapshotId: optional(identifier) },
@@ -42,15 +42,15 @@ export const stockMessages = {
   },
   /** A channel's measured P99 sync latency, broadcast when it changes enough to matter. */
   channelLatency: { channel: identifier, latencyMs: integer },
-  /** Entries travel on both lanes, so the revision says which is the newer. */
-  catalogued: { sku: identifier, revision: integer, listing: optional(listing) },
+  /** Entries travel on both inboxes, so the revision says which is the newer. */
+  catalogued: { sku: identifier, revision: integer, terms: optional(terms) },
   /** Asks how many stocked positions a complete snapshot would zero. The reply is `surveyed`. */
   surveySnapshot: { ...snapshotScope, ...snapshotTimes },
   /** Counts as zero what a complete snapshot left out. The reply is `applied`. */
   applySnapshot: { ...snapshotScope, ...snapshotTimes, approval: optional(text) },
   manualAdjust: { ...position, ...signed, repairId: identifier, delta: integer, occurredAt: time },
   manualCount: { ...position, ...signed, quantity: integer, countedAt: time },
-  /** Sends figures again under new versions. With no SKU it covers every SKU, and with no channel every channel. */
+  /** Sends availability again under new versions. With no SKU it covers every SKU, and with no channel every channel. */
   republish: { ...signed, repairId: identifier, sku: optional(identifier), channel: optional(identifier) },
 };
 export type StockMessage<T extends keyof typeof stockMessages> = Extract<Variants<typeof stockMessages>, { type: T }>;

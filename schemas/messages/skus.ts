@@ -1,12 +1,12 @@
 import { type Infer, identifier, optional, text, time, variants } from '../../runtime/codec/shape';
 import { packedTopic } from '../../runtime/topic';
-import { listing } from './ledger-stock';
+import { terms } from './ledger-stock';
 
 const message = variants({
   /** The ledger has stock for a SKU that it does not know. The answer goes back on the lane that the request names. */
   wantedLive: { sku: identifier },
   wantedInBulk: { sku: identifier },
-  described: { sku: identifier, name: optional(text), listing: optional(listing), updatedAt: optional(time) },
+  described: { sku: identifier, name: optional(text), terms: optional(terms), updatedAt: optional(time) },
 });
 export type SkusMessage = Infer<typeof message>;
 

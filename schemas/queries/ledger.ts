@@ -58,9 +58,9 @@ export type BufferSteps = Readonly<{
 
 export type ChannelSteps = Readonly<{
   channel: string;
-  /** Why the figure is 0 whatever the stock, if it is. */
+  /** Why the availability is 0 whatever the stock, if it is. */
   notOffered: 'waiting_for_catalog' | 'no_stock_reported' | 'not_listed' | null;
-  /** The positions that serve the channel, in order of preference. The next three figures are their sums. */
+  /** The positions that serve the channel, in order of preference. The next numbers are their sums. */
   positions: readonly Place[];
   onHand: number;
   reserved: number;
@@ -70,7 +70,7 @@ export type ChannelSteps = Readonly<{
   /** The channel's settings, which cap what is left after the buffer. */
   paused: boolean;
   maxQuantity: number | null;
-  /** The last figure published. It differs from the steps only while a change of settings is being republished. */
+  /** The last availability published. It differs from the steps only while a change of settings is being republished. */
   available: number;
   version: number;
 }>;
@@ -95,7 +95,7 @@ export type ChannelStock = Readonly<{
   bufferedUnits: number;
 }>;
 
-/** Every figure is a sum, to be added up over the partitions. Drift is `driftUnits / bookUnits`, over 7 days of counts. */
+/** Every number is a sum, to be added up over the partitions. Drift is `driftUnits / bookUnits`, over 7 days of counts. */
 export type StockHealth = Readonly<{
   skus: number;
   bookUnits: number;

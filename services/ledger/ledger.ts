@@ -46,20 +46,20 @@ export class Ledger {
     return this.opened?.get(name)?.row ?? this.rows.get(name);
   }
 
-  /** Opens a SKU to change it. One that the catalogue has not named is asked for on the given lane. */
-  open(name: string, lane: SkuRow['asked'] = 'live'): Sku {
+  /** Opens a SKU to change it. One that the catalogue has not named is asked for on the given inbox. */
+  open(name: string, priority: SkuRow['asked'] = 'live'): Sku {
     const sku = this.review(name);
     const { row } = sku;
     sku.changed = true;
-    if (row.revision === 0 && lane !== 'never' && row.asked !== lane && row.asked !== 'live') {
-      row.asked = lane;
-      if (lane === 'live') this.context.send(skusLive, name, { type: 'wantedLive', sku: name });
+    if (row.revision === 0 && priority !== 'never' && row.asked !== priority && row.asked !== 'live') {
+      row.asked = priority;
+      if (priority === 'live') this.context.send(skusLive, name, { type: 'wantedLive', sku: name });
       else this.context.send(skusBulk, name, { type: 'wantedInBulk', sku: name });
     }
     return sku;
   }
 
-  /** Has a SKU's figures worked out again. Its row is stored only if they change. */
+  /** Has a SKU's availability worked out again. Its row is stored only if that changes. */
   review(name: string): Sku {
     const { loggedAt } = this.context;
     this.opened ??= new Map();

@@ -16,7 +16,7 @@ import {
 import { bufferRule, bufferUnits, channelStock, isOffered, percentUnits, syncUnits } from './availability/availability';
 import type { Ledger } from './ledger';
 import { countedAt, impliedLevel, type Position, withheld } from './stock/position';
-import { type Offer, preferredPositions, type SkuRow, skuTable, spareUnits } from './stock/sku';
+import { type Published, preferredPositions, type SkuRow, skuTable, spareUnits } from './stock/sku';
 import { recentDrift } from './stock/totals';
 
 export function stockAnswers(ledger: Ledger): Answer[] {
@@ -33,9 +33,9 @@ export function stockAnswers(ledger: Ledger): Answer[] {
   ];
 }
 
-function offerOn({ totals }: Ledger, row: SkuRow, name: string): Offer {
-  const index = totals.slots.findIndex(({ channel }) => channel === name);
-  return row.offers[index] ?? { available: 0, version: 0, buffered: 0 };
+function publishedOn({ totals }: Ledger, row: SkuRow, name: string): Published {
+  const index = totals.channels.findIndex(({ channel }) => channel === name);
+  return row.published[index] ?? { available: 0, version: 0, buffered: 0 };
 }
 
 function positionView(position: Position, settings: Settings): PositionView {
@@ -54,8 +54,8 @@ function positionView(position: Position, settings: Settings): PositionView {
 
 function stockView(ledger: Ledger, sku: string, row: SkuRow): StockView {
   const { settings } = ledger.context;
-  const byChannel = (field: keyof Offer): Record<string, number> =>
-    Object.fromEntries(settings.channels.map(({ name }) => [name, offerOn(ledger, row, name)[field]]));
+  const byChannel = (field: keyof Published): Record<string, number> =>
+    Object.fromEntries(settings.channels.map(({ name }) => [name, publishedOn(ledger, row, name)[field]]));
   return {
     sku,
     onHand: sum(row.positions, ({ onHand }) => onHand),
@@ -92,8 +92,8 @@ function channelSteps(ledger: Ledger, row: SkuRow, channel: Channel): ChannelSte
   const stock = channelStock(row, channel, settings);
   const rule = bufferRule(row, channel, settings);
   const perHour = row.sales?.perHour ?? 0;
-  const latencyMs = ledger.totals.slots.find((slot) => slot.channel === channel.name)?.latencyMs ?? 0;
-  const { available, version } = offerOn(ledger, row, channel.name);
+  const latencyMs = ledger.totals.channels.find((own) => own.channel === channel.name)?.latencyMs ?? 0;
+  const { available, version } = publishedOn(ledger, row, channel.name);
   return {
     channel: channel.name,
     notOffered: whyNotOffered(row, channel),
@@ -135,8 +135,8 @@ export function stockHealth({ totals, context }: Ledger): StockHealth {
     bookUnits: sum(drift, ({ bookUnits }) => bookUnits),
     driftUnits: sum(drift, ({ driftUnits }) => driftUnits),
     channels: context.settings.channels.map(({ name: channel }) => {
-      const slot = totals.slots.find((known) => known.channel === channel);
-      const { stockedSkus = 0, hiddenSkus = 0, offeredUnits = 0, bufferedUnits = 0 } = slot ?? {};
+      const own = totals.channels.find((known) => known.channel === channel);
+      const { stockedSkus = 0, hiddenSkus = 0, offeredUnits = 0, bufferedUnits = 0 } = own ?? {};
       return { channel, stockedSkus, hiddenSkus, offeredUnits, bufferedUnits };
     }),
   };

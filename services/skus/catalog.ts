@@ -8,7 +8,7 @@ import { answer } from '../../runtime/query';
 import { type Handlers, timer } from '../../runtime/service';
 import { table } from '../../runtime/table';
 import { ledgerBulk, ledgerLive } from '../../schemas/messages/ledger';
-import { listing } from '../../schemas/messages/ledger-stock';
+import { terms } from '../../schemas/messages/ledger-stock';
 import type { SkusMessage } from '../../schemas/messages/skus';
 import { catalogQuery, waitingSkusQuery } from '../../schemas/queries/skus';
 
@@ -18,7 +18,7 @@ const ONLY_ROW = '';
 const entryShape = record('CatalogEntry', {
   revision: integer,
   name: optional(text),
-  listing: optional(listing),
+  terms: optional(terms),
   updatedAt: optional(time),
 });
 const entryTable = table('entry', entryShape);
@@ -60,8 +60,8 @@ export const skusWaiting = new Gauge({
   registers: [],
 });
 
-const BLANK_ENTRY = { revision: 1, name: null, listing: null, updatedAt: null };
-const NO_LISTING = { channels: null, buffer: null, lowStock: null };
+const BLANK_ENTRY = { revision: 1, name: null, terms: null, updatedAt: null };
+const NO_TERMS = { channels: null, buffer: null, lowStock: null };
 
 export function openCatalog(context: Context): Handlers<SkusMessage> {
   const entries = context.rows(entryTable);
@@ -89,22 +89,22 @@ export function openCatalog(context: Context): Handlers<SkusMessage> {
       entries.put(sku, entry);
       noteCreated(sku);
     }
-    if (entry) context.send(lane, sku, { type: 'catalogued', sku, revision: entry.revision, listing: entry.listing });
+    if (entry) context.send(lane, sku, { type: 'catalogued', sku, revision: entry.revision, terms: entry.terms });
     else if (waiting.get(sku) === undefined) {
       waiting.put(sku, context.now);
       changeBacklog(1);
     }
   }
 
-  function describe({ sku, name, listing, updatedAt }: Extract<SkusMessage, { type: 'described' }>): void {
+  function describe({ sku, name, terms, updatedAt }: Extract<SkusMessage, { type: 'described' }>): void {
     const before = entries.get(sku);
     if (updatedAt !== null && updatedAt < (before?.updatedAt ?? updatedAt)) return;
     // A catalogue that is sent whole every night must not rewrite the ledger.
-    const news = !before || !isDeepStrictEqual(before.listing, listing);
+    const news = !before || !isDeepStrictEqual(before.terms, terms);
     const revision = (before?.revision ?? 0) + Number(news);
-    entries.put(sku, { revision, name, listing, updatedAt });
+    entries.put(sku, { revision, name, terms, updatedAt });
     if (!before) noteCreated(sku);
-    if (news) context.send(ledgerLive, sku, { type: 'catalogued', sku, revision, listing });
+    if (news) context.send(ledgerLive, sku, { type: 'catalogued', sku, revision, terms });
   }
 
   function planRelease(): void {
@@ -134,7 +134,7 @@ export function openCatalog(context: Context): Handlers<SkusMessage> {
     answers: [
       answer(catalogQuery, ({ sku }) => {
         const entry = entries.get(sku);
-        return entry ? { sku, name: entry.name, updatedAt: entry.updatedAt, ...(entry.listing ?? NO_LISTING) } : null;
+        return entry ? { sku, name: entry.name, updatedAt: entry.updatedAt, ...(entry.terms ?? NO_TERMS) } : null;
       }),
       answer(waitingSkusQuery, (page) => waiting.scan(page).map(([sku, since]) => ({ sku, since }))),
     ],

@@ -19,6 +19,6 @@ export function routeRecord(record: CatalogRecord, context: MessageContext): voi
     return;
   }
   const { sku, name, channels, buffer, lowStock, updatedAt } = record;
-  const listing = channels || buffer || lowStock !== null ? { channels, buffer, lowStock } : null;
-  context.send(skusLive, sku, { type: 'described', sku, name, listing, updatedAt });
+  const terms = channels || buffer || lowStock !== null ? { channels, buffer, lowStock } : null;
+  context.send(skusLive, sku, { type: 'described', sku, name, terms, updatedAt });
 }

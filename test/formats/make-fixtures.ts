@@ -52,7 +52,7 @@ async function stopInMidStride(sandbox: Sandbox): Promise<void> {
     type: 'described',
     sku: 'UNLISTED-3',
     name: null,
-    listing: null,
+    terms: null,
     updatedAt: null,
   });
   await tell(skusBulk, 'SKU-0', { type: 'wantedInBulk', sku: 'SKU-0' });

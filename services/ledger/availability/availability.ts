@@ -11,10 +11,10 @@ export function channelStock(row: SkuRow, channel: Channel, settings: Settings):
   return stock;
 }
 
-/** A SKU that only the catalogue knows has no figure yet: a zero would end a listing whose stock is still to be counted. */
+/** A SKU that only the catalogue knows has no availability yet: a zero would end a listing whose stock is still to be counted. */
 export function isOffered(row: SkuRow, channel: Channel): boolean {
   if (row.revision === 0 || row.positions.length === 0) return false;
-  const listed = row.listing?.channels;
+  const listed = row.terms?.channels;
   return !listed || listed.includes(channel.name) || channel.aliases.some((alias) => listed.includes(alias));
 }
 
@@ -27,7 +27,7 @@ export type BufferRule = Readonly<{ minUnits: number; percent: number; syncCover
 
 /** Field by field, the SKU's setting overrides the channel's, which overrides the default. */
 export function bufferRule(row: SkuRow | null, channel: Channel, settings: Settings): BufferRule {
-  const own = row?.listing?.buffer;
+  const own = row?.terms?.buffer;
   const last = own?.lastUnitsChannel ?? channel.buffer.lastUnitsChannel ?? settings.buffer.lastUnitsChannel;
   return {
     minUnits: own?.minUnits ?? channel.buffer.minUnits ?? settings.buffer.minUnits,

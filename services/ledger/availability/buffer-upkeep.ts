@@ -3,24 +3,24 @@ import { type Timer, timer } from '../../../runtime/service';
 import type { StockMessage } from '../../../schemas/messages/ledger-stock';
 import { MAX_LATENCY_MS } from '../../../schemas/values';
 import { type Ledger, sellingTable } from '../ledger';
-import { openSlot } from '../stock/totals';
+import { totalsOf } from '../stock/totals';
 import { startSweep } from '../sweeps/sweeps';
 import { reviewed, SALES_REVIEW_MS } from './sales-rate';
 
-/** Republishes only if a setting that figures depend on differs from those behind the published ones. */
+/** Republishes only if a setting that availability depends on differs from those behind what is published. */
 export function onSettings(ledger: Ledger): void {
   const { channels, buffer, staleCounts } = ledger.context.settings;
   const relevant = JSON.stringify([channels, buffer, staleCounts === 'strict']);
   const digest = createHash('sha256').update(relevant).digest('base64');
-  if (digest === ledger.totals.offerSettings) return;
-  ledger.totals.offerSettings = digest;
+  if (digest === ledger.totals.publishedUnder) return;
+  ledger.totals.publishedUnder = digest;
   ledger.saveTotals();
   if (ledger.totals.skus > 0) startSweep(ledger, 'settings', { type: 'settings' });
 }
 
 export function onLatency(ledger: Ledger, { channel, latencyMs }: StockMessage<'channelLatency'>): void {
   if (!ledger.context.settings.channelsByName.has(channel)) return;
-  openSlot(ledger.totals, channel).latencyMs = Math.min(latencyMs, MAX_LATENCY_MS);
+  totalsOf(ledger.totals, channel).latencyMs = Math.min(latencyMs, MAX_LATENCY_MS);
   startSweep(ledger, 'latency', { type: 'latency' });
 }
 

@@ -5,7 +5,7 @@ import { reservedUnits, type Sku, spareUnits } from '../stock/sku';
 export function raiseLevelAlerts(context: Context, sku: Sku): void {
   const { name, row } = sku;
   const spare = spareUnits(row, context.settings);
-  const lowStock = row.listing?.lowStock ?? null;
+  const lowStock = row.terms?.lowStock ?? null;
   const oversold = spare < 0 && reservedUnits(row) > 0;
   const low = lowStock !== null && spare <= lowStock && row.positions.length > 0;
   if (oversold === row.oversold && low === row.low) return;

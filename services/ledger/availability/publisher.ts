@@ -3,29 +3,29 @@ import type { Channel, Settings } from '../../../domain/settings';
 import type { Topic } from '../../../runtime/topic';
 import { channelsInbox, PUBLISHED_BURST, PUBLISHED_SAMPLE_MS } from '../../../schemas/messages/channels';
 import { type Availability, availability } from '../../../schemas/topics/outbound';
-import type { Offer, Sku, SkuRow } from '../stock/sku';
-import { type ChannelSlot, changeOffer, openSlot, type Totals } from '../stock/totals';
+import type { Published, Sku, SkuRow } from '../stock/sku';
+import { type ChannelTotals, changePublished, type Totals, totalsOf } from '../stock/totals';
 import { type BufferRule, bufferRule, bufferUnits, channelLimit, channelStock, isOffered } from './availability';
 
 /** `served` is null for a channel that has left the settings. */
-type Outlet = { sampleAt: number } & Readonly<{
+type Destination = { sampleAt: number } & Readonly<{
   index: number;
-  slot: ChannelSlot;
+  channelTotals: ChannelTotals;
   topic: Topic<Availability>;
   served: Readonly<{ channel: Channel; rule: BufferRule }> | null;
 }>;
 
-function offerAt(row: SkuRow, index: number): Offer {
+function publishedAt(row: SkuRow, index: number): Published {
   for (;;) {
-    const offer = row.offers[index];
-    if (offer) return offer;
-    row.offers.push({ available: 0, version: 0, buffered: 0 });
+    const published = row.published[index];
+    if (published) return published;
+    row.published.push({ available: 0, version: 0, buffered: 0 });
   }
 }
 
-/** Works out each channel's figure from a SKU's row, and publishes the ones that changed. */
+/** Works out each channel's availability from a SKU's row, and publishes the ones that changed. */
 export class Publisher {
-  private outlets: Outlet[] = [];
+  private destinations: Destination[] = [];
   private settings: Settings | null = null;
 
   constructor(
@@ -33,58 +33,59 @@ export class Publisher {
     private readonly totals: Totals,
   ) {}
 
-  /** With `again`, a channel for which it is true hears its figure even if that has not changed. */
+  /** With `again`, a channel for which it is true hears its availability even if that has not changed. */
   publish(sku: Sku, again?: (channel: string) => boolean): void {
     const { row } = sku;
     const { settings } = this.context;
     const { versionFloor } = this.totals;
-    for (const outlet of this.currentOutlets()) {
-      const { index, slot, topic, served } = outlet;
+    for (const destination of this.currentDestinations()) {
+      const { index, channelTotals, topic, served } = destination;
       const offered = served !== null && isOffered(row, served.channel);
-      if (!offered && !row.offers[index]?.version) continue;
+      if (!offered && !row.published[index]?.version) continue;
       let stock = 0;
       let buffered = 0;
       const limit = offered ? channelLimit(served.channel) : 0;
       if (offered && limit > 0) {
-        const rule = row.listing?.buffer ? bufferRule(row, served.channel, settings) : served.rule;
+        const rule = row.terms?.buffer ? bufferRule(row, served.channel, settings) : served.rule;
         stock = Math.max(0, channelStock(row, served.channel, settings));
-        buffered = Math.min(stock, bufferUnits(rule, stock, row.sales?.perHour ?? 0, slot.latencyMs));
+        buffered = Math.min(stock, bufferUnits(rule, stock, row.sales?.perHour ?? 0, channelTotals.latencyMs));
       }
-      const offer = offerAt(row, index);
+      const published = publishedAt(row, index);
       const available = Math.min(stock - buffered, limit);
-      const delta = available - offer.available;
-      const unheard = offer.version === 0 || offer.version === versionFloor;
-      const news = delta !== 0 || unheard || (served !== null && again?.(slot.channel));
-      if (!news && buffered === offer.buffered) continue;
-      changeOffer(slot, offer, available, buffered);
+      const delta = available - published.available;
+      const unheard = published.version === 0 || published.version === versionFloor;
+      const news = delta !== 0 || unheard || (served !== null && again?.(channelTotals.channel));
+      if (!news && buffered === published.buffered) continue;
+      changePublished(channelTotals, published, available, buffered);
       sku.changed = true;
       if (!news) continue;
-      if (unheard) offer.version = versionFloor;
-      const version = ++offer.version;
+      if (unheard) published.version = versionFloor;
+      const version = ++published.version;
       const { name, causedAt } = sku;
-      this.context.publish(topic, { sku: name, channel: slot.channel, delta, available, version, causedAt });
-      if (served && this.context.now >= outlet.sampleAt) this.sample(outlet, name, version);
+      this.context.publish(topic, { sku: name, channel: channelTotals.channel, delta, available, version, causedAt });
+      if (served && this.context.now >= destination.sampleAt) this.sample(destination, name, version);
     }
   }
 
   /** Tells the channels service that acks are due. */
-  private sample(outlet: Outlet, sku: string, version: number): void {
-    const { channel } = outlet.slot;
+  private sample(destination: Destination, sku: string, version: number): void {
+    const { channel } = destination.channelTotals;
     const savedSince = this.context.now - PUBLISHED_BURST * PUBLISHED_SAMPLE_MS;
-    outlet.sampleAt = Math.max(outlet.sampleAt, savedSince) + PUBLISHED_SAMPLE_MS;
+    destination.sampleAt = Math.max(destination.sampleAt, savedSince) + PUBLISHED_SAMPLE_MS;
     this.context.send(channelsInbox, channel, { type: 'published', channel, sku, version });
   }
 
-  private currentOutlets(): readonly Outlet[] {
+  private currentDestinations(): readonly Destination[] {
     const { settings } = this.context;
-    if (settings === this.settings && this.outlets.length === this.totals.slots.length) return this.outlets;
-    for (const { name } of settings.channels) openSlot(this.totals, name);
+    if (settings === this.settings && this.destinations.length === this.totals.channels.length)
+      return this.destinations;
+    for (const { name } of settings.channels) totalsOf(this.totals, name);
     this.settings = settings;
-    this.outlets = this.totals.slots.map((slot, index) => {
-      const channel = settings.channels.find(({ name }) => name === slot.channel);
+    this.destinations = this.totals.channels.map((channelTotals, index) => {
+      const channel = settings.channels.find(({ name }) => name === channelTotals.channel);
       const served = channel ? { channel, rule: bufferRule(null, channel, settings) } : null;
-      return { sampleAt: 0, index, slot, topic: availability(slot.channel), served };
+      return { sampleAt: 0, index, channelTotals, topic: availability(channelTotals.channel), served };
     });
-    return this.outlets;
+    return this.destinations;
   }
 }

@@ -19,7 +19,7 @@ export function onRepublish(ledger: Ledger, { repairId, sku, channel, by, reason
   else republishSku(ledger, sku, { channel, by, reason });
 }
 
-/** Sends a SKU's figures again under new versions, for a channel that has lost or overwritten them. */
+/** Sends a SKU's availability again under new versions, for a channel that has lost or overwritten them. */
 export function republishSku(ledger: Ledger, name: string, { channel, by, reason }: Request): void {
   const position = ledger.peek(name)?.positions[0];
   if (!position) return;
@@ -31,5 +31,5 @@ export function republishSku(ledger: Ledger, name: string, { channel, by, reason
     reason: note,
     occurredAt: ledger.context.now,
   });
-  ledger.publisher.publish(sku, (outlet) => channel === null || outlet === channel);
+  ledger.publisher.publish(sku, (each) => channel === null || each === channel);
 }

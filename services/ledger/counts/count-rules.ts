@@ -36,7 +36,7 @@ export function applyMovement(position: Position, delta: number, at: number): bo
   if (counted !== null && at <= counted) return false;
   position.onHand += delta;
   // A discarded count holds this movement, so the implied level stays where it is.
-  if (position.newest && at <= position.newest.at) position.surplus -= delta;
+  if (position.newest && at <= position.newest.at) position.discrepancy -= delta;
   if (position.updatedAt === null || at > position.updatedAt) position.updatedAt = at;
   return true;
 }

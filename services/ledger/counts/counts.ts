@@ -39,12 +39,12 @@ export function bookCount(ledger: Ledger, sku: Sku, position: Position, count: C
   const difference = level - position.onHand;
   position.newest = { at, aheadMs: statedAt - at, quantity, discarded: verdict === 'stale' };
   if (verdict === 'stale') {
-    position.surplus = difference;
+    position.discrepancy = difference;
     const reason = `count of ${quantity} discarded: stock has moved since; it implies ${level}`;
     ledger.enter(sku, position, 'NOTE', 0, causeOf(count, reason, at));
   } else {
     position.onHand = level;
-    position.surplus = 0;
+    position.discrepancy = 0;
     if (verdict === 'accepted') position.updatedAt = at;
     ledger.memory.addCountTime(sku, position, at);
     if (difference !== 0) {

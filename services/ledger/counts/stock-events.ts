@@ -90,7 +90,7 @@ function takeMovement(
   const position = admit(ledger, sku, event);
   if (!position || ledger.memory.hasId(sku, position, id)) return;
   const counted = why.occurredAt <= (countedAt(position) ?? -Infinity);
-  const level = Math.max(Math.abs(position.onHand + delta), Math.abs(position.onHand + position.surplus + delta));
+  const level = Math.max(Math.abs(position.onHand + delta), Math.abs(position.onHand + position.discrepancy + delta));
   if (!counted && ledger.memory.mayHaveForgotten(sku, position, statedAt)) {
     ledger.context.refuse(`the increment may repeat one booked over ${WINDOW_DAYS} days ago, whose id is forgotten`);
   } else if (!counted && level > MAX_UNITS) {
@@ -101,9 +101,9 @@ function takeMovement(
   }
 }
 
-export function onCatalogued(ledger: Ledger, { sku, revision, listing }: StockMessage<'catalogued'>): void {
+export function onCatalogued(ledger: Ledger, { sku, revision, terms }: StockMessage<'catalogued'>): void {
   if (revision <= (ledger.peek(sku)?.revision ?? 0)) return;
   const { row } = ledger.open(sku, 'never');
   row.revision = revision;
-  row.listing = listing;
+  row.terms = terms;
 }

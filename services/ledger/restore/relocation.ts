@@ -18,14 +18,14 @@ import { unassignedTable } from '../reservations/reservations';
 import { skuTable } from '../stock/sku';
 import { totalsTable } from '../stock/totals';
 import { sweepTable } from '../sweeps/sweeps';
-import { LastFigures } from './last-figures';
+import { LastPublished } from './last-published';
 import { Renumbering } from './renumbering';
 import { SkuMover } from './sku-mover';
 
 export async function relocate(to: Destination<Settings>): Promise<Relocation> {
-  const figures = await LastFigures.read(to);
+  const last = await LastPublished.read(to);
   const snapshots = new Renumbering();
-  const skus = new SkuMover(to, figures, snapshots);
+  const skus = new SkuMover(to, last, snapshots);
   const complete = new Map<string, CompleteSnapshot>();
   return {
     moves: [
@@ -62,7 +62,7 @@ export async function relocate(to: Destination<Settings>): Promise<Relocation> {
     ],
     addMore: () => skus.addStray(),
     finish(): void {
-      figures.close();
+      last.close();
       skus.putTotals();
       for (const [key, snapshot] of complete) putEverywhere(to, completeTable, key, snapshot);
     },

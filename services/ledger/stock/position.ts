@@ -22,7 +22,7 @@ export const positionShape = record('Position', {
   onHand: integer,
   reserved: integer,
   /** The implied level less on hand. It is 0 unless the newest count was discarded. */
-  surplus: integer,
+  discrepancy: integer,
   picked: integer,
   /** Returns that are on sale but still on their way, and so in no count. */
   announced: integer,
@@ -46,7 +46,7 @@ export function emptyPosition(warehouse: string, channel: string | null): Positi
     channel,
     onHand: 0,
     reserved: 0,
-    surplus: 0,
+    discrepancy: 0,
     picked: 0,
     announced: 0,
     updatedAt: null,
@@ -71,7 +71,7 @@ export function countedAt(position: Position): number | null {
 
 /** The newest count, accepted or not, plus the movements after it. Orders are judged against this. */
 export function impliedLevel(position: Position, settings: Settings): number {
-  return settings.staleCounts === 'strict' ? position.onHand : position.onHand + position.surplus;
+  return settings.staleCounts === 'strict' ? position.onHand : position.onHand + position.discrepancy;
 }
 
 /** The units that are on the book but that a discarded count shows to be missing. */

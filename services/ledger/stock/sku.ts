@@ -1,24 +1,24 @@
 import type { Channel, Settings } from '../../../domain/settings';
 import { flag, type Infer, integer, list, oneOf, optional, record } from '../../../runtime/codec/shape';
 import { table } from '../../../runtime/table';
-import { listing } from '../../../schemas/messages/ledger-stock';
+import { terms } from '../../../schemas/messages/ledger-stock';
 import { salesShape } from '../availability/sales-rate';
 import { emptyPosition, impliedLevel, type Position, positionShape } from './position';
 
 /** What was last published on one channel, and the units that the buffer kept back from it. */
-const offerShape = record('Offer', { available: integer, version: integer, buffered: integer });
-export type Offer = Infer<typeof offerShape>;
+const publishedShape = record('Published', { available: integer, version: integer, buffered: integer });
+export type Published = Infer<typeof publishedShape>;
 
 const skuShape = record('Sku', {
   positions: list(positionShape),
-  /** By the channel's slot in the partition's totals, so that no row repeats the channels' names. */
-  offers: list(offerShape),
+  /** By the channel's index in the partition's totals, so that no row repeats the channels' names. */
+  published: list(publishedShape),
   /** How many ledger entries have been written for it. */
   entries: integer,
   /** The revision of the catalogue entry, or 0 while there is none. */
   revision: integer,
-  listing: optional(listing),
-  /** The fastest lane on which the catalogue has been asked for this SKU. */
+  terms: optional(terms),
+  /** The faster inbox on which the catalogue has been asked for this SKU. */
   asked: oneOf('never', 'bulk', 'live'),
   sales: optional(salesShape),
   /** How many order lines wait for this SKU's stock. */
@@ -35,10 +35,10 @@ export type Sku = { readonly name: string; readonly row: SkuRow; causedAt: numbe
 export function emptySku(): SkuRow {
   return {
     positions: [],
-    offers: [],
+    published: [],
     entries: 0,
     revision: 0,
-    listing: null,
+    terms: null,
     asked: 'never',
     sales: null,
     parked: 0,

@@ -11,12 +11,12 @@ import {
 } from '../../../runtime/codec/shape';
 import { type Rows, table } from '../../../runtime/table';
 import { DAY_MS } from '../../../schemas/values';
-import type { Offer } from './sku';
+import type { Published } from './sku';
 
 const DRIFT_DAYS = 7;
 
 /** Sums over many SKUs are decimals, because they may pass what a packed integer holds. */
-const slotShape = record('ChannelSlot', {
+const channelTotalsShape = record('ChannelTotals', {
   channel: identifier,
   latencyMs: integer,
   stockedSkus: integer,
@@ -24,23 +24,23 @@ const slotShape = record('ChannelSlot', {
   offeredUnits: decimal,
   bufferedUnits: decimal,
 });
-export type ChannelSlot = Infer<typeof slotShape>;
+export type ChannelTotals = Infer<typeof channelTotalsShape>;
 
 const driftDay = record('DriftDay', { day: integer, bookUnits: decimal, driftUnits: decimal });
 type DriftDay = Infer<typeof driftDay>;
 
-/** A partition's one row of running figures, kept up to date so that nothing has to scan for them. */
+/** A partition's one row of running sums, kept up to date so that nothing has to scan for them. */
 const totalsShape = record('Totals', {
   skus: integer,
-  /** Every channel that there has ever been, in the order of each SKU's offers. */
-  slots: list(slotShape),
+  /** Every channel that there has ever been, in the order of each SKU's `published`. */
+  channels: list(channelTotalsShape),
   drift: list(driftDay),
-  /** The settings behind the published figures. */
-  offerSettings: text,
+  /** The settings behind what is published. */
+  publishedUnder: text,
   snapshots: integer,
   /** The time of the newest complete snapshot of any scope. Later events need not look for one. */
   completeUpTo: optional(time),
-  /** 0, or after a restore a version above all that were ever published. A SKU's first figure comes next. */
+  /** 0, or after a restore a version above all that were ever published. A SKU's first version comes next. */
   versionFloor: integer,
 });
 export type Totals = Infer<typeof totalsShape>;
@@ -52,30 +52,35 @@ export function readTotals(rows: Rows<Totals>): Totals {
 }
 
 export function emptyTotals(): Totals {
-  return { skus: 0, slots: [], drift: [], offerSettings: '', snapshots: 0, completeUpTo: null, versionFloor: 0 };
+  return { skus: 0, channels: [], drift: [], publishedUnder: '', snapshots: 0, completeUpTo: null, versionFloor: 0 };
 }
 
-export function openSlot(totals: Totals, channel: string): ChannelSlot {
-  let slot = totals.slots.find((known) => known.channel === channel);
-  if (!slot) {
-    slot = { channel, latencyMs: 0, stockedSkus: 0, hiddenSkus: 0, offeredUnits: 0, bufferedUnits: 0 };
-    totals.slots.push(slot);
+export function totalsOf(totals: Totals, channel: string): ChannelTotals {
+  let channelTotals = totals.channels.find((known) => known.channel === channel);
+  if (!channelTotals) {
+    channelTotals = { channel, latencyMs: 0, stockedSkus: 0, hiddenSkus: 0, offeredUnits: 0, bufferedUnits: 0 };
+    totals.channels.push(channelTotals);
   }
-  return slot;
+  return channelTotals;
 }
 
-function tally(slot: ChannelSlot, { available, buffered }: Offer, sign: 1 | -1): void {
-  slot.offeredUnits += sign * available;
-  slot.bufferedUnits += sign * buffered;
-  if (available + buffered > 0) slot.stockedSkus += sign;
-  if (available === 0 && buffered > 0) slot.hiddenSkus += sign;
+function tally(channelTotals: ChannelTotals, { available, buffered }: Published, sign: 1 | -1): void {
+  channelTotals.offeredUnits += sign * available;
+  channelTotals.bufferedUnits += sign * buffered;
+  if (available + buffered > 0) channelTotals.stockedSkus += sign;
+  if (available === 0 && buffered > 0) channelTotals.hiddenSkus += sign;
 }
 
-export function changeOffer(slot: ChannelSlot, offer: Offer, available: number, buffered: number): void {
-  tally(slot, offer, -1);
-  offer.available = available;
-  offer.buffered = buffered;
-  tally(slot, offer, 1);
+export function changePublished(
+  channelTotals: ChannelTotals,
+  published: Published,
+  available: number,
+  buffered: number,
+): void {
+  tally(channelTotals, published, -1);
+  published.available = available;
+  published.buffered = buffered;
+  tally(channelTotals, published, 1);
 }
 
 export function recentDrift(totals: Totals, now: number): DriftDay[] {
