@@ -27,6 +27,7 @@ import {
 } from './inbound';
 import { ledgerChanges } from './ledger-entry';
 import { alerts, availability, notifications, orderOutcomes } from './outbound';
+import { orderRejections } from './rejections';
 import { auctionSettlements } from './settlement';
 
 export const INBOUND: readonly Topic<unknown>[] = [
@@ -60,7 +61,7 @@ export const INBOXES: readonly PackedTopic<unknown>[] = [
 export const PACKED_OUTPUTS: readonly PackedTopic<unknown>[] = [ledgerChanges, mailerOutbox];
 
 export function outboundTopics(channels: readonly string[]): Topic<unknown>[] {
-  return [...channels.map(availability), orderOutcomes, auctionSettlements, notifications, alerts];
+  return [...channels.map(availability), orderOutcomes, orderRejections, auctionSettlements, notifications, alerts];
 }
 
 /** The one list of topics. `apply`, the Strimzi resources and the AsyncAPI description are all made from it. */

@@ -166,6 +166,20 @@ spec:
 apiVersion: kafka.strimzi.io/v1
 kind: KafkaTopic
 metadata:
+  name: orders.rejections
+  labels:
+    app.kubernetes.io/name: stockline
+spec:
+  topicName: orders.rejections
+  partitions: 12
+  replicas: 3
+  config:
+    min.insync.replicas: "2"
+    retention.ms: "5184000000"
+---
+apiVersion: kafka.strimzi.io/v1
+kind: KafkaTopic
+metadata:
   name: auction.settlements
   labels:
     app.kubernetes.io/name: stockline
