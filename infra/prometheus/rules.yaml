@@ -83,7 +83,10 @@ groups:
           runbook: docs/runbook.md#stocklinedeadletters
 
       - alert: StocklineMailStuck
-        expr: stockline_ready{service="mailer"} == 0
+        expr: >-
+          stockline_ready{service="mailer"} == 0
+          or sum by (namespace) (increase(stockline_mails_total{result="deferred"}[6h])) > 0
+          unless sum by (namespace) (increase(stockline_mails_total{result="sent"}[6h])) > 0
         for: 30m
         labels: { severity: warning }
         annotations:

@@ -6,7 +6,7 @@ import { notifications } from '../../schemas/topics/outbound';
 import { mails } from './metrics';
 import { processor } from './processor';
 import { sender } from './sender';
-import { smtpSettings } from './smtp';
+import { Smtp, smtpSettings } from './smtp';
 
 export const service: Service = {
   name: 'mailer',
@@ -22,7 +22,7 @@ export const service: Service = {
   processor,
   consumers(env): Consumer[] {
     const settings = smtpSettings(env.variables);
-    if (settings) return [sender(env, settings)];
+    if (settings) return [sender(env, () => new Smtp(settings))];
     env.logger.info('SMTP_URL is not set, so no mail is sent; it waits in mailer.outbox for 30 days');
     return [];
   },

@@ -8,7 +8,7 @@ import { type Digest, digestShape, MAX_ITEMS, wordDigest } from './digest';
 
 /** Longer than `notifications` keeps anything, so that no repeat can outlive the memory of its id. */
 const REMEMBER_MS = 35 * DAY_MS;
-const FIRST_RETRY_MS = 5 * MINUTE_MS;
+const FIRST_RETRY_MS = 10_000;
 const LONGEST_RETRY_MS = 6 * HOUR_MS;
 
 const digestsTable = table('digests', digestShape, { dueAt: (digest) => digest.sendAt });

@@ -33,6 +33,8 @@ describe('with a server', () => {
     ['550 5.1.1 no such user', 'refused'],
     ['452 4.2.2 mailbox full', 'deferred'],
     ['554 5.7.1 relaying denied', 'deferred'],
+    ['550 5.1.0 sender address rejected', 'deferred'],
+    ['550 Sender verify failed', 'deferred'],
   ])('after "%s" that mail is %s, and the next is sent', async (reply, result) => {
     server.refusals.set(mail.to, reply);
     expect(await smtp.send(mail)).toEqual({ result, reply: expect.stringContaining(reply) });
@@ -48,6 +50,27 @@ describe('with a server', () => {
     await expect(smtp.send(mail)).rejects.toMatchObject({ code: 'unavailable' });
     server.refusals.clear();
     expect((await smtp.send(mail)).result).toBe('sent');
+  });
+
+  test.each([
+    '554 Message rejected: Email address is not verified.',
+    '550 The from address does not match a verified Sender Identity.',
+    '550 5.1.1 whose address is not said',
+  ])('"%s" after DATA defers the mail', async (reply) => {
+    server.refusesData = () => reply;
+    expect(await smtp.send(mail)).toEqual({ result: 'deferred', reply: expect.stringContaining(reply) });
+  });
+
+  test('a mail that ends every session makes way at its third try, unless the server is down for all', async () => {
+    const tries = async () => {
+      const results = [];
+      for (let n = 0; n < 3; n++) results.push((await smtp.send(mail).catch(({ code }) => ({ result: code }))).result);
+      return results;
+    };
+    server.refusesData = () => '421 the content filter crashed';
+    expect(await tries()).toEqual(['unavailable', 'unavailable', 'deferred']);
+    await server.stop();
+    expect(await tries()).toEqual(['unavailable', 'unavailable', 'unavailable']);
   });
 
   test('where TLS is required, nothing goes to a server that lacks it', async () => {

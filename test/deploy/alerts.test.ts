@@ -49,7 +49,11 @@ const CASES = {
     { [`stockline_dead_letters_total${LIVE}`]: '_x86 0x4' },
     { [`stockline_dead_letters_total${LIVE}`]: '0x60 4x29' },
   ],
-  StocklineMailStuck: [{ 'stockline_ready{service="mailer"}': '0x90' }, { [`stockline_ready${LEDGER}`]: '0x90' }],
+  StocklineMailStuck: [
+    { 'stockline_ready{service="mailer"}': '0x90' },
+    { [`stockline_ready${LEDGER}`]: '0x90' },
+    { 'stockline_mails_total{result="deferred"}': '0+1x90', 'stockline_mails_total{result="sent"}': '0+1x90' },
+  ],
   StocklineChannelStale: [
     { 'stockline_channel_stale{channel="web"}': '0x80 1x9' },
     { 'stockline_channel_stale{channel="web"}': '0x87 1x2' },

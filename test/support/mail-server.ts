@@ -9,6 +9,8 @@ export class MailServer {
   readonly received: Received[] = [];
   /** Replies such as `550 5.1.1 no such user`, by the sender's or the recipient's address. */
   readonly refusals = new Map<string, string>();
+  /** The reply to the text of a mail, where SES and SendGrid refuse a sender that is not verified. */
+  refusesData = (_mail: Received): string | undefined => undefined;
   /** Decides whether a mail that has been stored is acknowledged. One that is not leaves its sender waiting. */
   acknowledges = (_mail: Received) => true;
   url = '';
@@ -17,10 +19,12 @@ export class MailServer {
     disabledCommands: ['AUTH', 'STARTTLS'],
     disableReverseLookup: true,
     closeTimeout: 1,
-    onMailFrom: ({ address }, _session, done) => done(this.refusal(address)),
-    onRcptTo: ({ address }, _session, done) => done(this.refusal(address)),
+    onMailFrom: ({ address }, _session, done) => done(errorOf(this.refusals.get(address))),
+    onRcptTo: ({ address }, _session, done) => done(errorOf(this.refusals.get(address))),
     onData: async (stream, { envelope }, done) => {
       const mail = { to: envelope.rcptTo.map(({ address }) => address), ...parse(await text(stream)) };
+      const reply = this.refusesData(mail);
+      if (reply) return done(errorOf(reply));
       this.received.push(mail);
       if (this.acknowledges(mail)) done();
     },
@@ -37,11 +41,10 @@ export class MailServer {
   stop(): Promise<void> {
     return new Promise((resolve) => this.server.close(resolve));
   }
+}
 
-  private refusal(address: string): Error | undefined {
-    const reply = this.refusals.get(address);
-    return reply ? Object.assign(new Error(reply.slice(4)), { responseCode: Number(reply.slice(0, 3)) }) : undefined;
-  }
+function errorOf(reply?: string): Error | undefined {
+  return reply ? Object.assign(new Error(reply.slice(4)), { responseCode: Number(reply.slice(0, 3)) }) : undefined;
 }
 
 function parse(raw: string): Omit<Received, 'to'> {
