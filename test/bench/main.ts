@@ -67,7 +67,11 @@ program
     const suites = suitesNamed(names.filter((name) => name !== 'report'));
     for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => closeRigs().finally(() => process.exit(1)));
     const finished = await runSuites(suites, options);
-    if (names.includes('report')) writeReport(readResults(options.scale), AGAINST_PEER, ALONE);
+    if (names.includes('report'))
+      writeReport(
+        readResults(options.scale),
+        AGAINST_PEER.map(({ name }) => name),
+      );
     process.exit(finished ? 0 : 1);
   })
   .parseAsync();

@@ -68,21 +68,21 @@ function gridOf(figures: Figure[]): string[][] {
   return [['Part', ...columns], ...labels.map((label) => [label, ...cells(label)])];
 }
 
-function listOf(figures: Figure[]): string[][] {
+function listOf(figures: Figure[], goals: boolean): string[][] {
   const versus = figures.some(({ peer }) => peer !== undefined);
   return [
-    ['Measure', 'Stockline', ...(versus ? ['Kafka Streams', 'Advantage'] : []), 'Goal'],
+    ['Measure', 'Stockline', ...(versus ? ['Kafka Streams', 'Advantage'] : []), ...(goals ? ['Goal'] : [])],
     ...figures.map((figure) => {
       const { label, value, peer, unit } = figure;
       const against = peer === undefined ? ['', ''] : [amount(peer, unit), amount(advantage(figure), '×')];
-      return [label, amount(value, unit), ...(versus ? against : []), goalOf(figure)];
+      return [label, amount(value, unit), ...(versus ? against : []), ...(goals ? [goalOf(figure)] : [])];
     }),
   ];
 }
 
 /** Markdown, padded so that it reads well on a terminal too. */
-export function tableOf(figures: Figure[]): string {
-  const rows = figures[0].column ? gridOf(figures) : listOf(figures);
+export function tableOf(figures: Figure[], { goals = true } = {}): string {
+  const rows = figures[0].column ? gridOf(figures) : listOf(figures, goals);
   const widths = rows[0].map((_, column) => Math.max(...rows.map((row) => row[column].length)));
   const rule = widths.map((width) => '-'.repeat(width));
   const line = (row: string[]) => `| ${row.map((cell, column) => cell.padEnd(widths[column])).join(' | ')} |`;

@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { cpus, totalmem } from 'node:os';
 import { dirname, join } from 'node:path';
+import { version } from '../../../package.json';
 import type { Figure } from './figures';
 
 export type Result = { machine: string; runs: number; figures: Figure[] };
@@ -14,7 +15,7 @@ export function readResults(scale: number): Record<string, Result> {
 
 export function saveResult(suite: string, { scale, runs }, figures: Figure[]): void {
   const memory = `${Math.round(totalmem() / 2 ** 30)} GB`;
-  const machine = `${cpus().length} cores (${cpus()[0].model}), ${memory}, Node ${process.versions.node}`;
+  const machine = `${version} on ${cpus().length} cores (${cpus()[0].model}), ${memory}, Node ${process.versions.node}`;
   const results = { ...readResults(scale), [suite]: { machine, runs, figures } };
   mkdirSync(dirname(fileOf(scale)), { recursive: true });
   writeFileSync(fileOf(scale), JSON.stringify(results, null, 2));
