@@ -6,7 +6,7 @@ import snappy from 'snappyjs';
 import * as format from './batch-format';
 import { headerOf } from './batch-sealer';
 import { MAX_INFLATED_BYTES } from './decompression';
-import { offsetAfter, Records, readBatches } from './record-batch';
+import { positionAfter, Records, readBatches } from './record-batch';
 import { joinBodies } from './records';
 
 const bodyOf = (...texts) =>
@@ -26,7 +26,7 @@ function batch(baseOffset, body, { attributes = 0, producer = -1, edit = (_bytes
 /** Reads as a cursor does, page after page. */
 function readAll(bytes, from = 0, aborted = []) {
   const records = [];
-  for (let next = from; next < offsetAfter(bytes, from); ) {
+  for (let next = from; next < positionAfter(bytes, from).next; ) {
     const page = readBatches(bytes, next, aborted);
     expect(page.next).toBeGreaterThan(next);
     records.push(...page.records);
@@ -89,7 +89,7 @@ test('a batch that compaction emptied moves the position on, and a partial batch
   const edit = (bytes) => bytes.writeInt32BE(9, format.LAST_OFFSET_DELTA);
   const empty = batch(0, { bytes: Buffer.alloc(0), count: 0 }, { edit });
   const bytes = Buffer.concat([empty, batch(10, bodyOf('cut')).subarray(0, -1)]);
-  expect([readBatches(bytes, 0), offsetAfter(bytes, 0)]).toEqual([{ records: [], next: 10 }, 10]);
+  expect([readBatches(bytes, 0), positionAfter(bytes, 0).next]).toEqual([{ records: [], next: 10 }, 10]);
 });
 
 test("with LogAppendTime, a record has the broker's time", () => {

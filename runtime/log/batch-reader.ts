@@ -14,19 +14,22 @@ export type AbortedTransaction = Readonly<{ producerId: number; firstOffset: num
 
 /**
  * The committed records from offset `from` on, in bytes that hold batches back to back. A partial batch at the end is
- * ignored. Compressed batches may end the page early; call again from its `next` for the rest.
+ * ignored. A new leader epoch or compressed batches may end the page early; call again from its `next` for the rest.
  */
 export function readBatches(bytes: Buffer, from: number, aborted: readonly AbortedTransaction[] = []): Page {
   const records: LogRecord[] = [];
   const isHidden = hiddenBatches(aborted);
   let next = from;
+  let epoch: number | undefined;
   let inflated = 0;
   for (let batch = batchAt(bytes, 0); batch && inflated < PAGE_INFLATED_BYTES; batch = batchAfter(bytes, batch)) {
     const start = next;
+    if (start > from && epochOf(batch) !== epoch) break;
     next = endOf(batch, start);
     // The filter must see every batch, even those that an earlier page has covered.
     const hidden = isHidden(batch);
     if (next === start) continue;
+    epoch = epochOf(batch);
     const before = records.length;
     try {
       verify(batch);
@@ -41,14 +44,18 @@ export function readBatches(bytes: Buffer, from: number, aborted: readonly Abort
       break;
     }
   }
-  return { records, next };
+  return { records, next, epoch };
 }
 
 /** Where reading resumes after all of the whole batches in these bytes. It reads only their headers. */
-export function offsetAfter(bytes: Buffer, from: number): number {
+export function positionAfter(bytes: Buffer, from: number): Omit<Page, 'records'> {
   let next = from;
-  for (let batch = batchAt(bytes, 0); batch; batch = batchAfter(bytes, batch)) next = endOf(batch, next);
-  return next;
+  let epoch: number | undefined;
+  for (let batch = batchAt(bytes, 0); batch; batch = batchAfter(bytes, batch)) {
+    next = endOf(batch, next);
+    epoch = epochOf(batch);
+  }
+  return { next, epoch };
 }
 
 function batchAt(bytes: Buffer, at: number): Buffer | null {
@@ -63,6 +70,12 @@ function batchAfter(bytes: Buffer, batch: Buffer): Buffer | null {
 
 function isV2(batch: Buffer): boolean {
   return batch.length >= format.HEADER_BYTES && batch[format.MAGIC] === 2;
+}
+
+/** The epoch of the leader that appended the batch, if it recorded one. */
+function epochOf(batch: Buffer): number | undefined {
+  const epoch = isV2(batch) ? batch.readInt32BE(format.LEADER_EPOCH) : -1;
+  return epoch < 0 ? undefined : epoch;
 }
 
 function isIntact(batch: Buffer): boolean {
@@ -80,7 +93,7 @@ function endOf(batch: Buffer, position: number): number {
   if (!isV2(batch)) return Math.max(base + 1, position);
   const span = batch.readInt32BE(format.LAST_OFFSET_DELTA) + 1;
   const count = batch.readInt32BE(format.RECORD_COUNT);
-  // Compaction leaves fewer records than offsets. If damage did, the smaller figure cannot skip a later batch.
+  // Compaction leaves fewer records than offsets. If damage did, the smaller number cannot skip a later batch.
   const trusted = span === count || isIntact(batch) ? span : Math.min(span >>> 0, count >>> 0);
   return Math.max(base + Math.max(trusted, 1), position);
 }

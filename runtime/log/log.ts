@@ -5,7 +5,7 @@ import type { LogRecord, Records } from './record-batch';
  * A partitioned, transactional log: Kafka, or the embedded one. Topic, group and writer names are given without the
  * deployment's prefix, which the implementation adds.
  *
- * A call rides out brief trouble, such as a leader move, and then fails with `unavailable`. A missing topic or a
+ * A call rides out a brief failure, such as a leader move, and then fails with `unavailable`. A missing topic or a
  * refused login is `misconfigured`.
  */
 export interface Log {
@@ -18,9 +18,9 @@ export interface Log {
   append(writes: readonly Write[]): Promise<void>;
   /**
    * Reads committed records from an offset on. `onReady` is called whenever `take` has something new to say. A stage
-   * gives its place in the pipeline as `hop`, from 0, and may then be fed a few milliseconds late, in larger pages.
+   * gives its place in the pipeline as `stage`, from 0, and may then get records a few milliseconds late, in larger pages.
    */
-  follow(from: LogPosition, onReady: () => void, hop?: number): Cursor;
+  follow(from: ReadPosition, onReady: () => void, stage?: number): Cursor;
   /** Deletes the records before each position. */
   trim(before: readonly LogPosition[]): Promise<void>;
   /** Fences every earlier writer of that id. When it resolves, their open transaction is committed or aborted. */
@@ -37,6 +37,11 @@ export type LogAccess = Readonly<{ log: Log; clock: Clock }>;
 
 export type TopicPartition = Readonly<{ topic: string; partition: number }>;
 export type LogPosition = TopicPartition & Readonly<{ offset: number }>;
+/**
+ * Where a reader resumes. An unclean election can remove a partition's newest records, and others then take their
+ * offsets. `epoch`, the leader epoch of the record before the offset, lets a cursor notice that.
+ */
+export type ReadPosition = LogPosition & Readonly<{ epoch?: number }>;
 export type Write = TopicPartition & Readonly<{ records: Records }>;
 
 /** `id` differs between two topics that had the same name at different times. */
@@ -53,14 +58,17 @@ export type TopicSpec = Readonly<{
   config: Readonly<Record<string, string>>;
 }>;
 
-/** `next` is where reading resumes. It passes markers and aborted records, so a page may have no records. */
-export type Page = Readonly<{ records: readonly LogRecord[]; next: number }>;
+/**
+ * `next` is where reading resumes. It passes markers and aborted records, so a page may have no records. All of a page
+ * was written in one leader `epoch`. The embedded log has no leaders, and so no epochs.
+ */
+export type Page = Readonly<{ records: readonly LogRecord[]; next: number; epoch?: number }>;
 
 /** Reads ahead by a bounded number of bytes, so a reader that stops taking grows lag and not memory. */
 export interface Cursor {
   /**
    * The next page, or null if none has arrived. A cursor waits out an outage by itself; it throws only what waiting
-   * cannot cure: `out_of_range` or `misconfigured`.
+   * cannot cure: `out_of_range`, also if records that it has passed were truncated, or `misconfigured`.
    */
   take(): Page | null;
   close(): void;
@@ -74,8 +82,8 @@ export interface Writer {
   commit(writes: readonly Write[]): Promise<number[]>;
 }
 
-/** A group's progress in one partition. `metadata` is a short text that is stored with the offset. */
-export type CommittedOffset = Readonly<{ offset: number; metadata: string }>;
+/** A group's progress in one partition, with a short text as `metadata`. `epoch` is as in `ReadPosition`. */
+export type CommittedOffset = Readonly<{ offset: number; metadata: string; epoch?: number }>;
 
 /**
  * A group shares out `tasks`, numbered from 0. Partition i of every topic belongs to task i % tasks, so topics with

@@ -1,6 +1,6 @@
 import { StocklineError } from '../errors';
 import { Wakeup } from '../time/clock';
-import type { LogAccess, LogPosition, Page } from './log';
+import type { LogAccess, Page, ReadPosition } from './log';
 
 /** Longer than the transaction timeout, because an open transaction holds a reader back until it ends. */
 const STALL_MS = 75_000;
@@ -8,7 +8,7 @@ const STALL_MS = 75_000;
 /** Reads one partition from an offset up to `end`, page by page, and fails if it stops making progress. */
 export async function* readRange(
   { log, clock }: LogAccess,
-  from: LogPosition,
+  from: ReadPosition,
   end: number,
   signal?: AbortSignal,
 ): AsyncGenerator<Page> {
@@ -24,7 +24,7 @@ export async function* readRange(
       const page = cursor.take();
       if (page) {
         next = Math.min(page.next, end);
-        yield page.next > end ? { records: page.records.filter(({ offset }) => offset < end), next } : page;
+        yield page.next > end ? { ...page, records: page.records.filter(({ offset }) => offset < end), next } : page;
         progressAt = clock.elapsed();
       } else if (clock.elapsed() - progressAt >= STALL_MS) {
         throw new StocklineError('unavailable', `reading ${from.topic}/${from.partition} stalled at offset ${next}`);

@@ -1,5 +1,6 @@
 import fc from 'fast-check';
-import { offsetAfter, Records, readBatches, sealBatches } from './record-batch';
+import { LEADER_EPOCH } from './batch-format';
+import { positionAfter, Records, readBatches, sealBatches } from './record-batch';
 
 const seal = (records, baseOffset = 0, producer = undefined) =>
   Buffer.concat(sealBatches(records, { baseOffset, timestamp: 1_800_000_000_000, producer }));
@@ -44,6 +45,25 @@ test('many records are split into batches that a broker accepts, with sequences 
   expect(batches.map((batch) => batch.length < 1_000_000)).toEqual([true, true, true]);
   expect(batches[1].readInt32BE(53)).toBe(batches[0].readInt32BE(57) - 1);
   const all = Buffer.concat(batches);
-  expect([records.count, records.byteLength, offsetAfter(all, 0)]).toEqual([20_000, all.length - 3 * 61, 20_005]);
+  expect([records.count, records.byteLength, positionAfter(all, 0).next]).toEqual([
+    20_000,
+    all.length - 3 * 61,
+    20_005,
+  ]);
   expect(readBatches(all, 0).records.every((r, i) => r.offset === i + 5 && `${r.key}` === `key-${i}`)).toBe(true);
+});
+
+test('a page ends where the leader epoch changes', () => {
+  const bytes = Buffer.concat(
+    [3, 3, 5].map((epoch, baseOffset) => {
+      const [batch] = sealBatches(new Records().add(null, null), { baseOffset, timestamp: 0 });
+      batch.writeInt32BE(epoch, LEADER_EPOCH);
+      return batch;
+    }),
+  );
+  expect([readBatches(bytes, 0), readBatches(bytes, 2), positionAfter(bytes, 0)]).toMatchObject([
+    { records: [{ offset: 0 }, { offset: 1 }], next: 2, epoch: 3 },
+    { records: [{ offset: 2 }], next: 3, epoch: 5 },
+    { next: 3, epoch: 5 },
+  ]);
 });

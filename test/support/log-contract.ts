@@ -237,7 +237,7 @@ export function describeLogContract(name: string, open: () => LogUnderTest | Pro
       expect(await storedTexts(log, at)).toEqual(['kept']);
     });
 
-    test('a lone member holds every task, and its checkpoints outlive it', async () => {
+    test('a lone member holds every task, and its committed offsets outlive it', async () => {
       const at = await create(4);
       const group = `${at.topic}-group`;
       const only = join(at.topic, 'http://only');

@@ -16,6 +16,9 @@ const WARNING_INTERVAL_MS = 10_000;
 
 export type Coordinator = Readonly<{ kind: 'group' | 'transaction'; id: string }>;
 
+/** A partition's epoch rises each time that it gets a new leader. */
+export type Leader = Readonly<{ address: Address; epoch: number }>;
+
 /** Knows which broker to ask, and how long to keep asking. Names here already have the deployment's prefix. */
 export class Cluster {
   readonly connections: Connections;
@@ -56,7 +59,7 @@ export class Cluster {
     return sleep(systemClock, ms, this.closing.signal);
   }
 
-  /** For trouble that no caller hears of. An outage hits hundreds of cursors at once, so most of it is dropped. */
+  /** For failures that no caller hears of. An outage hits hundreds of cursors at once, so most of them are dropped. */
   warn(message: string, error: unknown): void {
     if (this.closing.signal.aborted || performance.now() - this.warnedAt < WARNING_INTERVAL_MS) return;
     this.warnedAt = performance.now();
@@ -83,13 +86,20 @@ export class Cluster {
     return this.topics.get(topic)?.id;
   }
 
-  /** The same object for as long as a broker keeps its address, so it can be a key. */
-  leaderOf({ topic, partition }: TopicPartition): Address | undefined {
-    return this.brokers.get(this.topics.get(topic)?.leaders[partition] ?? -1);
+  /** Its `address` is the same object for as long as the broker stays there, so it can be a key. */
+  leaderOf({ topic, partition }: TopicPartition): Leader | undefined {
+    const leader = this.topics.get(topic)?.leaders[partition];
+    const address = leader && this.brokers.get(leader.broker);
+    return address && { address, epoch: leader.epoch };
+  }
+
+  /** A broker that has just had a write replicated is in touch with the others, so it is the one to ask for leaders. */
+  tookWrite(broker: Address): void {
+    this.lastAnswered = broker;
   }
 
   /** Asks again where the leader is, and fails with the reason if there is none. */
-  async findLeader({ topic, partition }: TopicPartition): Promise<Address> {
+  async findLeader({ topic, partition }: TopicPartition): Promise<Leader> {
     await this.refresh([topic]);
     const leader = this.leaderOf({ topic, partition });
     if (leader) return leader;
@@ -136,7 +146,8 @@ export class Cluster {
       if (known && nameOf(known) === nameOf(address)) metadata.brokers.set(id, known);
     }
     this.brokers = metadata.brokers;
-    for (const topic of metadata.topics) this.topics.set(topic.name, topic);
+    for (const topic of metadata.topics)
+      this.topics.set(topic.name, withNewestLeaders(topic, this.topics.get(topic.name)));
     return metadata;
   }
 
@@ -157,4 +168,14 @@ export class Cluster {
     if (last) throw failure;
     throw new Error(`${messageOf(failure)}. Check KAFKA_BOOTSTRAP_SERVERS and KAFKA_SECURITY_PROTOCOL`);
   }
+}
+
+/** A broker that is behind may still name a leader that is known to have been replaced. */
+function withNewestLeaders(topic: TopicMetadata, known: TopicMetadata | undefined): TopicMetadata {
+  if (known?.id !== topic.id) return topic;
+  const leaders = topic.leaders.map((leader, partition) => {
+    const before = known.leaders[partition];
+    return before && before.epoch > leader.epoch ? before : leader;
+  });
+  return { ...topic, leaders };
 }

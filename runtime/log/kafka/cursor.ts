@@ -1,7 +1,8 @@
 import type { StocklineError } from '../../errors';
-import type { Cursor, LogPosition, Page } from '../log';
-import { type AbortedTransaction, type LogRecord, offsetAfter, readBatches } from '../record-batch';
+import type { Cursor, Page, ReadPosition } from '../log';
+import { type AbortedTransaction, type LogRecord, positionAfter, readBatches } from '../record-batch';
 import type { Attempts } from './failures';
+import { NONE } from './offset-requests';
 
 export const PAGE_BYTES = 512 * 1024;
 /** A cursor that holds less than this asks for more, so the next page arrives while this one is worked on. */
@@ -9,7 +10,8 @@ const READ_AHEAD_BYTES = PAGE_BYTES / 2;
 /** What a fetched piece costs beyond its bytes. It bounds how many tiny ones a stalled reader collects. */
 const PIECE_OVERHEAD_BYTES = 1024;
 
-type Piece = Readonly<{ bytes: Buffer; aborted: readonly AbortedTransaction[]; end: number }>;
+/** One fetch's batches. `end` and `epoch` are those of the last. */
+type Piece = Readonly<{ bytes: Buffer; aborted: readonly AbortedTransaction[]; end: number; epoch?: number }>;
 
 /** Holds what was fetched for one reader, and decodes it only when it is taken. */
 export class KafkaCursor implements Cursor {
@@ -17,6 +19,10 @@ export class KafkaCursor implements Cursor {
   readonly partition: number;
   /** Where the next fetch starts. */
   fetchOffset: number;
+  /** The leader epoch of the record before `fetchOffset`, if that is known. */
+  fetchedEpoch: number | undefined;
+  /** The epoch of the last leader that was found to have that record. The cursor fetches from no other. */
+  leaderEpoch = NONE;
   /** True from when it asks the fetcher for more until the fetcher has answered with something. */
   asking = false;
   /** The topic that its offsets belong to, once that is known. */
@@ -29,14 +35,15 @@ export class KafkaCursor implements Cursor {
   private failure: StocklineError | null = null;
 
   constructor(
-    from: LogPosition,
+    from: ReadPosition,
     private readonly onReady: () => void,
     private readonly askForMore: (cursor: KafkaCursor) => void,
-    readonly hop?: number,
+    readonly stage?: number,
   ) {
     this.topic = from.topic;
     this.partition = from.partition;
     this.fetchOffset = from.offset;
+    this.fetchedEpoch = from.epoch;
     this.position = from.offset;
     this.readAhead();
   }
@@ -48,11 +55,13 @@ export class KafkaCursor implements Cursor {
     }
     const pages: (readonly LogRecord[])[] = [];
     let bytes = 0;
+    let epoch: number | undefined;
     for (let piece = this.pieces[0]; piece; piece = this.pieces[0]) {
-      if (pages.length > 0 && bytes + piece.bytes.length > PAGE_BYTES) break;
+      if (pages.length > 0 && (bytes + piece.bytes.length > PAGE_BYTES || piece.epoch !== epoch)) break;
       const page = readBatches(piece.bytes, this.position, piece.aborted);
       pages.push(page.records);
       this.position = page.next;
+      epoch = page.epoch;
       if (page.next < piece.end) break;
       this.pieces.shift();
       this.heldBytes -= piece.bytes.length + PIECE_OVERHEAD_BYTES;
@@ -61,7 +70,7 @@ export class KafkaCursor implements Cursor {
     }
     this.readAhead();
     const [first = [], ...rest] = pages;
-    return { records: rest.length === 0 ? first : first.concat(...rest), next: this.position };
+    return { records: rest.length === 0 ? first : first.concat(...rest), next: this.position, epoch };
   }
 
   close(): void {
@@ -72,13 +81,14 @@ export class KafkaCursor implements Cursor {
 
   /** Returns false if the bytes hold nothing new, in which case the cursor is still asking. */
   receive(bytes: Buffer, aborted: readonly AbortedTransaction[]): boolean {
-    const end = offsetAfter(bytes, this.fetchOffset);
+    const { next: end, epoch } = positionAfter(bytes, this.fetchOffset);
     if (end === this.fetchOffset) return false;
     // A view would keep the whole answer, with other partitions' megabytes, for as long as this reader stalls.
     const pinsMore = bytes.buffer.byteLength > 2 * bytes.length + Buffer.poolSize;
-    this.pieces.push({ bytes: pinsMore ? Buffer.from(bytes) : bytes, aborted, end });
+    this.pieces.push({ bytes: pinsMore ? Buffer.from(bytes) : bytes, aborted, end, epoch });
     this.heldBytes += bytes.length + PIECE_OVERHEAD_BYTES;
     this.fetchOffset = end;
+    this.fetchedEpoch = epoch;
     this.asking = false;
     this.readAhead();
     queueMicrotask(this.notify);

@@ -25,7 +25,7 @@ const FINAL: readonly Readonly<{ codes: readonly number[]; meaning: ErrorCode; a
   {
     codes: [Code.topicForbidden, 30, 31, 53],
     meaning: 'misconfigured',
-    advice: 'Assignment the ACLs that docs/security.md lists',
+    advice: 'Grant the ACLs that docs/security.md lists',
   },
   { codes: [10, 18], meaning: 'misconfigured', advice: "The topic's max.message.bytes is too low for this record" },
   {
@@ -72,7 +72,7 @@ export function refusalIn(error: unknown): BrokerRefusal | null {
 /** A broker hears of a new topic a moment after the controller does. */
 const NEW_TOPIC_GRACE_MS = 2000;
 const LONGEST_DELAY_MS = 500;
-const ROUTINE_TROUBLE_MS = 2000;
+const ROUTINE_FAILURE_MS = 2000;
 
 /** Decides, for one piece of work, whether and when to try again. */
 export class Attempts {
@@ -85,7 +85,7 @@ export class Attempts {
 
   /** Elections, and the first use of a topic or a group, fail for a moment. That is not worth a warning. */
   get lasting(): boolean {
-    return performance.now() - this.started > ROUTINE_TROUBLE_MS;
+    return performance.now() - this.started > ROUTINE_FAILURE_MS;
   }
 
   /** How long to wait after this failure, or the error to give up with. */

@@ -2,7 +2,8 @@ import { sleep, systemClock } from '../../time/clock';
 import type { CommittedOffset, Member, TopicPartition } from '../log';
 import type { Cluster, Coordinator } from './cluster';
 import { decodeAssignment, decodeSubscription, PROTOCOL_NAME } from './group-protocol';
-import { byTopic, keyOf } from './protocol';
+import { offsetFetchRequest } from './offset-requests';
+import { keyOf } from './protocol';
 
 const REBALANCE_POLL_MS = 100;
 
@@ -29,15 +30,9 @@ export async function readCommittedOffsets(
   partitions: readonly TopicPartition[],
 ): Promise<(CommittedOffset | null)[]> {
   if (partitions.length === 0) return [];
-  const topics = byTopic(partitions, ({ partition }) => ({ partition }));
-  const { responses } = await cluster.retry(`read the progress of group ${group.id}`, () =>
-    cluster.atCoordinator(group, 'admin', ({ broker }) => broker.offsetFetch({ groupId: group.id, topics })),
+  const request = offsetFetchRequest(group.id, partitions);
+  const found = await cluster.retry(`read the progress of group ${group.id}`, () =>
+    cluster.atCoordinator(group, 'admin', (connection) => connection.send(request)),
   );
-  const found = new Map<string, CommittedOffset>();
-  for (const { topic, partitions: answers } of responses) {
-    for (const { partition, offset, metadata } of answers) {
-      if (offset !== '-1') found.set(keyOf({ topic, partition }), { offset: Number(offset), metadata: metadata ?? '' });
-    }
-  }
   return partitions.map((each) => found.get(keyOf(each)) ?? null);
 }

@@ -34,7 +34,7 @@ export function openKafkaLog(options: KafkaOptions): Log {
         dryRun,
       ),
     bounds: (partitions) => readBounds(cluster, partitions.map(placed)),
-    follow: (from, onReady, hop) => fetcher.follow(placed(from), onReady, hop),
+    follow: (from, onReady, stage) => fetcher.follow(placed(from), onReady, stage),
     trim: (before) => deleteBefore(cluster, before.map(placed)),
     members: (group, options) => readMembers(cluster, coordinatorOf(group), options?.waitUntilStable ?? false),
     committedOffsets: (group, partitions) =>

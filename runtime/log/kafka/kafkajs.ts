@@ -9,7 +9,7 @@ export type JoinRequest = Readonly<{ request: object; response: object }>;
 export type ByTopic<Partition> = { topic: string; partitions: Partition[] }[];
 type GroupMember = { groupId: string; memberId: string };
 
-export interface Broker extends Pick<PublishedBroker, 'connect' | 'isConnected' | 'offsetCommit'> {
+export interface Broker extends Pick<PublishedBroker, 'connect' | 'isConnected'> {
   readonly versions: Record<number, { maxVersion: number } | undefined>;
   findGroupCoordinator(request: {
     groupId: string;
@@ -20,15 +20,7 @@ export interface Broker extends Pick<PublishedBroker, 'connect' | 'isConnected' 
   ): Promise<{ memberAssignment: Buffer }>;
   heartbeat(request: GroupMember & { groupGenerationId: number }): Promise<unknown>;
   leaveGroup(request: GroupMember): Promise<unknown>;
-  offsetFetch(request: {
-    groupId: string;
-    topics: ByTopic<{ partition: number }>;
-  }): Promise<{ responses: ByTopic<{ partition: number; offset: string; metadata: string | null }> }>;
   describeGroups(request: { groupIds: string[] }): Promise<GroupDescriptions>;
-  listOffsets(request: {
-    isolationLevel: number;
-    topics: ByTopic<{ partition: number; timestamp: number }>;
-  }): Promise<{ responses: ByTopic<{ partition: number; offset: string }> }>;
   deleteRecords(request: { topics: ByTopic<{ partition: number; offset: number }> }): Promise<unknown>;
   createTopics(request: { topics: ITopicConfig[]; timeout: number }): Promise<unknown>;
   deleteTopics(request: { topics: string[]; timeout: number }): Promise<unknown>;

@@ -1,3 +1,5 @@
+import { readdirSync, statSync, truncateSync } from 'node:fs';
+import { join } from 'node:path';
 import { type Cluster, startCluster } from '../../../test/support/brokers';
 import { eventually } from '../../../test/support/eventually';
 import { createTopic, kafkaLog } from '../../../test/support/kafka-log';
@@ -7,6 +9,24 @@ import { sleep, systemClock } from '../../time/clock';
 let cluster: Cluster;
 const logs = [];
 const open = (options) => logs[logs.push(kafkaLog(cluster.bootstrap, '', options)) - 1];
+
+const fragileReaders = [];
+
+/** Takes all that a cursor gives, until it fails. */
+function read(log, from) {
+  const seen = { texts: [], epoch: undefined, error: null };
+  const cursor = log.follow(from, () => {
+    try {
+      for (let page = cursor.take(); page; page = cursor.take()) {
+        seen.texts.push(...page.records.map((record) => String(record.value)));
+        seen.epoch = page.epoch;
+      }
+    } catch (error) {
+      seen.error = `${error.code}: ${error.message}`;
+    }
+  });
+  return seen;
+}
 
 beforeAll(async () => {
   cluster = await startCluster({ brokers: 3 });
@@ -25,14 +45,12 @@ test('when a broker is killed, commits go on exactly once, appends in order, and
   const spec = { name: 'journal', partitions: 3, config: { 'min.insync.replicas': '2' } };
   await eventually(async () => expect(await log.ensureTopics([spec], { dryRun: true })).toEqual([]));
 
-  const followed = partitions.map((partition) => {
-    const texts = [];
-    const cursor = log.follow({ topic: 'journal', partition, offset: 0 }, () => {
-      for (let page = cursor.take(); page; page = cursor.take())
-        texts.push(...page.records.map((r) => String(r.value)));
-    });
-    return texts;
-  });
+  for (const text of ['a', 'b']) {
+    await log.append(partitions.map((partition) => ({ topic: 'fragile', partition, records: textRecords(text) })));
+  }
+  for (const partition of partitions) fragileReaders.push(read(log, { topic: 'fragile', partition, offset: 0 }));
+
+  const followed = partitions.map((partition) => read(log, { topic: 'journal', partition, offset: 0 }).texts);
   // These four ids have their coordinators on all three brokers.
   const writers = await Promise.all(['a', 'b', 'c', 'd'].map((id) => log.openWriter(id)));
   const done = [];
@@ -67,4 +85,27 @@ test('when a broker is killed, commits go on exactly once, appends in order, and
     ),
   );
   expect(outcomes.sort()).toEqual(['unavailable', 'written', 'written']);
+});
+
+test('when it comes back without its last record, a reader that had passed it is told, though others took its offset', async () => {
+  const [{ directory }] = cluster.brokers;
+  const segment = readdirSync(directory, { recursive: true }).find((path) => /fragile-\d\/0+\.log$/.test(path));
+  const at = { topic: 'fragile', partition: Number(segment.match(/fragile-(\d)/)[1]) };
+  truncateSync(join(directory, segment), statSync(join(directory, segment)).size / 2);
+  await cluster.brokers[0].start();
+  const log = open();
+  await log.append([{ ...at, records: textRecords('c', 'd') }]);
+
+  const running = fragileReaders[at.partition];
+  const { epoch } = running;
+  const readers = [running, read(log, { ...at, offset: 2, epoch }), read(log, { ...at, offset: 1, epoch })];
+  const error = `out_of_range: Cannot read fragile/${at.partition}: it was truncated: its leader lacks offset 1 of leader epoch ${epoch}`;
+  await eventually(() =>
+    expect(readers).toMatchObject([
+      { texts: ['a', 'b'], error },
+      { texts: [], error },
+      { texts: ['c', 'd'], error: null },
+    ]),
+  );
+  expect(readers[2].epoch).toBeGreaterThan(epoch);
 });

@@ -7,7 +7,7 @@ import { REQUEST_TIMEOUT_MS } from './connections';
 import { Attempts, Code, isRefusal } from './failures';
 import { assignmentsFor, decodeAssignment, encodeSubscription, PROTOCOL_NAME, PROTOCOL_TYPE } from './group-protocol';
 import { type Joined, joinGroupRequest } from './kafkajs';
-import { byTopic } from './protocol';
+import { offsetCommitRequest } from './offset-requests';
 import { TaskHolder } from './task-holder';
 
 const SESSION_TIMEOUT_MS = 10_000;
@@ -71,15 +71,12 @@ export class KafkaMembership implements Membership {
 
   async commitOffsets(progress: readonly (TopicPartition & CommittedOffset)[]): Promise<void> {
     const { prefix } = this.cluster.options;
-    const topics = byTopic(
-      progress.map((each) => ({ ...each, topic: prefix + each.topic })),
-      ({ partition, offset, metadata }) => ({ partition, offset: String(offset), metadata }),
-    );
+    const offsets = progress.map((each) => ({ ...each, topic: prefix + each.topic }));
     await this.cluster.retry(`store the progress of group ${this.coordinator.id}`, async () => {
       if (!this.joined)
         throw new StocklineError('unavailable', `This is not now a member of group ${this.coordinator.id}`);
-      const request = { ...this.identity(), groupGenerationId: this.generation, topics };
-      await this.cluster.atCoordinator(this.coordinator, 'admin', ({ broker }) => broker.offsetCommit(request));
+      const request = offsetCommitRequest({ ...this.identity(), generation: this.generation }, offsets);
+      await this.cluster.atCoordinator(this.coordinator, 'admin', (connection) => connection.send(request));
     });
   }
 

@@ -1,39 +1,24 @@
 import { groupBy } from '../../collections';
-import type { Bounds, LogPosition, TopicPartition } from '../log';
-import type { Cluster } from './cluster';
-import type { Broker } from './kafkajs';
+import { StocklineError } from '../../errors';
+import type { Bounds, LogPosition, ReadPosition, TopicPartition } from '../log';
+import type { Cluster, Leader } from './cluster';
+import type { BrokerConnection } from './connection';
+import { epochEndRequest, type LedPartition, listOffsetsRequest, NONE } from './offset-requests';
 import { byTopic, keyOf } from './protocol';
 
-const EARLIEST = -2;
-const LATEST = -1;
-/** At the other level, the latest offset stops short of any open transaction. */
-const READ_UNCOMMITTED = 0;
-
 export async function readBounds(cluster: Cluster, partitions: readonly TopicPartition[]): Promise<Bounds[]> {
-  const starts = new Map<string, number>();
-  const ends = new Map<string, number>();
-  const list = async (
-    broker: Broker,
-    led: TopicPartition[],
-    timestamp: number,
-    into: Map<string, number>,
-  ): Promise<void> => {
-    const topics = byTopic(led, ({ partition }) => ({ partition, timestamp }));
-    const { responses } = await broker.listOffsets({ isolationLevel: READ_UNCOMMITTED, topics });
-    for (const { topic, partitions: answers } of responses) {
-      for (const { partition, offset } of answers) into.set(keyOf({ topic, partition }), Number(offset));
-    }
-  };
-  await atLeaders(cluster, 'read the offsets of', partitions, async (broker, led) => {
+  const found = new Map<string, Bounds>();
+  await atLeaders(cluster, 'read the offsets of', partitions, async (connection, led) => {
     // In this order the start is never past the end.
-    await list(broker, led, EARLIEST, starts);
-    await list(broker, led, LATEST, ends);
+    const starts = await connection.send(listOffsetsRequest(led, 'earliest'));
+    const ends = await connection.send(listOffsetsRequest(led, 'latest'));
+    for (const [key, end] of ends) found.set(key, { start: starts.get(key) ?? 0, end });
   });
-  return partitions.map((each) => ({ start: starts.get(keyOf(each)) ?? 0, end: ends.get(keyOf(each)) ?? 0 }));
+  return partitions.map((each) => found.get(keyOf(each)) ?? { start: 0, end: 0 });
 }
 
 export function deleteBefore(cluster: Cluster, positions: readonly LogPosition[]): Promise<void> {
-  return atLeaders(cluster, 'trim', positions, async (broker, led) => {
+  return atLeaders(cluster, 'trim', positions, async ({ broker }, led) => {
     // kafkajs reads the errors of only one topic in an answer.
     for (const topic of byTopic(led, ({ partition, offset }) => ({ partition, offset }))) {
       await broker.deleteRecords({ topics: [topic] });
@@ -41,36 +26,41 @@ export function deleteBefore(cluster: Cluster, positions: readonly LogPosition[]
   });
 }
 
-/** Does some work at the leader of each partition, until every leader has done its share. */
+/** Fails with `out_of_range` if the leader lacks the record before a position, as it may after an unclean election. */
+export async function requireUntruncated(cluster: Cluster, leader: Leader, position: ReadPosition): Promise<void> {
+  const { offset, epoch } = position;
+  if (epoch === undefined || leader.epoch === NONE || leader.epoch === epoch) return;
+  const request = epochEndRequest({ ...position, leaderEpoch: leader.epoch }, epoch);
+  const found = await cluster.connections.use(leader.address, 'admin', (connection) => connection.send(request));
+  const intact = found.epoch === NONE ? leader.epoch > epoch : found.epoch === epoch && found.end >= offset;
+  if (intact) return;
+  const cause = `it was truncated: its leader lacks offset ${offset - 1} of leader epoch ${epoch}`;
+  throw new StocklineError('out_of_range', `Cannot read ${keyOf(position)}: ${cause}`);
+}
+
+/**
+ * Does some work at the leader of each partition, until every leader has done its share. It always asks who the leaders
+ * are, because a former one that has been cut off from the cluster goes on answering from its old log.
+ */
 async function atLeaders<Item extends TopicPartition>(
   cluster: Cluster,
   verb: string,
   items: readonly Item[],
-  work: (broker: Broker, led: Item[]) => Promise<void>,
+  work: (connection: BrokerConnection, led: (Item & LedPartition)[]) => Promise<void>,
 ): Promise<void> {
   // A broker refuses a request that names a partition twice.
   const distinct = [...new Map(items.map((item) => [keyOf(item), item])).values()];
   const topics = [...new Set(items.map(({ topic }) => topic))];
-  let attempt = 0;
   await cluster.retry(`${verb} ${topics.join(', ')}`, async () => {
-    const stale = attempt++ > 0;
-    const routes = await Promise.all(
-      distinct.map(async (item) => ({
-        item,
-        leader: (!stale && cluster.leaderOf(item)) || (await cluster.findLeader(item)),
-      })),
+    const routed = await Promise.all(
+      distinct.map(async (item) => {
+        const { address, epoch } = await cluster.findLeader(item);
+        return { ...item, address, leaderEpoch: epoch };
+      }),
     );
+    const shares = [...groupBy(routed, ({ address }) => address)];
     await Promise.all(
-      Array.from(
-        groupBy(routes, ({ leader }) => leader),
-        ([leader, led]) =>
-          cluster.connections.use(leader, 'admin', ({ broker }) =>
-            work(
-              broker,
-              led.map(({ item }) => item),
-            ),
-          ),
-      ),
+      shares.map(([address, led]) => cluster.connections.use(address, 'admin', (connection) => work(connection, led))),
     );
   });
 }

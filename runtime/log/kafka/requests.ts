@@ -23,8 +23,14 @@ const ACKS_ALL = -1;
 const READ_COMMITTED = 1;
 const REPLICATION_TIMEOUT_MS = 10_000;
 
-/** `leaders` has a broker's id for each partition, or -1 while it has none. `copies` is the fewest of any partition. */
-export type TopicMetadata = Readonly<{ name: string; error: number; id: string; leaders: number[]; copies: number }>;
+/** A partition with no leader has a `broker` of -1. `copies` is the fewest of any partition. */
+export type TopicMetadata = Readonly<{
+  name: string;
+  error: number;
+  id: string;
+  leaders: { broker: number; epoch: number }[];
+  copies: number;
+}>;
 export type Metadata = Readonly<{ brokers: Map<number, Address>; controller: number; topics: TopicMetadata[] }>;
 
 export function metadataRequest(topics: readonly string[]): Exchange<Metadata> {
@@ -41,12 +47,12 @@ export function metadataRequest(topics: readonly string[]): Exchange<Metadata> {
     const controller = from.skip(from.compactLength()).int32();
     const readTopic = (): TopicMetadata => {
       const topic = { error: from.int16(), name: from.compactString(), id: from.bytes(16).toString('base64url') };
-      const leaders: number[] = [];
+      const leaders: TopicMetadata['leaders'] = [];
       let copies = Infinity;
       for (let left = from.skip(1).compactLength(); left > 0; left--) {
-        leaders[from.skip(2).int32()] = from.int32();
-        // The leader's epoch, and the lists of replicas, in-sync replicas and offline replicas.
-        const replicas = from.skip(4).compactLength();
+        leaders[from.skip(2).int32()] = { broker: from.int32(), epoch: from.int32() };
+        // The lists of replicas, in-sync replicas and offline replicas.
+        const replicas = from.compactLength();
         copies = Math.min(copies, replicas);
         from.skip(4 * replicas);
         for (let list = 0; list < 2; list++) from.skip(4 * from.compactLength());
@@ -98,8 +104,8 @@ export function produceRequest(
 
 export type Fetch = Readonly<{
   topic: string;
-  /** The offset to read from, for each partition. */
-  offsets: ReadonlyMap<number, number>;
+  /** For each partition, where to read from, and the epoch that the broker must have as its leader. */
+  positions: ReadonlyMap<number, Readonly<{ fetchOffset: number; leaderEpoch: number }>>;
   waitMs: number;
   partitionBytes: number;
   totalBytes: number;
@@ -108,13 +114,13 @@ export type Fetched = Readonly<{ error: number; aborted: AbortedTransaction[]; b
 
 /** Answers by partition, with the batches left as bytes. */
 export function fetchRequest(fetch: Fetch): Exchange<Map<number, Fetched>> {
-  const to = new RequestWriter(300 + fetch.offsets.size * 28);
+  const to = new RequestWriter(300 + fetch.positions.size * 28);
   to.int32(-1).int32(fetch.waitMs).int32(1).int32(fetch.totalBytes).int8(READ_COMMITTED);
   // No fetch session: a broker reads every partition of a session at each fetch, so one would only save bytes.
   to.int32(0).int32(-1);
-  to.int32(1).string(fetch.topic).int32(fetch.offsets.size);
-  for (const [partition, offset] of fetch.offsets) {
-    to.int32(partition).int32(-1).int64(offset).int64(-1).int32(fetch.partitionBytes);
+  to.int32(1).string(fetch.topic).int32(fetch.positions.size);
+  for (const [partition, { fetchOffset, leaderEpoch }] of fetch.positions) {
+    to.int32(partition).int32(leaderEpoch).int64(fetchOffset).int64(-1).int32(fetch.partitionBytes);
   }
   to.int32(0);
   return exchange(FETCH, to, (from) => {

@@ -71,7 +71,7 @@ export class Sender {
       void this.produce(leader, queues);
     };
     for (const queue of this.ready) {
-      const leader = this.cluster.leaderOf(queue);
+      const leader = this.cluster.leaderOf(queue)?.address;
       if (leader && (this.inFlight.get(leader) ?? 0) >= MAX_REQUESTS_PER_LEADER) continue;
       this.ready.delete(queue);
       if (!leader) {
@@ -99,8 +99,10 @@ export class Sender {
       );
       for (const queue of queues) {
         const answer = answers.get(queue.key);
-        if (answer?.error === Code.none) this.acknowledge(queue, answer.offset);
-        else void this.reroute(queue, new BrokerRefusal(answer?.error ?? Code.noLeader));
+        if (answer?.error === Code.none) {
+          this.cluster.tookWrite(leader);
+          this.acknowledge(queue, answer.offset);
+        } else void this.reroute(queue, new BrokerRefusal(answer?.error ?? Code.noLeader));
       }
     } catch (error) {
       for (const queue of queues) void this.reroute(queue, error);
