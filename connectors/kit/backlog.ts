@@ -72,12 +72,12 @@ export class Backlog<T extends Retry> {
   }
 
   /** The row stays out of the queue, whatever changes it, until it is released. */
-  claim(key: string, row: T): void {
+  markInFlight(key: string, row: T): void {
     this.inFlight.add(key);
     this.put(key, row);
   }
 
-  /** Gives `change` the row as it is now, which may be newer than the one that was claimed. */
+  /** Gives `change` the row as it is now, which may be newer than the one that was sent. */
   release(key: string, change: (row: T) => T | null): void {
     const row = this.get(key);
     if (!row || !this.inFlight.delete(key)) throw new Error(`${this.kind.name} ${key} was not in flight`);

@@ -8,8 +8,8 @@ import { availability, orderOutcomes } from '../../schemas/topics/outbound';
 import { watched } from './metrics';
 import { type ConnectorOptions, type Plan, planOf } from './options';
 import { retryDelayMs } from './retry';
-import { Shift } from './shift';
-import { State } from './state';
+import { Session } from './session';
+import { ConnectorState } from './state';
 
 export interface Connector {
   /** True while it is pushing, or is standing by for another instance that is. */
@@ -39,8 +39,8 @@ export async function attachConnector(connection: Connection, options: Connector
 class Instance implements Connector {
   readonly channel: string;
   private readonly membership: Membership;
-  private duty: Readonly<{ controller: AbortController; done: Promise<void> }> | null = null;
-  private shift: Shift | null = null;
+  private leadership: Readonly<{ controller: AbortController; done: Promise<void> }> | null = null;
+  private session: Session | null = null;
   private stopping: Promise<void> | null = null;
 
   constructor(
@@ -60,11 +60,11 @@ class Instance implements Connector {
   }
 
   ready(): boolean {
-    return this.membership.joined && !this.stopping && (this.duty === null || this.shift?.caughtUp === true);
+    return this.membership.joined && !this.stopping && (this.leadership === null || this.session?.caughtUp === true);
   }
 
   pending(): number | null {
-    return this.shift?.caughtUp ? this.shift.pending() : null;
+    return this.session?.caughtUp ? this.session.pending() : null;
   }
 
   stop(): Promise<void> {
@@ -74,15 +74,15 @@ class Instance implements Connector {
   }
 
   private takeOver(): void {
-    if (this.duty) return;
+    if (this.leadership) return;
     const controller = new AbortController();
-    this.duty = { controller, done: this.serve(controller.signal) };
+    this.leadership = { controller, done: this.serve(controller.signal) };
   }
 
   private async standDown(): Promise<void> {
-    this.duty?.controller.abort();
-    await this.duty?.done;
-    this.duty = null;
+    this.leadership?.controller.abort();
+    await this.leadership?.done;
+    this.leadership = null;
   }
 
   private async serve(signal: AbortSignal): Promise<void> {
@@ -91,21 +91,21 @@ class Instance implements Connector {
     for (let failures = 1; !signal.aborted; failures++) {
       try {
         // Restoring fences whoever else is writing, so a stalled instance must first learn that it is still the one.
-        if (await this.membership.confirm()) await this.runShift(signal);
+        if (await this.membership.confirm()) await this.runSession(signal);
       } catch (error) {
-        if (this.shift?.caughtUp) failures = 1;
+        if (this.session?.caughtUp) failures = 1;
         logger.error({ cause: messageOf(error) }, 'the connector was interrupted; it resumes from its saved state');
       }
-      this.shift = null;
+      this.session = null;
       await sleep(clock, retryDelayMs(failures), signal, 'poll');
     }
   }
 
-  private async runShift(signal: AbortSignal): Promise<void> {
-    const state = await State.restore(this.connection, this.channel, signal);
+  private async runSession(signal: AbortSignal): Promise<void> {
+    const state = await ConnectorState.restore(this.connection, this.channel, signal);
     try {
-      this.shift = new Shift(this.plan, this.connection, this.membership, state);
-      await this.shift.run(signal);
+      this.session = new Session(this.plan, this.connection, this.membership, state);
+      await this.session.run(signal);
     } finally {
       state.close();
     }

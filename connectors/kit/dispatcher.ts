@@ -1,6 +1,6 @@
 import type { Clock } from '../../runtime/time/clock';
-import type { Lane, Parcel } from './lane';
 import type { Limits } from './options';
+import type { PreparedCall, PushQueue } from './push-queue';
 import { Backoff } from './retry';
 import { type Setback, setbackOf } from './verdict';
 
@@ -14,47 +14,47 @@ export class Dispatcher {
   constructor(
     private readonly limits: Limits,
     private readonly clock: Clock,
-    private readonly lanes: readonly Lane[],
-    private readonly onCaughtUp: () => void,
+    private readonly queues: readonly PushQueue[],
+    private readonly onCallEnded: () => void,
     private readonly onBroken: (error: unknown) => void,
   ) {}
 
-  /** Claims the most urgent work, if a call may start now. Its figures are the newest at this moment. */
-  next(): Parcel | null {
+  /** Prepares the most urgent call, if one may start now. Its rows are the newest at this moment. */
+  next(): PreparedCall | null {
     const now = this.clock.now();
-    this.nextWakeAt = Math.min(...this.lanes.map(({ backlog }) => backlog.wake(now)));
+    this.nextWakeAt = Math.min(...this.queues.map(({ backlog }) => backlog.wake(now)));
     const elapsed = this.clock.elapsed();
     if (this.calls.size >= this.limits.concurrency || elapsed < this.openAt) return null;
-    let best: { lane: Lane; rank: number } | undefined;
-    for (const lane of this.lanes) {
-      const rank = elapsed < lane.backoff.until ? null : lane.backlog.firstRank();
-      if (rank !== null && (!best || rank < best.rank)) best = { lane, rank };
+    let best: { queue: PushQueue; rank: number } | undefined;
+    for (const queue of this.queues) {
+      const rank = elapsed < queue.backoff.until ? null : queue.backlog.firstRank();
+      if (rank !== null && (!best || rank < best.rank)) best = { queue, rank };
     }
-    return best?.lane.take() ?? null;
+    return best?.queue.take() ?? null;
   }
 
   /** How long until `next` may have something, unless input arrives or a call ends first. */
   idleMs(): number {
     const wakeMs = this.nextWakeAt - this.clock.now();
     if (this.calls.size >= this.limits.concurrency) return wakeMs;
-    const waiting = this.lanes.filter(({ backlog }) => backlog.firstRank() !== null);
+    const waiting = this.queues.filter(({ backlog }) => backlog.firstRank() !== null);
     const readyAt = Math.min(...waiting.map(({ backoff }) => backoff.until));
     return Math.min(wakeMs, Math.max(readyAt, this.openAt) - this.clock.elapsed());
   }
 
-  start(parcel: Parcel): void {
+  start(prepared: PreparedCall): void {
     this.nextCallAt = this.clock.elapsed() + 1000 / this.limits.requestsPerSecond;
     const controller = new AbortController();
-    const call = this.send(parcel, controller)
+    const call = this.send(prepared, controller)
       .then((setback) => {
         if (setback?.kind === 'throttled') this.throttle.setBack(setback, this.clock.elapsed());
         else this.throttle.succeeded();
-        parcel.settle(setback);
+        prepared.complete(setback);
       })
       .catch(this.onBroken)
       .finally(() => {
         this.calls.delete(controller);
-        this.onCaughtUp();
+        this.onCallEnded();
       });
     this.calls.set(controller, call);
   }
@@ -74,12 +74,12 @@ export class Dispatcher {
   }
 
   /** A call that ignores its signal is still awaited, because its SKUs must not be pushed twice at once. */
-  private async send(parcel: Parcel, controller: AbortController): Promise<Setback | null> {
+  private async send(prepared: PreparedCall, controller: AbortController): Promise<Setback | null> {
     const { timeoutMs } = this.limits;
     const timeOut = (): void => controller.abort(new Error(`no answer in ${timeoutMs} ms`));
     const cancel = this.clock.schedule(timeOut, timeoutMs, 'poll');
     try {
-      await parcel.send(controller.signal);
+      await prepared.send(controller.signal);
       return null;
     } catch (error) {
       return setbackOf(error, this.clock.now());

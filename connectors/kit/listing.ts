@@ -6,7 +6,7 @@ import type { Figure } from './options';
 import { NO_RETRY, retryFields } from './retry';
 
 export const listing = record('Listing', {
-  /** The newest figure. */
+  /** The newest availability. */
   version: integer,
   available: integer,
   /** The oldest change that the channel has not taken. Its age is how stale the listing is. */
@@ -15,7 +15,7 @@ export const listing = record('Listing', {
   laterCausedAt: optional(time),
   /** The version that the channel is known to have; 0 from the start of a push until it is taken. */
   takenVersion: integer,
-  /** The most that the channel may be showing; null until it has taken a figure. */
+  /** The most that the channel may be showing; null until it has taken a push. */
   shown: optional(integer),
   /** How many pushes the channel may have counted, and on which of its days. */
   spent: integer,
@@ -28,7 +28,7 @@ export const listings: RowKind<Listing> = { name: 'listing', codec: codec(listin
 
 const UNSENT = { laterCausedAt: null, takenVersion: 0, shown: null, spent: 0, day: '', ...NO_RETRY };
 
-/** A new version is pushed even if its figure is the last one pushed, because the channel deducts its own sales. */
+/** A new version is pushed even if its quantity is the last one pushed, because the channel deducts its own sales. */
 function isCurrent(row: Listing): boolean {
   return row.version === row.takenVersion && row.available === row.shown;
 }
@@ -43,11 +43,11 @@ function spotOf(row: Listing): QueueSpot | null {
   return { rank: available < shown ? RANKS.fall : RANKS.rise, turn: causedAt };
 }
 
-export function withFigure(row: Listing | undefined, { version, available, causedAt }: Availability): Listing {
+export function withAvailability(row: Listing | undefined, { version, available, causedAt }: Availability): Listing {
   if (!row) return { version, available, causedAt, ...UNSENT };
   const next = { ...row, version, available, laterCausedAt: row.laterCausedAt ?? causedAt };
   if (isCurrent(row) || row.shown === null) next.causedAt = causedAt;
-  // The channel may have refused the figure and not the listing. A suspect costs a whole call, so only a zero frees it.
+  // The channel may have refused the quantity and not the listing. A suspect costs a whole call, so only a zero frees it.
   if (!row.suspect) next.strikes = 0;
   if (!row.suspect || available === 0) next.notBefore = 0;
   return next;

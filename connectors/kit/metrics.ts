@@ -2,7 +2,7 @@ import { Counter, Gauge, type Metric } from 'prom-client';
 
 export const itemsSent = new Counter({
   name: 'stockline_connector_items_total',
-  help: 'Figures and outcomes sent to a channel, by how the call ended.',
+  help: 'Availability (kind `figure`) and outcomes sent to a channel, by how the call ended.',
   labelNames: ['channel', 'kind', 'result'] as const,
   registers: [],
 });

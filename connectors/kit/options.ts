@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { StocklineError } from '../../runtime/errors';
 import { HOUR_MS } from '../../schemas/values';
 
+/** A SKU's availability, as it is to be pushed. */
 export type Figure = Readonly<{
   sku: string;
   /** The absolute quantity to put on the listing. */
@@ -30,7 +31,7 @@ export type OrderOutcome = Readonly<{
 export type Call = Readonly<{ signal: AbortSignal }>;
 
 export type Limits = Readonly<{
-  /** The most figures in one push. The default is 100. */
+  /** The most SKUs in one push. The default is 100. */
   batchSize: number;
   /** Calls of `push` and `onOutcome` together, evenly spaced. It may be a fraction. The default is 10. */
   requestsPerSecond: number;
@@ -47,7 +48,7 @@ export type Limits = Readonly<{
 export type ConnectorOptions = Partial<Limits> &
   Readonly<{
     channel: string;
-    /** Resolves once the channel shows the figures. Throw `Throttled`, `Refused`, or anything else for a failure. */
+    /** Resolves once the channel shows the quantities. Throw `Throttled`, `Refused`, or anything else for a failure. */
     // biome-ignore lint/suspicious/noConfusingVoidType: An async function with no return statement must fit.
     push(batch: readonly Figure[], call: Call): Promise<PushResult | void>;
     /** Called until it resolves. Without it, each rejection raises an alert and is kept until there is a handler. */

@@ -85,7 +85,7 @@ test('an outcome that is never taken blocks neither other orders nor the rejecti
   expect(delivered).toEqual(['2 rejected', '1 rejected']);
 });
 
-test('figures still flow while the order API is down', async () => {
+test('changes still flow while the order API is down', async () => {
   const pushed = [];
   await start(down, { push: async (batch) => void pushed.push(...batch), requestsPerSecond: 1 });
   for (let order = 0; order < 50; order++) await rig.decide(String(order), 'rejected');

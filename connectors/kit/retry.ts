@@ -9,7 +9,7 @@ const FIRST_REFUSAL_DELAY_MS = 5000;
 export const retryFields = {
   /** How often in a row this item itself was refused or failed. */
   strikes: integer,
-  /** It may be what spoils a whole call, so it travels alone and its trouble holds nothing else back. */
+  /** It may be what spoils a whole call, so it travels alone and its failures hold nothing else back. */
   suspect: flag,
   /** It is parked until this time; 0 if it is not parked. */
   notBefore: time,
@@ -29,7 +29,7 @@ export function park(item: Retry, kind: 'refused' | 'failed', now: number): void
   item.notBefore = now + (kind === 'refused' ? refusalMs : retryDelayMs(item.strikes));
 }
 
-/** Holds back one kind of call while its endpoint is in trouble. Times are a clock's `elapsed`. */
+/** Holds back one kind of call while its endpoint is failing. Times are a clock's `elapsed`. */
 export class Backoff {
   failures = 0;
   until = 0;

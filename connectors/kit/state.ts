@@ -9,7 +9,7 @@ import { groupOf } from '../../runtime/topic';
 import { connectorState } from '../../schemas/topics/connector-state';
 import { Backlog } from './backlog';
 import { listings } from './listing';
-import { owedLines } from './outcome-lane';
+import { owedLines } from './outcome-queue';
 
 const FORMAT = 1;
 const FORMAT_BYTE = Buffer.of(FORMAT);
@@ -24,7 +24,7 @@ export type Progress = { topicId: string; offsets: number[] };
  * All that a connector remembers. The channel's state topic holds it, so it survives the loss of a disk, and a private
  * SQLite file, which vanishes with the process, indexes it.
  */
-export class State {
+export class ConnectorState {
   private readonly db = openScratch('', CACHE_MIB);
   readonly listings = new Backlog(this.db, listings);
   readonly lines = new Backlog(this.db, owedLines);
@@ -38,8 +38,8 @@ export class State {
   ) {}
 
   /** Fences the instance that came before, and then reads what it left. */
-  static async restore(connection: Connection, channel: string, signal: AbortSignal): Promise<State> {
-    const state = new State(
+  static async restore(connection: Connection, channel: string, signal: AbortSignal): Promise<ConnectorState> {
+    const state = new ConnectorState(
       connectorState(channel).name,
       await connection.log.openWriter(groupOf(`connector-${channel}`)),
     );

@@ -16,14 +16,14 @@ testScenarios([
     events: [opening[0], ...change, now('1d 09:00')],
     expect: stale(undefined),
   },
-  { name: 'a figure may wait 14 minutes', events: [...opening, ...change, now('23:15')], expect: stale(undefined) },
+  { name: 'a change may wait 14 minutes', events: [...opening, ...change, now('23:15')], expect: stale(undefined) },
   {
-    name: 'a figure that is acked ends the wait',
+    name: 'a change that is acked ends the wait',
     events: [...opening, ...change, ack('A', 2, '23:01', '23:01'), now('1d 09:00')],
     expect: stale(undefined),
   },
   {
-    name: 'acks that stop raise one alert, however many figures follow',
+    name: 'acks that stop raise one alert, however many changes follow',
     events: [...opening, ...change, now('23:17'), move('m2', 'A', -1, '23:17'), now('1d 09:00')],
     expect: stale(1),
   },
@@ -40,7 +40,7 @@ testScenarios([
     expect: stale(2),
   },
   {
-    name: 'a last figure that goes unacked is noticed, however soon it follows the one before',
+    name: 'a last change that goes unacked is noticed, however soon it follows the one before',
     events: [count('A', 50, '01:00'), ack('A', 1, '23:00', '23:00'), count('A', 0, '02:00'), now('23:15')],
     expect: stale(1),
   },

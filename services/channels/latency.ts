@@ -10,7 +10,7 @@ const FEWEST_SAMPLES = 50;
 const OLDEST_MS = 6 * HOUR_MS;
 const BUCKET_RATIO = 1.1;
 
-/** Each step republishes figures, so it must be worth it. A rise protects orders and is never put off. */
+/** Each step republishes availability, so it must be worth it. A rise protects orders and is never put off. */
 const RISE_RATIO = 1.2;
 const FALL_RATIO = 0.7;
 const SMALLEST_STEP_MS = 1000;
@@ -31,7 +31,7 @@ export function delayOf(
   // A connector that restarts may push again what the channel already had.
   if (previous?.error === null && previous.version === ack.version) return null;
   const delayMs = ack.appliedAt - ack.causedAt;
-  // A connector that does not say is loading if this is the SKU's first figure, or an old one that it never acked.
+  // A connector that does not say is loading if this is the SKU's first version, or an old one that it never acked.
   const initial = ack.initial ?? (ack.version === 1 || (!previous && delayMs > MAX_LATENCY_MS));
   return initial ? null : Math.min(Math.max(delayMs, 0), MAX_LATENCY_MS);
 }

@@ -8,7 +8,7 @@ import { ledgerLive } from '../../schemas/messages/ledger';
 import { type ChannelHealth, channelHealthQuery, lastAckQuery } from '../../schemas/queries/channels';
 import { channelAcks } from '../../schemas/topics/inbound';
 import { MINUTE_MS } from '../../schemas/values';
-import { noPulse, noteFailure, noteSuccess, noteWaiting, STOPPED_AFTER_MS, stateOf } from './health';
+import { neverAcked, noteFailure, noteSuccess, noteWaiting, STOPPED_AFTER_MS, stateOf } from './health';
 import { addDelay, delayOf, p99Of, recentPart, samplesIn, worthAnnouncing } from './latency';
 import { channelStale, syncLatency } from './metrics';
 import { type ChannelRow, channelTable, lastAckTable } from './tables';
@@ -36,7 +36,7 @@ export function openMonitor(context: Context): Handlers<ChannelsMessage> {
     lastAcks.put(key, { version, causedAt, appliedAt, error });
     if (error === null) noteSuccess(row.pulse, context.loggedAt);
     else if (noteFailure(row.pulse, error, context.loggedAt)) {
-      raise(context, 'channel_stale', `${channel} did not take the figure of ${sku}: ${error}`, { channel, sku });
+      raise(context, 'channel_stale', `${channel} did not take the availability of ${sku}: ${error}`, { channel, sku });
     }
     const delayMs = delayOf(ack, previous);
     if (delayMs !== null) {
@@ -67,7 +67,7 @@ export function openMonitor(context: Context): Handlers<ChannelsMessage> {
     const wanted = context.settings.channelsByName.has(channel);
     channels.put(channel, { ...row, pulse: { ...row.pulse, stopped: wanted, waitingSince: null } });
     if (!wanted) return;
-    const message = `${channel} has taken no figure for ${STOPPED_AFTER_MS / MINUTE_MS} minutes, though some are waiting`;
+    const message = `${channel} has taken no availability for ${STOPPED_AFTER_MS / MINUTE_MS} minutes, though changes are waiting`;
     raise(context, 'channel_stale', message, { channel });
   }
 
@@ -98,18 +98,18 @@ export function openMonitor(context: Context): Handlers<ChannelsMessage> {
 }
 
 function newChannel(): ChannelRow {
-  return { pulse: noPulse(), window: [], announced: { ms: 0, at: 0 } };
+  return { pulse: neverAcked(), window: [], announced: { ms: 0, at: 0 } };
 }
 
-function healthOf(channel: string, { pulse, window, announced }: ChannelRow, now: number): ChannelHealth {
+function healthOf(channel: string, { pulse: acks, window, announced }: ChannelRow, now: number): ChannelHealth {
   return {
     channel,
-    state: stateOf(pulse, now),
+    state: stateOf(acks, now),
     p99LatencyMs: p99Of(window),
     bufferLatencyMs: announced.ms,
     samples: samplesIn(window),
-    lastSuccessAt: pulse.lastSuccessAt,
-    lastFailureAt: pulse.lastFailureAt,
-    lastError: pulse.lastError,
+    lastSuccessAt: acks.lastSuccessAt,
+    lastFailureAt: acks.lastFailureAt,
+    lastError: acks.lastError,
   };
 }

@@ -1,10 +1,10 @@
 import { type Infer, integer, optional, record, text, time } from '../../runtime/codec/shape';
 import { table } from '../../runtime/table';
-import { pulse, stopsAt } from './health';
+import { ackStatus, stopsAt } from './health';
 import { latencyWindow } from './latency';
 
 const channel = record('Channel', {
-  pulse,
+  pulse: ackStatus,
   window: latencyWindow,
   /** The latency that the ledger was last told. */
   announced: record('Announced', { ms: integer, at: time }),

@@ -1,5 +1,5 @@
 import { connectorMetrics } from '../../connectors/kit/metrics';
 import type { Service } from '../../domain/service';
-import { startFleet } from './webhook-connectors';
+import { startWebhookConnectors } from './webhook-connectors';
 
-export const service: Service = { name: 'connector', start: startFleet, metrics: connectorMetrics };
+export const service: Service = { name: 'connector', start: startWebhookConnectors, metrics: connectorMetrics };

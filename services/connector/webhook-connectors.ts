@@ -9,7 +9,7 @@ import { unusedVariables, webhookOf } from './variables';
 const NEW_CHANNEL_CHECK_MS = 2000;
 
 /** Runs a connector for each channel that has a webhook. A removed channel keeps its own, to receive its zeros. */
-export async function startFleet(env: Environment): Promise<Running> {
+export async function startWebhookConnectors(env: Environment): Promise<Running> {
   const { clock, logger, variables } = env;
   const connectors = new Map<string, Connector>();
   const gone = new Set<string>();

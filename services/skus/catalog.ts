@@ -82,14 +82,14 @@ export function openCatalog(context: Context): Handlers<SkusMessage> {
     changeBacklog(-1);
   }
 
-  function want(sku: string, lane: typeof ledgerLive): void {
+  function want(sku: string, inbox: typeof ledgerLive): void {
     let entry = entries.get(sku);
     if (!entry && context.settings.newSkus === 'create') {
       entry = BLANK_ENTRY;
       entries.put(sku, entry);
       noteCreated(sku);
     }
-    if (entry) context.send(lane, sku, { type: 'catalogued', sku, revision: entry.revision, terms: entry.terms });
+    if (entry) context.send(inbox, sku, { type: 'catalogued', sku, revision: entry.revision, terms: entry.terms });
     else if (waiting.get(sku) === undefined) {
       waiting.put(sku, context.now);
       changeBacklog(1);

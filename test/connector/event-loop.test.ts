@@ -6,9 +6,9 @@ import { eventually } from '../support/eventually';
 
 test('a push that returns at once does not keep the process from its heartbeats', async () => {
   const deployment = await Deployment.create({ log: 'embedded' });
-  const figure = { channel: 'web', delta: 1, available: 1, version: 1, causedAt: Date.now() };
-  const figures = Array.from({ length: 30 }, (_, n) => ({ ...figure, sku: `S${n}` }));
-  await sendValues(deployment.connection, availability('web'), figures);
+  const change = { channel: 'web', delta: 1, available: 1, version: 1, causedAt: Date.now() };
+  const changes = Array.from({ length: 30 }, (_, n) => ({ ...change, sku: `S${n}` }));
+  await sendValues(deployment.connection, availability('web'), changes);
   let turned = true;
   const turns = [];
   const push = async () => {

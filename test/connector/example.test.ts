@@ -9,7 +9,7 @@ import { expectChannelToConverge } from './trial';
 
 const EXAMPLE = join(__dirname, '../../examples/shop-connector.ts');
 
-test("the example connector, beside `stockline run` and killed half way, ends at the ledger's figures", async () => {
+test("the example connector, beside `stockline run` and killed half way, ends at the ledger's availability", async () => {
   const marketplace = await startMarketplace();
   const deployment = await Deployment.create({ log: 'embedded', partitions: 2 });
   const env = { ...deployment.variables, SHOP_URL: marketplace.url };

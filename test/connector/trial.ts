@@ -5,7 +5,7 @@ const SKUS = Array.from({ length: 60 }, (_, index) => `S${index}`);
 
 /**
  * Sells 60 SKUs, some of them short, while the marketplace misbehaves and refuses two rows, and calls `interrupt` half
- * way. Then checks that the marketplace ends with the ledger's figures and with every rejection.
+ * way. Then checks that the marketplace ends with the ledger's availability and with every rejection.
  */
 export async function expectChannelToConverge(deployment, marketplace, interrupt: () => Promise<unknown>) {
   const time = new Date().toISOString();
@@ -27,7 +27,7 @@ export async function expectChannelToConverge(deployment, marketplace, interrupt
   const accepted = SKUS.filter((sku) => !marketplace.refusing.has(sku));
   await eventually(() => expect(shown(accepted)).toEqual(ledger(accepted)));
   await eventually(() =>
-    expect(marketplace.troubles).toEqual(new Set(['throttle', 'fail', 'lose the answer', 'refuse'])),
+    expect(marketplace.faults).toEqual(new Set(['throttle', 'fail', 'lose the answer', 'refuse'])),
   );
   marketplace.refusing.clear();
   await eventually(() => expect(shown(SKUS)).toEqual(ledger(SKUS)));

@@ -3,7 +3,7 @@ import { eventually } from '../support/eventually';
 import { startMarketplace } from '../support/marketplace';
 import { expectChannelToConverge } from './trial';
 
-test("through throttling, failures, refusals and a handover, the webhooks end at the ledger's figures", async () => {
+test("through throttling, failures, refusals and a handover, the webhooks end at the ledger's availability", async () => {
   const marketplace = await startMarketplace();
   const deployment = await Deployment.create({ log: 'kafka', partitions: 2 });
   const webhook = {

@@ -28,7 +28,7 @@ export async function serve(answer) {
 }
 
 /** What goes wrong with successive requests, round and round. */
-const TROUBLE = [null, 'throttle', null, null, 'fail', null, null, 'lose the answer', null, null, null];
+const FAULTS = [null, 'throttle', null, null, 'fail', null, null, 'lose the answer', null, null, null];
 
 /**
  * A marketplace that throttles, fails, acts and then drops the connection, and refuses the rows in `refusing`. It takes
@@ -41,7 +41,7 @@ export async function startMarketplace() {
     refusing: new Set(),
     /** Order ids, by idempotency key. */
     refunds: new Map(),
-    troubles: new Set(),
+    faults: new Set(),
     /** What a connector must never do. */
     offences: [],
   };
@@ -61,7 +61,7 @@ export async function startMarketplace() {
       if (shop.refusing.has(sku)) refused.push(sku);
       else shop.listings.set(sku, { available, version });
     }
-    if (refused.length > 0) shop.troubles.add('refuse');
+    if (refused.length > 0) shop.faults.add('refuse');
     return refused;
   }
 
@@ -77,12 +77,12 @@ export async function startMarketplace() {
   }
 
   const server = await serve(async (request, body) => {
-    const trouble = TROUBLE[requests++ % TROUBLE.length];
-    if (trouble) shop.troubles.add(trouble);
-    if (trouble === 'throttle') return [429, '', { 'retry-after': '1' }];
-    if (trouble === 'fail') return [500];
+    const fault = FAULTS[requests++ % FAULTS.length];
+    if (fault) shop.faults.add(fault);
+    if (fault === 'throttle') return [429, '', { 'retry-after': '1' }];
+    if (fault === 'fail') return [500];
     const answer = await act(request, body);
-    if (trouble) throw new Error(trouble);
+    if (fault) throw new Error(fault);
     return [200, answer];
   });
   return { ...shop, ...server };

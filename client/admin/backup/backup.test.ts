@@ -59,8 +59,8 @@ async function restored(file, partitions = null, sandbox = empty()) {
 }
 
 const report = (sandbox) => sandbox.run(reportOf(sandbox.connection));
-const figures = async (sandbox, sku) =>
-  (await report(sandbox)).topics['availability.web'].filter((figure) => figure.sku === sku);
+const published = async (sandbox, sku) =>
+  (await report(sandbox)).topics['availability.web'].filter((change) => change.sku === sku);
 
 describe('a trading day that is cut in two', () => {
   let file;
@@ -260,20 +260,20 @@ describe('versions never go backwards', () => {
       }
     }
     await restored(file, null, sandbox);
-    expect((await figures(sandbox, 'A')).at(-1)).toMatchObject({ version: 4, delta: -2, available: 5 });
-    expect((await figures(sandbox, 'LATER')).at(-1)).toMatchObject({ version: 3, delta: -2, available: 0 });
-    expect(await figures(sandbox, 'QUIET')).toMatchObject([{ version: 1 }]);
+    expect((await published(sandbox, 'A')).at(-1)).toMatchObject({ version: 4, delta: -2, available: 5 });
+    expect((await published(sandbox, 'LATER')).at(-1)).toMatchObject({ version: 3, delta: -2, available: 0 });
+    expect(await published(sandbox, 'QUIET')).toMatchObject([{ version: 1 }]);
   });
 
-  test('new topics get every figure, above any version that was lost with the old ones', async () => {
+  test('new topics get every SKU, above any version that was lost with the old ones', async () => {
     let highest = 3;
     for (const time of ['23:10', '23:11']) {
       const sandbox = await restored(file, 2, empty(Date.parse(at(time))));
       await sandbox.send(move('x', 'A', 1, '02:00'), move('x', 'LATER', 1, '02:00'));
-      const [first, second] = await figures(sandbox, 'A');
+      const [first, second] = await published(sandbox, 'A');
       expect([first, second]).toMatchObject([{ available: 5 }, { available: 6, version: first.version + 1 }]);
-      expect(await figures(sandbox, 'QUIET')).toMatchObject([{ available: 1, version: first.version }]);
-      expect(await figures(sandbox, 'LATER')).toMatchObject([{ available: 1, version: first.version }]);
+      expect(await published(sandbox, 'QUIET')).toMatchObject([{ available: 1, version: first.version }]);
+      expect(await published(sandbox, 'LATER')).toMatchObject([{ available: 1, version: first.version }]);
       expect(first.version).toBeGreaterThan(highest);
       highest = second.version;
     }

@@ -45,7 +45,7 @@ export async function restore(
     await restoreLetters(file, connection);
     const replayed = await rewindInput(connection, input);
 
-    // This gives `status --wait` something to wait for until the ledger has started to publish its figures.
+    // This gives `status --wait` something to wait for until the ledger has started to publish availability.
     await announceSettings(connection.log, ledgerLive, 0);
     await publishSettings(connection, count, settings.file);
     return { takenAt: formatTime(takenAt), partitions: count, replayed };

@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+import { sendValues } from '../../client/topics/send';
 import { parseSettings } from '../../domain/settings';
 import { hasCode } from '../../runtime/errors';
 import type { Membership } from '../../runtime/log/log';
@@ -7,13 +8,12 @@ import { requirePublished } from '../../runtime/settings/published-settings';
 import { sleep, Wakeup } from '../../runtime/time/clock';
 import { type Ack, channelAcks } from '../../schemas/topics/inbound';
 import { type Alert, alerts, availability, type Outcome, orderOutcomes } from '../../schemas/topics/outbound';
+import { AvailabilityQueue } from './availability-queue';
 import { Dispatcher } from './dispatcher';
-import { Feed, type Receiver } from './feed';
-import { FigureLane } from './figure-lane';
 import type { Plan } from './options';
-import { Outbox } from './outbox';
-import { OutcomeLane } from './outcome-lane';
-import type { State } from './state';
+import { OutcomeQueue } from './outcome-queue';
+import type { ConnectorState } from './state';
+import { type Receiver, TopicReader } from './topic-reader';
 
 const SAVE_INTERVAL_MS = 250;
 const LONGEST_IDLE_MS = 10_000;
@@ -22,15 +22,15 @@ const HANDOVER_GRACE_MS = 10_000;
 const READS_PER_TURN = 8;
 
 /** One instance's spell as a channel's active connector. Any trouble with the log ends it, and the next one restores. */
-export class Shift {
-  private readonly feeds: Pick<Feed<unknown>, 'read' | 'caughtUp' | 'positions' | 'close'>[] = [];
+export class Session {
+  private readonly readers: Pick<TopicReader<unknown>, 'read' | 'caughtUp' | 'positions' | 'close'>[] = [];
   private readonly ending = new AbortController();
   private readonly work: Wakeup;
   private readonly changed: Wakeup;
-  private readonly acks: Outbox<Ack>;
-  private readonly alerts: Outbox<Alert>;
-  private readonly figures: FigureLane;
-  private readonly outcomes: OutcomeLane;
+  private readonly acks: Ack[] = [];
+  private readonly alerts: Alert[] = [];
+  private readonly figures: AvailabilityQueue;
+  private readonly outcomes: OutcomeQueue;
   private readonly dispatcher: Dispatcher;
   private saving = Promise.resolve();
   private failure: { error: unknown } | null = null;
@@ -39,21 +39,19 @@ export class Shift {
     private readonly plan: Plan,
     private readonly connection: Connection,
     private readonly membership: Membership,
-    private readonly state: State,
+    private readonly state: ConnectorState,
   ) {
     this.work = new Wakeup(connection.clock);
     this.changed = new Wakeup(connection.clock);
-    this.acks = new Outbox(connection, channelAcks, plan.channel);
-    this.alerts = new Outbox(connection, alerts, plan.channel);
-    this.figures = new FigureLane(plan, connection, state.listings, this.acks.add);
-    this.outcomes = new OutcomeLane(plan, connection, state.lines, this.alerts.add);
-    const lanes = plan.onOutcome ? [this.figures, this.outcomes] : [this.figures];
-    this.dispatcher = new Dispatcher(plan, connection.clock, lanes, this.wake, this.fail);
+    this.figures = new AvailabilityQueue(plan, connection, state.listings, (ack) => this.acks.push(ack));
+    this.outcomes = new OutcomeQueue(plan, connection, state.lines, (alert) => this.alerts.push(alert));
+    const queues = plan.onOutcome ? [this.figures, this.outcomes] : [this.figures];
+    this.dispatcher = new Dispatcher(plan, connection.clock, queues, this.wake, this.fail);
   }
 
   /** Nothing is pushed before this, because an older figure may lie on top of the newest. */
   get caughtUp(): boolean {
-    return this.feeds.length === 2 && this.feeds.every((feed) => feed.caughtUp);
+    return this.readers.length === 2 && this.readers.every((reader) => reader.caughtUp);
   }
 
   pending(): number {
@@ -67,7 +65,7 @@ export class Shift {
     await Promise.all([this.keepSending().catch(this.fail), this.keepSaving().catch(this.fail)]);
     signal.removeEventListener('abort', this.end);
     await this.dispatcher.finish(this.membership.joined && !this.failure ? HANDOVER_GRACE_MS : 0);
-    for (const feed of this.feeds) feed.close();
+    for (const reader of this.readers) reader.close();
     if (this.failure) throw this.failure.error;
     await this.save();
   }
@@ -75,21 +73,21 @@ export class Shift {
   private async keepSending(): Promise<void> {
     const { clock } = this.connection;
     const { signal } = this.ending;
-    await this.openFeeds();
+    await this.openReaders();
     while (!signal.aborted) {
       const more = await this.read();
-      const parcel = this.onDuty ? this.dispatcher.next() : null;
-      if (parcel?.saveFirst) await this.save();
-      if (parcel && this.membership.joined) this.dispatcher.start(parcel);
-      else parcel?.settle({ kind: 'throttled', reason: 'the connector is not in its group', retryAfterMs: 0 });
-      const idleMs = more ? 0 : this.onDuty ? this.dispatcher.idleMs() : SAVE_INTERVAL_MS;
+      const prepared = this.mayCall ? this.dispatcher.next() : null;
+      if (prepared?.saveFirst) await this.save();
+      if (prepared && this.membership.joined) this.dispatcher.start(prepared);
+      else prepared?.complete({ kind: 'throttled', reason: 'the connector is not in its group', retryAfterMs: 0 });
+      const idleMs = more ? 0 : this.mayCall ? this.dispatcher.idleMs() : SAVE_INTERVAL_MS;
       // A push that returns at once rings the wakeup at once, and would otherwise leave no turn for heartbeats.
       await sleep(clock, 0);
       if (idleMs > 0) await this.work.wait(Math.min(Math.ceil(idleMs), LONGEST_IDLE_MS));
     }
   }
 
-  private get onDuty(): boolean {
+  private get mayCall(): boolean {
     return this.caughtUp && this.membership.joined && !this.ending.signal.aborted;
   }
 
@@ -97,14 +95,14 @@ export class Shift {
   private async read(): Promise<boolean> {
     for (let turn = 0; turn < READS_PER_TURN; turn++) {
       let found = false;
-      for (const feed of this.feeds) found = (await feed.read()) || found;
+      for (const reader of this.readers) found = (await reader.read()) || found;
       if (!found) return false;
       this.changed.trigger();
     }
     return true;
   }
 
-  private async openFeeds(): Promise<void> {
+  private async openReaders(): Promise<void> {
     const { connection, plan, state, figures } = this;
     const { channelsByName } = parseSettings((await requirePublished(connection)).settings);
     const names = new Set([plan.channel, ...(channelsByName.get(plan.channel)?.aliases ?? [])]);
@@ -114,10 +112,10 @@ export class Shift {
       this.outcomes.receive({ id, ...outcome }, timestamp);
     };
     const onFigure = figures.receive.bind(figures);
-    this.feeds.push(
-      await Feed.open(connection, availability(plan.channel), state.progress, onFigure, this.work.trigger),
+    this.readers.push(
+      await TopicReader.open(connection, availability(plan.channel), state.progress, onFigure, this.work.trigger),
     );
-    this.feeds.push(await Feed.open(connection, orderOutcomes, state.progress, onOutcome, this.work.trigger));
+    this.readers.push(await TopicReader.open(connection, orderOutcomes, state.progress, onOutcome, this.work.trigger));
   }
 
   private async keepSaving(): Promise<void> {
@@ -132,7 +130,10 @@ export class Shift {
   /** Saves run one at a time, and none runs after one has failed. */
   private save(): Promise<boolean> {
     const saved = this.saving.then(() =>
-      this.state.save(async () => void (await Promise.all([this.acks.flush(), this.alerts.flush()]))),
+      this.state.save(async () => {
+        if (this.acks.length > 0) await sendValues(this.connection, channelAcks, this.acks.splice(0));
+        if (this.alerts.length > 0) await sendValues(this.connection, alerts, this.alerts.splice(0));
+      }),
     );
     this.saving = saved.then(() => {});
     this.saving.catch(this.fail);
@@ -141,7 +142,9 @@ export class Shift {
 
   /** The group's offsets are only for those who watch lag; the state topic says where to resume. */
   private async showProgress(): Promise<void> {
-    const progress = this.feeds.flatMap((feed) => feed.positions).map((position) => ({ ...position, metadata: '' }));
+    const progress = this.readers
+      .flatMap((reader) => reader.positions)
+      .map((position) => ({ ...position, metadata: '' }));
     await this.membership.commitOffsets(progress).catch((error) => {
       if (!hasCode(error, 'unavailable')) throw error;
     });

@@ -26,15 +26,15 @@ function start(options = {}, answer = () => {}) {
   return rig.start({ push, ...options });
 }
 
-async function publishAndWait(...figures) {
-  await rig.publish(...figures);
+async function publishAndWait(...changes) {
+  await rig.publish(...changes);
   await rig.clock.advance(1000);
 }
 
 const gaps = () => times.slice(1).map((at, index) => at - times[index]);
 const failWith = (error) => Promise.reject(error);
 
-test("a new connector pushes only each SKU's newest figure, and marks its acks as an initial load", async () => {
+test("a new connector pushes only each SKU's newest change, and marks its acks as an initial load", async () => {
   await rig.publish(['A', 9], ['A', 3], ['__proto__', 0], ['a/b', 7], ['A', 4]);
   await start();
   await rig.clock.advance(1000);
@@ -53,14 +53,14 @@ test('zeros go first, then falls, rises and first loads, in batches, at the rate
   await rig.publish(['rise', 5], ['fall', 5], ['zero', 5]);
   await start({ batchSize: 3, requestsPerSecond: 0.1 });
   await rig.clock.advance(1000);
-  for (const figure of [
+  for (const change of [
     ['new', 1],
     ['rise', 6],
     ['fall', 4],
     ['zero', 0],
     ['fall', 3],
   ])
-    await publishAndWait(figure);
+    await publishAndWait(change);
   await rig.clock.advance(MINUTE);
   expect(calls.slice(1)).toEqual(['zero=0 fall=3 rise=6', 'new=1']);
   expect(gaps()).toEqual([10_000, 10_000]);
@@ -78,7 +78,7 @@ test('a SKU in flight waits while others pass it, and its ack dates from the old
   expect((await rig.read(channelAcks)).at(-1)).toMatchObject({ sku: 'A', version: 3, causedAt: changedAt });
 });
 
-test('Retry-After holds back every call, and the retry carries the newest figure', async () => {
+test('Retry-After holds back every call, and the retry carries the newest change', async () => {
   await start({}, () => calls.length === 1 && failWith(new Throttled('42')));
   await publishAndWait(['A', 5]);
   await publishAndWait(['A', 0], ['B', 1]);

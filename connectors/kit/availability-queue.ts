@@ -3,10 +3,10 @@ import type { Ack } from '../../schemas/topics/inbound';
 import type { Availability } from '../../schemas/topics/outbound';
 import { MINUTE_MS } from '../../schemas/values';
 import type { Backlog } from './backlog';
-import type { Lane, Parcel } from './lane';
-import { beginPush, type Listing, refunded, taken, withFigure, withinBudget } from './listing';
+import { beginPush, type Listing, refunded, taken, withAvailability, withinBudget } from './listing';
 import { itemsSent } from './metrics';
 import type { Figure, Plan, RefusedRow } from './options';
+import type { PreparedCall, PushQueue } from './push-queue';
 import { Backoff, park } from './retry';
 import { reasonOf, type Setback } from './verdict';
 
@@ -18,7 +18,7 @@ const FAILURES_TO_REPORT = 3;
 /** A listing as it was when its push began. */
 type Sent = Listing & Readonly<{ sku: string }>;
 
-export class FigureLane implements Lane {
+export class AvailabilityQueue implements PushQueue {
   readonly backoff = new Backoff();
   /** Halves when a whole batch is turned away and doubles when one is taken, which corners the row to blame. */
   private batchSize: number;
@@ -34,25 +34,25 @@ export class FigureLane implements Lane {
     this.calendar = new Intl.DateTimeFormat('en-CA', { timeZone: plan.timeZone });
   }
 
-  receive(figure: Availability): void {
-    this.backlog.put(figure.sku, withFigure(this.backlog.get(figure.sku), figure));
+  receive(change: Availability): void {
+    this.backlog.put(change.sku, withAvailability(this.backlog.get(change.sku), change));
   }
 
-  take(): Parcel | null {
-    const batch = this.claimBatch();
+  take(): PreparedCall | null {
+    const batch = this.nextBatch();
     if (batch.length === 0) return null;
     let refusals = new Map<string, string>();
     return {
       saveFirst: this.plan.dailyBudget !== null,
       send: async (signal) => {
-        const figures = batch.map(({ sku, available, version }): Figure => ({ sku, available, version }));
-        refusals = refusalsIn(batch, (await this.plan.push(figures, { signal }))?.refused ?? []);
+        const rows = batch.map(({ sku, available, version }): Figure => ({ sku, available, version }));
+        refusals = refusalsIn(batch, (await this.plan.push(rows, { signal }))?.refused ?? []);
       },
-      settle: (setback) => (setback ? this.onSetback(batch, setback) : this.onAnswer(batch, refusals)),
+      complete: (setback) => (setback ? this.onSetback(batch, setback) : this.onAnswer(batch, refusals)),
     };
   }
 
-  private claimBatch(): Sent[] {
+  private nextBatch(): Sent[] {
     const now = this.connection.clock.now();
     const day = this.calendar.format(now);
     const batch: Sent[] = [];
@@ -60,7 +60,7 @@ export class FigureLane implements Lane {
       if (!withinBudget(row, this.plan.dailyBudget, day)) {
         this.backlog.put(sku, { ...row, notBefore: now - (now % BUDGET_CHECK_MS) + BUDGET_CHECK_MS });
       } else if (!row.suspect || batch.length === 0) {
-        this.backlog.claim(sku, beginPush(row, day));
+        this.backlog.markInFlight(sku, beginPush(row, day));
         batch.push({ sku, ...row });
         if (row.suspect) break;
       }
@@ -82,7 +82,7 @@ export class FigureLane implements Lane {
     this.count('taken', batch.length - refusals.size);
     this.count('refused', refusals.size);
     const [example] = refusals;
-    if (example) this.connection.logger.warn({ rows: refusals.size, example }, 'the channel refused some figures');
+    if (example) this.connection.logger.warn({ rows: refusals.size, example }, 'the channel refused some rows');
   }
 
   private onSetback(batch: readonly Sent[], setback: Setback): void {
@@ -115,7 +115,7 @@ export class FigureLane implements Lane {
   }
 }
 
-/** A figure that came during the push has not been tried, so it is treated as it would be had it come just after. */
+/** A change that came during the push has not been tried, so it is treated as it would be had it come just after. */
 function blamed(row: Listing, sent: Sent, kind: 'refused' | 'failed', now: number): Listing {
   const untried = row.version !== sent.version && (!row.suspect || row.available === 0);
   if (!untried) park(row, kind, now);

@@ -12,7 +12,7 @@ export type Receiver<T> = (value: T, record: LogRecord, partition: number, topic
 type Source = Readonly<{ cursor: Cursor; endAtStart: number }>;
 
 /** Reads every partition of one outbound topic, and notes in `progress` how far it has come. */
-export class Feed<T> {
+export class TopicReader<T> {
   private readonly decoder: Decoder<T>;
 
   private constructor(
@@ -31,7 +31,7 @@ export class Feed<T> {
     saved: Record<string, Progress>,
     receive: Receiver<T>,
     onReady: () => void,
-  ): Promise<Feed<T>> {
+  ): Promise<TopicReader<T>> {
     const { log, logger } = connection;
     const info = await requireTopic(log, topic.name);
     const before = saved[topic.name];
@@ -46,7 +46,7 @@ export class Feed<T> {
       progress.offsets[partition] = offset;
       return { cursor: log.follow(from, onReady), endAtStart: end };
     });
-    return new Feed(connection, topic, progress, sources, receive);
+    return new TopicReader(connection, topic, progress, sources, receive);
   }
 
   /** True once all that the topic held when it was opened has been read. */

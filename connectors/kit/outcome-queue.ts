@@ -4,9 +4,9 @@ import type { Connection } from '../../runtime/service';
 import { rowKey } from '../../runtime/table';
 import { type Alert, outcomeKind } from '../../schemas/topics/outbound';
 import { type Backlog, type QueueSpot, RANKS, type RowKind } from './backlog';
-import type { Lane, Parcel } from './lane';
 import { itemsSent } from './metrics';
 import type { OrderOutcome, Plan } from './options';
+import type { PreparedCall, PushQueue } from './push-queue';
 import { Backoff, NO_RETRY, park, retryFields } from './retry';
 import type { Setback } from './verdict';
 
@@ -45,7 +45,7 @@ function isRejection({ outcome }: OrderOutcome): boolean {
   return outcome === 'rejected';
 }
 
-export class OutcomeLane implements Lane {
+export class OutcomeQueue implements PushQueue {
   readonly backoff = new Backoff();
 
   constructor(
@@ -66,18 +66,18 @@ export class OutcomeLane implements Lane {
     if (!onOutcome) this.alert(outcome, 'its connector has no onOutcome handler');
   }
 
-  take(): Parcel | null {
+  take(): PreparedCall | null {
     const [first] = this.backlog.first(1);
     if (!first || !this.plan.onOutcome) return null;
     const [key, line] = first;
     const overtaking = line.strikes >= STRIKES_TO_OVERTAKE ? line.outcomes.find(isRejection) : undefined;
     const outcome = overtaking ?? line.outcomes[0];
     if (!outcome) throw new Error(`the line ${key} is queued with no outcome`);
-    this.backlog.claim(key, line);
+    this.backlog.markInFlight(key, line);
     return {
       saveFirst: false,
       send: async (signal) => void (await this.plan.onOutcome?.({ ...outcome }, { signal })),
-      settle: (setback) => {
+      complete: (setback) => {
         this.backlog.release(key, (now) =>
           setback ? this.onSetback(now, outcome, setback) : this.onTaken(now, outcome),
         );
