@@ -1,8 +1,8 @@
-import { AUCTION_CHANNEL, DAY_MS, HOUR_MS } from '../../schemas/values';
-import { hasShortfall } from './claims';
-import { holdDeadline, type Order, openUnits } from './order';
-import type { Progress } from './progress';
-import { ANNOUNCEMENT_MS } from './returns';
+import { DAY_MS, HOUR_MS } from '../../schemas/values';
+import { holdDeadline, isUnpaidLot, type Order, openUnits } from './order';
+import type { Progress } from './progress/progress';
+import { ANNOUNCEMENT_MS } from './progress/returns';
+import { hasShortfall } from './requests';
 
 const STRANDED_AFTER_MS = 48 * HOUR_MS;
 /** Half a year and a margin, so that a return on the last day of a long return period still finds its order. */
@@ -26,8 +26,4 @@ export function schedule(order: Order, progress: Progress, now: number): void {
   if (hasShortfall(order)) dueAt = Math.min(dueAt, now);
   order.dueAt = dueAt === Infinity ? null : dueAt;
   order.keepUntil = open || order.dueAt !== null ? null : now + REMEMBERED_MS;
-}
-
-export function isUnpaidLot(order: Order): boolean {
-  return order.channel === AUCTION_CHANNEL && !order.paid;
 }

@@ -1,23 +1,18 @@
 import type { Demand } from '../../schemas/messages/ledger-orders';
-import { isUndecided } from './claims';
 import type { Order } from './order';
-import type { Progress } from './progress';
+import type { Progress } from './progress/progress';
+import { isUndecided } from './requests';
 
 /** What the order wants of the ledger, by SKU. The result shares nothing with the order, which may then change. */
 export function demandsOf(order: Order, progress: Progress): Map<string, Demand> {
   const demands = new Map<string, Demand>();
   for (const { line, shipments } of progress.lines) {
-    let demand = demands.get(line.sku);
-    if (!demand) {
-      demand = noDemand(order, line.sku);
-      const returns = progress.returns.get(line.sku);
-      if (returns) Object.assign(demand, { returns: returns.restocked, announced: returns.announced });
-      demands.set(line.sku, demand);
-    }
+    const demand = demands.get(line.sku) ?? Object.assign(noDemand(order, line.sku), progress.returns.get(line.sku));
+    demands.set(line.sku, demand);
     for (const shipment of shipments) demand.shipments.push(shipment);
-    for (const claim of line.claims) {
-      if (isUndecided(claim)) demand.requests.push({ id: claim.id, units: claim.open, firm: claim.firm });
-      else demand.reserved += claim.open;
+    for (const request of line.requests) {
+      if (isUndecided(request)) demand.requests.push({ id: request.id, units: request.open, firm: request.firm });
+      else demand.reserved += request.open;
     }
   }
   return demands;
@@ -30,13 +25,13 @@ export function noDemand({ channel, orderId, keepUntil }: Order, sku: string): D
     sku,
     reserved: 0,
     requests: [],
-    groupSince: null,
-    placedAt: null,
-    writeOffs: [],
-    replaces: [],
     shipments: [],
     returns: [],
     announced: [],
     keepUntil,
+    groupSince: null,
+    placedAt: null,
+    writeOffs: [],
+    replaces: [],
   };
 }

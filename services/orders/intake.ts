@@ -4,7 +4,7 @@ import type { Fault } from '../../runtime/codec/shape';
 import { orderKey, ordersInbox } from '../../schemas/messages/orders';
 import type { OrderEvent, OrderLine } from '../../schemas/topics/inbound';
 import { AUCTION_CHANNEL } from '../../schemas/values';
-import { nameOf } from './naming';
+import { nameOf } from './progress/naming';
 
 /** Low enough that the largest order still adds up exactly. */
 const MAX_LINE_UNITS = 1e10;

@@ -1,4 +1,5 @@
 import { Counter, Gauge } from 'prom-client';
+import type { Outcome } from '../../schemas/topics/outbound';
 
 export const orderLines = new Counter({
   name: 'stockline_order_lines_total',
@@ -31,3 +32,21 @@ export const strandedReservations = new Gauge({
   help: 'Orders that have been open for more than 48 hours.',
   registers: [],
 });
+
+/** What one batch has answered. It reaches the counters only once the batch has committed. */
+export class BatchCounts {
+  lines = 0;
+  conflicts = 0;
+  private readonly outcomes = { reserved: 0, rejected: 0, backordered: 0, unmatched: 0 };
+
+  addOutcome(outcome: Outcome['outcome']): void {
+    this.outcomes[outcome]++;
+    this.lines++;
+    if (outcome === 'backordered') this.conflicts++;
+  }
+
+  report(): void {
+    for (const [outcome, count] of Object.entries(this.outcomes)) if (count > 0) orderLines.inc({ outcome }, count);
+    reservationConflicts.inc(this.conflicts);
+  }
+}

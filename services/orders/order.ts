@@ -11,27 +11,29 @@ import {
   text,
   time,
 } from '../../runtime/codec/shape';
+import { AUCTION_CHANNEL } from '../../schemas/values';
 
 /** A request for units of one line, with an outcome of its own: the first quantity, a raise, or a late payment. */
-const claim = record('Claim', {
+const request = record('ReservationRequest', {
   id: integer,
   quantity: integer,
-  /** The line's quantity when the claim was made. The claim stands for the last `quantity` units up to there. */
+  /** The line's quantity when the request was made. The request stands for the last `quantity` units up to there. */
   upTo: integer,
   /** The units that have not been shipped, cancelled, released or rejected. */
   open: integer,
+  /** A firm request is backordered if it is short, and never rejected. */
   firm: flag,
   state: oneOf('asked', 'short', 'reserved', 'backordered', 'unmatched', 'rejected'),
   published: flag,
 });
-export type Claim = Infer<typeof claim>;
+export type ReservationRequest = Infer<typeof request>;
 
 const line = record('Line', {
   lineId: identifier,
   sku: identifier,
   /** Each quantity that was placed, from the earliest time at which it was. Both rise along the list. */
   steps: list(record('Step', { quantity: integer, at: time })),
-  claims: list(claim),
+  requests: list(request),
   /** How many updates the order had when units of this line were last rejected. */
   rejectedAfter: integer,
 });
@@ -75,7 +77,7 @@ export const orderShape = record('Order', {
   lot: optional(record('OrderLot', { holdId: identifier, defaulted: flag, handingBack: integer })),
   /** A rough size in bytes, which is limited so that the row always fits in a record. */
   size: integer,
-  nextClaim: integer,
+  nextRequest: integer,
   apologised: flag,
   /** Deadlines up to this time have passed, with every event that was queued before them applied. */
   checkedAt: time,
@@ -100,7 +102,7 @@ export function newOrder(channel: string, orderId: string): Order {
     expiresAt: null,
     lot: null,
     size: 0,
-    nextClaim: 0,
+    nextRequest: 0,
     apologised: false,
     // Before every time, so that even a deadline at the epoch has yet to pass.
     checkedAt: -1,
@@ -111,8 +113,20 @@ export function newOrder(channel: string, orderId: string): Order {
   };
 }
 
+export function newLine(lineId: string, sku: string, steps: Line['steps'] = []): Line {
+  return { lineId, sku, steps, requests: [], rejectedAfter: 0 };
+}
+
+export function someRequest(order: Order, test: (request: ReservationRequest) => boolean): boolean {
+  return order.lines.some(({ requests }) => requests.some(test));
+}
+
+export function isUnpaidLot(order: Order): boolean {
+  return order.channel === AUCTION_CHANNEL && !order.paid;
+}
+
 export function openUnits(order: Order): number {
-  return sum(order.lines, (each) => sum(each.claims, (made) => made.open));
+  return sum(order.lines, (each) => sum(each.requests, (made) => made.open));
 }
 
 export function placedAt(order: Order): number | null {

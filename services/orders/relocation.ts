@@ -3,7 +3,15 @@ import { type Destination, type Move, moving, type Relocation } from '../../runt
 import { keyParts, type Table } from '../../runtime/table';
 import { orderKey } from '../../schemas/messages/orders';
 import type { Order } from './order';
-import { activeTable, COUNTS_KEY, closedTable, countsTable, filingOf, noCounts, strandedTable } from './order-book';
+import {
+  activeTable,
+  COUNTS_KEY,
+  closedTable,
+  countsTable,
+  indexEntryOf,
+  noCounts,
+  strandedTable,
+} from './order-index';
 
 export function relocate(to: Destination<Settings>): Relocation {
   const counts = Array.from({ length: to.partitions }, noCounts);
@@ -15,7 +23,7 @@ export function relocate(to: Destination<Settings>): Relocation {
     moving(table, {
       move(key, order): void {
         const own = counts[to.put(table, ownerOf(key), key, order)] ?? noCounts();
-        const { open, stranded } = filingOf(order);
+        const { open, stranded } = indexEntryOf(order);
         own.open += Number(open);
         own.stranded += Number(stranded);
       },

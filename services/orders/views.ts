@@ -1,9 +1,9 @@
 import { sum } from '../../domain/sum';
 import { formatOptionalTime, formatTime } from '../../runtime/wire/time';
 import type { OrderSummary, OrderView } from '../../schemas/queries/orders';
-import { chronologically } from './naming';
 import { hasExpired, type Order, openUnits, placedAt } from './order';
-import { cancelledUnits, progressOf } from './progress';
+import { chronologically } from './progress/naming';
+import { progressOf } from './progress/progress';
 
 export function summaryOf(order: Order): OrderSummary {
   const { channel, orderId } = order;
@@ -34,18 +34,18 @@ export function viewOf(order: Order): OrderView {
       sku: each.line.sku,
       ordered: each.ordered,
       rejected: each.rejected,
-      cancelled: cancelledUnits(each),
+      cancelled: each.cancelled,
       shipped: each.shipped,
-      open: sum(each.line.claims, ({ open }) => open),
-      outcomes: each.line.claims.map(({ quantity, state, published }) => ({
+      open: sum(each.line.requests, ({ open }) => open),
+      outcomes: each.line.requests.map(({ quantity, state, published }) => ({
         quantity,
         outcome: !published || state === 'asked' || state === 'short' ? 'pending' : state,
       })),
     })),
     returns: [...progress.returns]
-      .map(([sku, { restocked, announced }]) => ({
+      .map(([sku, { returns, announced }]) => ({
         sku,
-        restocked: sum(restocked, ({ units }) => units),
+        restocked: sum(returns, ({ units }) => units),
         announced: sum(announced, ({ units }) => units),
       }))
       .filter(({ restocked, announced }) => restocked + announced > 0),

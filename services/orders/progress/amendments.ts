@@ -1,11 +1,11 @@
-import { sum } from '../../domain/sum';
-import { groupBy } from '../../runtime/collections';
-import type { Amendment, Line } from './order';
+import { sum } from '../../../domain/sum';
+import { groupBy } from '../../../runtime/collections';
+import type { Amendment, Line } from '../order';
 
 /** The most units that a line holds at a time, by the newest amendment up to then. */
 export type LimitAt = (line: Line, time: number) => number;
 
-const UNLIMITED: LimitAt = () => Infinity;
+export const UNLIMITED: LimitAt = () => Infinity;
 
 export function limitsOf(amendments: readonly Amendment[]): LimitAt {
   if (amendments.length === 0) return UNLIMITED;

@@ -2,11 +2,11 @@ import { isDeepStrictEqual } from 'node:util';
 import type { OrdersMessageOf } from '../../schemas/messages/orders';
 import type { OrderLine } from '../../schemas/topics/inbound';
 import { AUCTION_CHANNEL } from '../../schemas/values';
-import { nameOf } from './naming';
-import type { Amendment, Line, Order, Update } from './order';
-import { ANNOUNCEMENT_MS } from './returns';
+import { type Amendment, type Line, newLine, type Order, type Update } from './order';
+import { nameOf } from './progress/naming';
+import { ANNOUNCEMENT_MS } from './progress/returns';
 
-export type OrderFacts = Omit<OrdersMessageOf<'event'>, 'type' | 'channel' | 'orderId' | 'faults'>;
+type OrderFacts = OrdersMessageOf<'event'>;
 export type Recorded = { changed: boolean; faults: string[] };
 
 const MAX_ORDER_SIZE = 1_000_000;
@@ -76,7 +76,7 @@ function placeLine(
   } else if (id === null || sku === null) {
     result.faults.push(`line ${id} needs a sku`);
   } else if (grow(order, id.length + sku.length, result)) {
-    const line = { lineId: id, sku, steps: [{ quantity, at }], claims: [], rejectedAfter: 0 };
+    const line = newLine(id, sku, [{ quantity, at }]);
     order.lines.push(line);
     placed.set(id, line);
   }

@@ -1,40 +1,37 @@
-import { sum } from '../../domain/sum';
-import { groupBy } from '../../runtime/collections';
-import type { DatedUnits } from '../../schemas/messages/ledger-orders';
-import { DAY_MS } from '../../schemas/values';
+import { sum } from '../../../domain/sum';
+import { groupBy } from '../../../runtime/collections';
+import type { DatedUnits } from '../../../schemas/messages/ledger-orders';
+import { DAY_MS } from '../../../schemas/values';
+import type { Order, Update } from '../order';
+import type { LineProgress } from './line-progress';
 import { chronologically, type Naming } from './naming';
-import type { Line, Order, Update } from './order';
-import type { LineProgress } from './progress';
 
 /** How long a trusted carrier's word keeps a return on sale. */
 export const ANNOUNCEMENT_MS = 14 * DAY_MS;
 
-export type Returns = Readonly<{ restocked: readonly DatedUnits[]; announced: readonly DatedUnits[] }>;
+export type Returns = Readonly<{ returns: DatedUnits[]; announced: DatedUnits[] }>;
 
 /** One update's share of one SKU. With no line it is about any of the SKU's lines, and with no quantity, all units. */
-type Item = Readonly<{ update: Update; line: Line | null; quantity: number | null }>;
+type Item = Readonly<{ update: Update; line: LineProgress | null; quantity: number | null }>;
 type Counted = Readonly<{ update: Update; units: number }>;
 
 /** For each SKU that has shipped: what has come back to the shelf, and what is on sale because it is on its way. */
-export function returnsOf(order: Order, naming: Naming, lines: readonly LineProgress[]): Map<string, Returns> {
+export function returnsOf(order: Order, naming: Naming): Map<string, Returns> {
   const result = new Map<string, Returns>();
   if (!order.updates.some(isAboutReturn)) return result;
   const announcedUnder = new Set(order.updates.flatMap((each) => (isAnnouncement(each) && each.reference) || []));
-  const linesOf = groupBy(lines, ({ line }) => line.sku);
-  const namedOf = groupBy(
-    naming.named.filter(({ update }) => isAboutReturn(update)),
-    ({ sku }) => sku,
-  );
+  const aboutReturns = naming.named.filter(({ update }) => isAboutReturn(update));
+  const namedOf = groupBy(aboutReturns, ({ sku }) => sku);
   const unnamed = naming.whole.filter(isAboutReturn).map((update) => ({ update, counted: naming.counted(update) }));
-  for (const sku of new Set(lines.filter(({ shipped }) => shipped > 0).map(({ line }) => line.sku))) {
-    const own = linesOf.get(sku) ?? [];
+  for (const [sku, own] of groupBy(naming.lines, ({ line }) => line.sku)) {
+    if (own.every(({ shipped }) => shipped === 0)) continue;
     const named = (namedOf.get(sku) ?? []).map(({ update, lines: [line, other], quantity }) => ({
       update,
       quantity,
       line: (!other && line) || null,
     }));
     const whole = unnamed
-      .filter(({ counted }) => !own.some(({ line }) => counted.has(line)))
+      .filter(({ counted }) => !own.some((line) => counted.has(line)))
       .map(({ update }) => ({ update, line: null, quantity: null }));
     const items = [...named, ...whole].sort((a, b) => chronologically(a.update, b.update));
     result.set(sku, returnsOfSku(own, items, announcedUnder, order.checkedAt));
@@ -53,7 +50,7 @@ function returnsOfSku(
   const counted: Counted[] = [];
   // No more comes back than was shipped, of the SKU or of the one line.
   let room = sum(lines, ({ shipped }) => shipped);
-  const roomOf = new Map<Line | null, number>(lines.map(({ line, shipped }) => [line, shipped]));
+  const roomOf = new Map<LineProgress | null, number>(lines.map((line) => [line, line.shipped]));
   const count = ({ update, line, quantity }: Item, less = 0): void => {
     const wanted = (quantity ?? outAt(lines, counted, update.movedAt)) - less;
     const lineRoom = roomOf.get(line) ?? Infinity;
@@ -75,9 +72,9 @@ function returnsOfSku(
   }
   // With no references to pair them by, receipts confirm announcements unit for unit.
   let unpaired = sum(counted, ({ update, units }) => (update.reference === null ? units : 0));
-  const received = new Map<string | null, Set<Line | null>>();
+  const received = new Map<string | null, Set<LineProgress | null>>();
   for (const { update, line } of receipts)
-    received.set(update.reference, (received.get(update.reference) ?? new Set<Line | null>()).add(line));
+    received.set(update.reference, (received.get(update.reference) ?? new Set<LineProgress | null>()).add(line));
   for (const announced of announcements) {
     const { reference, trusted, movedAt } = announced.update;
     const paired = reference === null ? Math.min(unpaired, announced.quantity ?? unpaired) : 0;
@@ -86,15 +83,15 @@ function returnsOfSku(
     if (trusted && !confirmed && movedAt + ANNOUNCEMENT_MS > checkedAt) count(announced, paired);
   }
 
-  const parcels = (kind: Update['kind']): DatedUnits[] =>
+  const restocked = (kind: Update['kind']): DatedUnits[] =>
     counted
       .filter(({ update, units }) => update.kind === kind && update.restock && units > 0)
       .map(({ update, units }) => ({ at: update.movedAt, warehouse: update.warehouse, units }));
-  return { restocked: parcels('returned'), announced: parcels('return_announced') };
+  return { returns: restocked('returned'), announced: restocked('return_announced') };
 }
 
 /** Whether the lines that came back under an announcement's reference include its own. */
-function confirms(received: ReadonlySet<Line | null> | undefined, { line }: Item): boolean {
+function confirms(received: ReadonlySet<LineProgress | null> | undefined, { line }: Item): boolean {
   return received !== undefined && (line === null || received.has(null) || received.has(line));
 }
 

@@ -19,7 +19,7 @@ const RECENT_HOURS = 24;
 
 export const TABLES = [activeTable, closedTable, strandedTable, countsTable];
 
-export function bookKey(channel: string, orderId: string): string {
+export function indexKey(channel: string, orderId: string): string {
   return rowKey(channel, orderId);
 }
 
@@ -27,20 +27,20 @@ export function noCounts(): Infer<typeof countsShape> {
   return { open: 0, stranded: 0, hours: [] };
 }
 
-/** Where an order was filed before a change. */
-export type Filing = Readonly<{ place: 'nowhere' | 'active' | 'closed'; open: boolean; stranded: boolean }>;
-export const UNFILED: Filing = { place: 'nowhere', open: false, stranded: false };
+/** Which table holds an order, and which counts and lists include it. */
+export type IndexEntry = Readonly<{ table: 'active' | 'closed' | null; open: boolean; stranded: boolean }>;
+export const NOT_INDEXED: IndexEntry = { table: null, open: false, stranded: false };
 
-export function filingOf(order: Order): Filing {
+export function indexEntryOf(order: Order): IndexEntry {
   return {
-    place: order.keepUntil === null ? 'active' : 'closed',
+    table: order.keepUntil === null ? 'active' : 'closed',
     open: openUnits(order) > 0,
     stranded: order.stranded,
   };
 }
 
 /** One partition's orders, and the running counts of them. */
-export class OrderBook {
+export class OrderIndex {
   private readonly active: Rows<Order>;
   private readonly closed: Rows<Order>;
   private readonly stranded: Rows<boolean>;
@@ -57,15 +57,10 @@ export class OrderBook {
     return this.active.get(key) ?? this.closed.get(key);
   }
 
-  /** For a change that leaves the order where it is filed. */
-  put(key: string, order: Order): void {
-    (order.keepUntil === null ? this.active : this.closed).put(key, order);
-  }
-
-  refile(key: string, order: Order, before: Filing): void {
-    const after = filingOf(order);
-    if (before.place !== 'nowhere' && before.place !== after.place) this[before.place].delete(key);
-    this.put(key, order);
+  put(key: string, order: Order, before: IndexEntry): void {
+    const after = indexEntryOf(order);
+    if (before.table !== null && before.table !== after.table) this[before.table].delete(key);
+    (after.table === 'active' ? this.active : this.closed).put(key, order);
     if (after.stranded && !before.stranded) this.stranded.put(key, true);
     if (before.stranded && !after.stranded) this.stranded.delete(key);
     this.counts.open += Number(after.open) - Number(before.open);

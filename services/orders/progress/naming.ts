@@ -1,23 +1,25 @@
-import { sum } from '../../domain/sum';
-import { groupBy } from '../../runtime/collections';
-import { rowKey } from '../../runtime/table';
-import type { Line, Order, Update } from './order';
+import { sum } from '../../../domain/sum';
+import { groupBy } from '../../../runtime/collections';
+import { rowKey } from '../../../runtime/table';
+import { newLine, type Update } from '../order';
+import { UNLIMITED } from './amendments';
+import { LineProgress } from './line-progress';
 
 /** An update whose name has been resolved, to one line or to all the lines of a SKU. */
-export type Named = Readonly<{ update: Update; sku: string; lines: readonly Line[]; quantity: number }>;
+export type Named = Readonly<{ update: Update; sku: string; lines: readonly LineProgress[]; quantity: number }>;
 
 export type Naming = Readonly<{
+  /** The order's lines, and then stand-ins for goods that an update names by SKU, and that were never placed. */
+  lines: readonly LineProgress[];
   /** Those that name one line come first. Within each group they are in order of time. */
   named: readonly Named[];
   /** Updates with no lines, in order of time. */
   whole: readonly Update[];
-  /** Stand-ins for goods that an update names by SKU, and that no `placed` has named. */
-  unplaced: readonly Line[];
   /** The lines that have been counted under the reference of this update with no lines. */
-  counted(update: Update): ReadonlyMap<Line, number>;
+  counted(update: Update): ReadonlyMap<LineProgress, number>;
 }>;
 
-const NONE: ReadonlyMap<Line, number> = new Map();
+const NONE: ReadonlyMap<LineProgress, number> = new Map();
 
 /** What an event calls a line: its id, or else its SKU. An id never passes for a SKU that is spelt the same. */
 export function nameOf({ lineId, sku }: Pick<Update, 'lineId' | 'sku'>): string {
@@ -40,45 +42,45 @@ function compare(a: string, b: string): number {
 }
 
 /** Works out which lines each update is about. One that names an unknown line by id alone waits for that line. */
-export function resolveNames(order: Order): Naming {
-  const byId = new Map(order.lines.map((line) => [line.lineId, line]));
-  const bySku = groupBy(order.lines, ({ sku }) => sku);
-  for (const lines of bySku.values()) lines.sort((a, b) => compare(a.lineId, b.lineId));
-  const unplaced = new Map<string, Line>();
-  const linesOf = ({ lineId, sku }: Update): Line[] => {
+export function resolveNames(placed: readonly LineProgress[], updates: readonly Update[]): Naming {
+  const byId = new Map(placed.map((each) => [each.line.lineId, each]));
+  const bySku = groupBy(placed, ({ line }) => line.sku);
+  for (const lines of bySku.values()) lines.sort((a, b) => compare(a.line.lineId, b.line.lineId));
+  const standIns = new Map<string, LineProgress>();
+  const linesOf = ({ lineId, sku }: Update): LineProgress[] => {
     const exact = lineId === null ? undefined : byId.get(lineId);
     if (exact || sku === null) return exact ? [exact] : [];
     const unnumbered = byId.get(sku);
-    if (unnumbered?.sku === sku) return [unnumbered];
+    if (unnumbered?.line.sku === sku) return [unnumbered];
     const ofSku = lineId === null ? bySku.get(sku) : undefined;
     if (ofSku) return ofSku;
-    const standIn = unplaced.get(sku) ?? { lineId: sku, sku, steps: [], claims: [], rejectedAfter: 0 };
-    unplaced.set(sku, standIn);
+    const standIn = standIns.get(sku) ?? new LineProgress(newLine(sku, sku), UNLIMITED);
+    standIns.set(sku, standIn);
     return [standIn];
   };
 
-  const sorted = order.updates.toSorted(chronologically);
+  const sorted = updates.toSorted(chronologically);
   const withId = sorted.filter((update) => update.lineId !== null);
   const bySkuAlone = sorted.filter((update) => update.lineId === null && update.sku !== null);
-  const counts = new Map<string, Map<Line, number>>();
+  const counts = new Map<string, Map<LineProgress, number>>();
   const named: Named[] = [];
   for (const update of [...withId, ...bySkuAlone]) {
     const lines = linesOf(update);
     const [first] = lines;
     if (!first) continue;
     const event = eventOf(update);
-    const units = counts.get(event) ?? new Map<Line, number>();
+    const units = counts.get(event) ?? new Map<LineProgress, number>();
     counts.set(event, units);
     // One parcel may be reported once by line id and again by SKU.
     const repeated = update.lineId === null ? sum(lines, (line) => units.get(line) ?? 0) : 0;
     const quantity = Math.max(0, (update.quantity ?? 0) - repeated);
     for (const line of lines) units.set(line, (units.get(line) ?? 0) + quantity);
-    named.push({ update, sku: first.sku, lines, quantity });
+    named.push({ update, sku: first.line.sku, lines, quantity });
   }
   return {
+    lines: [...placed, ...standIns.values()],
     named: [...named.filter(({ lines }) => lines.length === 1), ...named.filter(({ lines }) => lines.length > 1)],
     whole: sorted.filter((update) => update.quantity === null),
-    unplaced: [...unplaced.values()],
     counted: (update) => (update.reference !== null && counts.get(eventOf(update))) || NONE,
   };
 }
