@@ -1,9 +1,10 @@
-import type { Connection } from '../service';
+import type { LogAccess } from '../log/log';
 import { keyParts, type Table } from '../table';
+import type { Wire } from '../wire/wire';
 
 /** The deployment that a backup is being restored into. Its partition count may differ from the backup's. */
 export interface Destination<S> {
-  readonly connection: Connection;
+  readonly connection: LogAccess & Readonly<{ wire: Wire }>;
   readonly settings: S;
   readonly partitions: number;
   /** When the backup was taken. */

@@ -1,9 +1,9 @@
 import { mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { statefulOf } from '../../client/admin/backup/contents';
 import { restore } from '../../client/admin/backup/restore';
 import { verify } from '../../client/admin/verify';
+import { statefulOf } from '../../runtime/backup/save-rows';
 import { ByteReader, ByteWriter } from '../../runtime/codec/bytes';
 import { codec } from '../../runtime/codec/codec';
 import { FORMAT_LEVEL } from '../../runtime/codec/format-level';

@@ -1,6 +1,7 @@
-import { copiedRecordShape, statefulOf } from '../../client/admin/backup/contents';
 import { listing } from '../../connectors/kit/listing';
 import { owedLine } from '../../connectors/kit/outcome-queue';
+import { statefulOf } from '../../runtime/backup/save-rows';
+import { copiedRecordShape } from '../../runtime/backup/topics';
 import { ByteWriter } from '../../runtime/codec/bytes';
 import { codec } from '../../runtime/codec/codec';
 import type { Fields, Shape } from '../../runtime/codec/shape';

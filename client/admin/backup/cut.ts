@@ -1,6 +1,7 @@
+import type { Settings } from '../../../domain/settings';
+import type { Stateful } from '../../../runtime/backup/save-rows';
 import { StocklineError } from '../../../runtime/errors';
-import type { Bounds, TopicPartition } from '../../../runtime/log/log';
-import { eachPartition } from '../../../runtime/log/partitions';
+import { type Range, rangesOf } from '../../../runtime/log/ranges';
 import { readRange } from '../../../runtime/log/read';
 import type { Connection } from '../../../runtime/service';
 import { MAX_PAUSE_MS, publishPause, requirePublished } from '../../../runtime/settings/published-settings';
@@ -11,13 +12,11 @@ import { mailerInbox, mailerOutbox } from '../../../schemas/messages/mailer';
 import { INBOUND, INBOXES, PACKED_OUTPUTS } from '../../../schemas/topics';
 import { notifications } from '../../../schemas/topics/outbound';
 import { topicsInUse, waitUntilCaughtUp } from '../status';
-import { COPIED_TOPICS, type InputPosition, type Manifest, type Stateful } from './contents';
+import { DEAD_LETTER_TOPICS, type InputPosition, type Manifest } from './manifest';
 
 /** Long enough for every process to hear of the pause, and to store its offsets. */
 const QUIET_MS = 150;
 const BETWEEN_PAUSES_MS = 2 * MAX_PAUSE_MS;
-
-export type Range = TopicPartition & Bounds;
 
 /** One moment of the whole deployment, at which no message was on its way from one service to another. */
 export type Cut = Readonly<{ manifest: Manifest; ranges: readonly Range[] }>;
@@ -26,7 +25,11 @@ export type Cut = Readonly<{ manifest: Manifest; ranges: readonly Range[] }>;
  * Waits for the input that is in the log now, and then pauses relays and timers until the inboxes have drained. The
  * pause only makes a quiet moment likely. What proves one is that every inbox was read while no topic moved.
  */
-export async function takeCut(connection: Connection, services: readonly Stateful[], deadline: number): Promise<Cut> {
+export async function takeCut(
+  connection: Connection,
+  services: readonly Stateful<Settings>[],
+  deadline: number,
+): Promise<Cut> {
   const { clock } = connection;
   for (;;) {
     await waitUntilCaughtUp(connection, Math.ceil((deadline - clock.elapsed()) / 1000) * 1000);
@@ -47,11 +50,11 @@ export async function takeCut(connection: Connection, services: readonly Statefu
   }
 }
 
-async function cutIfQuiet(connection: Connection, services: readonly Stateful[]): Promise<Cut | null> {
+async function cutIfQuiet(connection: Connection, services: readonly Stateful<Settings>[]): Promise<Cut | null> {
   const { log, clock } = connection;
   const inboxes = (await topicsInUse(connection)).filter((topic) => INBOXES.some(({ name }) => name === topic.name));
   const committed = [...services.map(({ name }) => journalTopic(name, 'fixed')), ...PACKED_OUTPUTS];
-  const watched = [...committed, ...inboxes, notifications, ...COPIED_TOPICS].map(({ name }) => name);
+  const watched = [...committed, ...inboxes, notifications, ...DEAD_LETTER_TOPICS].map(({ name }) => name);
   const before = await rangesOf(connection, watched);
   await sleep(clock, QUIET_MS);
   if ((await readLag(log, inboxes)).some(({ behind }) => behind > 0)) return null;
@@ -63,13 +66,6 @@ async function cutIfQuiet(connection: Connection, services: readonly Stateful[])
   const ranges = await rangesOf(connection, watched);
   if (ranges.some(({ end }, index) => end !== before[index]?.end)) return null;
   return { manifest, ranges: await Promise.all(ranges.map((range) => withoutSentMail(connection, range))) };
-}
-
-export async function rangesOf({ log }: Pick<Connection, 'log'>, topics: readonly string[]): Promise<Range[]> {
-  const known = await log.describe(topics);
-  const targets = topics.flatMap((topic) => eachPartition(topic, known.get(topic)?.partitions ?? 0));
-  const bounds = targets.length === 0 ? [] : await log.bounds(targets);
-  return targets.map((target, index) => ({ ...target, start: 0, end: 0, ...bounds[index] }));
 }
 
 async function awaitTransactions(connection: Connection, { start, end, ...at }: Range): Promise<void> {

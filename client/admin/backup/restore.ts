@@ -1,6 +1,14 @@
 import type { Service } from '../../../domain/service';
-import { parseSettings } from '../../../domain/settings';
+import { parseSettings, type Settings } from '../../../domain/settings';
+import { FileReader } from '../../../runtime/backup/file';
+import { type BackupReader, eachItem, type Label } from '../../../runtime/backup/frames';
+import { restoreRows } from '../../../runtime/backup/restore-rows';
+import { type Stateful, statefulOf } from '../../../runtime/backup/save-rows';
+import { restorePacks, restoreRecords } from '../../../runtime/backup/topics';
+import { codec } from '../../../runtime/codec/codec';
 import { StocklineError } from '../../../runtime/errors';
+import { rangesOf } from '../../../runtime/log/ranges';
+import { Writes } from '../../../runtime/log/writes';
 import { progressTable } from '../../../runtime/processor/bookkeeping';
 import type { Connection } from '../../../runtime/service';
 import { publishSettings, readPublished } from '../../../runtime/settings/published-settings';
@@ -10,12 +18,9 @@ import { formatTime } from '../../../runtime/wire/time';
 import { ledgerLive } from '../../../schemas/messages/ledger';
 import { mailerOutbox } from '../../../schemas/messages/mailer';
 import { ledgerChanges } from '../../../schemas/topics/ledger-entry';
+import { notifications } from '../../../schemas/topics/outbound';
 import { apply } from '../apply';
-import { type Label, type Manifest, type Stateful, type Summary, statefulOf } from './contents';
-import { rangesOf } from './cut';
-import { FileReader } from './file';
-import { restoreRows } from './restore-rows';
-import { restoreLetters, restorePackedTopic } from './restore-topics';
+import { DEAD_LETTER_TOPICS, type Manifest, type Summary } from './manifest';
 import { rewindInput } from './rewind';
 
 /** `replayed` counts the input records that came after the backup, and that the log still has. */
@@ -40,9 +45,10 @@ export async function restore(
     const writer = await connection.log.openWriter(groupOf('restore'));
     const target = { connection, settings, partitions: count, takenAt, writer };
     for (const service of stateful) await restoreRows(file, service, target);
-    await restorePackedTopic(file, ledgerChanges, ({ sku }) => sku, target);
-    await restorePackedTopic(file, mailerOutbox, ({ id }) => id, target);
-    await restoreLetters(file, connection);
+    await restorePacks(file, ledgerChanges, ({ sku }) => sku, target);
+    await restorePacks(file, mailerOutbox, ({ id }) => id, target);
+    for (const { name } of DEAD_LETTER_TOPICS) await restoreRecords(file, name, connection);
+    await restoreNotifications(file, connection);
     const replayed = await rewindInput(connection, input);
 
     // This gives `status --wait` something to wait for until the ledger has started to publish availability.
@@ -54,10 +60,19 @@ export async function restore(
   }
 }
 
-function manifestOf(file: FileReader<Label>, services: readonly Stateful[]): Manifest {
+async function restoreNotifications(file: BackupReader, { log, wire }: Connection): Promise<void> {
+  for (const frame of file.frames()) {
+    if (frame.label.kind !== 'notifications') continue;
+    const [encoder, packed, writes] = [await wire.encoder(notifications), codec(notifications.shape), new Writes()];
+    eachItem(frame, (input) => encoder.add(writes.to(notifications.name, 0), packed.read(input, file.formatLevel)));
+    await log.append(writes.list());
+  }
+}
+
+function manifestOf(file: BackupReader, services: readonly Stateful<Settings>[]): Manifest {
   let manifest: Manifest | undefined;
   for (const { label } of file.frames()) {
-    if (label.kind === 'manifest') manifest = label.manifest;
+    if (label.kind === 'manifest') manifest = label.manifest as Manifest;
     if (label.kind !== 'rows' || label.table === progressTable.name) continue;
     const tables = services.find(({ name }) => name === label.service)?.processor.tables;
     if (tables?.some(({ name }) => name === label.table)) continue;
@@ -78,7 +93,7 @@ async function refuseRunning({ log }: Connection, services: readonly Service[]):
 /** Makes the topics and marks the deployment as partly restored, or finds that mark. Returns the partition count. */
 async function begin(
   connection: Connection,
-  services: readonly Stateful[],
+  services: readonly Stateful<Settings>[],
   checksum: string,
   manifest: Pick<Manifest, 'partitions' | 'settings'>,
   requested: number | null,

@@ -1,11 +1,11 @@
 import { sum } from '../../../domain/sum';
 import { hasCode, StocklineError } from '../../../runtime/errors';
+import { rangesOf } from '../../../runtime/log/ranges';
 import type { Connection } from '../../../runtime/service';
 import { sleep } from '../../../runtime/time/clock';
 import { groupOf } from '../../../runtime/topic';
 import { INBOUND } from '../../../schemas/topics';
-import type { InputPosition } from './contents';
-import { rangesOf } from './cut';
+import type { InputPosition } from './manifest';
 
 const JOIN_TIMEOUT_MS = 60_000;
 const POLL_MS = 50;
@@ -16,12 +16,11 @@ const POLL_MS = 50;
  */
 export async function rewindInput(connection: Connection, input: readonly InputPosition[]): Promise<number> {
   const names = INBOUND.map(({ name }) => name);
-  const known = await connection.log.describe(names);
-  const positions = (await rangesOf(connection, names)).flatMap(({ topic, partition, end }) => {
-    const own = input.filter((at) => at.topic === topic && at.topicId === known.get(topic)?.id);
+  const positions = (await rangesOf(connection, names)).flatMap(({ topic, topicId, partition, end }) => {
+    const own = input.filter((at) => at.topic === topic && at.topicId === topicId);
     // A partition that was added after the backup is read from its start.
     const offset = own.find((at) => at.partition === partition)?.offset ?? 0;
-    return own[0] && offset <= end ? [{ topic, partition, offset, topicId: own[0].topicId, end }] : [];
+    return own.length > 0 && offset <= end ? [{ topic, partition, offset, topicId, end }] : [];
   });
   const services = new Set(INBOUND.flatMap(({ reader }) => reader ?? []));
   await Promise.all(

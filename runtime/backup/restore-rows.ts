@@ -1,27 +1,27 @@
 import assert from 'node:assert';
-import type { Settings } from '../../../domain/settings';
-import { byKeyPart, type Destination, moving, type Relocation } from '../../../runtime/backup/relocation';
-import type { Writer } from '../../../runtime/log/log';
-import { partitionFor } from '../../../runtime/log/partitioner';
-import { Writes } from '../../../runtime/log/writes';
-import { PROGRESS_KEY, progressTable } from '../../../runtime/processor/bookkeeping';
-import type { Connection } from '../../../runtime/service';
-import { JournalWriter } from '../../../runtime/store/journal-writer';
-import type { Table } from '../../../runtime/table';
-import { journalTopic } from '../../../runtime/topic';
-import { eachItem, isPartitioned, type Label, type Stateful } from './contents';
-import { rangesOf } from './cut';
-import type { FileReader } from './file';
+import type { Writer } from '../log/log';
+import { partitionFor } from '../log/partitioner';
+import { rangesOf } from '../log/ranges';
+import { Writes } from '../log/writes';
+import { PROGRESS_KEY, progressTable } from '../processor/bookkeeping';
+import type { Connection } from '../service';
+import { JournalWriter } from '../store/journal-writer';
+import type { Table } from '../table';
+import { journalTopic } from '../topic';
+import { type BackupReader, eachItem } from './frames';
+import { byKeyPart, type Destination, moving, type Relocation } from './relocation';
+import type { Stateful } from './save-rows';
 
 const ROWS_PER_COMMIT = 10_000;
 
-export type Target = Pick<Destination<Settings>, 'connection' | 'settings' | 'partitions' | 'takenAt'> &
-  Readonly<{ writer: Writer }>;
+/** The deployment that is being filled, and the writer that fills it. */
+export type Target<S> = Pick<Destination<S>, 'settings' | 'partitions' | 'takenAt'> &
+  Readonly<{ connection: Connection; writer: Writer }>;
 
 type Row = readonly [table: Table<unknown>, key: string, row: unknown];
 
 /** Writes one service's journals. A second run replaces each row with itself. */
-export async function restoreRows(file: FileReader<Label>, service: Stateful, target: Target): Promise<void> {
+export async function restoreRows<S>(file: BackupReader, service: Stateful<S>, target: Target<S>): Promise<void> {
   const journals = new Journals(service, target);
   const relocation = await relocationOf(service, journals);
   // Ids that are made from now on must differ from those in the backup, whichever partition made them.
@@ -56,7 +56,7 @@ export async function restoreRows(file: FileReader<Label>, service: Stateful, ta
   await journals.commit();
 }
 
-async function relocationOf(service: Stateful, to: Destination<Settings>): Promise<Relocation> {
+async function relocationOf<S>(service: Stateful<S>, to: Destination<S>): Promise<Relocation> {
   const { tables, relocate } = service.processor;
   const relocation = (await relocate?.(to)) ?? { moves: [] };
   if (!isPartitioned(service)) {
@@ -70,17 +70,21 @@ async function relocationOf(service: Stateful, to: Destination<Settings>): Promi
   return relocation;
 }
 
-class Journals implements Destination<Settings> {
+function isPartitioned<S>({ processor }: Stateful<S>): boolean {
+  return processor.inboxes.some(({ partitions }) => partitions !== 'one');
+}
+
+class Journals<S> implements Destination<S> {
   readonly connection: Connection;
-  readonly settings: Settings;
+  readonly settings: S;
   readonly partitions: number;
   readonly takenAt: number;
   waiting = 0;
   private rows: Row[][] = [];
 
   constructor(
-    private readonly service: Stateful,
-    private readonly target: Target,
+    private readonly service: Stateful<S>,
+    private readonly target: Target<S>,
   ) {
     this.connection = target.connection;
     this.settings = target.settings;

@@ -12,8 +12,8 @@ import {
 } from 'node:fs';
 import { dirname } from 'node:path';
 import { deflateRawSync, inflateRawSync } from 'node:zlib';
-import { FORMAT_LEVEL, readableLevel } from '../../../runtime/codec/format-level';
-import { StocklineError } from '../../../runtime/errors';
+import { FORMAT_LEVEL, readableLevel } from '../codec/format-level';
+import { StocklineError } from '../errors';
 
 /**
  * A backup is the magic line, the format level at which its rows are packed, frames, and the SHA-256 of all that. A frame is the lengths of its label

@@ -2,7 +2,7 @@ import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import fc from 'fast-check';
-import { damaged } from '../../../test/support/damaged-bytes';
+import { damaged } from '../../test/support/damaged-bytes';
 import { FileReader, FileWriter } from './file';
 
 const folder = mkdtempSync(join(tmpdir(), 'stockline-'));

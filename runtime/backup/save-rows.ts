@@ -1,0 +1,53 @@
+import { StocklineError } from '../errors';
+import type { LogAccess } from '../log/log';
+import type { Range } from '../log/ranges';
+import { BOOKKEEPING, PROGRESS_KEY, progressTable } from '../processor/bookkeeping';
+import { replay } from '../processor/journal';
+import type { Processor, Service } from '../service';
+import { RowCache } from '../store/row-cache';
+import { Store } from '../store/store';
+import { scanAll, type Table } from '../table';
+import { type BackupWriter, Section } from './frames';
+
+const CACHE_BYTES = 64 * 2 ** 20;
+const PAGE_ROWS = 500;
+
+export type Stateful<S> = Readonly<{ name: string; processor: Processor<S, unknown> }>;
+
+export function statefulOf<S>(services: readonly Service<S>[]): Stateful<S>[] {
+  return services.flatMap(({ name, processor }) => (processor ? [{ name, processor }] : []));
+}
+
+/** Replays one partition's journal into a file at `scratchPath`, and saves the rows that have not expired by `now`. */
+export async function saveRows<S>(
+  file: BackupWriter,
+  source: LogAccess,
+  { name: service, processor }: Stateful<S>,
+  { topic, partition, ...journal }: Range,
+  { scratchPath, now }: Readonly<{ scratchPath: string; now: number }>,
+): Promise<void> {
+  const cache = new RowCache(CACHE_BYTES);
+  const tables = [...BOOKKEEPING, ...processor.tables];
+  const store = Store.open({ path: scratchPath, journalId: topic, journal, tables, cache });
+  try {
+    await replay({ ...source, cache }, store, { topic, partition, offset: journal.start }, journal.end);
+    if (store.table(progressTable).get(PROGRESS_KEY, now)?.unsent) {
+      const problem = `${service} stopped before it could send its last messages; start it, and try again`;
+      throw new StocklineError('out_of_range', problem);
+    }
+    const kept: Table<unknown>[] = [progressTable, ...processor.tables];
+    for (const table of kept) {
+      const section = new Section(file, { kind: 'rows', service, table: table.name, partition });
+      const stored = store.table(table);
+      for (const [key, row] of scanAll({ scan: (range) => stored.scan(range, now) }, PAGE_ROWS)) {
+        const out = section.next();
+        out.text(key);
+        table.codec.write(out, row);
+      }
+      section.end();
+    }
+    store.check();
+  } finally {
+    store.close({ discard: true });
+  }
+}
