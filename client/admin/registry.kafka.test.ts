@@ -1,11 +1,12 @@
 import { SchemaRegistry, SchemaType } from '@kafkajs/confluent-schema-registry';
 import { Records } from '../../runtime/log/record-batch';
-import { catalogSkus, stockSnapshots } from '../../schemas/topics/inbound';
-import { availability } from '../../schemas/topics/outbound';
+import { avroSchema } from '../../runtime/wire';
+import { catalogSkus, stockIncrements, stockSnapshots } from '../../schemas/topics/inbound';
+import { alerts, availability } from '../../schemas/topics/outbound';
 import { deleteTopics, SHARED_BROKER, uniquePrefix } from '../../test/support/kafka-log';
 import { storedRecords } from '../../test/support/log-contract';
 import { entriesOf } from '../../test/support/memory-connection';
-import { framed } from '../../test/support/wire';
+import { framed, outcomeOf, recordOf } from '../../test/support/wire';
 import { connect, type OpenConnection } from '../connect';
 import { readLast } from '../topics/read-topic';
 import { sendValues } from '../topics/send';
@@ -19,6 +20,10 @@ let connection: OpenConnection;
 let theirCountId: number;
 let planned: string[];
 let done: string[];
+
+const avro = (schema) => ({ type: SchemaType.AVRO, schema: JSON.stringify(schema) });
+const subject = (topic) => `${prefix}${topic}-value`;
+const levelOf = async (topic) => (await (await fetch(`${host}/config/${subject(topic)}`)).json()).compatibilityLevel;
 
 beforeAll(async () => {
   connection = await connect({
@@ -36,6 +41,11 @@ beforeAll(async () => {
   const schema = JSON.stringify({ type: 'record', name: 'Tally', namespace: 'com.acme', fields });
   const options = { subject: `${prefix}stock.snapshots-value`, compatibility: 'FULL' };
   theirCountId = (await theirs.register({ type: SchemaType.AVRO, schema }, options)).id;
+  // What 0.2.0 left under an inbound subject, and a level that an operator chose for an outbound one.
+  await theirs.register(avro(avroSchema(stockIncrements.shape)), { subject: subject('stock.increments') });
+  const shorter = avroSchema(alerts.shape);
+  shorter.fields.pop();
+  await theirs.register(avro(shorter), { subject: subject('alerts'), compatibility: 'FULL' });
   await expect(connection.wire.encoder(availability('default'))).rejects.toThrow('run "stockline apply"');
   planned = await apply(connection, null, { partitions: 1, dryRun: true });
   done = await apply(connection, null, { partitions: 1 });
@@ -51,6 +61,30 @@ test("apply registers our schemas, and leaves a producer's own subject alone", a
   expect(done).toContain(`Register the schema of ${prefix}availability.default-value.`);
   expect(await theirs.getLatestSchemaId(`${prefix}stock.snapshots-value`)).toBe(theirCountId);
   expect(await apply(connection, null)).toEqual([]);
+});
+
+test('apply sets no compatibility level, and a producer can register any schema after it', async () => {
+  const global = (await (await fetch(`${host}/config`)).json()).compatibilityLevel;
+  const topics = ['alerts', 'stock.snapshots', 'orders.outcomes', 'stock.increments'];
+  expect(await Promise.all(topics.map(levelOf))).toEqual(['FULL', 'FULL', global, 'NONE']);
+  const own = avro({ type: 'record', name: 'Own', fields: [{ name: 'bin', type: 'string' }] });
+  const { id } = await theirs.register(own, { subject: subject('orders.events') });
+  expect(await theirs.register(own, { subject: subject('stock.increments'), compatibility: 'NONE' })).toEqual({ id });
+});
+
+test("Apicurio's global id in a header is read", async () => {
+  const meta = await fetch(`${host}/../../registry/v2/groups/default/artifacts/${subject('stock.snapshots')}/meta`);
+  const id = Buffer.alloc(8);
+  id.writeUInt32BE((await meta.json()).globalId, 4);
+  const tally = { countedAt: countedAt * 1000, quantity: 9, bin: '', warehouse: 'leeds', sku: 'G' };
+  const body = (await theirs.encode(theirCountId, tally)).subarray(5);
+  const records = [id, Buffer.alloc(8, 1)].map((value) => recordOf(body, [['apicurio.value.globalId', value]]));
+  const decoder = connection.wire.decoder(stockSnapshots);
+  await decoder.prepare(records);
+  expect(records.map((record) => outcomeOf(() => decoder.decode(record)))).toMatchObject([
+    { sku: 'G', quantity: 9, countedAt },
+    expect.stringContaining('has no schema with the global id'),
+  ]);
 });
 
 test("another client's Avro, an unknown id and our own counts are each read for what they are", async () => {

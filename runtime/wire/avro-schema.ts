@@ -2,7 +2,7 @@ import { packedOnly } from '../codec/compile';
 import type { Shape } from '../codec/shape';
 import type { Json } from './json';
 
-const NAMESPACE = 'stockline';
+export const NAMESPACE = 'stockline';
 
 /** The Avro schema of a shape. `doc` describes the outermost record. */
 export function avroSchema(shape: Shape<unknown>, doc?: string): Json {

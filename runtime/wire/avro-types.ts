@@ -1,58 +1,104 @@
-import { type ForSchemaOptions, type Schema, type Type, types } from 'avsc';
+import { type Schema, Type, types } from 'avsc';
+import type { AvroInput } from './avro-input';
+import { Unusable } from './check';
+import { type Conversion, conversionOf } from './logical-types';
 
-/** What avsc's types look like, told apart by name. Its own declarations are classes that cannot be switched on. */
-export type WriterType = Readonly<
-  | { typeName: 'null' | 'boolean' | 'int' | 'long' | 'float' | 'double' | 'bytes' | 'string' }
-  | { typeName: 'fixed'; size: number }
-  | { typeName: 'enum'; symbols: readonly string[] }
-  | { typeName: 'array'; itemsType: WriterType }
-  | { typeName: 'map'; valuesType: WriterType }
-  | { typeName: 'union:wrapped'; types: readonly WriterType[] }
-  | { typeName: 'record' | 'error'; fields: readonly Readonly<{ name: string; type: WriterType }>[] }
-  | { typeName: 'annotated'; logicalType: string; scale: number; underlyingType: WriterType }
->;
+/** An avsc type, with the members by which avsc's types read one another. */
+export type AvroType = Readonly<{
+  typeName: string;
+  fields: readonly Readonly<{ name: string; type: AvroType }>[];
+  itemsType: AvroType;
+  valuesType: AvroType;
+  underlyingType: AvroType;
+  _read(input: AvroInput): unknown;
+}>;
 
-/** Keeps a logical type's name, which avsc would drop. It converts nothing; the reader does that. */
-class Annotated extends types.LogicalType {
-  readonly logicalType: string;
-  readonly scale: number;
+type Read = (input: AvroInput) => unknown;
+
+const PRIMITIVE = /^(null|boolean|int|long|float|double|bytes|string)$/;
+const NAMED = /^(record|error|enum|fixed)$/;
+const MAP = new Unusable('an Avro map');
+
+/** Parses a writer's schema, after those that it refers to. Throws if one is not valid Avro. */
+export function parseAvro(schema: unknown, references: readonly unknown[] = []): AvroType {
+  const options = { registry: {}, wrapUnions: false, omitRecordMethods: true, logicalTypes: { guarded: Guarded } };
+  for (const reference of references) Type.forSchema(forReading(reference), options);
+  return Type.forSchema(forReading(schema), options) as unknown as AvroType;
+}
+
+/**
+ * Keeps only what reading needs, and marks types as `Guarded`, which also lets any union give a bare value. avsc
+ * refuses some of the rest that registries accept, such as a default from a union's second branch.
+ */
+function forReading(schema: unknown): Schema {
+  if (Array.isArray(schema)) return schema.map(forReading) as Schema;
+  if (typeof schema === 'string') return PRIMITIVE.test(schema) ? forReading({ type: schema }) : validName(schema);
+  const { type, name, namespace, fields, items, values, symbols, size, logicalType, scale = 0 } = Object(schema);
+  if (type === 'null') return type;
+  if (type === undefined) throw new Error('a type is missing');
+  if (!PRIMITIVE.test(type) && !NAMED.test(type) && type !== 'array' && type !== 'map') return forReading(type);
+  const convert =
+    conversionOf(String(logicalType), Number(scale)) ?? conversionOf(Object(schema)['connect.name'], Number(scale));
+  // The input guards strings by itself, and they are most of what is read.
+  if (type === 'string' && !convert) return type;
+  return {
+    ...{ type, symbols, size, convert, logicalType: 'guarded' },
+    ...(NAMED.test(type) && { name: validName(name), namespace: namespace ? validName(namespace) : namespace }),
+    fields: fields?.map((field: { name: string; type: unknown }) => ({
+      name: validName(field.name),
+      type: forReading(field.type),
+    })),
+    items: items && forReading(items),
+    values: values && forReading(values),
+  } as Schema;
+}
+
+/** Java's Avro has long taken names that the specification does not, such as Debezium's `shop-db.public`. */
+function validName(name: string): string {
+  return name.replace(/[^\w.]|(?<=^|\.)\d|^_(?=_proto__$)/g, (character) => `_${character.charCodeAt(0)}_`);
+}
+
+/** Reads a value within its input's limits, and gives it the meaning of its logical type. */
+class Guarded extends types.LogicalType {
+  readonly _read: Read;
 
   constructor(schema: Schema, options: unknown) {
     super(schema, options);
-    const { logicalType, scale = 0 } = Object(schema);
-    this.logicalType = logicalType;
-    this.scale = Number(scale);
-  }
-
-  override _fromValue(value: unknown): unknown {
-    return value;
-  }
-
-  override _toValue(value: unknown): unknown {
-    return value;
+    const convert: Conversion | null = Object(schema).convert;
+    const type = this.underlyingType as unknown as AvroType;
+    const read = boundedRead(type);
+    if (convert) this._read = (input) => convert(read(input));
+    // A long beyond 2^53 is rounded, and no field's range allows it.
+    else this._read = type.typeName === 'long' ? (input) => Number(input.readExactLong()) : read;
   }
 }
-Object.defineProperty(Annotated.prototype, 'typeName', { value: 'annotated' });
 
-const UNITS = ['millis', 'micros', 'nanos'];
-const LOGICAL_TYPES = [
-  'decimal',
-  'date',
-  ...['time', 'timestamp', 'local-timestamp'].flatMap((kind) => UNITS.map((unit) => `${kind}-${unit}`)),
-];
-
-/** The options with which avsc must parse a writer's schema. avsc changes them, so each schema needs its own. */
-export function writerOptions(): Partial<ForSchemaOptions> {
-  const logicalTypes = Object.fromEntries(LOGICAL_TYPES.map((name) => [name, Annotated]));
-  return { wrapUnions: true, logicalTypes, typeHook: dropDefaults };
+function boundedRead(type: AvroType): Read {
+  switch (type.typeName) {
+    case 'long':
+      return (input) => input.readExactLong();
+    case 'array':
+      return (input) => readBlocks(input, () => type.itemsType._read(input));
+    case 'map':
+      return (input) => {
+        readBlocks(input, () => [input.readString(), type.valuesType._read(input)]);
+        return MAP;
+      };
+    case 'record':
+    case 'error':
+      return (input) => {
+        input.enterRecord(type.fields.length);
+        const value = type._read(input);
+        input.leaveRecord();
+        return value;
+      };
+    default:
+      return (input) => type._read(input);
+  }
 }
 
-/** A writer's defaults are never used, and avsc refuses some that registries accept, such as a union's second branch. */
-function dropDefaults(schema: Schema): undefined {
-  const { fields } = Object(schema);
-  if (Array.isArray(fields)) for (const field of fields) delete field.default;
-}
-
-export function asWriterType(type: Type): WriterType {
-  return type as unknown as WriterType;
+function readBlocks(input: AvroInput, readItem: () => unknown): unknown[] {
+  const items: unknown[] = [];
+  for (let left = input.readBlockCount(); left > 0; left = left - 1 || input.readBlockCount()) items.push(readItem());
+  return items;
 }

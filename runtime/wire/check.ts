@@ -4,15 +4,20 @@ import { badRecord } from '../errors';
 import { LATEST_TIME, parseTime } from './time';
 
 export type CheckRules = Readonly<{
-  /** Avro gives times as numbers. In JSON a number could be seconds or milliseconds, so it is refused. */
+  /** Takes a bare number for milliseconds, as Avro writers mean it. In JSON it could as well be seconds. */
   numericTimes: boolean;
   /** Off for what Stockline wrote itself, whose texts may be built from several inputs. */
   textLimits: boolean;
 }>;
 
-/** Stands for an Avro value that no field can take. `what` ends the sentence "must be ..., not". */
+/** Stands for a value that no field can take. `what` ends the sentence "must be ..., not". */
 export class Unusable {
   constructor(readonly what: string) {}
+}
+
+/** A number that its writer's schema declares to be a moment in time. */
+export class Timestamp {
+  constructor(readonly epochMs: number) {}
 }
 
 /** Not an `Error`, whose stack trace would be most of the cost of an order with thousands of bad lines. */
@@ -28,6 +33,8 @@ class Problem {
 type Check = (value: unknown) => unknown;
 
 const SHOWN_LENGTH = 60;
+/** As milliseconds this is 1973, and as seconds the year 5138, so a smaller bare number is not in milliseconds. */
+const EARLIEST_BARE_TIME = 1e11;
 export const IDENTIFIER = /^(?=\s*\S)[^\p{Cc}\p{Cs}]+$/u;
 const LONE_SURROGATE = /\p{Cs}/u;
 
@@ -94,10 +101,17 @@ function integerCheck(min: number, max: number): Check {
 }
 
 function checkTime(value: unknown, numeric: boolean): number {
-  const time = typeof value === 'string' ? parseTime(value) : numeric && typeof value === 'number' ? value : null;
-  if (time !== null) return time >= 0 && time <= LATEST_TIME ? time : refuse('in the years 1970 to 9999', value);
-  const isText = !numeric || typeof value === 'string';
-  return refuse(isText ? 'a real time with an offset, such as 2026-03-01T09:30:00Z' : 'a timestamp', value);
+  const time = value instanceof Timestamp ? value.epochMs : epochMsOf(value, numeric);
+  return time >= 0 && time <= LATEST_TIME ? time : refuse('in the years 1970 to 9999', value);
+}
+
+function epochMsOf(value: unknown, numeric: boolean): number {
+  if (numeric && typeof value === 'number' && Number.isInteger(value)) {
+    return value >= EARLIEST_BARE_TIME ? value : refuse('a timestamp, or large enough to be milliseconds', value);
+  }
+  const time = typeof value === 'string' ? parseTime(value) : null;
+  const isText = typeof value === 'string' || !(numeric || value instanceof Unusable);
+  return time ?? refuse(isText ? 'a real time with an offset, such as 2026-03-01T09:30:00Z' : 'a timestamp', value);
 }
 
 function tolerantCheck(check: Check): Check {
@@ -140,9 +154,15 @@ function recordCheck(fields: Fields, rules: CheckRules): Check {
 }
 
 function requireObject(value: unknown): void {
-  if (typeof value !== 'object' || value === null || Array.isArray(value) || value instanceof Unusable) {
-    refuse('an object', value);
-  }
+  if (typeof value !== 'object' || value === null || nameOf(value) !== null) refuse('an object', value);
+}
+
+/** Null for a plain record. */
+function nameOf(value: object): string | null {
+  if (value instanceof Unusable) return value.what;
+  if (value instanceof Timestamp) return `the timestamp ${value.epochMs}`;
+  if (Array.isArray(value)) return 'a list';
+  return ArrayBuffer.isView(value) ? 'bytes' : null;
 }
 
 function within(step: string, error: unknown): unknown {
@@ -155,8 +175,7 @@ function refuse(wanted: string, value: unknown): never {
 }
 
 function show(value: unknown): string {
-  if (value instanceof Unusable) return value.what;
-  if (typeof value === 'object') return Array.isArray(value) ? 'a list' : 'an object';
+  if (typeof value === 'object' && value !== null) return nameOf(value) ?? 'an object';
   if (typeof value !== 'string') return typeof value === 'number' ? `the number ${value}` : String(value);
   return quote(value.length > SHOWN_LENGTH ? `${value.slice(0, SHOWN_LENGTH)}...` : value);
 }

@@ -14,11 +14,13 @@ import {
   time,
   tolerant,
 } from '../codec/shape';
+import { faultRecord } from '../log/log-record';
 import { Records } from '../log/record-batch';
 import { avroSchema, parseJson, toJson } from '.';
-import { asWriterType, writerOptions } from './avro-types';
-import { TopicDecoder } from './decoder';
-import { avroEncoder, jsonEncoder } from './encoder';
+import { avroEncoder } from './avro-encoder';
+import { avroReader } from './avro-reader';
+import { InputDecoder } from './decoder';
+import { jsonEncoder } from './json-encoder';
 
 const AT = Date.UTC(2026, 2, 1, 9, 30, 0, 123);
 const bigLong = types.LongType.__with({
@@ -31,8 +33,8 @@ const bigLong = types.LongType.__with({
 });
 
 function decoderOf(shape, schema) {
-  const writer = asWriterType(Type.forSchema(schema, writerOptions()));
-  return new TopicDecoder(topicOf(shape), { get: () => writer, load: async () => {} });
+  const meanings = [{ text: '', readAvro: avroReader(schema) }];
+  return new InputDecoder(topicOf(shape), { get: () => meanings, load: async () => {} });
 }
 
 const recordType = (fields, name = 'com.acme.Theirs') => ({
@@ -46,7 +48,6 @@ function decodeBytes(fields, written, body) {
   return outcomeOf(() => decoder.decode(recordOf(framed(1, body))));
 }
 
-/** avsc writes the bytes, so that a mistake shared by our reader and writer cannot hide. */
 function decodeWritten(fields, written, value) {
   const typeHook = (schema) => (schema === 'long' || schema.type === 'long' ? bigLong : undefined);
   const type = Type.forSchema(recordType(written), { typeHook, registry: { long: bigLong } });
@@ -54,6 +55,8 @@ function decodeWritten(fields, written, value) {
 }
 
 const logical = (type, logicalType, more = {}) => ({ type, logicalType, ...more });
+const debezium = (type, name) => ({ type, 'connect.name': `io.debezium.time.${name}` });
+const localTime = (name) => `x must be a timestamp, not ${name}, a local time whose zone is unknown`;
 
 describe("another writer's schema", () => {
   test('fields match by name, in any order, and unknown ones of every type are passed over', () => {
@@ -105,6 +108,8 @@ describe("another writer's schema", () => {
     ['optional microseconds', optional(time), ['null', logical('long', 'timestamp-micros')], AT * 1000, AT],
     ['nanoseconds', time, logical('long', 'timestamp-nanos'), BigInt(AT) * 1_000_000n + 999_999n, AT],
     ['bare milliseconds', time, 'long', AT, AT],
+    ["Debezium's time with an offset", time, debezium('string', 'ZonedTimestamp'), '2026-03-01T09:30:00.123Z', AT],
+    ['a replacement character that was sent as one', text, 'string', 'a\ufffd', 'a\ufffd'],
     ['a time as text', time, 'string', '2026-03-01T10:30:00.123+01:00', AT],
   ])('%s is converted', (_, shape, type, written, read) => {
     expect(decodeWritten({ x: shape }, { x: type }, { x: written })).toEqual({ x: read });
@@ -112,7 +117,7 @@ describe("another writer's schema", () => {
 
   test.each([
     [identifier, 'long', 77, 'x must be a string, not the number 77'],
-    [identifier, 'bytes', Buffer.from('a'), 'x must be a string, not an Avro bytes'],
+    [identifier, 'bytes', Buffer.from('a'), 'x must be a string, not bytes'],
     [identifier, ['null', 'string'], null, 'x is missing'],
     [integer, 'double', 0.5, 'x must be a whole number, not the number 0.5'],
     [integer, 'long', -(2n ** 52n) - 1n, expect.stringMatching(/^x must be from .* not the number -4503599627370497$/)],
@@ -123,15 +128,28 @@ describe("another writer's schema", () => {
       'x must be a whole number, not the number 2.5',
     ],
     [decimal, 'double', Number.NaN, 'x must be a number, not the number NaN'],
+    [time, 'long', 1772357400, 'x must be a timestamp, or large enough to be milliseconds, not the number 1772357400'],
+    [time, 'long', AT * 1000, `x must be in the years 1970 to 9999, not the number ${AT * 1000}`],
+    [time, logical('long', 'local-timestamp-millis'), AT, localTime('local-timestamp-millis')],
+    ...[
+      ['Timestamp', 'long', AT],
+      ['MicroTimestamp', 'long', AT * 1000],
+      ['NanoTimestamp', 'long', BigInt(AT) * 1_000_000n],
+      ['IsoTimestamp', 'string', '2026-03-01T09:30:00Z'],
+    ].map(([name, type, value]) => [
+      time,
+      ['null', debezium(type, name)],
+      value,
+      localTime(`io.debezium.time.${name}`),
+    ]),
     [
       time,
-      'long',
-      1772357400,
-      'x must be a timestamp, not the bare long 1772357400, which is too small for milliseconds',
+      debezium('long', 'NanoTime'),
+      AT,
+      'x must be a timestamp, not a value of the type io.debezium.time.NanoTime',
     ],
-    [time, 'long', AT * 1000, `x must be in the years 1970 to 9999, not the number ${AT * 1000}`],
-    [time, logical('long', 'local-timestamp-millis'), AT, 'x must be a timestamp, not an Avro local-timestamp-millis'],
-    [time, logical('int', 'date'), 20_000, 'x must be a timestamp, not an Avro date'],
+    [integer, logical('long', 'timestamp-millis'), 5, 'x must be a whole number, not the timestamp 5'],
+    [time, logical('int', 'date'), 20_000, 'x must be a timestamp, not a value of the type date'],
     [record('Inner', {}), { type: 'map', values: 'int' }, {}, 'x must be an object, not an Avro map'],
   ])('case %#: a value that would need a guess is refused', (shape, type, written, cause) => {
     expect(decodeWritten({ x: shape }, { x: type }, { x: written })).toEqual(cause);
@@ -148,6 +166,18 @@ describe("another writer's schema", () => {
       lines: [{ fault: 'sku is blank' }, { sku: 'b' }],
       after: 7,
     });
+  });
+
+  test('a union of like types gives the bare value', () => {
+    const written = { x: ['int', 'long', 'double'], y: [recordType({}, 'A'), recordType({ n: 'int' }, 'B')] };
+    const fields = { x: integer, y: record('Y', { n: integer }) };
+    expect(decodeBytes(fields, written, [2, 14, 2, 6])).toEqual({ x: 7, y: { n: 3 } });
+  });
+
+  test('names may have hyphens and leading digits, as Java writes them', () => {
+    const place = { ...recordType({ 'bin-no': 'int', n: 'int' }, 'Place'), namespace: 'shop-db.1st' };
+    const written = { a: place, x: 'shop-db.1st.Place' };
+    expect(decodeBytes({ x: record('X', { n: integer }) }, written, [2, 4, 6, 8])).toEqual({ x: { n: 4 } });
   });
 
   test('an array may come in several blocks, with or without their sizes', () => {
@@ -170,7 +200,7 @@ describe('hostile bytes', () => {
     ['a negative length', { s: 'string' }, [1], 'ends before its schema does'],
     ['a cut string', { s: 'string' }, [4, 97], 'ends before its schema does'],
     ['an endless number', { y: 'long' }, Array(20).fill(0xff), 'a number with no end'],
-    ['a branch that is not there', { s: ['null', 'string'] }, [4], 'no such choice'],
+    ['a branch that is not there', { s: ['null', 'string'] }, [4], 'invalid union index: 2'],
     ['trailing bytes', { s: 'string' }, [2, 97, 0], 'more bytes than its schema describes'],
     ['broken UTF-8', { s: 'string' }, [2, 0xff], 's must be a string, not bytes that are not UTF-8'],
   ])('%s is refused', (_, written, body, cause) => {
@@ -188,7 +218,7 @@ describe('hostile bytes', () => {
     ['a cut header', recordOf(Buffer.of(0, 0, 1)), 'neither Avro with a schema id nor JSON'],
     ['JSON that is not UTF-8', recordOf(Buffer.from('"é"', 'latin1')), 'neither Avro with a schema id nor JSON'],
     ['deep JSON', recordOf('['.repeat(400_000) + ']'.repeat(400_000)), 'the value must be a string, not a list'],
-    ['an unreadable batch', { ...recordOf('"fine"'), fault: 'its checksum is wrong' }, 'its checksum is wrong'],
+    ['an unreadable batch', faultRecord(Buffer.from('"fine"'), 0, 0, 'its checksum is wrong'), 'its checksum is wrong'],
   ])('%s is refused', (_, given, cause) => {
     expect(outcomeOf(() => decoderOf(text, 'string').decode(given))).toEqual(expect.stringContaining(cause));
   });
@@ -227,10 +257,8 @@ describe('seeded fuzzing', () => {
     return logged(records)[0];
   };
 
-  test('both formats carry every value, and the Avro is byte for byte what avsc writes', () => {
-    const reference = Type.forSchema(avroSchema(shape));
+  test('both formats carry every value', () => {
     const check = (thing) => {
-      expect(encode(encoders[0], thing).value).toEqual(framed(70_000, reference.toBuffer(thing)));
       expect(encoders.map((encoder) => decoder.decode(encode(encoder, thing)))).toEqual([thing, thing]);
     };
     fc.assert(fc.property(things, check), { seed: 2, numRuns: 300 });

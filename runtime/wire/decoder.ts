@@ -1,21 +1,21 @@
-import { badRecord, messageOf, StocklineError } from '../errors';
+import { isDeepStrictEqual } from 'node:util';
+import { badRecord, hasCode, messageOf, StocklineError } from '../errors';
 import type { LogRecord } from '../log/record-batch';
 import type { Topic } from '../topic';
-import { AvroInput } from './avro-input';
-import { type AvroRead, avroReader } from './avro-reader';
+import type { AvroRead } from './avro-reader';
 import { checker } from './check';
+import { unwrapEnvelope, withLogicalTypes } from './connect-json';
+import { type Framing, framingOf, type SchemaId } from './framing';
 import type { Decoder } from './wire';
-import type { WriterSchemas } from './writer-schemas';
+import type { WriterSchema, WriterSchemas } from './writer-schemas';
 
 export const MAX_VALUE_BYTES = 1_000_000;
-/** Confluent's framing: a zero byte, and the schema's id in four more. */
-export const AVRO_HEADER_BYTES = 5;
 
+const OPENING_BRACE = 0x7b;
 const utf8 = new TextDecoder('utf-8', { fatal: true });
 
-export class TopicDecoder<T> implements Decoder<T> {
-  private readonly readers = new Map<number, AvroRead>();
-  private readonly input = new AvroInput();
+/** Reads an inbound topic, where each producer has its own format and schema. */
+export class InputDecoder<T> implements Decoder<T> {
   private readonly checkAvro: (value: unknown) => T;
   private readonly checkJson: (value: unknown) => T;
 
@@ -23,48 +23,94 @@ export class TopicDecoder<T> implements Decoder<T> {
     private readonly topic: Topic<T>,
     private readonly schemas: Pick<WriterSchemas, 'get' | 'load'>,
   ) {
-    const textLimits = topic.reader !== null;
-    this.checkAvro = checker(topic.shape, { numericTimes: true, textLimits });
-    this.checkJson = checker(topic.shape, { numericTimes: false, textLimits });
+    this.checkAvro = checker(topic.shape, { numericTimes: true, textLimits: true });
+    this.checkJson = checker(topic.shape, { numericTimes: false, textLimits: true });
   }
 
   prepare(records: readonly LogRecord[]): Promise<void> {
-    const ids = new Set<number>();
+    const ids = new Set<SchemaId>();
     for (const record of records) {
-      const id = schemaIdOf(record);
-      if (id !== null && !this.readers.has(id)) ids.add(id);
+      const framing = record.fault === null && framingOf(record);
+      if (framing) ids.add(framing.id);
     }
     return this.schemas.load(ids);
   }
 
   decode(record: LogRecord): T {
-    const { bytes, valueStart, valueEnd, fault } = record;
-    const size = valueEnd - valueStart;
-    if (fault !== null) throw badRecord(fault);
-    if (size === 0) throw badRecord('the record has no value');
-    if (size > MAX_VALUE_BYTES) throw badRecord(`the value has ${size} bytes, and the limit is ${MAX_VALUE_BYTES}`);
-    const id = schemaIdOf(record);
-    if (id === null) return this.checkJson(readJson(bytes.subarray(valueStart, valueEnd)));
-    const read = this.readers.get(id) ?? this.compileReader(id);
-    this.input.open(bytes, valueStart + AVRO_HEADER_BYTES, valueEnd);
-    const value = read(this.input);
-    this.input.finish();
-    return this.checkAvro(value);
+    const framing = framingOf(record);
+    const body = bodyOf(record, framing);
+    if (!framing) return this.readPlain(body);
+    const meanings = this.schemas.get(framing.id);
+    if (meanings === undefined) throw new StocklineError('unavailable', `schema ${framing.id} has not been fetched`);
+    if (typeof meanings === 'string') {
+      // JSON whose schema is named in a header can be read without it.
+      if (framing.prefixBytes === 0 && body[0] === OPENING_BRACE) return this.readPlain(body);
+      throw badRecord(meanings);
+    }
+    const [only] = meanings;
+    return only && meanings.length === 1 ? this.read(only, body) : this.readAny(meanings, body, framing.id);
   }
 
-  private compileReader(id: number): AvroRead {
-    const schema = this.schemas.get(id);
-    if (schema === undefined) throw new StocklineError('unavailable', `schema ${id} has not been fetched`);
-    if (typeof schema === 'string') throw badRecord(schema);
-    const read = avroReader(schema, this.topic.shape);
-    this.readers.set(id, read);
-    return read;
+  private readPlain(body: Buffer): T {
+    return this.checkJson(unwrapEnvelope(this.topic.shape, readJson(body)));
+  }
+
+  private read(schema: WriterSchema, body: Buffer): T {
+    if ('readAvro' in schema) return this.checkAvro(schema.readAvro(body));
+    return this.checkJson(withLogicalTypes(this.topic.shape, schema.jsonSchema, readJson(body)));
+  }
+
+  /** Takes the value only if every schema that can read the bytes agrees on it. */
+  private readAny(schemas: readonly WriterSchema[], body: Buffer, id: SchemaId): T {
+    const values: T[] = [];
+    let refusal: unknown;
+    for (const schema of schemas) {
+      try {
+        values.push(this.read(schema, body));
+      } catch (error) {
+        if (!hasCode(error, 'bad_record')) throw error;
+        refusal ??= error;
+      }
+    }
+    const [value] = values;
+    if (value === undefined) throw refusal;
+    if (values.every((other) => isDeepStrictEqual(other, value))) return value;
+    throw badRecord(
+      `the registry has given the id ${id} to another schema, and the two read this value differently; ` +
+        'restore the registry, restart Stockline and retry the record, or have it sent again',
+    );
   }
 }
 
-function schemaIdOf({ bytes, valueStart, valueEnd, fault }: LogRecord): number | null {
-  const framed = fault === null && valueEnd - valueStart >= AVRO_HEADER_BYTES && bytes[valueStart] === 0;
-  return framed ? bytes.readInt32BE(valueStart + 1) : null;
+/** Reads an outbound topic. Stockline is its only writer, so no schema id is looked up. */
+export class OutputDecoder<T> implements Decoder<T> {
+  private readonly check: (value: unknown) => T;
+  private readAvro: AvroRead | undefined;
+
+  constructor(private readonly topic: Topic<T>) {
+    this.check = checker(topic.shape, { numericTimes: false, textLimits: false });
+  }
+
+  async prepare(records: readonly LogRecord[]): Promise<void> {
+    if (this.readAvro || !records.some(framingOf)) return;
+    this.readAvro = (await import('./avro-reader.js')).outputReader(this.topic.shape);
+  }
+
+  decode(record: LogRecord): T {
+    const framing = framingOf(record);
+    const body = bodyOf(record, framing);
+    if (!framing) return this.check(readJson(body));
+    if (!this.readAvro) throw new StocklineError('unavailable', 'the record has not been prepared');
+    return this.check(this.readAvro(body));
+  }
+}
+
+function bodyOf({ bytes, valueStart, valueEnd, fault }: LogRecord, framing: Framing | null): Buffer {
+  const size = valueEnd - valueStart;
+  if (fault !== null) throw badRecord(fault);
+  if (size === 0) throw badRecord('the record has no value');
+  if (size > MAX_VALUE_BYTES) throw badRecord(`the value has ${size} bytes, and the limit is ${MAX_VALUE_BYTES}`);
+  return bytes.subarray(valueStart + (framing?.prefixBytes ?? 0), valueEnd);
 }
 
 function readJson(bytes: Buffer): unknown {

@@ -4,7 +4,10 @@ import type { Topic } from '../topic';
 /** Turns the values of public topics into bytes and back: Avro through the schema registry, or JSON. */
 export interface Wire {
   decoder<T>(topic: Topic<T>): Decoder<T>;
-  /** Cached after the first call for a topic. Fails with `unavailable` while the registry is down. */
+  /**
+   * Call it for each batch, because a schema's id may change. Fails with `unavailable` while the registry lacks the
+   * schema, or if it has been down since before the first call.
+   */
   encoder<T>(topic: Topic<T>): Promise<Encoder<T>>;
   /** Registers the schemas that the registry lacks, if there is one. Returns a sentence for each. */
   register(topics: readonly Topic<unknown>[], options: { dryRun: boolean }): Promise<string[]>;
@@ -20,4 +23,8 @@ export interface Decoder<T> {
 export interface Encoder<T> {
   /** Adds the value under the topic's key. */
   add(records: Records, value: T): void;
+}
+
+export function isInbound(topic: Topic<unknown>): boolean {
+  return topic.reader !== null;
 }

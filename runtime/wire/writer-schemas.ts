@@ -1,46 +1,55 @@
-import type { Registry, WriterSchema } from './registry';
+import type { AvroRead } from './avro-reader';
+import type { SchemaId } from './framing';
+import { Rechecked } from './rechecked';
 
-/** An id that was unknown is asked for again after this, because a registry may be restored or lag behind its leader. */
-const REFUSAL_MS = 30_000;
-const MAX_REFUSALS = 10_000;
+/** `text` tells one schema from another. */
+export type WriterSchema = Readonly<{ text: string } & ({ readAvro: AvroRead } | { jsonSchema: unknown })>;
 
-const NO_REGISTRY = 'the value starts with a zero byte, as Avro does, and SCHEMA_REGISTRY_URL is not set';
+/**
+ * The schemas that an id has stood for, newest first, or why no record that names it can be read. There are several
+ * only once the registry has lost its data: a producer that keeps running then goes on using its old id.
+ */
+export type Meanings = readonly WriterSchema[] | string;
 
-/** The writers' schemas that one process has met. Each is fetched once, however many stages want it. */
+export type FetchSchema = (id: SchemaId) => Promise<WriterSchema | string>;
+
+const MAX_IDS = 10_000;
+
+/** The writers' schemas that one process has met. Its stages share each request to the registry. */
 export class WriterSchemas {
-  private readonly known = new Map<number, WriterSchema>();
-  private readonly refusedAt = new Map<number, number>();
-  private readonly fetching = new Map<number, Promise<void>>();
+  private readonly known = new Map<SchemaId, Rechecked<Meanings>>();
 
-  constructor(private readonly registry: (() => Promise<Registry>) | null) {}
+  constructor(
+    private readonly fetch: FetchSchema,
+    private readonly recheckMs: number,
+  ) {}
 
   /** Undefined until it has been loaded. */
-  get(id: number): WriterSchema | undefined {
-    if (!this.registry) return NO_REGISTRY;
-    return id < 0 ? `${id} is not a schema id` : this.known.get(id);
+  get(id: SchemaId): Meanings | undefined {
+    return this.known.get(id)?.answer;
   }
 
-  async load(ids: Iterable<number>): Promise<void> {
-    if (!this.registry) return;
-    const stale = (id: number): boolean => performance.now() - (this.refusedAt.get(id) ?? Infinity) > REFUSAL_MS;
-    if (this.refusedAt.size > MAX_REFUSALS) for (const id of [...this.refusedAt.keys()].filter(stale)) this.forget(id);
+  async load(ids: Iterable<SchemaId>): Promise<void> {
+    if (this.known.size > MAX_IDS) {
+      for (const [id, { answer, due }] of this.known) if (typeof answer === 'string' && due) this.known.delete(id);
+    }
     for (const id of ids) {
-      if (this.get(id) !== undefined && !stale(id)) continue;
-      const fetched = this.fetching.get(id) ?? this.fetch(this.registry(), id).finally(() => this.fetching.delete(id));
-      this.fetching.set(id, fetched);
-      await fetched;
+      const meanings =
+        this.known.get(id) ??
+        new Rechecked<Meanings>(
+          this.recheckMs,
+          async (before) => merged(before, await this.fetch(id)),
+          (answer) => typeof answer !== 'string',
+        );
+      this.known.set(id, meanings);
+      await meanings.get();
     }
   }
+}
 
-  private async fetch(registry: Promise<Registry>, id: number): Promise<void> {
-    const schema = await (await registry).writerSchema(id);
-    this.forget(id);
-    this.known.set(id, schema);
-    if (typeof schema === 'string') this.refusedAt.set(id, performance.now());
-  }
-
-  private forget(id: number): void {
-    this.known.delete(id);
-    this.refusedAt.delete(id);
-  }
+function merged(before: Meanings | undefined, latest: WriterSchema | string): Meanings {
+  const earlier = typeof before === 'object' ? before : [];
+  if (typeof latest === 'string') return earlier.length > 0 ? earlier : latest;
+  // A reader that is kept has been optimised already.
+  return earlier.some(({ text }) => text === latest.text) ? earlier : [latest, ...earlier];
 }

@@ -57,7 +57,7 @@ export const auctionSettlements: Topic<Settlement> = {
   doc: 'A lot, each time its status or escrow changes from the close on. The last one for a lot stands.',
   partitions: 'one',
   // These are accounting records, so they never expire.
-  config: { 'retention.ms': '-1' },
+  config: { 'retention.ms': '-1', 'retention.bytes': '-1' },
   reader: null,
   shape: settlement,
   key: (lot) => lot.lotId,

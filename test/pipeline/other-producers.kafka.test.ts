@@ -1,5 +1,6 @@
 import { SchemaRegistry, SchemaType } from '@kafkajs/confluent-schema-registry';
 import { Partitioners } from 'kafkajs';
+import { orderEvents } from '../../schemas/topics/inbound';
 import { Deployment, SHARED_REGISTRY } from '../support/deployment';
 import { eventually } from '../support/eventually';
 import { plainKafka, SHARED_BROKER } from '../support/kafka-log';
@@ -102,7 +103,9 @@ test("Avro from an older or newer writer is read by its fields' names", async ()
 test('bad records go to dead-letters with their bytes and cause, and the partition goes on', async () => {
   const json = (event) => Buffer.from(JSON.stringify(event.value));
   const { id } = await (
-    await fetch(`${SHARED_REGISTRY}/subjects/${topic('orders.events')}-value/versions/latest`)
+    await fetch(
+      `${SHARED_REGISTRY}/subjects/${topic('orders.events')}-stockline.${orderEvents.shape.name}/versions/latest`,
+    )
   ).json();
   const avro = (schemaId, ...bytes) => {
     const framed = Buffer.from([0, 0, 0, 0, 0, ...bytes]);

@@ -1,5 +1,5 @@
 import type { Shape } from '../../runtime/codec/shape';
-import { Records, readBatches, sealBatches } from '../../runtime/log/record-batch';
+import { type Headers, Records, readBatches, sealBatches } from '../../runtime/log/record-batch';
 import type { Topic } from '../../runtime/topic';
 
 export function topicOf<T>(shape: Shape<T>, name = 'things'): Topic<T> {
@@ -12,8 +12,8 @@ export function logged(records: Records) {
 }
 
 /** Another record follows it in the same bytes, so a decoder that reads too far finds something there. */
-export function recordOf(value: Buffer | string | null) {
-  const records = new Records().add(null, value === null ? null : Buffer.from(value));
+export function recordOf(value: Buffer | string | null, headers?: Headers) {
+  const records = new Records().add(null, value === null ? null : Buffer.from(value), undefined, headers);
   return logged(records.add(null, Buffer.alloc(32, 2)))[0];
 }
 

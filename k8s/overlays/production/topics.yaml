@@ -190,6 +190,7 @@ spec:
   config:
     min.insync.replicas: "2"
     retention.ms: "-1"
+    retention.bytes: "-1"
 ---
 apiVersion: kafka.strimzi.io/v1
 kind: KafkaTopic

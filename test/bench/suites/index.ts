@@ -1,4 +1,5 @@
 import type { Suite } from '../harness/suite';
+import { avro } from './avro';
 import { handOver } from './hand-over';
 import { latencies } from './latency';
 import { orderHistory, orders } from './orders';
@@ -17,6 +18,7 @@ export const AGAINST_PEER: Suite[] = [throughput, ...latencies];
 export const SUITES: Suite[] = [
   ...AGAINST_PEER,
   profile,
+  avro,
   orders,
   orderHistory,
   ...variants,
