@@ -5,8 +5,7 @@ import type { Destination, Relocation } from './backup/relocation';
 import { FINISH_UPGRADE } from './codec/format-level';
 import { badRecord } from './errors';
 import type { Variables } from './hosting/variables';
-import type { Log } from './log/log';
-import type { LogRecord } from './log/record-batch';
+import type { Log, Page, ReadPosition } from './log/log';
 import type { Answer, QueryClient } from './query';
 import type { Rows, Table } from './table';
 import type { Clock } from './time/clock';
@@ -141,17 +140,23 @@ export function relay<S, E>(topic: Topic<E>, route: Relay<S, E>['route']): Relay
 /** A stage that reads a topic at least once, to copy it into SQLite or to act outside. A relay is one too. */
 export type Consumer = Readonly<{
   topic: TopicBase;
-  /** A projection opens its file here, and returns the offset in it. Without this, the group's offset is used. */
-  acquire?(partition: number, topicId: string): number;
+  /**
+   * A consumer that keeps its own position opens its data here, and returns that position, or null for the oldest
+   * record. Without this, the group's offset is used. Throwing `out_of_range`, here or in `handle`, halts the partition.
+   */
+  acquire?(partition: number, topicId: string): Position | null;
   release?(partition: number): void;
   /** Called again with the same pages, after a back-off, if it throws `unavailable`. */
   handle(pages: readonly PartitionPage[], signal: AbortSignal): Promise<void>;
   answers?(partition: number): readonly Answer[];
 }>;
 
-export type PartitionPage = Readonly<{
-  partition: number;
-  topicId: string;
-  records: readonly LogRecord[];
-  next: number;
-}>;
+export type Position = Pick<ReadPosition, 'offset' | 'epoch'>;
+
+export type PartitionPage = Page &
+  Readonly<{
+    partition: number;
+    topicId: string;
+    /** Says that the records before this offset are done with, so that a stop in mid-page does not repeat them. */
+    reached(offset: number): void;
+  }>;

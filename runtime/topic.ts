@@ -74,6 +74,25 @@ export const closedLettersTopic: TopicBase = {
   reader: null,
 };
 
+/** Only the newest record of each key matters. Compaction leaves the newest segment alone, so segments are small. */
+const COMPACTED: Config = { 'cleanup.policy': 'compact', 'segment.bytes': String(64 * 2 ** 20) };
+
+export const offsetsTopic: TopicBase = {
+  name: 'offsets',
+  doc: "A copy of the services' committed offsets, which outlasts those of their groups.",
+  partitions: 'one',
+  config: COMPACTED,
+  reader: null,
+};
+
+export const clockTopic: TopicBase = {
+  name: 'clock',
+  doc: 'Records that the brokers date, against which processes check their clocks.',
+  partitions: 'one',
+  config: { ...COMPACTED, 'message.timestamp.type': 'LogAppendTime' },
+  reader: null,
+};
+
 /** How many partitions a topic starts with, in a deployment of this many. */
 export function partitionCount(topic: TopicBase, partitions: number): number {
   return topic.partitions === 'one' ? 1 : partitions;

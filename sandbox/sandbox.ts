@@ -24,6 +24,7 @@ export type SandboxOptions = Readonly<{
   now?: number;
   variables?: Readonly<Record<string, string>>;
   limits?: Partial<Limits>;
+  acceptLostInput?: boolean;
   /** Keeps the log and the services' files there, and not in memory. */
   dataDir?: string;
 }>;
@@ -112,6 +113,7 @@ export class Sandbox {
         variables: this.options.variables ?? {},
         address: service.name,
         limits: this.options.limits,
+        acceptLostInput: this.options.acceptLostInput,
         uniqueId: () => String(++this.ids),
         onFailure: (error) => this.fail(error),
       });

@@ -2,8 +2,7 @@ import { crc32c } from '@node-rs/crc32';
 import { messageOf } from '../errors';
 import * as format from './batch-format';
 import { decompress } from './decompression';
-import type { Page } from './log';
-import { FieldReader, faultRecord, type LogRecord, StoredRecord } from './log-record';
+import { FieldReader, faultRecord, type LogRecord, type Page, StoredRecord } from './log-record';
 
 const MAX_BATCH_RECORDS = 1_000_000;
 const MAX_RECORD_HEADERS = 100_000;

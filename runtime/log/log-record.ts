@@ -19,6 +19,12 @@ export interface LogRecord {
   readonly fault: string | null;
 }
 
+/**
+ * `next` is where reading resumes. It passes markers and aborted records, so a page may have no records. All of a page
+ * was written in one leader `epoch`. The embedded log has no leaders, and so no epochs.
+ */
+export type Page = Readonly<{ records: readonly LogRecord[]; next: number; epoch?: number }>;
+
 const FAULT_SAMPLE_BYTES = 64 * 1024;
 const NO_HEADERS: Headers = [];
 

@@ -1,5 +1,8 @@
 import type { Clock } from '../time/clock';
-import type { LogRecord, Records } from './record-batch';
+import type { Page } from './log-record';
+import type { Records } from './records';
+
+export type { Page };
 
 /**
  * A partitioned, transactional log: Kafka, or the embedded one. Topic, group and writer names are given without the
@@ -57,12 +60,6 @@ export type TopicSpec = Readonly<{
   /** Kafka topic settings, such as `retention.ms`. */
   config: Readonly<Record<string, string>>;
 }>;
-
-/**
- * `next` is where reading resumes. It passes markers and aborted records, so a page may have no records. All of a page
- * was written in one leader `epoch`. The embedded log has no leaders, and so no epochs.
- */
-export type Page = Readonly<{ records: readonly LogRecord[]; next: number; epoch?: number }>;
 
 /** Reads ahead by a bounded number of bytes, so a reader that stops taking grows lag and not memory. */
 export interface Cursor {

@@ -5,7 +5,7 @@ import { Records, sealBatches } from '../log/record-batch';
 import type { Answer } from '../query';
 import type { Handlers, Processor } from '../service';
 import { BUSY } from '../stages/catch-up';
-import { relayedFrom } from '../stages/relay';
+import { relayedFrom } from '../stages/relay-source';
 import type { StageEnvironment } from '../stages/stage';
 import { JournalWriter } from '../store/journal-writer';
 import { rowKey } from '../table';
@@ -233,7 +233,7 @@ export class Partition<S, M> {
     const input = relayedFrom(pack.source);
     const source = input ? { ...input, offset: pack.sequence } : position;
     context.refusal = null;
-    context.batch.refusals.push({ source, relayed: input !== null, message, cause });
+    context.batch.refusals.push({ source, relayed: input, message, cause });
     context.afterCommit(() => env.meters.deadLetters.inc({ service: env.service, topic: source.topic }));
   }
 

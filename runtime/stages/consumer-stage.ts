@@ -1,28 +1,31 @@
 import { hasCode, messageOf, StocklineError } from '../errors';
-import type { Cursor, TopicInfo } from '../log/log';
+import type { Cursor } from '../log/log';
 import { requireTopic } from '../log/partitions';
 import type { Answer } from '../query';
 import type { Consumer, PartitionPage } from '../service';
 import { backoffMs } from '../time/backoff';
 import { sleep, Wakeup } from '../time/clock';
-import { groupOf } from '../topic';
 import { HandOver } from './hand-over';
-import type { Stage, StageEnvironment } from './stage';
+import { Positions, RECREATED, WAY_OUT } from './positions';
+import type { ConsumerEnvironment, Stage } from './stage';
 
 /** How soon a topic that has grown, or been recreated, is noticed. */
 const DESCRIBE_EVERY_MS = 10_000;
 /** Once a round has this many records, other stages get their turn. */
 const ROUND_RECORDS = 4000;
 
-/** A partition whose cursor is null has halted. */
-type Reading = { readonly topicId: string; cursor: Cursor | null };
+/** A partition that has halted has no cursor, and the cause as its `loss`. */
+type Reading = Readonly<{ topicId: string; cursor: Cursor | null; loss: string | null }>;
 
 /** Reads one topic at least once for a relay, a projection or a sender, and keeps the group's offsets. */
-export class ConsumerStage<S> implements Stage {
+export class ConsumerStage implements Stage {
   private readonly wakeup: Wakeup;
   /** In the order in which they get their next turn. */
   private readonly readings = new Map<number, Reading>();
   private readonly handOver = new HandOver();
+  private readonly positions: Positions;
+  /** Partitions whose loss has been accepted, and which open next at their oldest record. */
+  private readonly rewound = new Set<number>();
   private describedAt = -Infinity;
   private opened = true;
   private outage: string | null = null;
@@ -33,17 +36,19 @@ export class ConsumerStage<S> implements Stage {
 
   constructor(
     private readonly consumer: Consumer,
-    private readonly env: StageEnvironment<S>,
+    private readonly env: ConsumerEnvironment,
   ) {
     this.wakeup = new Wakeup(env.clock);
     this.topic = consumer.topic.name;
+    this.positions = new Positions(consumer, env);
     const labels = { service: env.service, topic: this.topic };
     for (const meter of [env.meters.messages, env.meters.deadLetters, env.meters.halted]) meter.inc(labels, 0);
   }
 
   get notReadyReason(): string | null {
     const halted = this.halted();
-    if (halted.length > 0) return `${this.topic} has lost input in partitions ${halted.join(', ')}`;
+    const [first] = halted.values();
+    if (first) return `${this.topic} has lost input in partitions ${[...halted.keys()].join(', ')}: ${first}`;
     return this.outage ?? (this.opened ? null : `opening ${this.topic}`);
   }
 
@@ -65,7 +70,10 @@ export class ConsumerStage<S> implements Stage {
     let failures = 0;
     while (!this.stopped) {
       this.closeWhere((partition) => !this.owns(partition));
-      this.handOver.holdsOnly(this.handOver.tasks);
+      const held = this.handOver.tasks;
+      if (this.handOver.pending) await this.positions.flush();
+      this.handOver.holdsOnly(held);
+      if (held !== this.handOver.tasks) continue;
       if (this.interrupt.signal.aborted) this.interrupt = new AbortController();
       const { signal } = this.interrupt;
       try {
@@ -80,6 +88,7 @@ export class ConsumerStage<S> implements Stage {
       }
     }
     this.closeWhere(() => true);
+    this.positions.close();
     this.handOver.holdsOnly([]);
   }
 
@@ -90,57 +99,42 @@ export class ConsumerStage<S> implements Stage {
   }
 
   async measure(): Promise<void> {
-    this.env.meters.halted.set({ service: this.env.service, topic: this.topic }, this.halted().length);
+    this.env.meters.halted.set({ service: this.env.service, topic: this.topic }, this.halted().size);
   }
 
   private owns(partition: number): boolean {
     return this.handOver.tasks.includes(partition % this.env.tasks);
   }
 
-  private halted(): number[] {
-    return [...this.readings].flatMap(([partition, { cursor }]) => (cursor ? [] : [partition]));
+  /** The cause for each partition that has halted. */
+  private halted(): Map<number, string> {
+    return new Map([...this.readings].flatMap(([partition, { loss }]) => (loss === null ? [] : [[partition, loss]])));
   }
 
   private async open(): Promise<void> {
     const { tasks } = this.handOver;
     const info = await requireTopic(this.env.log, this.topic);
-    for (const [partition, { topicId }] of this.readings) {
-      if (topicId !== info.id) this.halt(partition, 'the topic was deleted and created again');
+    for (const [partition, reading] of this.readings) {
+      if (reading.cursor && reading.topicId !== info.id) this.lose(partition, reading, RECREATED);
     }
     const all = Array.from({ length: info.partitions }, (_, partition) => partition);
     const missing = all.filter((partition) => this.owns(partition) && !this.readings.has(partition));
-    if (missing.length > 0) await this.follow(missing, info);
+    if (missing.length > 0) await this.follow(missing, info.id);
     this.describedAt = this.env.clock.elapsed();
     this.opened = tasks === this.handOver.tasks;
   }
 
-  private async follow(partitions: readonly number[], { id }: TopicInfo): Promise<void> {
-    const { log, service, acceptLostInput, offsetCommitter } = this.env;
-    const targets = partitions.map((partition) => ({ topic: this.topic, partition }));
-    const stored = await log.committedOffsets(groupOf(service), targets);
-    const bounds = await log.bounds(targets);
-    for (const [index, target] of targets.entries()) {
-      const committed = stored[index];
-      const { start = 0, end = 0 } = bounds[index] ?? {};
-      const reading: Reading = { topicId: id, cursor: null };
-      // An operator who resets the group's offsets with Kafka's own tool leaves no metadata.
-      const recreated = !this.consumer.acquire && committed && committed.metadata !== '' && committed.metadata !== id;
-      const wanted =
-        this.consumer.acquire?.(target.partition, id) ??
-        committed?.offset ??
-        (this.consumer.topic.reader === null ? start : 0);
-      const lost = recreated || wanted < start || wanted > end;
-      this.readings.set(target.partition, reading);
-      if (lost && !acceptLostInput) {
-        this.halt(
-          target.partition,
-          `offset ${wanted} is next, but it holds ${recreated ? 'other records' : `${start} to ${end}`}`,
-        );
+  private async follow(partitions: readonly number[], topicId: string): Promise<void> {
+    const { log, acceptLostInput } = this.env;
+    for (const { partition, loss, ...start } of await this.positions.starts(partitions, topicId, this.rewound)) {
+      this.rewound.delete(partition);
+      if (loss !== null && !acceptLostInput) {
+        this.halt(partition, start.topicId, loss);
         continue;
       }
-      const offset = lost ? start : wanted;
-      reading.cursor = log.follow({ ...target, offset }, this.wakeup.trigger, 0);
-      offsetCommitter.report({ ...target, offset, metadata: id });
+      const cursor = log.follow({ topic: this.topic, partition, ...start }, this.wakeup.trigger, 0);
+      this.readings.set(partition, { topicId, cursor, loss: null });
+      this.positions.reached(partition, topicId, start);
     }
   }
 
@@ -152,35 +146,40 @@ export class ConsumerStage<S> implements Stage {
       try {
         const page = reading.cursor?.take();
         if (!page) continue;
-        pages.push({ partition, topicId: reading.topicId, records: page.records, next: page.next });
+        const { topicId } = reading;
+        const reached = (offset: number): void =>
+          this.positions.reached(partition, topicId, { offset, epoch: page.epoch });
+        pages.push({ ...page, partition, topicId, reached });
         count += page.records.length;
         this.readings.delete(partition);
         this.readings.set(partition, reading);
       } catch (error) {
         if (!hasCode(error, 'out_of_range')) throw error;
-        this.halt(partition, error.message);
+        this.lose(partition, reading, error.message);
       }
     }
     return pages;
   }
 
   private async handle(pages: readonly PartitionPage[], signal: AbortSignal): Promise<void> {
-    const { service, offsetCommitter, meters, clock } = this.env;
+    const { service, meters, clock } = this.env;
     for (let failures = 1; ; failures++) {
       try {
         await this.consumer.handle(pages, signal);
         break;
       } catch (error) {
+        if (hasCode(error, 'out_of_range')) {
+          for (const { partition, topicId } of pages) this.halt(partition, topicId, error.message);
+          return;
+        }
         await this.pause(error, failures, signal);
         if (!signal.aborted) continue;
         // The pages were taken and not handled, so their partitions start again from the last stored offset.
-        this.closeWhere((partition) => pages.some((page) => page.partition === partition));
-        this.opened = false;
-        return;
+        return this.reopen(pages.map(({ partition }) => partition));
       }
     }
-    for (const { partition, next, topicId, records } of pages) {
-      offsetCommitter.report({ topic: this.topic, partition, offset: next, metadata: topicId });
+    for (const { next, records, reached } of pages) {
+      reached(next);
       meters.messages.inc({ service, topic: this.topic }, records.length);
     }
     meters.lastProcessed.set({ service }, clock.now() / 1000);
@@ -195,16 +194,25 @@ export class ConsumerStage<S> implements Stage {
     await sleep(this.env.clock, backoffMs(failures), signal);
   }
 
-  private halt(partition: number, reason: string): void {
-    const reading = this.readings.get(partition);
-    reading?.cursor?.close();
-    if (reading) reading.cursor = null;
-    // Stored against a recreated topic, the old offset would say that its records had been read.
-    this.env.offsetCommitter.forget((at) => at.topic === this.topic && at.partition === partition);
-    this.env.logger.error(
-      { topic: this.topic, partition, reason },
-      'halted, because input may have been lost; restart with --accept-lost-input, and have it sent again',
-    );
+  /** The log no longer has what this stage was about to read, or has read. */
+  private lose(partition: number, { topicId }: Reading, cause: string): void {
+    if (this.env.acceptLostInput) {
+      this.rewound.add(partition);
+      this.reopen([partition]);
+    } else this.halt(partition, topicId, cause);
+  }
+
+  private halt(partition: number, topicId: string, loss: string): void {
+    this.readings.get(partition)?.cursor?.close();
+    this.readings.set(partition, { topicId, cursor: null, loss });
+    this.positions.halted(partition, topicId, loss);
+    this.env.logger.error({ topic: this.topic, partition, reason: loss }, `halted, as input may be lost${WAY_OUT}`);
+  }
+
+  private reopen(partitions: readonly number[]): void {
+    this.closeWhere((partition) => partitions.includes(partition));
+    this.opened = false;
+    this.wakeup.trigger();
   }
 
   private closeWhere(unwanted: (partition: number) => boolean): void {

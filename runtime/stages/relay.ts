@@ -1,5 +1,5 @@
 import { hasCode } from '../errors';
-import type { TopicPartition } from '../log/log';
+import { Records } from '../log/record-batch';
 import { Writes } from '../log/writes';
 import type { Consumer, MessageContext, PartitionPage, Relay } from '../service';
 import { sleep } from '../time/clock';
@@ -7,20 +7,10 @@ import { deadLettersTopic, type PackedTopic } from '../topic';
 import type { Decoder } from '../wire/wire';
 import { addDeadLetter } from './dead-letter';
 import { MessageSender, Packs } from './message-sender';
+import { sourceName } from './relay-source';
 import type { StageEnvironment } from './stage';
 
 const PAUSE_POLL_MS = 10;
-
-/** A relay numbers its messages by input offset. The topic's id keeps a recreated topic from looking like repeats. */
-function sourceName(topic: string, { partition, topicId }: PartitionPage): string {
-  return `${topic}/${partition}/${topicId}`;
-}
-
-/** The input partition behind a pack, if a relay sent it. */
-export function relayedFrom(source: string): TopicPartition | null {
-  const [topic, partition] = source.split('/');
-  return topic && partition ? { topic, partition: Number(partition) } : null;
-}
 
 class RelayContext<S> extends MessageSender implements MessageContext<S> {
   loggedAt = 0;
@@ -54,14 +44,18 @@ export function relayConsumer<S, E>(relay: Relay<S, E>, env: StageEnvironment<S>
       for (const { records } of pages) await decoder.prepare(records);
       const { version } = env.settingsReader;
       let routed = route(relay, decoder, env, pages);
-      if (routed.refused > 0) {
+      if (routed.letters.count > 0) {
         // Stock for a channel that was added a moment ago must not be refused under the old settings.
         await env.settingsReader.refresh();
         if (env.settingsReader.version > version) routed = route(relay, decoder, env, pages);
       }
+      const { letters } = routed;
+      // Letters go first. After a crash, a refused record may pass under newer settings, and its receiver would drop it
+      // as a repeat if later ones had arrived. Its letter is then all that is left of it.
+      if (letters.count > 0) await env.log.append([{ topic: deadLettersTopic.name, partition: 0, records: letters }]);
       const writes = routed.writes.list();
       if (writes.length > 0) await env.log.append(writes);
-      env.meters.deadLetters.inc({ service: env.service, topic: relay.topic.name }, routed.refused);
+      env.meters.deadLetters.inc({ service: env.service, topic: relay.topic.name }, letters.count);
     },
   };
 }
@@ -71,13 +65,13 @@ function route<S, E>(
   decoder: Decoder<E>,
   { settingsReader }: StageEnvironment<S>,
   pages: readonly PartitionPage[],
-): Readonly<{ writes: Writes; refused: number }> {
+): Readonly<{ writes: Writes; letters: Records }> {
   const topic = relay.topic.name;
   const writes = new Writes();
-  let refused = 0;
+  const letters = new Records();
   for (const page of pages) {
     const packs = new Packs(writes, {
-      source: sourceName(topic, page),
+      source: sourceName({ ...page, topic }),
       settingsVersion: settingsReader.version,
       formatLevel: settingsReader.formatLevel,
     });
@@ -98,11 +92,10 @@ function route<S, E>(
       }
       if (context.refusal === null) continue;
       const source = { topic, partition: page.partition, offset: record.offset };
-      addDeadLetter(writes.to(deadLettersTopic.name, 0), source, record, context.refusal);
+      addDeadLetter(letters, source, record, context.refusal);
       context.refusal = null;
-      refused++;
     }
     packs.seal();
   }
-  return { writes, refused };
+  return { writes, letters };
 }

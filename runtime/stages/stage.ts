@@ -37,11 +37,17 @@ export type StageEnvironment<S> = Environment<S> &
     meters: Meters;
     offsetCommitter: OffsetCommitter;
     membership(): Membership;
-    /** Reads on past input that was lost to retention, where the default is to halt. */
+    /** Reads on past input that was lost, where the default is to halt. */
     acceptLostInput: boolean;
     uniqueId(): string;
     logger: Logger;
   }>;
+
+/** What a consumer's stage needs of that. */
+export type ConsumerEnvironment = Pick<
+  StageEnvironment<unknown>,
+  'log' | 'clock' | 'logger' | 'service' | 'tasks' | 'meters' | 'offsetCommitter' | 'acceptLostInput'
+>;
 
 /** A loop that works on whichever tasks its process holds. */
 export interface Stage {

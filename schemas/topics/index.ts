@@ -1,7 +1,9 @@
 import {
+  clockTopic,
   closedLettersTopic,
   deadLettersTopic,
   journalTopic,
+  offsetsTopic,
   ownersTopic,
   type PackedTopic,
   settingsTopic,
@@ -74,6 +76,8 @@ export function allTopics(channels: readonly string[]): TopicBase[] {
     deadLettersTopic,
     closedLettersTopic,
     settingsTopic,
+    offsetsTopic,
+    clockTopic,
     ...PACKED_OUTPUTS,
     ...INBOXES,
     ...state,

@@ -37,7 +37,7 @@ async function changelog(dataDir = null) {
   const log = openEmbeddedLog({ file: null, prefix: '', clock });
   await log.ensureTopics([{ name: PARTITION.topic, partitions: 1, config: {} }], { dryRun: false });
   const [consumer] = service.consumers({ log, clock, dataDir, logger: pino({ enabled: false }) });
-  let offset = consumer.acquire(0, 'topic-1');
+  let offset = consumer.acquire(0, 'topic-1').offset;
   const askPartition = async (query, _, args) =>
     consumer
       .answers(0)
@@ -65,7 +65,7 @@ async function changelog(dataDir = null) {
     restart(topicId = 'topic-1', meanwhile = () => {}) {
       consumer.release(0);
       meanwhile();
-      offset = consumer.acquire(0, topicId);
+      offset = consumer.acquire(0, topicId).offset;
       return offset;
     },
   };

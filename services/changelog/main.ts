@@ -2,7 +2,7 @@ import type { Environment, Service } from '../../domain/service';
 import { sum } from '../../domain/sum';
 import { StocklineError } from '../../runtime/errors';
 import { answer } from '../../runtime/query';
-import type { Consumer } from '../../runtime/service';
+import type { Consumer, Position } from '../../runtime/service';
 import { cachePath } from '../../runtime/store/cache-file';
 import {
   historyQuery,
@@ -28,11 +28,11 @@ function changelog(env: Environment): Consumer {
   };
   return {
     topic: ledgerChanges,
-    acquire(partition, topicId): number {
+    acquire(partition, topicId): Position {
       const path = cachePath(env.dataDir, NAME, partition);
       const projection = new Projection(env, path, { partition, topicId }, () => BACKLOGS_BYTES / projections.size);
       projections.set(partition, projection);
-      return projection.progress();
+      return { offset: projection.progress() };
     },
     release(partition): void {
       projections.get(partition)?.close();

@@ -47,6 +47,7 @@ function documentedGrants(): Grant[] {
     ...topics(service, owns, ['READ', 'WRITE', 'DELETE']),
     ...topics(service, reads, ['READ']),
     ...topics(service, ['dead-letters', ...writes], ['WRITE']),
+    ...topics(service, ['offsets', 'clock'], ['READ', 'WRITE']),
   ];
   const ofApply = [
     ...common('apply'),

@@ -1,11 +1,12 @@
 import avro from 'avsc';
+import { CompressionTypes } from 'kafkajs';
 import { Records } from '../../runtime/log/record-batch';
 import { Deployment } from '../support/deployment';
 import { eventually } from '../support/eventually';
 import { startFakeRegistry } from '../support/fake-registry';
 import { plainKafka, SHARED_BROKER } from '../support/kafka-log';
 import { startKafkaProxy } from '../support/kafka-proxy';
-import { at, count, move } from '../support/scenario';
+import { at, count, move, order } from '../support/scenario';
 
 const STOCK = ['snapshots', 'increments', 'skus', 'ledger'];
 let deployment: Deployment;
@@ -87,12 +88,54 @@ test('input lost to retention halts its partition, until an operator accepts the
 
   const halted = deployment.spawn(STOCK);
   await eventually(async () =>
-    expect(await readiness(halted)).toBe('503 increments: stock.increments has lost input in partitions 0\n'),
+    expect(await readiness(halted)).toBe(
+      '503 increments: stock.increments has lost input in partitions 0: offset 0 is next, but it holds 1 to 2\n',
+    ),
   );
   expect(await halted.stop()).toBe(0);
   expect(await deployment.values('availability.web')).toEqual([]);
   await deployment.run(...STOCK, '--accept-lost-input');
   expect(await figures()).toEqual({ available: { A: 1 }, deadLetters: 0 });
+});
+
+test("records too large for a dead letter stop no service, and neither does the loss of a group's offsets", async () => {
+  const { prefix, connection } = deployment;
+  const kafka = plainKafka(SHARED_BROKER);
+  const [producer, admin] = [kafka.producer(), kafka.admin()];
+  await producer.connect();
+  const produce = (topic, message) =>
+    producer.send({
+      topic: prefix + topic,
+      compression: CompressionTypes.GZIP,
+      messages: [{ partition: 0, ...message }],
+    });
+  const tooMany = JSON.stringify(move('too-many', 'A', 1e12, '02:00').value);
+  await produce('stock.increments', { value: JSON.stringify(move('fine', 'A', 5, '02:00').value) });
+  await produce('stock.increments', { value: Buffer.alloc(17 * 2 ** 20) });
+  await produce('stock.increments', { key: Buffer.alloc(9e6), value: tooMany });
+  const badLine = JSON.stringify(order('placed', '1', '02:00', [['A', -1]]).value);
+  await produce('orders.events', { value: badLine, headers: { blob: Buffer.alloc(9e6) } });
+  await producer.disconnect();
+
+  const running = await deployment.spawn([...STOCK, 'orders']).ready();
+  expect(await figures()).toEqual({ available: { A: 5 }, deadLetters: 3 });
+  const causes = (await deployment.values('dead-letters')).map(({ cause }) => cause.match(/letter: (.*)\)/)[1]);
+  expect(causes.sort()).toEqual([
+    '1 of 1 headers were left out',
+    'the key was cut from 9000000 bytes',
+    'the value was cut from 17825792 bytes',
+  ]);
+
+  expect(await running.stop()).toBe(0);
+  const input = { topic: 'stock.increments', partition: 0 };
+  expect(await connection.log.committedOffsets('stockline-increments', [input])).toMatchObject([
+    { offset: 3, epoch: 0 },
+  ]);
+  await admin.deleteGroups([`${prefix}stockline-increments`]).finally(() => admin.disconnect());
+  await connection.log.trim([{ ...input, offset: 3 }]);
+  await deployment.send([move('later', 'A', 1, '02:00')]);
+  await deployment.run(...STOCK, 'orders');
+  expect(await figures()).toEqual({ available: { A: 6 }, deadLetters: 3 });
 });
 
 test('an inbound topic may grow while its reader runs', async () => {

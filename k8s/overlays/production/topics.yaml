@@ -277,6 +277,37 @@ spec:
 apiVersion: kafka.strimzi.io/v1
 kind: KafkaTopic
 metadata:
+  name: offsets
+  labels:
+    app.kubernetes.io/name: stockline
+spec:
+  topicName: offsets
+  partitions: 1
+  replicas: 3
+  config:
+    min.insync.replicas: "2"
+    cleanup.policy: compact
+    segment.bytes: "67108864"
+---
+apiVersion: kafka.strimzi.io/v1
+kind: KafkaTopic
+metadata:
+  name: clock
+  labels:
+    app.kubernetes.io/name: stockline
+spec:
+  topicName: clock
+  partitions: 1
+  replicas: 3
+  config:
+    min.insync.replicas: "2"
+    cleanup.policy: compact
+    segment.bytes: "67108864"
+    message.timestamp.type: LogAppendTime
+---
+apiVersion: kafka.strimzi.io/v1
+kind: KafkaTopic
+metadata:
   name: ledger.changes
   labels:
     app.kubernetes.io/name: stockline

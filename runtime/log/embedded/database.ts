@@ -45,6 +45,8 @@ function prepare(database: Database): void {
   database.pragma('journal_mode = WAL');
   // This file is the only copy of the stock, so a commit must survive a power cut as well as a crash.
   database.pragma('synchronous = FULL');
+  // On macOS a plain fsync leaves the data in the drive's cache.
+  database.pragma('fullfsync = ON');
   database.pragma(`journal_size_limit = ${WAL_LIMIT_BYTES}`);
   const format = (): unknown => database.pragma('user_version', { simple: true });
   // The second look is under the write lock, because another process may be creating the same file.
