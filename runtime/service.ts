@@ -26,9 +26,15 @@ export type Service<S> = Readonly<{
   gauges?: readonly Gauge[];
 }>;
 
+export type HttpApi = Readonly<{
+  /** Gets the requests that the runtime does not answer itself. */
+  serve(request: IncomingMessage, response: ServerResponse): void;
+  /** Why this request may not see the metrics or the not-ready reasons, or null if it may. */
+  whyNotMonitor(request: IncomingMessage): string | null;
+}>;
+
 export type Running = Readonly<{
-  /** Gets the HTTP requests that the runtime does not answer itself. */
-  serve?(request: IncomingMessage, response: ServerResponse): void;
+  api?: HttpApi;
   ready?(): boolean;
   stop(): Promise<void>;
 }>;

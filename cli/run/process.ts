@@ -48,7 +48,13 @@ export async function runProcess({ services, variables, acceptLostInput, signal 
     if (signal.aborted) resolve();
     signal.addEventListener('abort', () => resolve());
   });
-  const options = { services, variables, address, acceptLostInput, cacheBytes: cacheBytes(variables) };
+  const options = {
+    services,
+    variables,
+    address: address + http.queries.basePath,
+    acceptLostInput,
+    cacheBytes: cacheBytes(variables),
+  };
   try {
     const threads = await Promise.race([startThreads(connection, options, onFailure), stopped, failed]);
     if (!threads) return;

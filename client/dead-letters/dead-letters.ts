@@ -10,7 +10,8 @@ import { type DeadLetterValue, deadLetterValue } from '../topics/topic-entries';
 import { closeLetters, type OpenLetter, openLetters, readLetters } from './open-letters';
 
 /** `id` is the letter's own offset. The topic, partition and offset are those of the record that was refused. */
-export type DeadLetter = Readonly<{ id: number; refusedAt: string; key: string | null }> & DeadLetterValue;
+export type DeadLetter = Readonly<{ id: number; refusedAt: string; key: string | null; truncated?: true }> &
+  DeadLetterValue;
 
 /** Narrows the open letters to one source topic, or to some ids. */
 export type Selection = Readonly<{ topic?: string; ids?: readonly number[] }>;
@@ -20,20 +21,37 @@ const DISCARD_AT_ONCE = 5000;
 /** Inbound topics have Kafka's default `max.message.bytes`, which is a little more than this. */
 const MAX_RESENT_BYTES = 1_048_000;
 
-/** How many letters are open, and the newest of them, oldest first. */
+/** How many letters are open, and the newest of them, oldest first. They share `maxBytes` for their keys and values. */
 export async function listDeadLetters(
   source: LogAccess,
-  { limit = 100, ...selection }: Selection & Readonly<{ limit?: number }> = {},
+  { limit = 100, maxBytes = Infinity, ...selection }: Selection & Readonly<{ limit?: number; maxBytes?: number }> = {},
 ): Promise<{ total: number; letters: DeadLetter[] }> {
   const open = await select(source, selection);
   const letters: DeadLetter[] = [];
-  for await (const page of readLetters(source, open.slice(Math.max(0, open.length - limit)))) {
+  const listed = open.slice(Math.max(0, open.length - limit));
+  const share = Math.floor(maxBytes / listed.length);
+  for await (const page of readLetters(source, listed)) {
     for (const { id, record } of page) {
-      const key = record.key?.toString() ?? null;
-      letters.push({ id, refusedAt: formatTime(record.timestamp), key, ...deadLetterValue(record) });
+      const key = record.key && firstBytes(record.key, share);
+      const value = record.value && firstBytes(record.value, share - (key?.length ?? 0));
+      const truncated = key?.length !== record.key?.length || value?.length !== record.value?.length;
+      letters.push({
+        id,
+        refusedAt: formatTime(record.timestamp),
+        key: key?.toString() ?? null,
+        ...deadLetterValue({ headers: record.headers, value }),
+        ...(truncated && { truncated }),
+      });
     }
   }
   return { total: open.length, letters };
+}
+
+/** Never ends inside a UTF-8 character, so that text stays text. */
+function firstBytes(bytes: Buffer, most: number): Buffer {
+  let end = Math.min(most, bytes.length);
+  while (end > 0 && ((bytes[end] ?? 0) & 0xc0) === 0x80) end--;
+  return bytes.subarray(0, end);
 }
 
 /**

@@ -56,7 +56,7 @@ export function entryReader(wire: Wire, name: string): EntryReader {
   };
 }
 
-export function deadLetterValue({ headers, value }: LogRecord): DeadLetterValue {
+export function deadLetterValue({ headers, value }: Pick<LogRecord, 'headers' | 'value'>): DeadLetterValue {
   const header = (name: string): string => headers.findLast(([found]) => found === name)?.[1]?.toString() ?? '';
   return {
     topic: header(DEAD_LETTER_HEADERS.topic),

@@ -10,6 +10,8 @@ import { groupOf } from '../topic';
 const FIND_OWNER_MS = 5000;
 const RETRY_MS = 100;
 const ANSWER_MS = 30_000;
+/** Far fewer than a port takes, however many partitions are asked at once. */
+const CONNECTIONS_PER_PEER = 64;
 
 export const QUERY_PATH = '/internal/query';
 export type QueryRequest = Readonly<{ service: string; partition: number; name: string; args: unknown }>;
@@ -17,7 +19,7 @@ export type QueryReply = Readonly<{ result?: unknown; error?: Readonly<{ code: E
 
 /** Finds each partition's owner through its consumer group, and asks it over HTTP. */
 export function httpQueryClient(source: LogAccess, token: string | null): QueryClient {
-  const agent = new Agent({ keepAlive: true });
+  const agent = new Agent({ keepAlive: true, maxSockets: CONNECTIONS_PER_PEER });
   const known = new Map<string, Promise<Member[]>>();
 
   async function askOwner(query: QueryRequest): Promise<unknown> {
@@ -60,7 +62,8 @@ async function postJson(agent: Agent, address: string, token: string | null, bod
       }),
     );
   } catch (cause) {
-    const message = `cannot reach the ${body.service} service at ${address}: ${messageOf(cause)}`;
+    // What follows the port is a secret.
+    const message = `cannot reach the ${body.service} service at ${address.split('/')[0]}: ${messageOf(cause)}`;
     throw new StocklineError('unavailable', message, { cause });
   }
 }

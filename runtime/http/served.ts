@@ -2,7 +2,7 @@ import { setTimeout as delay } from 'node:timers/promises';
 import type { MetricObjectWithValues, MetricValue } from 'prom-client';
 import { StocklineError } from '../errors';
 import type { Host } from '../hosting/host';
-import type { Running } from '../service';
+import type { HttpApi } from '../service';
 import type { QueryReply, QueryRequest } from './query-client';
 
 /** A scrape is answered by then with what there is, even while a broker is down. */
@@ -16,12 +16,12 @@ export type Calls = Readonly<{
   stop(): Promise<void>;
 }>;
 
-export type Served = Calls & Readonly<{ services: readonly string[]; serve?: Running['serve'] }>;
+export type Served = Calls & Readonly<{ services: readonly string[]; api?: HttpApi }>;
 
 export function served<S>(host: Host<S>): Served {
   return {
     services: host.services.map(({ service }) => service.name),
-    serve: host.services.find(({ running }) => running?.serve)?.running?.serve,
+    api: host.services.find(({ running }) => running?.api)?.running?.api,
     notReadyReasons: async () => host.notReadyReasons,
     stop: () => host.stop(),
     async metrics(): ReturnType<Calls['metrics']> {

@@ -156,7 +156,17 @@ const original = z.unknown().describe('The refused bytes: text if they are UTF-8
 export const deadLetters = z.object({
   total: int,
   letters: list(
-    z.object({ id: int, refusedAt: time, topic: text, partition: int, offset: int, key: about, cause: text, original }),
+    z.object({
+      id: int,
+      refusedAt: time,
+      topic: text,
+      partition: int,
+      offset: int,
+      key: about,
+      cause: text,
+      original,
+      truncated: flag.optional().describe('The listing has only the start of this record.'),
+    }),
   ),
 });
 export const retried = z.object({ retried: int, skipped: int });

@@ -2,7 +2,7 @@ import { setImmediate } from 'node:timers/promises';
 import { type Outgoing, prepareEvent, sendPrepared } from '../../client/topics/send';
 import { hasCode } from '../../runtime/errors';
 import type { Connection } from '../../runtime/service';
-import { MAX_BATCH_EVENTS, MAX_WAITING_BYTES } from './body-limits';
+import { MAX_BATCH_EVENTS, MAX_WAITING_BYTES } from './limits';
 import { type EventFault, Refusal } from './refusal';
 
 const MAX_FAULTS = 20;
@@ -17,9 +17,9 @@ export class Intake {
   constructor(private readonly connection: Pick<Connection, 'log'>) {}
 
   /** Resolves once all the events are durable. `bytes` is the size of the request that they came in. */
-  async send(events: readonly Outgoing[], bytes: number): Promise<void> {
+  async send(events: readonly Outgoing[], bytes: number, from: keyof typeof MAX_WAITING_BYTES): Promise<void> {
     const cost = bytes + REQUEST_BYTES;
-    if (this.waitingBytes + cost > MAX_WAITING_BYTES) {
+    if (this.waitingBytes + cost > MAX_WAITING_BYTES[from]) {
       throw new Refusal(429, 'too many events are waiting for the log; nothing was sent, so try again shortly');
     }
     const sending = sendPrepared(this.connection, events);

@@ -1,5 +1,5 @@
 import { messageOf } from '../../runtime/errors';
-import { MAX_DEPTH } from './body-limits';
+import { MAX_DEPTH } from './limits';
 import { Refusal } from './refusal';
 
 const [QUOTE, BACKSLASH, OPEN_LIST, CLOSE_LIST, OPEN_OBJECT, CLOSE_OBJECT] = Buffer.from('"\\[]{}');

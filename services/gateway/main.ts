@@ -1,22 +1,25 @@
 import type { Service } from '../../domain/service';
 import type { Running } from '../../runtime/service';
-import { readTokens } from './access';
+import { Guard } from './access';
 import { Intake } from './intake';
 import { ignoredLines, requests } from './metrics';
 import { buildServer } from './server';
+import { Streams } from './streams/streams';
 
 /** The HTTP API, the shops' webhooks and the console. It stores nothing, so any replica can answer any request. */
 export const service: Service = {
   name: 'gateway',
   metrics: [requests, ignoredLines],
   async start(env): Promise<Running> {
-    const streams = new Set<AbortController>();
+    const guard = new Guard(env.variables);
+    if (guard.whyClosed) env.logger.warn(guard.whyClosed);
+    const streams = new Streams(env);
     const intake = new Intake(env);
-    const app = await buildServer({ ...env, intake, streams }, readTokens(env.variables));
+    const app = await buildServer({ ...env, intake, streams }, guard);
     return {
-      serve: app.routing,
+      api: { serve: app.routing, whyNotMonitor: (request) => guard.whyNotMonitor(request) },
       async stop(): Promise<void> {
-        for (const stream of streams) stream.abort();
+        streams.endAll();
         await intake.finish();
       },
     };

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { MAX_BATCH_EVENTS, MAX_BODY_BYTES, MAX_DEPTH } from './body-limits';
+import { MAX_BATCH_EVENTS, MAX_BODY_BYTES, MAX_DEPTH } from './limits';
 import { VERSION } from './package';
 import { REFUSAL_CODES } from './refusal';
 import { type Route, schemaOf } from './route';

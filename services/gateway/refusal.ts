@@ -1,5 +1,4 @@
 import { type ErrorCode, StocklineError } from '../../runtime/errors';
-import { MAX_BODY_BYTES } from './body-limits';
 
 const CODES = {
   400: 'bad_request',
@@ -50,7 +49,6 @@ export function refusalOf(error: unknown): Refusal {
   if (error instanceof StocklineError) return new Refusal(STATUS_OF[error.code], error.message);
   // These come from fastify, while it reads the request.
   const { statusCode, message } = Object(error);
-  if (statusCode === 413) return new Refusal(413, `a request may have at most ${MAX_BODY_BYTES} bytes`);
   if (statusCode >= 400 && statusCode < 500) return new Refusal(400, message);
   return new Refusal(500, "the gateway failed; the cause is in the gateway's log");
 }

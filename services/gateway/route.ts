@@ -7,10 +7,12 @@ import { IDENTIFIER } from '../../runtime/wire/check';
 import type { Access } from './access';
 import type { Intake } from './intake';
 import { readJson } from './json-body';
+import { CALLS_AT_ONCE } from './limits';
 import { Refusal } from './refusal';
+import type { Streams } from './streams/streams';
 
-/** What the routes of one gateway share. `streams` has a way to end each open stream. */
-export type Gateway = Environment & Readonly<{ intake: Intake; streams: Set<AbortController> }>;
+/** What the routes of one gateway share. */
+export type Gateway = Environment & Readonly<{ intake: Intake; streams: Streams }>;
 
 export type Call = Readonly<{ gateway: Gateway; request: FastifyRequest; reply: FastifyReply; body: Buffer }>;
 
@@ -25,6 +27,10 @@ export type Route = Readonly<{
   query?: z.ZodObject;
   headers?: Readonly<Record<string, string>>;
   body?: JsonSchema;
+  /** Set where a body may be larger than a decision's. */
+  maxBodyBytes?: number;
+  /** How many calls are worked on at once. Events, webhooks and streams have limits of their own instead. */
+  atOnce?: number;
   status: 200 | 202;
   answer: z.ZodType;
   answerType?: string;
@@ -43,13 +49,15 @@ type Definition<F extends z.ZodRawShape, A extends z.ZodType> = Readonly<{
 export function read<F extends z.ZodRawShape, A extends z.ZodType>(path: string, route: Definition<F, A>): Route {
   const query = z.strictObject(route.input);
   const handle = ({ gateway, request }: Call): Promise<unknown> => route.handle(gateway, checked(query, request.query));
-  return { ...route, method: 'GET', path, access: 'read', status: 200, query, handle };
+  const atOnce = CALLS_AT_ONCE['limit' in route.input ? 'listing' : 'other'];
+  return { ...route, method: 'GET', path, access: 'read', status: 200, query, atOnce, handle };
 }
 
 export function write<F extends z.ZodRawShape, A extends z.ZodType>(path: string, route: Definition<F, A>): Route {
   const input = z.strictObject(route.input);
   const handle = ({ gateway, body }: Call): Promise<unknown> => route.handle(gateway, checked(input, readJson(body)));
-  return { ...route, method: 'POST', path, access: 'write', status: 200, body: schemaOf(input), handle };
+  const atOnce = CALLS_AT_ONCE.other;
+  return { ...route, method: 'POST', path, access: 'write', status: 200, body: schemaOf(input), atOnce, handle };
 }
 
 export function checked<T extends z.ZodType>(schema: T, input: unknown): z.output<T> {

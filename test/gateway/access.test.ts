@@ -1,8 +1,9 @@
-import { readTokens } from '../../services/gateway/access';
-import { MAX_BODY_BYTES } from '../../services/gateway/body-limits';
+import { Guard } from '../../services/gateway/access';
+import { MAX_BODY_BYTES } from '../../services/gateway/limits';
 import { ROUTES } from '../../services/gateway/routes';
 import { Deployment } from '../support/deployment';
 import { count, startGateway, TOKENS } from './rig';
+import { SlowClient } from './slow-clients';
 
 const GUARDED = ROUTES.filter(({ path }) => !path.startsWith('/v1/webhooks/'));
 const bearer = (token) => ({ authorization: `Bearer ${token}` });
@@ -37,6 +38,11 @@ describe('on loopback, with no tokens', () => {
     expect(await statusesOf(api, GUARDED, headers)).toEqual([403]);
   });
 
+  test("a request from nginx's plain proxy_pass is refused", async () => {
+    const request = 'GET /v1/skus HTTP/1.0\r\nHost: 127.0.0.1:7410\r\nConnection: close\r\n\r\n';
+    expect(await new SlowClient(api.url, request).status()).toBe(403);
+  });
+
   test.each(['text/plain', 'application/x-www-form-urlencoded', 'text/plain; application/json'])(
     'what a form can post is refused: %s',
     async (type) => expect((await api.post('/v1/events', count('A', 1), { 'content-type': type })).status).toBe(415),
@@ -68,7 +74,7 @@ describe('on loopback, with no tokens', () => {
 
   test.each(['/v1/events', '/v1/webhooks/shopify/web'])('%s refuses a large body before it is sent', async (path) => {
     const { status, body } = await api.post(path, '', { 'content-length': MAX_BODY_BYTES + 1 });
-    expect([status, body.error.message]).toEqual([413, 'a request may have at most 4194304 bytes']);
+    expect([status, body.error.message]).toEqual([413, 'this request may have at most 4194304 bytes']);
   });
 
   test('brackets inside strings are not nesting', async () => {
@@ -110,7 +116,7 @@ test.each([
   [{ ...TOKENS, STOCKLINE_READ_TOKEN: TOKENS.STOCKLINE_WRITE_TOKEN }, 'must differ'],
   [{ ...TOKENS, STOCKLINE_PEER_TOKEN: TOKENS.STOCKLINE_READ_TOKEN }, 'must differ'],
 ])('the gateway does not start with %j', (variables, message) => {
-  expect(() => readTokens(variables)).toThrow(message);
+  expect(() => new Guard(variables)).toThrow(message);
 });
 
 test('a process whose tokens are refused ends, and says why', async () => {

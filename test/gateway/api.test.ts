@@ -1,4 +1,5 @@
 import Ajv from 'ajv/dist/2020';
+import { MAX_LISTED_BYTES } from '../../services/gateway/limits';
 import { ago, count, eventsOf, holdSnapshot, startGateway } from './rig';
 
 let api;
@@ -137,6 +138,15 @@ test('a dead letter can be retried, and discarded when it comes back', async () 
   await deployment.settle();
   expect((await api.post('/v1/dead-letters/discard', { ids: [id + 1] })).body).toEqual({ discarded: 1 });
   expect(await read('/v1/dead-letters')).toEqual({ total: 0, letters: [] });
+});
+
+test('large dead letters are listed by their start, as text, and one alone is listed whole', async () => {
+  await send(...['A', 'BB', 'CCC'].map((sku) => count(sku, '茶'.repeat(300_000))));
+  const { letters } = await read('/v1/dead-letters');
+  expect(letters).toMatchObject(Array(3).fill({ truncated: true, original: expect.stringMatching(/^\{"sku".*茶$/) }));
+  expect(Buffer.byteLength(letters.map(({ original }) => original).join(''))).toBeLessThanOrEqual(MAX_LISTED_BYTES);
+  const [newest] = (await read('/v1/dead-letters', { limit: 1 })).letters;
+  expect([newest.truncated, JSON.parse(newest.original).quantity.length]).toEqual([undefined, 300_000]);
 });
 
 test('a stream of availability resumes with nothing lost or repeated', async () => {

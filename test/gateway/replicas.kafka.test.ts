@@ -1,4 +1,4 @@
-import { MAX_STREAMS } from '../../services/gateway/routes/availability';
+import { MAX_STREAMS } from '../../services/gateway/limits';
 import { Deployment } from '../support/deployment';
 import { eventually } from '../support/eventually';
 import { Api, count, eventsOf } from './rig';

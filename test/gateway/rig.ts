@@ -1,9 +1,12 @@
+import { createHmac } from 'node:crypto';
 import { request } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { Deployment, type DeploymentOptions } from '../support/deployment';
 
 export const TOKENS = { STOCKLINE_READ_TOKEN: 'r'.repeat(32), STOCKLINE_WRITE_TOKEN: 'w'.repeat(32) };
+export const SHOP_SECRET = 'a shop, and its secret';
 
+export const sign = (body: string, secret = SHOP_SECRET) => createHmac('sha256', secret).update(body).digest('base64');
 export const ago = (minutes: number) => new Date(Date.now() - minutes * 60_000).toISOString();
 export const count = (sku, quantity, more = {}) => ({
   topic: 'stock.snapshots',
@@ -36,6 +39,14 @@ export class Api {
   post(path: string, value: unknown, headers = {}) {
     const body = typeof value === 'string' || Buffer.isBuffer(value) ? value : JSON.stringify(value);
     return this.call(path, { method: 'POST', body, headers: { 'content-type': 'application/json', ...headers } });
+  }
+
+  shopify(topic: string, value: unknown, secret = SHOP_SECRET) {
+    const body = typeof value === 'string' ? value : JSON.stringify(value);
+    return this.post('/v1/webhooks/shopify/web', body, {
+      'x-shopify-topic': topic,
+      'x-shopify-hmac-sha256': sign(body, secret),
+    });
   }
 }
 

@@ -1,10 +1,11 @@
 import { createHmac } from 'node:crypto';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { count, startGateway } from './rig';
+import { count, startGateway, TOKENS } from './rig';
 
 const SAMPLES = join(__dirname, '../../../shared/data/order-webhooks');
 const SECRETS = { STOCKLINE_SHOPIFY_SECRET_WEB: 'shopify secret', STOCKLINE_WOOCOMMERCE_SECRET_WOO_EU: 'woo secret' };
+const READER = { authorization: `Bearer ${TOKENS.STOCKLINE_READ_TOKEN}` };
 const START = Math.floor(Date.now() / 1000) * 1000 - 3_600_000;
 
 let api;
@@ -14,7 +15,7 @@ let send;
 beforeAll(async () => {
   const settings = { channels: { web: {}, amazon: {}, 'woo-eu': { aliases: ['eu'] } } };
   // A time with no offset must not be read in the machine's zone.
-  const variables = { ...SECRETS, TZ: 'Pacific/Auckland' };
+  const variables = { ...SECRETS, ...TOKENS, TZ: 'Pacific/Auckland' };
   ({ api, deployment, send } = await startGateway({ settings, partitions: 1, variables }));
 });
 afterAll(() => deployment?.close());
@@ -38,7 +39,7 @@ const woo = (topic, body) =>
 
 async function levels(...skus) {
   await deployment.settle();
-  const all = await Promise.all(skus.map((sku) => api.get('/v1/stock', { sku })));
+  const all = await Promise.all(skus.map((sku) => api.get('/v1/stock', { sku }, READER)));
   return all.map(({ body }) => [body.onHand, body.reserved]);
 }
 
@@ -268,7 +269,9 @@ test('an order that arrives already cancelled earns no apology, even with no sto
   const cancelled = { id: '#820982911946154509', cancelled_at: iso(0), email: 'a@example.com' };
   await shopify('orders/create', order([line(1, { sku: 'GONE' })], cancelled));
   expect(await levels('GONE')).toEqual([[0, 0]]);
-  expect((await api.get('/v1/order', { channel: 'web', orderId: '820982911946154509' })).body.status).toBe('closed');
+  expect((await api.get('/v1/order', { channel: 'web', orderId: '820982911946154509' }, READER)).body.status).toBe(
+    'closed',
+  );
   expect(await deployment.values('notifications')).toEqual([]);
 });
 
@@ -306,7 +309,7 @@ test('a delivery counts only with its own signature, on a channel that has the s
       expect((await shopify(topic, body)).status).toBe(200);
       expect(await levels('IPOD2008PINK')).toEqual([[5, 0]]);
     }
-    const { body } = await api.get('/v1/order', { channel: 'web', orderId: '820982911946154500' });
+    const { body } = await api.get('/v1/order', { channel: 'web', orderId: '820982911946154500' }, READER);
     expect(body.lines).toMatchObject(Array(2).fill({ sku: 'IPOD2008PINK', ordered: 1, cancelled: 1 }));
   });
 
@@ -318,7 +321,7 @@ test('a delivery counts only with its own signature, on a channel that has the s
     expect(await levels('Bar3')).toEqual([[5, 1]]);
     await woo('order.updated', sample('woocommerce_order_updated'));
     expect(await levels('Bar3')).toEqual([[4, 0]]);
-    expect((await api.get('/v1/order', { channel: 'woo-eu', orderId: '727' })).body).toMatchObject({
+    expect((await api.get('/v1/order', { channel: 'woo-eu', orderId: '727' }, READER)).body).toMatchObject({
       placedAt: '2017-03-22T19:28:02.000Z',
       buyer: 'john.doe@example.com',
       events: [{ type: 'shipped', occurredAt: '2017-03-22T19:30:35.000Z' }],

@@ -1,5 +1,6 @@
 import { request } from 'node:http';
 import { QUERY_PATH } from '../../runtime/http/query-client';
+import { groupOf } from '../../runtime/topic';
 import { Deployment } from '../support/deployment';
 import { count, move } from '../support/scenario';
 
@@ -11,7 +12,7 @@ afterEach(() => deployment.close());
 
 const onHand = async (sku) => JSON.parse((await deployment.cli(['stock', sku, '--json'])).stdout).onHand;
 
-function query({ url }, headers) {
+function query({ url }, headers = {}) {
   const body = JSON.stringify({ service: 'ledger', partition: 0, name: 'stock', args: { sku: 'A' } });
   return new Promise((resolve, reject) => {
     const call = request(url + QUERY_PATH, { method: 'POST', headers }, (response) =>
@@ -51,10 +52,12 @@ test('a command says what to do when nothing is running', async () => {
   expect(unknown).toMatchObject({ code: 2, stderr: expect.stringContaining('no service called "legder"') });
 });
 
-test('a web page cannot query a service on loopback, and a second process cannot take the log', async () => {
+test('a query needs the address that the group gives, even on loopback, and a second process cannot take the log', async () => {
   const running = await deployment.run();
-  const tried = [{}, { origin: 'http://shop.example' }, { host: 'shop.example' }];
-  expect(await Promise.all(tried.map((headers) => query(running, headers)))).toEqual([200, 401, 401]);
+  const [{ address }] = await deployment.connection.log.members(groupOf('ledger'));
+  const tried = [`http://${address}`, running.url, `${running.url}/${'0'.repeat(32)}`];
+  expect(await Promise.all(tried.map((url) => query({ url })))).toEqual([200, 401, 401]);
+  expect(JSON.stringify(running.logs)).not.toContain(address);
   const second = deployment.spawn();
   expect({ code: await second.exited, stderr: second.stderr }).toEqual({
     code: 1,

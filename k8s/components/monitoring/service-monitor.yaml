@@ -11,5 +11,8 @@ spec:
     - port: http
       path: /metrics
       interval: 15s
+      # A gateway that takes webhooks asks for this. The other services ignore it.
+      authorization:
+        credentials: { name: stockline-gateway, key: STOCKLINE_READ_TOKEN }
       # The operator adds a `service` label of its own, which would rename ours to `exported_service`.
       honorLabels: true

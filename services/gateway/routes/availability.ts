@@ -1,17 +1,10 @@
-import { once } from 'node:events';
-import type { OutgoingHttpHeaders, ServerResponse } from 'node:http';
+import type { OutgoingHttpHeaders } from 'node:http';
 import { z } from 'zod';
-import { followTopic, type Span, spansOf } from '../../../client/topics/read-topic';
-import { messageOf } from '../../../runtime/errors';
+import { type Span, spansOf } from '../../../client/topics/read-topic';
 import { availability } from '../../../schemas/topics/outbound';
 import { change } from '../answers';
 import { Refusal } from '../refusal';
-import { checked, type Gateway, name, type Route } from '../route';
-
-export const MAX_STREAMS = 200;
-/** Proxies end a connection that stays silent, and a write is what finds a reader that has vanished. */
-const HEARTBEAT_MS = 15_000;
-const CHUNK_LENGTH = 2 ** 16;
+import { checked, name, type Route } from '../route';
 
 const query = z.strictObject({
   channel: name,
@@ -22,7 +15,7 @@ export const availabilityRoute: Route = {
   method: 'GET',
   path: '/v1/availability',
   id: 'followAvailability',
-  summary: "A channel's figures as server-sent events. The schema is that of each event's data.",
+  summary: "A channel's availability as server-sent events. The schema is that of each event's data.",
   access: 'read',
   query,
   headers: { 'Last-Event-ID': 'Resumes after this event, whatever `from` says.' },
@@ -34,53 +27,22 @@ export const availabilityRoute: Route = {
     const known = gateway.settings().channelsByName.get(channel);
     if (!known) throw new Refusal(404, `the settings have no channel ${JSON.stringify(channel)}`);
     const topic = availability(known.name).name;
-    const after = startOf(await spansOf(gateway, topic), String(request.headers['last-event-id'] || from));
-    if (gateway.streams.size >= MAX_STREAMS) throw new Refusal(429, `this replica has ${MAX_STREAMS} streams open`);
+    const spans = await spansOf(gateway, topic);
+    const offsets = startOf(spans, String(request.headers['last-event-id'] || from));
+    gateway.streams.makeRoom();
     const headers = { ...reply.getHeaders(), 'content-type': 'text/event-stream', 'x-accel-buffering': 'no' };
     reply.hijack().raw.writeHead(200, headers as OutgoingHttpHeaders);
-    await stream(gateway, topic, after, reply.raw);
+    await gateway.streams.send(topic, spans, offsets, reply.raw);
   },
 };
 
 /** An id lists the next offset of every partition, so any replica can resume from it. */
-function startOf(spans: readonly Span[], from: string): readonly Span[] {
-  if (from === 'now') return spans;
-  if (from === 'start') return spans.map((span) => ({ ...span, end: span.offset }));
+function startOf(spans: readonly Span[], from: string): number[] {
+  if (from === 'now') return spans.map(({ end }) => end);
+  if (from === 'start') return spans.map(({ offset }) => offset);
   if (!/^\d{1,15}(\.\d{1,15})*$/.test(from)) throw new Refusal(400, 'start from "now", "start" or the id of an event');
   const offsets = from.split('.').map(Number);
-  const resumed = spans.map((span) => ({ ...span, end: Math.max(span.offset, offsets[span.partition] ?? 0) }));
+  const resumed = spans.map(({ offset, partition }) => Math.max(offset, offsets[partition] ?? 0));
   if (offsets.length === spans.length && spans.every(({ end }, at) => (offsets[at] ?? 0) <= end)) return resumed;
   throw new Refusal(410, 'this id is not from this channel, or its topic was made again; read it with from=start');
-}
-
-async function stream(gateway: Gateway, topic: string, after: readonly Span[], out: ServerResponse): Promise<void> {
-  if (out.destroyed) return;
-  const ending = new AbortController();
-  const { signal } = ending;
-  gateway.streams.add(ending);
-  out.on('close', () => ending.abort());
-  const heartbeat = setInterval(() => out.writableNeedDrain || out.write(':\n\n'), HEARTBEAT_MS);
-  // Nothing more is taken from the log until the reader has taken this, so a slow one grows lag and not memory.
-  const write = async (text: string): Promise<unknown> => out.write(text) || once(out, 'drain', { signal });
-  const offsets = after.map(({ end }) => end);
-  try {
-    await write(`id: ${offsets.join('.')}\n\n`);
-    for await (const entries of followTopic(gateway, topic, signal, after)) {
-      let chunk = '';
-      for (const { partition, offset, value, error } of entries) {
-        offsets[partition] = offset + 1;
-        if (!error) chunk += `id: ${offsets.join('.')}\ndata: ${JSON.stringify(value)}\n\n`;
-        if (chunk.length < CHUNK_LENGTH) continue;
-        await write(chunk);
-        chunk = '';
-      }
-      await write(chunk);
-    }
-  } catch (error) {
-    if (!signal.aborted) gateway.logger.warn({ topic, reason: messageOf(error) }, 'ended a stream');
-  } finally {
-    clearInterval(heartbeat);
-    gateway.streams.delete(ending);
-    out.end();
-  }
 }

@@ -1,9 +1,9 @@
 import { type JsonSchema, jsonSchema } from '../../../runtime/wire';
 import { INBOUND } from '../../../schemas/topics';
 import { accepted } from '../answers';
-import { MAX_BATCH_EVENTS } from '../body-limits';
 import { checkEvents } from '../intake';
 import { readJson } from '../json-body';
+import { MAX_BATCH_EVENTS, MAX_BODY_BYTES } from '../limits';
 import type { Route } from '../route';
 
 function sending(path: string, id: string, summary: string, item: JsonSchema, wrap: (item: unknown) => unknown): Route {
@@ -14,12 +14,13 @@ function sending(path: string, id: string, summary: string, item: JsonSchema, wr
     summary,
     access: 'write',
     body: { oneOf: [item, { type: 'array', items: item, maxItems: MAX_BATCH_EVENTS }] },
+    maxBodyBytes: MAX_BODY_BYTES,
     status: 202,
     answer: accepted,
     async handle({ gateway, body }): Promise<unknown> {
       const json = readJson(body);
       const events = checkEvents((Array.isArray(json) ? json : [json]).map(wrap));
-      await gateway.intake.send(events, body.length);
+      await gateway.intake.send(events, body.length, 'api');
       return { accepted: events.length };
     },
   };

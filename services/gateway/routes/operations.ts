@@ -8,6 +8,7 @@ import { INBOUND } from '../../../schemas/topics';
 import { alerts } from '../../../schemas/topics/outbound';
 import * as answers from '../answers';
 import { readHealth } from '../health';
+import { MAX_LISTED_BYTES } from '../limits';
 import { type Gateway, limit, name, type Route, read, write } from '../route';
 
 const decision = {
@@ -75,7 +76,7 @@ export const operationRoutes: readonly Route[] = [
     summary: 'The newest open dead letters, oldest first.',
     input: { topic: name.optional(), limit: limit(50, 200) },
     answer: answers.deadLetters,
-    handle: listDeadLetters,
+    handle: (gateway, selection) => listDeadLetters(gateway, { ...selection, maxBytes: MAX_LISTED_BYTES }),
   }),
   write('/v1/dead-letters/retry', {
     id: 'retryDeadLetters',

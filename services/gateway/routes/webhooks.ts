@@ -1,4 +1,3 @@
-import { createHmac, timingSafeEqual } from 'node:crypto';
 import { prepareEvent } from '../../../client/topics/send';
 import type { News, Shop } from '../../../connectors/shop';
 import { shopify } from '../../../connectors/shopify/order-webhooks';
@@ -7,9 +6,11 @@ import { messageOf } from '../../../runtime/errors';
 import { orderEvents } from '../../../schemas/topics/inbound';
 import { delivered } from '../answers';
 import { readJsonWithLongIds } from '../json-body';
+import { MAX_BODY_BYTES } from '../limits';
 import { ignoredLines } from '../metrics';
 import { Refusal } from '../refusal';
 import type { Call, Route } from '../route';
+import { isSigned, secretVariables } from '../webhook-secrets';
 
 export const webhookRoutes: readonly Route[] = [shopify, woocommerce].map((shop) => ({
   method: 'POST',
@@ -19,6 +20,7 @@ export const webhookRoutes: readonly Route[] = [shopify, woocommerce].map((shop)
   access: 'open',
   headers: { [shop.signatureHeader]: "The body's HMAC-SHA256 in base64.", [shop.topicHeader]: 'What happened.' },
   body: { type: 'object' },
+  maxBodyBytes: MAX_BODY_BYTES,
   status: 200,
   answer: delivered,
   handle: (call) => receive(shop, call),
@@ -27,12 +29,13 @@ export const webhookRoutes: readonly Route[] = [shopify, woocommerce].map((shop)
 async function receive(shop: Shop, { gateway, request, body }: Call): Promise<unknown> {
   const header = (name: string): string => String(request.headers[name.toLowerCase()] ?? '');
   const channel = gateway.settings().channelsByName.get(Object(request.params).channel)?.name ?? '';
-  // The URL is not signed. With one secret for all channels, a delivery could be replayed into another of them.
-  const variable = `STOCKLINE_${shop.name}_SECRET_${channel || '<channel>'}`.toUpperCase().replaceAll('-', '_');
-  const secret = channel && gateway.variables[variable];
-  if (!secret) throw new Refusal(404, `a webhook needs a channel that is in the settings, and its ${variable}`);
+  const names = secretVariables(shop.name, channel || '<channel>');
+  const [variable] = names;
+  const secrets = names.flatMap((name) => gateway.variables[name] || []);
+  if (secrets.length === 0)
+    throw new Refusal(404, `a webhook needs a channel that is in the settings, and its ${variable}`);
   if (shop.isPing?.(body)) return { accepted: 0, ignored: ['this is a ping'] };
-  if (!isSigned(body, secret, header(shop.signatureHeader))) {
+  if (!secrets.some((secret) => isSigned(body, secret, header(shop.signatureHeader)))) {
     throw new Refusal(401, `${shop.signatureHeader} is not this body's signature under ${variable}`);
   }
 
@@ -51,15 +54,10 @@ async function receive(shop: Shop, { gateway, request, body }: Call): Promise<un
   const outgoing = events.map((event) =>
     prepareEvent({ topic: orderEvents.name, value: { ...event, channel, orderId } }),
   );
-  await gateway.intake.send(outgoing, body.length);
+  await gateway.intake.send(outgoing, body.length, 'webhook');
   if (linesWithoutSku.length > 0) {
     ignoredLines.inc({ channel }, linesWithoutSku.length);
     gateway.logger.warn({ channel, orderId, lines: linesWithoutSku }, 'left out order lines that have no SKU');
   }
   return { accepted: events.length, ignored: linesWithoutSku.map((id) => `line ${id} has no SKU`) };
-}
-
-function isSigned(body: Buffer, secret: string, signature: string): boolean {
-  const [given, right] = [Buffer.from(signature, 'base64'), createHmac('sha256', secret).update(body).digest()];
-  return given.length === right.length && timingSafeEqual(given, right);
 }
