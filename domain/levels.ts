@@ -1,9 +1,14 @@
+import { rowKey } from '../runtime/table';
 import { EFFECTS, type LedgerEntry } from '../schemas/topics/ledger-entry';
 
 export type Level = { onHand: number; reserved: number };
 /** Where a SKU's stock is: its warehouse, and the channel that it is set aside for, if any. */
 export type Place = Readonly<{ warehouse: string; channel: string | null }>;
 export type PositionLevel = Place & Level;
+
+export function placeKey({ warehouse, channel }: Place): string {
+  return rowKey(warehouse, channel ?? '');
+}
 
 /** The level of one position in a SKU's list, which gains it at zero if it is new. */
 export function levelAt(positions: PositionLevel[], { warehouse, channel }: Place): PositionLevel {

@@ -1,54 +1,38 @@
 import type { Command } from 'commander';
-import type { Decision, SnapshotView } from '../../client/queries/snapshots';
-import { command, connected } from '../command';
-import { countOption, type JsonFlag, signed } from '../options';
-import { print, printJson, printTable } from '../output';
+import { command } from '../command';
+import { countOption, signed } from '../options';
+
+const views = (): Promise<typeof import('../views/snapshots.js')> => import('../views/snapshots.js');
 
 export function declare(program: Command): void {
-  const group = command(program, 'snapshots', 'show snapshots, and decide on held ones', 'stockline snapshots list');
+  const group = command(program, 'snapshots', 'show, decide on and undo snapshots', 'stockline snapshots list');
   command(group, 'list', 'show the snapshots that need a person, then the newest', 'stockline snapshots list -n 10')
     .option('-n, --last <count>', 'how many to show', countOption, 50)
     .option('--json', 'print JSON')
-    .action(list);
+    .action(async (options) => (await views()).list(options));
+  const lists = 'list what a snapshot would zero, and where it differs from the book';
+  command(group, 'show <id>', lists, 'stockline snapshots show night-0302')
+    .option('--json', 'print JSON')
+    .action(async (id, options) => (await views()).show(id, options));
   const decisions = [
-    ['approve', 'approveSnapshot', 'let a held snapshot zero what it left out', 'the range is discontinued'],
-    ['discard', 'discardSnapshot', 'keep its rows, and zero nothing', 'the export was cut short'],
+    ['approve', 'let a held snapshot zero what it left out', 'the range is discontinued'],
+    ['discard', 'keep its rows, and zero nothing', 'the export was cut short'],
   ] as const;
-  for (const [name, decide, description, reason] of decisions) {
+  for (const [name, description, reason] of decisions) {
     signed(command(group, `${name} <id>`, description, `stockline snapshots ${name} night-0302 --reason "${reason}"`))
       .option('--warehouse <name>', 'needed if the id waits in several')
       .option('--channel <name>', 'the same, with * for the shared stock')
-      .action(async (snapshotId: string, options: Omit<Decision, 'snapshotId'> & JsonFlag) => {
-        const client = await import('../../client/queries/snapshots.js');
-        const decided = await connected((connection) => client[decide](connection, { ...options, snapshotId }));
-        await (options.json ? printJson(decided) : show([decided]));
-      });
+      .action(async (snapshotId, options) => (await views()).decide(name, { ...options, snapshotId }));
   }
-}
-
-async function list({ last, json }: JsonFlag & Readonly<{ last: number }>): Promise<void> {
-  const { listSnapshots } = await import('../../client/queries/snapshots.js');
-  const snapshots = await connected((connection) => listSnapshots(connection, { limit: last }));
-  if (json) await printJson(snapshots);
-  else await (snapshots.length > 0 ? show(snapshots) : print('There are no snapshots.'));
-}
-
-function show(snapshots: readonly SnapshotView[]): Promise<void> {
-  return printTable(
-    ['ID', 'WAREHOUSE', 'CHANNEL', 'STARTED', 'STATE', 'ROWS', 'DECLARED', 'ZEROED', 'NOTE'],
-    snapshots.map((it) => {
-      const note = it.decision ? `${it.decision.by}: ${it.decision.reason}` : it.problem;
-      return [
-        it.snapshotId,
-        it.warehouse,
-        it.channel,
-        it.startedAt,
-        it.state,
-        it.rows,
-        it.declaredRows,
-        it.zeroed,
-        note,
-      ];
-    }),
+  const undoes = 'take back a snapshot or an import, and keep what has moved since';
+  signed(command(group, 'undo <id>', undoes, 'stockline snapshots undo night-0302 --reason "the wrong file"')).action(
+    async (snapshotId, options) => (await views()).undo({ ...options, snapshotId }),
   );
+
+  const clears = "count as zero a closed warehouse, or a removed channel's stock";
+  signed(command(program, 'clear', clears, 'stockline clear --warehouse leeds --reason "the site has closed"'))
+    .option('--warehouse <name>', 'all the stock in this warehouse')
+    .option('--channel <name>', 'the stock that is set aside for this channel, or with * the shared stock')
+    .option('--dry-run', 'show what would be cleared, and change nothing')
+    .action(async (options) => (await views()).clear(options));
 }

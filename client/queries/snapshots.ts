@@ -1,97 +1,105 @@
-import { identifier, optional } from '../../runtime/codec/shape';
+import { placeKey } from '../../domain/levels';
 import { StocklineError } from '../../runtime/errors';
 import type { Connection } from '../../runtime/service';
 import { formatOptionalTime, formatTime } from '../../runtime/wire/time';
-import { snapshotsInbox } from '../../schemas/messages/snapshots';
-import { type Snapshot, snapshotsQuery } from '../../schemas/queries/snapshots';
-import { checkRequest, postAndWait, type Signature } from '../admin/operator';
-import { linkedPages } from './pages';
+import { type Snapshot, type SnapshotSkus, snapshotSkusQuery, snapshotsQuery } from '../../schemas/queries/snapshots';
+import { allRows, linkedPages } from './pages';
 
+type Internal = 'declared' | 'awaited' | 'checkAt' | 'tally' | 'surveyOutdated';
 export type SnapshotView = Readonly<
-  Omit<Snapshot, 'declared' | 'startedAt' | 'finishedAt' | 'awaited' | 'checkAt'> & {
+  Omit<Snapshot, Internal | 'startedAt' | 'finishedAt'> & {
     declaredRows: number | null;
     countedAt: string | null;
     startedAt: string;
     finishedAt: string | null;
+    /** For one that waits for a person: the id of a newer complete snapshot of the same stock. */
+    supersededBy: string | null;
   }
 >;
+export type SnapshotDetail = SnapshotView & SnapshotSkus;
 
-/** The warehouse and channel are needed only if the id has several that wait. The channel `*` is the shared stock. */
-export type Decision = Signature & Readonly<{ snapshotId: string; warehouse?: string; channel?: string }>;
+type Reader = Pick<Connection, 'queries'>;
 
 const DEFAULT_LIMIT = 100;
+const IMPORT_ID = /^import-[0-9a-f]{16}$/;
 
-const DECISIONS = {
-  approve: { from: ['held'], done: ['applying', 'applied'] },
-  discard: { from: ['held', 'incomplete', 'receiving'], done: ['discarded'] },
-} satisfies Record<string, Record<string, Snapshot['state'][]>>;
+/** Every snapshot whose id starts with a prefix, a page at a time and in no order. */
+export async function* snapshotPages({ queries }: Reader, prefix = ''): AsyncGenerator<Snapshot[]> {
+  for (let partition = (await queries.partitions(snapshotsQuery.service)) - 1; partition >= 0; partition--) {
+    const pages = linkedPages((after) =>
+      queries.askPartition(snapshotsQuery, partition, { snapshotId: prefix || null, prefix: true, after }),
+    );
+    for await (const page of pages) yield page.snapshots;
+  }
+}
+
+/** Each place of one snapshot. An import has a numbered snapshot for each place, and its id names them all. */
+export async function snapshotsNamed(reader: Reader, id: string): Promise<Snapshot[]> {
+  const found = await allRows(snapshotPages(reader, id));
+  return found.filter(({ snapshotId }) => snapshotId === id || (IMPORT_ID.test(id) && snapshotId[id.length] === '-'));
+}
+
+export function unknownSnapshot(id: string): StocklineError {
+  const advice = '"stockline snapshots list" shows those that are';
+  return new StocklineError('not_found', `the snapshot ${JSON.stringify(id)} is not known; ${advice}`);
+}
 
 /** Those that need a person come first, so that no limit hides them, and then the newest. */
 export async function listSnapshots(
-  connection: Connection,
+  reader: Reader,
   { snapshotId, limit = DEFAULT_LIMIT }: Readonly<{ snapshotId?: string; limit?: number }> = {},
 ): Promise<SnapshotView[]> {
-  const stuck = ({ state }: Snapshot): number => Number(state === 'held' || state === 'incomplete');
-  const { queries } = connection;
-  let found: Snapshot[] = [];
-  for (let partition = (await queries.partitions(snapshotsQuery.service)) - 1; partition >= 0; partition--) {
-    const pages = linkedPages((after) =>
-      queries.askPartition(snapshotsQuery, partition, { snapshotId: snapshotId ?? null, after }),
-    );
-    for await (const page of pages) {
-      found = [...found, ...page.snapshots]
-        .sort((a, b) => stuck(b) - stuck(a) || b.startedAt - a.startedAt)
-        .slice(0, limit);
+  const first = (all: Snapshot[]): Snapshot[] =>
+    all.sort((a, b) => Number(waits(b)) - Number(waits(a)) || b.startedAt - a.startedAt).slice(0, limit);
+  let found = snapshotId === undefined ? [] : first(await snapshotsNamed(reader, snapshotId));
+  const newest = new Map<string, Snapshot>();
+  if (snapshotId === undefined || found.some(waits)) {
+    for await (const page of snapshotPages(reader)) {
+      if (snapshotId === undefined) found = first([...found, ...page]);
+      for (const each of page) if (supersedes(each, newest.get(placeKey(each)))) newest.set(placeKey(each), each);
     }
   }
-  return found.map(viewOf);
+  return found.map((snapshot) => {
+    const newer = newest.get(placeKey(snapshot));
+    return viewOf(snapshot, newer && waits(snapshot) && supersedes(newer, snapshot) ? newer.snapshotId : null);
+  });
 }
 
-/** Lets a held snapshot zero what it left out. */
-export function approveSnapshot(connection: Connection, decision: Decision): Promise<SnapshotView> {
-  return decide(connection, 'approve', decision);
-}
-
-/** Makes sure that a snapshot zeroes nothing. The rows that it named stay booked. */
-export function discardSnapshot(connection: Connection, decision: Decision): Promise<SnapshotView> {
-  return decide(connection, 'discard', decision);
-}
-
-async function decide(connection: Connection, type: keyof typeof DECISIONS, decision: Decision): Promise<SnapshotView> {
-  const fields = { snapshotId: identifier, warehouse: optional(identifier), channel: optional(identifier) };
-  const { snapshotId, by, reason, ...scope } = checkRequest(fields, decision);
-  const name = `the snapshot ${JSON.stringify(snapshotId)}`;
-  const find = async ({ warehouse, channel }: typeof scope): Promise<SnapshotView[]> =>
-    (await listSnapshots(connection, { snapshotId, limit: Infinity })).filter(
-      (it) => (warehouse ?? it.warehouse) === it.warehouse && (channel === null || channel === (it.channel ?? '*')),
-    );
-  const among = (all: readonly SnapshotView[], step: 'from' | 'done'): SnapshotView[] =>
-    all.filter(({ state }) => DECISIONS[type][step].some((wanted) => wanted === state));
-
-  let matches = await find(scope);
-  const [waiting, ...others] = among(matches, 'from');
-  if (others.length > 0)
-    throw new StocklineError('usage', `${name} waits in several places; name the warehouse and channel`);
-  if (waiting) {
-    const { warehouse, channel } = waiting;
-    await postAndWait(connection, snapshotsInbox, snapshotId, { type, snapshotId, warehouse, channel, by, reason });
-    matches = await find({ warehouse, channel: channel ?? '*' });
+/** Each place of one snapshot, with the first SKUs that it would zero, and the first that differ from the book. */
+export async function showSnapshot(
+  reader: Reader,
+  { snapshotId: id }: Readonly<{ snapshotId: string }>,
+): Promise<SnapshotDetail[]> {
+  const details: SnapshotDetail[] = [];
+  for (const view of await listSnapshots(reader, { snapshotId: id, limit: Infinity })) {
+    const { snapshotId, warehouse, channel } = view;
+    const skus = await reader.queries.ask(snapshotSkusQuery, snapshotId, { snapshotId, warehouse, channel });
+    details.push({ ...view, ...skus });
   }
-  const [decided] = among(matches, 'done');
-  if (decided) return decided;
-  const state = matches[0]?.state;
-  if (!state)
-    throw new StocklineError('not_found', `${name} is not known; "stockline snapshots list" shows those that are`);
-  const advice = state === 'incomplete' || state === 'receiving' ? '; send its missing rows, or discard it' : '';
-  throw new StocklineError('usage', `cannot ${type} ${name}, which is ${state}${advice}`);
+  if (details.length === 0) throw unknownSnapshot(id);
+  return details;
 }
 
-function viewOf({ declared, startedAt, finishedAt, awaited, checkAt, ...rest }: Snapshot): SnapshotView {
+function waits({ state }: Snapshot): boolean {
+  return state === 'held' || state === 'incomplete';
+}
+
+/** Only a snapshot with all of its rows can take the place of another. */
+function supersedes({ state, declared }: Snapshot, other: Snapshot | undefined): boolean {
+  if (!declared || !['held', 'applying', 'applied'].includes(state)) return false;
+  return declared.countedAt > (other?.declared?.countedAt ?? -Infinity);
+}
+
+export function viewOf(snapshot: Snapshot, supersededBy: string | null = null): SnapshotView {
+  const { declared, startedAt, finishedAt, awaited, checkAt, tally, surveyOutdated, ...rest } = snapshot;
   return {
     ...rest,
+    // Until its survey is done, nobody can be told what approving it would do.
+    state: rest.state === 'held' && awaited > 0 ? 'surveying' : rest.state,
     declaredRows: declared?.rows ?? null,
     countedAt: declared && formatTime(declared.countedAt),
     startedAt: formatTime(startedAt),
     finishedAt: formatOptionalTime(finishedAt),
+    supersededBy,
   };
 }

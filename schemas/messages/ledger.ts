@@ -1,10 +1,16 @@
-import { type Infer, variants } from '../../runtime/codec/shape';
+import { type Infer, text, variants } from '../../runtime/codec/shape';
 import { packedTopic } from '../../runtime/topic';
 import { orderMessages } from './ledger-orders';
-import { stockMessages } from './ledger-stock';
+import { snapshotScope, stockMessages } from './ledger-stock';
 
-const message = variants({ ...stockMessages, ...orderMessages });
+const message = variants({
+  ...stockMessages,
+  ...orderMessages,
+  /** Takes a snapshot's counts back. The reply is `undone`. */
+  undoSnapshot: { ...snapshotScope, by: text, reason: text },
+});
 export type LedgerMessage = Infer<typeof message>;
+export type UndoSnapshot = Extract<LedgerMessage, { type: 'undoSnapshot' }>;
 
 export const ledgerLive = packedTopic('ledger.live', message, {
   doc: 'Increments, order lines and repairs, keyed by SKU.',

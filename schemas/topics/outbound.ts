@@ -92,6 +92,7 @@ const alert = record('Alert', {
     'low_stock',
     'channel_stale',
     'shipped_unpaid',
+    'snapshot_suspect',
     'feed_mismatch',
   ),
   raisedAt: time,

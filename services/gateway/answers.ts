@@ -133,19 +133,40 @@ export const lotPage = z.object({ lots: list(lotSummary), next });
 export const snapshot = z.object({
   snapshotId: text,
   ...place,
-  state: z.enum(['partial', 'receiving', 'incomplete', 'surveying', 'held', 'applying', 'applied', 'discarded']),
+  state: z.enum([
+    'partial',
+    'receiving',
+    'incomplete',
+    'surveying',
+    'held',
+    'applying',
+    'applied',
+    'discarded',
+    'undoing',
+    'undone',
+  ]),
   rows: int,
   declaredRows: int.nullable(),
   stocked: int,
   omitted: int,
   zeroed: int,
   problem: text.nullable(),
+  warning: text.nullable().describe('Why its rows look wrong.'),
+  drifted: int.describe('How many of its counts differ from the book.'),
+  supersededBy: text.nullable().describe('For one that waits: a newer complete snapshot of the same stock.'),
   decision: z.object({ by: text, reason: text }).nullable(),
+  undoable: flag,
+  undo: z.object({ by: text, reason: text, restored: int }).nullable(),
   countedAt: time.nullable(),
   startedAt: time,
   finishedAt: time.nullable(),
 });
 export const snapshots = z.object({ snapshots: list(snapshot) });
+const snapshotSkus = {
+  wouldZero: list(z.object({ sku: text, units: int })),
+  drift: list(z.object({ sku: text, level: z.number(), book: z.number() })),
+};
+export const snapshotDetails = z.object({ snapshots: list(snapshot.extend(snapshotSkus)) });
 
 const about = text.nullable();
 const concern = { sku: about, warehouse: about, channel: about, orderId: about, lotId: about, snapshotId: about };

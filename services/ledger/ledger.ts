@@ -112,6 +112,7 @@ export class Ledger {
     }
     this.opened = null;
     this.marks.report();
+    this.drift.report();
     this.saveTotals();
   }
 

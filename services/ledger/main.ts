@@ -10,12 +10,14 @@ import { MEMORY_TABLES } from './counts/movement-memory';
 import { onCatalogued, onCount, onIncrement, onManualAdjust, onManualCount } from './counts/stock-events';
 import { Ledger, sellingTable } from './ledger';
 import { measureStock, STOCK_GAUGES } from './metrics';
+import { previewAnswers } from './previews/answers';
 import { ORDER_TABLES, OrderSide } from './reservations/order-side';
 import { relocate } from './restore/relocation';
 import { skuTable } from './stock/sku';
 import { totalsTable } from './stock/totals';
 import { Sweeper } from './sweeps/sweeper';
 import { sweepTable } from './sweeps/sweeps';
+import { onUndoSnapshot } from './undo/undo';
 import { stockAnswers, stockHealth } from './views';
 
 const tables = [
@@ -48,6 +50,8 @@ function open(context: Context): Handlers<LedgerMessage> {
         case 'surveySnapshot':
         case 'applySnapshot':
           return onCompleteSnapshot(ledger, message);
+        case 'undoSnapshot':
+          return onUndoSnapshot(ledger, message);
         case 'manualAdjust':
           return onManualAdjust(ledger, message);
         case 'manualCount':
@@ -64,7 +68,7 @@ function open(context: Context): Handlers<LedgerMessage> {
     },
     onSettings: () => onSettings(ledger),
     timers: [orders.timer, ledger.drift.timer(), salesTimer(ledger), sweeper.timer()],
-    answers: stockAnswers(ledger),
+    answers: [...stockAnswers(ledger), ...previewAnswers(ledger)],
     measure: () => measureStock(stockHealth(ledger)),
   };
 }

@@ -4,12 +4,13 @@ import { type Handlers, relay, timer } from '../../runtime/service';
 import { rowKey } from '../../runtime/table';
 import { ledgerBulk } from '../../schemas/messages/ledger';
 import { type SnapshotsMessage, snapshotsInbox } from '../../schemas/messages/snapshots';
-import { snapshotsQuery } from '../../schemas/queries/snapshots';
+import { snapshotSkusQuery, snapshotsQuery } from '../../schemas/queries/snapshots';
 import { snapshotEnds, stockSnapshots } from '../../schemas/topics/inbound';
 import { measureOpen, snapshotDuration, snapshotProgress, snapshotRows, snapshotsOpen } from './metrics';
 import { relocate } from './relocation';
 import { routeCount, routeEnd } from './routes';
-import { familyTable, openTable, snapshotTable } from './tables';
+import { alertToDrift } from './sku-lists';
+import { SNAPSHOT_TABLES, skusTable, snapshotKey, snapshotTable } from './tables';
 import { Tracker } from './tracker';
 
 const PAGE_ROWS = 1000;
@@ -17,7 +18,9 @@ const PAGE_ROWS = 1000;
 function open(context: Context): Handlers<SnapshotsMessage> {
   const tracker = new Tracker(context);
   return {
-    handle: (message) => tracker.handle(message),
+    handle: (message) =>
+      message.type === 'warehouseDrifted' ? alertToDrift(context, message) : tracker.handle(message),
+    onSettings: () => tracker.surveyHeld(),
     timers: [
       timer({
         table: snapshotTable,
@@ -26,10 +29,14 @@ function open(context: Context): Handlers<SnapshotsMessage> {
       }),
     ],
     answers: [
-      answer(snapshotsQuery, ({ snapshotId, after }) => {
-        const prefix = snapshotId === null ? '' : rowKey(snapshotId, '');
+      answer(snapshotsQuery, ({ snapshotId, prefix: idIsPrefix, after }) => {
+        const prefix = snapshotId === null || idIsPrefix ? (snapshotId ?? '') : rowKey(snapshotId, '');
         const page = context.rows(snapshotTable).scan({ prefix, after, limit: PAGE_ROWS });
         return { snapshots: page.map(([, snapshot]) => snapshot), next: page[PAGE_ROWS - 1]?.[0] ?? null };
+      }),
+      answer(snapshotSkusQuery, (scope) => {
+        const { wouldZero = [], drift = [] } = context.rows(skusTable).get(snapshotKey(scope)) ?? {};
+        return { wouldZero, drift };
       }),
     ],
     measure: () => measureOpen(context),
@@ -39,7 +46,7 @@ function open(context: Context): Handlers<SnapshotsMessage> {
 export const service: Service = {
   name: 'snapshots',
   relays: [relay(stockSnapshots, routeCount), relay(snapshotEnds, routeEnd)],
-  processor: { inboxes: [snapshotsInbox], tables: [snapshotTable, familyTable, openTable], open, relocate },
+  processor: { inboxes: [snapshotsInbox], tables: SNAPSHOT_TABLES, open, relocate },
   metrics: [snapshotRows, snapshotDuration],
   gauges: [snapshotsOpen, snapshotProgress],
 };

@@ -1,22 +1,29 @@
-import { type Context, raise } from '../../domain/service';
+import { zeroesTooMuch } from '../../domain/brake';
+import type { Context } from '../../domain/service';
 import type { Infer } from '../../runtime/codec/shape';
-import type { Rows } from '../../runtime/table';
-import { ledgerBulk } from '../../schemas/messages/ledger';
+import { type Rows, scanAll } from '../../runtime/table';
 import type { SnapshotScope } from '../../schemas/messages/ledger-stock';
-import type { SnapshotMessage, SnapshotsMessage } from '../../schemas/messages/snapshots';
+import { NO_ROWS, type SnapshotMessage, type SnapshotsMessage } from '../../schemas/messages/snapshots';
 import type { Snapshot } from '../../schemas/queries/snapshots';
 import { HOUR_MS } from '../../schemas/values';
-import { zeroesTooMuch } from './brake';
-import { snapshotDuration, snapshotRows } from './metrics';
+import { snapshotRows } from './metrics';
+import { addDrift, listSkus } from './sku-lists';
+import { apply, finish, hold, survey, undo, warn } from './steps';
+import { blanksWarning, mayZeroTooMuch, zerosWarning } from './suspect-rows';
 import { familyTable, openTable, snapshotKey, snapshotTable } from './tables';
 
 const ROWS_TIMEOUT_MS = HOUR_MS;
+const PAGE_ROWS = 1000;
 
 type Family = Infer<typeof familyTable.shape>;
-type Declaration = NonNullable<Snapshot['declared']>;
 
 function awaitsRows({ state }: Snapshot): boolean {
   return state === 'receiving' || state === 'incomplete';
+}
+
+/** It has zeroed nothing yet, and no person has ended it. Only then can the ledger be surveying it. */
+function isUndecided(snapshot: Snapshot): boolean {
+  return awaitsRows(snapshot) || ['partial', 'surveying', 'held'].includes(snapshot.state);
 }
 
 /** Takes a snapshot from its end marker, through the count of its rows and the brake, to the zeroing of what it left out. */
@@ -29,49 +36,78 @@ export class Tracker {
     this.families = context.rows(familyTable);
   }
 
-  handle(message: SnapshotsMessage): void {
-    const opens = message.type === 'declared' || message.type === 'rowsBooked';
+  handle(message: Exclude<SnapshotsMessage, { type: 'warehouseDrifted' }>): void {
+    const { context } = this;
+    const opens = ['declared', 'rowsBooked', 'drifted', 'clear'].includes(message.type);
     const snapshot = this.snapshots.get(snapshotKey(message)) ?? (opens ? this.start(message) : undefined);
     if (!snapshot) return;
-    const { state, declared } = snapshot;
+    const { state } = snapshot;
     if (message.type === 'declared') this.declare(snapshot, message);
-    else if (message.type === 'rowsBooked') this.addRows(snapshot, message.rows);
-    else if (message.type === 'surveyed' && state === 'surveying' && declared) {
-      snapshot.stocked += message.stocked;
-      snapshot.omitted += message.omitted;
-      if (--snapshot.awaited === 0) this.brakeOrApply(snapshot, declared);
-    } else if (message.type === 'applied' && state === 'applying') {
+    else if (message.type === 'rowsBooked') this.addRows(snapshot, message);
+    else if (message.type === 'drifted') addDrift(context, snapshot, message);
+    else if (message.type === 'surveyed' && isUndecided(snapshot)) this.addSurvey(snapshot, message);
+    else if (message.type === 'applied' && state === 'applying') {
       snapshot.zeroed += message.zeroed;
-      if (--snapshot.awaited === 0) this.finish(snapshot, 'applied');
-    } else if (message.type === 'approve' && state === 'held' && declared) {
+      if (--snapshot.awaited === 0) finish(context, snapshot, 'applied');
+    } else if (message.type === 'approve' && state === 'held' && snapshot.awaited === 0) {
       snapshot.decision = { by: message.by, reason: message.reason };
-      this.apply(snapshot, declared);
+      apply(context, snapshot);
     } else if (message.type === 'discard' && (state === 'held' || awaitsRows(snapshot))) {
       snapshot.decision = { by: message.by, reason: message.reason };
-      this.finish(snapshot, 'discarded');
+      finish(context, snapshot, 'discarded');
+    } else if (message.type === 'clear' && state === 'partial') {
+      const { by, reason, countedAt } = message;
+      snapshot.declared = { rows: 0, statedAt: countedAt, countedAt, at: context.now };
+      snapshot.decision = { by, reason };
+      apply(context, snapshot);
+    } else if (message.type === 'undo' && snapshot.undo === null) {
+      snapshot.undo = { by: message.by, reason: message.reason, restored: 0 };
+      undo(context, snapshot);
+    } else if (message.type === 'undone' && state === 'undoing' && snapshot.undo) {
+      snapshot.undo.restored += message.restored;
+      if (--snapshot.awaited === 0) finish(context, snapshot, 'undone');
     }
     this.save(snapshot);
   }
 
   /** Runs once the rows and ends that were in the log have been booked, and after a restore. */
   check(snapshot: Snapshot): void {
-    const { declared } = snapshot;
+    const { context } = this;
+    const { declared, state } = snapshot;
     snapshot.checkAt = null;
-    if (declared && snapshot.state === 'applying') this.apply(snapshot, declared);
-    else if (declared && (snapshot.state === 'surveying' || this.spansScopes(snapshot, declared))) {
-      this.survey(snapshot, declared);
-    } else if (declared && snapshot.state === 'receiving') {
-      const deadline = declared.at + ROWS_TIMEOUT_MS;
-      if (this.context.now < deadline) snapshot.checkAt = deadline;
-      else this.hold(snapshot, 'incomplete', `only ${snapshot.rows} of its ${declared.rows} rows have arrived`);
+    if (state === 'applying') apply(context, snapshot);
+    else if (state === 'undoing') undo(context, snapshot);
+    else if (isUndecided(snapshot)) {
+      warn(context, snapshot, blanksWarning(snapshot));
+      if (awaitsRows(snapshot) && this.spansScopes(snapshot)) this.complete(snapshot);
+      else if (declared && state === 'receiving' && context.now < declared.at + ROWS_TIMEOUT_MS) {
+        snapshot.checkAt = declared.at + ROWS_TIMEOUT_MS;
+        if (mayZeroTooMuch(snapshot, context.settings.snapshots.brake)) survey(context, snapshot);
+      } else {
+        if (declared && state === 'receiving')
+          hold(context, snapshot, 'incomplete', `only ${snapshot.rows} of its ${declared.rows} rows have arrived`);
+        if (declared || mayZeroTooMuch(snapshot, context.settings.snapshots.brake)) survey(context, snapshot);
+      }
     }
     this.save(snapshot);
   }
 
+  /** Format level 1 held a snapshot for its row count with no survey, and nobody should approve one blind. */
+  surveyHeld(): void {
+    for (const [key] of scanAll(this.context.rows(openTable), PAGE_ROWS)) {
+      const snapshot = this.snapshots.get(key);
+      if (snapshot?.state !== 'held' || snapshot.stocked > 0 || snapshot.awaited > 0) continue;
+      survey(this.context, snapshot);
+      this.save(snapshot);
+    }
+  }
+
   private start({ snapshotId, warehouse, channel }: SnapshotScope): Snapshot {
-    const tallies = { rows: 0, stocked: 0, omitted: 0, zeroed: 0, awaited: 0 };
-    const unset = { declared: null, problem: null, decision: null, finishedAt: null, checkAt: null };
-    return { snapshotId, warehouse, channel, state: 'partial', startedAt: this.context.loggedAt, ...tallies, ...unset };
+    const counts = { rows: 0, stocked: 0, omitted: 0, zeroed: 0, awaited: 0, drifted: 0, tally: { ...NO_ROWS } };
+    const unset = { declared: null, problem: null, decision: null, finishedAt: null, checkAt: null, warning: null };
+    const flags = { surveyOutdated: false, undoable: true, undo: null };
+    const startedAt = this.context.loggedAt;
+    return { snapshotId, warehouse, channel, state: 'partial', startedAt, ...counts, ...unset, ...flags };
   }
 
   private save(snapshot: Snapshot): void {
@@ -87,10 +123,10 @@ export class Tracker {
   private declare(snapshot: Snapshot, { rows, statedAt, countedAt }: SnapshotMessage<'declared'>): void {
     const before = snapshot.declared;
     if (before?.statedAt === statedAt && before.rows === rows) return;
-    if (before && (before.statedAt !== statedAt || !(awaitsRows(snapshot) || snapshot.state === 'held'))) {
-      this.context.refuse(
-        `the snapshot ${snapshot.snapshotId} has already ended differently; give each one its own id`,
-      );
+    const correctable = before?.statedAt === statedAt && (awaitsRows(snapshot) || snapshot.state === 'held');
+    if (snapshot.undo || (before && !correctable)) {
+      const fate = snapshot.undo ? 'been undone' : 'already ended differently';
+      this.context.refuse(`the snapshot ${snapshot.snapshotId} has ${fate}; give each one its own id`);
       return;
     }
     if (!before) {
@@ -101,15 +137,21 @@ export class Tracker {
     snapshot.declared = { rows, statedAt, countedAt: before?.countedAt ?? countedAt, at: this.context.now };
     snapshot.state = 'receiving';
     snapshot.problem = null;
-    snapshot.checkAt = this.context.now + ROWS_TIMEOUT_MS;
+    snapshot.checkAt ??= this.context.now + ROWS_TIMEOUT_MS;
     this.compareRows(snapshot);
   }
 
-  private addRows(snapshot: Snapshot, rows: number): void {
+  private addRows(snapshot: Snapshot, { rows, tally }: SnapshotMessage<'rowsBooked'>): void {
+    const { context } = this;
     const family = this.family(snapshot);
     snapshot.rows += rows;
     family.rows += rows;
-    this.context.afterCommit(() => snapshotRows.inc(rows));
+    for (const kind of ['blank', 'stocked', 'emptied', 'filled'] as const) snapshot.tally[kind] += tally[kind];
+    context.afterCommit(() => snapshotRows.inc(rows));
+    const suspect = blanksWarning(snapshot) !== null || mayZeroTooMuch(snapshot, context.settings.snapshots.brake);
+    // What a person is shown must take these rows into account.
+    const shown = snapshot.state === 'held' || snapshot.state === 'incomplete';
+    if (isUndecided(snapshot) && (suspect || shown)) snapshot.checkAt = context.now;
     this.compareRows(snapshot);
     const sibling = family.soleEnd === null ? undefined : this.snapshots.get(family.soleEnd);
     if (!sibling || sibling === snapshot) return;
@@ -119,65 +161,44 @@ export class Tracker {
 
   private compareRows(snapshot: Snapshot): void {
     const { declared, rows } = snapshot;
-    if (!declared || !awaitsRows(snapshot)) return;
-    if (rows === declared.rows) this.survey(snapshot, declared);
-    else if (rows > declared.rows)
-      this.hold(snapshot, 'held', `it has ${rows} rows, and its end says ${declared.rows}`);
-    // Rows of other scopes may be adding up to this total only in passing, so it is judged once they have settled.
-    else if (this.spansScopes(snapshot, declared)) snapshot.checkAt = this.context.now;
+    if (!declared) return;
+    if (rows > declared.rows && (awaitsRows(snapshot) || snapshot.state === 'surveying')) {
+      hold(this.context, snapshot, 'held', `it has ${rows} rows, and its end says ${declared.rows}`);
+      survey(this.context, snapshot);
+    } else if (awaitsRows(snapshot) && rows === declared.rows) this.complete(snapshot);
+    // Rows of other scopes may be adding up to this total only in passing, so it is judged once all have been booked.
+    else if (awaitsRows(snapshot) && this.spansScopes(snapshot)) snapshot.checkAt = this.context.now;
   }
 
   /** A snapshot with one end may have rows outside that end's scope, and they count towards it. */
-  private spansScopes(snapshot: Snapshot, declared: Declaration): boolean {
-    const family = this.families.get(snapshot.snapshotId);
-    return family?.ends === 1 && family.rows === declared.rows;
+  private spansScopes({ snapshotId, declared }: Snapshot): boolean {
+    const family = this.families.get(snapshotId);
+    return family?.ends === 1 && family.rows === declared?.rows;
   }
 
-  private survey(snapshot: Snapshot, { statedAt, countedAt }: Declaration): void {
-    const { snapshotId, warehouse, channel } = snapshot;
-    this.awaitLedger(snapshot, 'surveying');
-    snapshot.stocked = 0;
-    snapshot.omitted = 0;
-    this.context.broadcast(ledgerBulk, { type: 'surveySnapshot', snapshotId, warehouse, channel, statedAt, countedAt });
-  }
-
-  private brakeOrApply(snapshot: Snapshot, declared: Declaration): void {
-    const { omitted, stocked } = snapshot;
-    if (!zeroesTooMuch(omitted, stocked)) this.apply(snapshot, declared);
-    else this.hold(snapshot, 'held', `it would zero ${omitted} of ${stocked} stocked positions`);
-  }
-
-  private apply(snapshot: Snapshot, { statedAt, countedAt }: Declaration): void {
-    const { snapshotId, warehouse, channel, decision } = snapshot;
-    const approval = decision && `approved by ${decision.by}: ${decision.reason}`;
-    this.awaitLedger(snapshot, 'applying');
-    const scope = { snapshotId, warehouse, channel };
-    this.context.broadcast(ledgerBulk, { type: 'applySnapshot', ...scope, statedAt, countedAt, approval });
-  }
-
-  private awaitLedger(snapshot: Snapshot, state: 'surveying' | 'applying'): void {
-    snapshot.state = state;
-    snapshot.awaited = this.context.partitions;
+  private complete(snapshot: Snapshot): void {
+    snapshot.state = 'surveying';
     snapshot.problem = null;
     snapshot.checkAt = null;
+    warn(this.context, snapshot, blanksWarning(snapshot));
+    survey(this.context, snapshot);
   }
 
-  private hold(snapshot: Snapshot, state: 'incomplete' | 'held', problem: string): void {
-    const { snapshotId, warehouse, channel } = snapshot;
-    snapshot.state = state;
-    snapshot.problem = problem;
-    snapshot.checkAt = null;
-    const message = `the snapshot ${snapshotId} of ${warehouse} has zeroed nothing: ${problem}`;
-    raise(this.context, 'snapshot_held', message, { snapshotId, warehouse, channel });
-  }
-
-  private finish(snapshot: Snapshot, state: 'applied' | 'discarded'): void {
-    const { now } = this.context;
-    snapshot.state = state;
-    snapshot.finishedAt = now;
-    snapshot.checkAt = null;
-    this.context.rows(openTable).delete(snapshotKey(snapshot));
-    if (state === 'applied')
-      this.context.afterCommit(() => snapshotDuration.observe((now - snapshot.startedAt) / 1000));
+  private addSurvey(snapshot: Snapshot, message: SnapshotMessage<'surveyed'>): void {
+    const { context } = this;
+    const { brake } = context.settings.snapshots;
+    snapshot.stocked += message.stocked;
+    snapshot.omitted += message.omitted;
+    listSkus(context, snapshot, 'wouldZero', message.wouldZero);
+    if (--snapshot.awaited > 0) return;
+    if (snapshot.surveyOutdated) {
+      survey(context, snapshot);
+      return;
+    }
+    warn(context, snapshot, zerosWarning(snapshot, brake));
+    const { state, stocked, omitted } = snapshot;
+    if (state !== 'surveying') return;
+    if (!zeroesTooMuch(omitted, stocked, brake)) apply(context, snapshot);
+    else hold(context, snapshot, 'held', `it would zero ${omitted} of ${stocked} stocked positions`);
   }
 }

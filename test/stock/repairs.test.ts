@@ -1,6 +1,7 @@
 import { adjustStock, countStock, republish } from '../../client/admin/repairs';
+import { approveSnapshot, discardSnapshot } from '../../client/admin/snapshots';
 import { verify } from '../../client/admin/verify';
-import { approveSnapshot, discardSnapshot, listSnapshots } from '../../client/queries/snapshots';
+import { listSnapshots } from '../../client/queries/snapshots';
 import { Deployment } from '../support/deployment';
 import { at, count, end, move } from '../support/scenario';
 import { shops } from './shop';

@@ -8,7 +8,7 @@ import { orderPage, ordersPage } from './orders.mjs';
 import { overviewPage } from './overview.mjs';
 import { link } from './parts.mjs';
 import { skuPage } from './sku.mjs';
-import { snapshotsPage } from './snapshots.mjs';
+import { snapshotPage, snapshotsPage } from './snapshots.mjs';
 import { stockPage } from './stock.mjs';
 
 /** A section's first page is the one that its tab opens. */
@@ -16,7 +16,7 @@ const SECTIONS: Readonly<Record<string, Readonly<Record<string, Page>>>> = {
   Overview: { '': overviewPage },
   Stock: { stock: stockPage, sku: skuPage },
   Orders: { orders: ordersPage, order: orderPage },
-  Snapshots: { snapshots: snapshotsPage },
+  Snapshots: { snapshots: snapshotsPage, snapshot: snapshotPage },
   Lots: { lots: lotsPage, lot: lotPage },
   Alerts: { alerts: alertsPage },
   'Dead letters': { 'dead-letters': deadLettersPage },

@@ -8,9 +8,9 @@ export type Column<R> = Readonly<[heading: string, cell: (row: R) => Child, clas
 
 const TONES: Readonly<Record<string, string>> = {
   good: 'met ok applied sold reserved counted RESTOCK RETURN',
-  warn: 'held incomplete low_stock count_drift snapshot_held unmatched_order backordered unmatched failing ADJUST',
+  warn: 'held incomplete low_stock count_drift snapshot_held snapshot_suspect unmatched_order backordered unmatched failing ADJUST',
   bad: 'missed unavailable stopped oversold stranded stranded_reservation channel_stale shipped_unpaid defaulted refused rejected',
-  info: 'open pending receiving surveying applying RESERVE FULFILL',
+  info: 'open pending receiving surveying applying undoing RESERVE FULFILL',
 };
 
 export function link(page: string, query: Query, content: Child, classes = ''): HTMLAnchorElement {

@@ -3,6 +3,7 @@ import { availabilityRoute } from './availability';
 import { eventRoutes } from './events';
 import { operationRoutes } from './operations';
 import { salesRoutes } from './sales';
+import { snapshotRoutes } from './snapshots';
 import { stockRoutes } from './stock';
 import { webhookRoutes } from './webhooks';
 
@@ -11,6 +12,7 @@ export const ROUTES: readonly Route[] = [
   ...stockRoutes,
   availabilityRoute,
   ...salesRoutes,
+  ...snapshotRoutes,
   ...operationRoutes,
   ...webhookRoutes,
 ];

@@ -1,7 +1,6 @@
 import { z } from 'zod';
 import { readStatus } from '../../../client/admin/status';
 import { discardDeadLetters, listDeadLetters, retryDeadLetters } from '../../../client/dead-letters/dead-letters';
-import { approveSnapshot, discardSnapshot, listSnapshots } from '../../../client/queries/snapshots';
 import { readLast, spansOf } from '../../../client/topics/read-topic';
 import { sum } from '../../../domain/sum';
 import { INBOUND } from '../../../schemas/topics';
@@ -11,13 +10,6 @@ import { readHealth } from '../health';
 import { MAX_LISTED_BYTES } from '../limits';
 import { type Gateway, limit, name, type Route, read, write } from '../route';
 
-const decision = {
-  snapshotId: name,
-  warehouse: name.optional().describe('Needed only if the id waits in several places.'),
-  channel: name.optional().describe('`*` is the shared stock.'),
-  by: name,
-  reason: z.string(),
-};
 const letters = { ids: z.array(z.int().min(0)).min(1).max(1000) };
 
 export const operationRoutes: readonly Route[] = [
@@ -49,27 +41,6 @@ export const operationRoutes: readonly Route[] = [
       // A crash may write an alert twice.
       return { alerts: [...new Map(readable.map((alert) => [alert.id, alert])).values()].reverse() };
     },
-  }),
-  read('/v1/snapshots', {
-    id: 'listSnapshots',
-    summary: 'Snapshots that need a decision, and then the newest.',
-    input: { snapshotId: name.optional(), limit: limit(100, 1000) },
-    answer: answers.snapshots,
-    handle: async (gateway, selection) => ({ snapshots: await listSnapshots(gateway, selection) }),
-  }),
-  write('/v1/snapshots/approve', {
-    id: 'approveSnapshot',
-    summary: 'Let a held snapshot zero what it left out.',
-    input: decision,
-    answer: answers.snapshot,
-    handle: approveSnapshot,
-  }),
-  write('/v1/snapshots/discard', {
-    id: 'discardSnapshot',
-    summary: 'Stop a snapshot from zeroing anything.',
-    input: decision,
-    answer: answers.snapshot,
-    handle: discardSnapshot,
   }),
   read('/v1/dead-letters', {
     id: 'listDeadLetters',

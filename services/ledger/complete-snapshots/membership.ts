@@ -1,9 +1,19 @@
-import type { Place } from '../../../domain/levels';
+import { type Place, placeKey } from '../../../domain/levels';
 import type { Context } from '../../../domain/service';
-import { flag, type Infer, identifier, integer, optional, record, text, time } from '../../../runtime/codec/shape';
+import {
+  added,
+  flag,
+  type Infer,
+  identifier,
+  integer,
+  optional,
+  record,
+  text,
+  time,
+} from '../../../runtime/codec/shape';
 import { type Rows, rowKey, table } from '../../../runtime/table';
 import { type SnapshotScope, snapshotTimes } from '../../../schemas/messages/ledger-stock';
-import { snapshotsInbox } from '../../../schemas/messages/snapshots';
+import { NO_ROWS, type SnapshotMessage, snapshotsInbox } from '../../../schemas/messages/snapshots';
 import { SNAPSHOT_MEMORY_MS } from '../../../schemas/values';
 import { type Position, positionKey } from '../stock/position';
 import type { Totals } from '../stock/totals';
@@ -13,7 +23,12 @@ export const MAX_MARKS = 8;
 const MARK_MEMORY_MS = 2 * SNAPSHOT_MEMORY_MS;
 
 /** Positions carry a snapshot's number, which is far shorter than its id. */
-const seenShape = record('SnapshotSeen', { number: integer, hasBlanks: flag, expiresAt: time });
+const seenShape = record('SnapshotSeen', {
+  number: integer,
+  hasBlanks: flag,
+  expiresAt: time,
+  undoneAt: added(2, optional(time), null),
+});
 export type Seen = Infer<typeof seenShape>;
 
 export const completeShape = record('CompleteSnapshot', {
@@ -31,7 +46,7 @@ export const blankTable = table('snapshot_blank', time, { expiresAt: (expiresAt)
 export const completeTable = table('snapshot_complete', completeShape);
 export const MARK_TABLES = [seenTable, blankTable, completeTable];
 
-type Progress = SnapshotScope & { type: 'rowsBooked'; rows: number };
+type Progress = SnapshotMessage<'rowsBooked'>;
 
 /** Remembers which positions each snapshot named, and tells the snapshots service how many there are. */
 export class SnapshotMarks {
@@ -53,30 +68,36 @@ export class SnapshotMarks {
   seen(snapshotId: string): Seen {
     let seen = this.seenRows.get(snapshotId);
     if (!seen) {
-      seen = { number: ++this.totals.snapshots, hasBlanks: false, expiresAt: this.context.now + MARK_MEMORY_MS };
+      seen = {
+        number: ++this.totals.snapshots,
+        hasBlanks: false,
+        expiresAt: this.context.now + MARK_MEMORY_MS,
+        undoneAt: null,
+      };
       this.seenRows.put(snapshotId, seen);
     }
     return seen;
   }
 
-  mark(snapshotId: string, sku: string, position: Position): void {
+  /** Returns false if the snapshot has named the position before. */
+  mark(snapshotId: string, sku: string, position: Position): boolean {
     const seen = this.seen(snapshotId);
-    if (this.names(seen, sku, position)) return;
+    if (this.names(seen, sku, position)) return false;
     const { marks } = position;
     marks.push(seen.number);
     if (seen.number < (marks.at(-2) ?? 0)) marks.sort((a, b) => a - b);
     if (marks.length > MAX_MARKS) marks.shift();
-    this.countRow(snapshotId, position);
+    return true;
   }
 
-  markAbsent(snapshotId: string, sku: string, place: Place): void {
+  markAbsent(snapshotId: string, sku: string, place: Place): boolean {
     const seen = this.seen(snapshotId);
     const key = blankKey(seen, sku, place);
-    if (this.blanks.get(key) !== undefined) return;
+    if (this.blanks.get(key) !== undefined) return false;
     this.blanks.put(key, seen.expiresAt);
     seen.hasBlanks = true;
     this.seenRows.put(snapshotId, seen);
-    this.countRow(snapshotId, place);
+    return true;
   }
 
   /** A snapshot older than all that a position remembers is taken to name it, which can only hold zeroing back. */
@@ -98,6 +119,23 @@ export class SnapshotMarks {
     this.totals.completeUpTo = Math.max(this.totals.completeUpTo ?? countedAt, countedAt);
   }
 
+  /** Ends a snapshot's say over positions that turn up later, and returns its number. */
+  noteUndone(scope: SnapshotScope): number {
+    const seen = this.seen(scope.snapshotId);
+    seen.undoneAt ??= this.context.now;
+    this.seenRows.put(scope.snapshotId, seen);
+    if (this.complete.get(placeKey(scope))?.snapshotId === scope.snapshotId) this.complete.delete(placeKey(scope));
+    return seen.number;
+  }
+
+  /** A repeat must not bring an undone row back. One counted since is new, from a warehouse that reuses its id. */
+  refusesUndone(snapshotId: string, statedAt: number): boolean {
+    const { undoneAt } = this.seen(snapshotId);
+    if (undoneAt === null || Math.min(statedAt, this.context.loggedAt) > undoneAt) return false;
+    this.context.refuse(`the snapshot ${snapshotId} has been undone; to book this count, give it another snapshotId`);
+    return true;
+  }
+
   /** The complete snapshot, taken at or after a time, whose zero this position has yet to be given. */
   owedZero(sku: string, position: Position, at: number): CompleteSnapshot | undefined {
     if (this.totals.completeUpTo === null || at > this.totals.completeUpTo) return undefined;
@@ -112,21 +150,37 @@ export class SnapshotMarks {
     this.latest = undefined;
   }
 
-  private countRow(snapshotId: string, { warehouse, channel }: Place): void {
+  /** Takes the position's level before and after the row. */
+  countRow(snapshotId: string, place: Place, before: number, after: number): void {
+    const { tally } = this.addRow(snapshotId, place);
+    if (before > 0) tally.stocked++;
+    if (before > 0 && after <= 0) tally.emptied++;
+    if (before <= 0 && after > 0) tally.filled++;
+  }
+
+  countBlankRow(snapshotId: string, place: Place): void {
+    this.addRow(snapshotId, place).tally.blank++;
+  }
+
+  private addRow(snapshotId: string, { warehouse, channel }: Place): Progress {
     let progress = this.latest;
     // A batch is nearly always one snapshot of one scope, which then needs no key.
     if (progress?.snapshotId !== snapshotId || progress.warehouse !== warehouse || progress.channel !== channel) {
       const key = rowKey(snapshotId, placeKey({ warehouse, channel }));
-      progress = this.progress.get(key) ?? { type: 'rowsBooked', snapshotId, warehouse, channel, rows: 0 };
+      progress = this.progress.get(key) ?? {
+        type: 'rowsBooked',
+        snapshotId,
+        warehouse,
+        channel,
+        rows: 0,
+        tally: { ...NO_ROWS },
+      };
       this.progress.set(key, progress);
       this.latest = progress;
     }
     progress.rows++;
+    return progress;
   }
-}
-
-function placeKey({ warehouse, channel }: Place): string {
-  return rowKey(warehouse, channel ?? '');
 }
 
 function blankKey(seen: Seen, sku: string, place: Place): string {

@@ -3,6 +3,7 @@ import type { CompleteSnapshot } from '../complete-snapshots/membership';
 import type { Cause, Ledger } from '../ledger';
 import { impliedLevel, notePicks, type Position } from '../stock/position';
 import type { Sku } from '../stock/sku';
+import { bookUndoable, snapshotOf } from '../undo/undo-steps';
 import { countTime, judgeCount } from './count-rules';
 import { WINDOW_DAYS } from './movement-memory';
 
@@ -34,7 +35,7 @@ export function bookCount(ledger: Ledger, sku: Sku, position: Position, count: C
   if (level === null) return `the count is older than movements booked over ${WINDOW_DAYS} days ago; count again`;
   if (Math.abs(level) > MAX_UNITS) return `the count implies ${level} units, and the limit is ${MAX_UNITS}`;
 
-  ledger.drift.compare(sku.name, position, level, at);
+  ledger.drift.compare(sku.name, position, level, at, snapshotOf(count));
   const impliedBefore = impliedLevel(position, settings);
   const difference = level - position.onHand;
   position.newest = { at, aheadMs: statedAt - at, quantity, discarded: verdict === 'stale' };
@@ -66,7 +67,7 @@ export function bookOmission(ledger: Ledger, sku: Sku, position: Position, snaps
   const { snapshotId: reference, statedAt, countedAt: arrivedAt, approval } = snapshot;
   const reason = `left out of a complete snapshot${approval === null ? '' : `, ${approval}`}`;
   const zero = { cause: 'count', reference, reason, quantity: 0, statedAt, arrivedAt } as const;
-  const refusal = bookCount(ledger, sku, position, zero);
+  const refusal = bookUndoable(ledger, sku, position, zero);
   // No input record stands behind this count, so the history takes the place of a dead letter.
   if (refusal !== null) ledger.enter(sku, position, 'NOTE', 0, causeOf(zero, refusal, arrivedAt));
 }

@@ -1,10 +1,11 @@
 import { type Context, raise } from '../../../domain/service';
-import { decimal, type Infer, list, record, time } from '../../../runtime/codec/shape';
+import { added, decimal, type Infer, identifier, list, optional, record, time } from '../../../runtime/codec/shape';
 import { type Timer, timer } from '../../../runtime/service';
-import { keyParts, type Rows, table } from '../../../runtime/table';
+import { keyParts, type Rows, rowKey, table } from '../../../runtime/table';
 import { formatTime } from '../../../runtime/wire/time';
 import { ledgerLive } from '../../../schemas/messages/ledger';
 import { ordersInbox } from '../../../schemas/messages/orders';
+import { MAX_LISTED_SKUS, type SnapshotMessage, snapshotsInbox } from '../../../schemas/messages/snapshots';
 import { orderEvents, stockIncrements } from '../../../schemas/topics/inbound';
 import { DAY_MS } from '../../../schemas/values';
 import { countedAt, type Position, positionKey } from '../stock/position';
@@ -15,7 +16,14 @@ import { isDrift } from './count-rules';
 const MAX_SUSPECTS = 2000;
 
 /** A count that differs from the book. A movement dated after `since` and up to `at` belongs in that book. */
-const suspectShape = record('Suspect', { since: time, at: time, level: decimal, book: decimal, bookedAt: time });
+const suspectShape = record('Suspect', {
+  since: time,
+  at: time,
+  level: decimal,
+  book: decimal,
+  bookedAt: time,
+  snapshotId: added(2, optional(identifier), null),
+});
 type Suspect = Infer<typeof suspectShape>;
 export const driftTable = table('drift', list(suspectShape), { dueAt: (suspects) => suspects[0]?.bookedAt ?? null });
 
@@ -25,6 +33,8 @@ export const driftTable = table('drift', list(suspectShape), { dueAt: (suspects)
  */
 export class DriftWatch {
   private readonly suspects: Rows<Suspect[]>;
+  /** This batch's drift, by snapshot and place. */
+  private readonly ofSnapshots = new Map<string, SnapshotMessage<'drifted'>>();
 
   constructor(
     private readonly context: Context,
@@ -34,7 +44,7 @@ export class DriftWatch {
   }
 
   /** Call it before the count changes the position. */
-  compare(sku: string, position: Position, level: number, at: number): void {
+  compare(sku: string, position: Position, level: number, at: number, snapshotId: string | null): void {
     const since = countedAt(position);
     if (since === null) return;
     const { now } = this.context;
@@ -44,7 +54,7 @@ export class DriftWatch {
     }
     const key = positionKey(sku, position);
     const suspects = this.suspects.get(key) ?? [];
-    suspects.push({ since, at, level, book: position.onHand, bookedAt: now });
+    suspects.push({ since, at, level, book: position.onHand, bookedAt: now, snapshotId });
     this.judge(key, suspects, suspects.length - MAX_SUSPECTS);
   }
 
@@ -70,16 +80,32 @@ export class DriftWatch {
     });
   }
 
+  /** A snapshot's drift goes to the snapshots service, which lists it and raises one alert for it all. */
+  report(): void {
+    for (const message of this.ofSnapshots.values()) this.context.send(snapshotsInbox, message.snapshotId, message);
+    this.ofSnapshots.clear();
+  }
+
   private judge(key: string, suspects: Suspect[], oldest: number): void {
-    for (const { level, book, at } of suspects.splice(0, oldest)) {
-      tallyCount(this.totals, level, book, this.context.now);
-      if (!isDrift(level, book)) continue;
-      const [sku, warehouse, channel] = keyParts(key);
-      const count = `the count of ${sku} in ${warehouse} at ${formatTime(at)}`;
-      const concern = { sku, warehouse, channel: channel || null };
-      raise(this.context, 'count_drift', `${count} implies ${level}, and the book had ${book}`, concern);
+    for (const suspect of suspects.splice(0, oldest)) {
+      tallyCount(this.totals, suspect.level, suspect.book, this.context.now);
+      if (isDrift(suspect.level, suspect.book)) this.noteDrift(key, suspect);
     }
     if (suspects.length > 0) this.suspects.put(key, suspects);
     else this.suspects.delete(key);
+  }
+
+  private noteDrift(key: string, { level, book, at, snapshotId }: Suspect): void {
+    const [sku = '', warehouse = '', setAsideFor = ''] = keyParts(key);
+    const place = { warehouse, channel: setAsideFor || null };
+    if (snapshotId === null || this.context.formatLevel < 2) {
+      const count = `the count of ${sku} in ${warehouse} at ${formatTime(at)}`;
+      raise(this.context, 'count_drift', `${count} implies ${level}, and the book had ${book}`, { sku, ...place });
+      return;
+    }
+    const scope = rowKey(snapshotId, warehouse, setAsideFor);
+    const message = this.ofSnapshots.get(scope) ?? { type: 'drifted', snapshotId, ...place, positions: 0, drift: [] };
+    this.ofSnapshots.set(scope, message);
+    if (message.positions++ < MAX_LISTED_SKUS) message.drift.push({ sku, level, book });
   }
 }

@@ -3,9 +3,10 @@ import type { StockMessage } from '../../../schemas/messages/ledger-stock';
 import { MAX_UNITS } from '../../../schemas/values';
 import type { Cause, Ledger } from '../ledger';
 import { move } from '../stock/bookings';
-import { countedAt, type Position } from '../stock/position';
+import { countedAt, impliedLevel, type Position } from '../stock/position';
 import { findPosition, openPosition, type Sku } from '../stock/sku';
-import { bookCount, bookOwedZero, type CountInput } from './counts';
+import { bookUndoable } from '../undo/undo-steps';
+import { bookOwedZero, type CountInput } from './counts';
 import { WINDOW_DAYS } from './movement-memory';
 
 /** All of a SKU's positions share one row, which must fit in a journal record. */
@@ -20,6 +21,7 @@ function admit(ledger: Ledger, { name, row }: Sku, { warehouse, channel }: Place
 
 export function onCount(ledger: Ledger, count: StockMessage<'count'>): void {
   const { quantity, snapshotId, countedAt: statedAt } = count;
+  if (snapshotId !== null && ledger.marks.refusesUndone(snapshotId, statedAt)) return;
   if (quantity === null) {
     if (snapshotId !== null) onBlankRow(ledger, count, snapshotId);
     return;
@@ -27,7 +29,8 @@ export function onCount(ledger: Ledger, count: StockMessage<'count'>): void {
   const sku = ledger.open(count.sku, 'bulk');
   const position = admit(ledger, sku, count);
   if (!position) return;
-  if (snapshotId !== null) ledger.marks.mark(snapshotId, sku.name, position);
+  const isNewRow = snapshotId !== null && ledger.marks.mark(snapshotId, sku.name, position);
+  const before = impliedLevel(position, ledger.context.settings);
   const arrivedAt = ledger.context.loggedAt;
   takeCount(ledger, sku, position, {
     cause: 'count',
@@ -37,13 +40,16 @@ export function onCount(ledger: Ledger, count: StockMessage<'count'>): void {
     statedAt,
     arrivedAt,
   });
+  if (isNewRow) ledger.marks.countRow(snapshotId, position, before, impliedLevel(position, ledger.context.settings));
 }
 
 function onBlankRow(ledger: Ledger, count: StockMessage<'count'>, snapshotId: string): void {
   const row = ledger.peek(count.sku);
   const position = row && findPosition(row, count.warehouse, count.channel);
-  if (position) ledger.marks.mark(snapshotId, ledger.open(count.sku, 'never').name, position);
-  else ledger.marks.markAbsent(snapshotId, count.sku, count);
+  const isNewRow = position
+    ? ledger.marks.mark(snapshotId, ledger.open(count.sku, 'never').name, position)
+    : ledger.marks.markAbsent(snapshotId, count.sku, count);
+  if (isNewRow) ledger.marks.countBlankRow(snapshotId, count);
 }
 
 export function onManualCount(ledger: Ledger, count: StockMessage<'manualCount'>): void {
@@ -57,7 +63,7 @@ export function onManualCount(ledger: Ledger, count: StockMessage<'manualCount'>
 function takeCount(ledger: Ledger, sku: Sku, position: Position, count: CountInput): void {
   // A count from the snapshot's own instant is not older than it.
   bookOwedZero(ledger, sku, position, Math.min(count.statedAt, count.arrivedAt) + 1);
-  const refusal = bookCount(ledger, sku, position, count);
+  const refusal = bookUndoable(ledger, sku, position, count);
   if (refusal !== null) ledger.context.refuse(refusal);
   ledger.stockChanged(sku);
 }

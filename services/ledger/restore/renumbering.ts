@@ -1,5 +1,6 @@
 import { SNAPSHOT_MEMORY_MS } from '../../../schemas/values';
 import { MAX_MARKS, type Seen } from '../complete-snapshots/membership';
+import type { Position } from '../stock/position';
 
 type Sighting = { readonly seen: Seen; readonly numbers: Map<number, number> };
 
@@ -21,6 +22,7 @@ export class Renumbering {
       this.byId.set(snapshotId, [...sightings, sighting]);
     }
     sighting.seen.hasBlanks ||= seen.hasBlanks;
+    sighting.seen.undoneAt ??= seen.undoneAt;
     sighting.numbers.set(from, seen.number);
   }
 
@@ -34,8 +36,14 @@ export class Renumbering {
     return this.count === 0 ? undefined : this.shared[from]?.get(number);
   }
 
+  renumber(position: Position, from: number): void {
+    position.marks = this.marks(position.marks, from);
+    // No snapshot has the number 0, so the step of a forgotten one is never undone.
+    for (const step of position.undo) step.snapshot = this.seen(step.snapshot, from)?.number ?? 0;
+  }
+
   /** Every snapshot that named the position still does, including those too old for a full list to hold. */
-  marks(marks: readonly number[], from: number): number[] {
+  private marks(marks: readonly number[], from: number): number[] {
     const listed = marks.flatMap((mark) => this.seen(mark, from)?.number ?? []);
     return newest(marks.length < MAX_MARKS ? listed : [...listed, ...this.olderThan(marks[0] ?? 0, from)]);
   }

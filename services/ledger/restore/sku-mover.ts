@@ -39,7 +39,7 @@ export class SkuMover {
       changePublished(totalsOf(totals, name), restored, last?.available ?? 0, 0);
       return restored;
     });
-    for (const position of row.positions) position.marks = this.snapshots.marks(position.marks, from);
+    for (const position of row.positions) this.snapshots.renumber(position, from);
     totals.skus++;
     this.to.put(skuTable, sku, sku, { ...row, published });
   }

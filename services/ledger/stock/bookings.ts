@@ -2,6 +2,7 @@ import assert from 'node:assert';
 import { applyMovement } from '../counts/count-rules';
 import { bookOwedZero } from '../counts/counts';
 import type { Cause, Ledger } from '../ledger';
+import { noteLateMovement } from '../undo/undo-steps';
 import { impliedLevel, notePicks, type Position, reportsPicks } from './position';
 import type { Sku } from './sku';
 
@@ -57,7 +58,10 @@ export function move(
     const occurredAt = ledger.memory.timeOfCountHolding(sku, position, at);
     ledger.enter(sku, position, 'ADJUST', -delta, { ...why, reason: 'already in a count', occurredAt });
   }
-  if (position.newest && at <= position.newest.at) ledger.drift.explain(sku.name, position, delta, at);
+  if (position.newest && at <= position.newest.at) {
+    ledger.drift.explain(sku.name, position, delta, at);
+    noteLateMovement(position, delta, at);
+  }
   ledger.memory.addMovement(sku, position, { id, at, aheadMs, delta, bookedAt: now });
 }
 

@@ -1,6 +1,16 @@
 import type { Place } from '../../../domain/levels';
 import type { Settings } from '../../../domain/settings';
-import { flag, type Infer, identifier, integer, list, optional, record, time } from '../../../runtime/codec/shape';
+import {
+  added,
+  flag,
+  type Infer,
+  identifier,
+  integer,
+  list,
+  optional,
+  record,
+  time,
+} from '../../../runtime/codec/shape';
 import { rowKey } from '../../../runtime/table';
 
 export const movementShape = record('Movement', {
@@ -15,6 +25,19 @@ export const movementShape = record('Movement', {
 export type Movement = Infer<typeof movementShape>;
 
 const newestCount = record('NewestCount', { at: time, aheadMs: integer, quantity: integer, discarded: flag });
+
+/** What it takes to undo one count of a snapshot. */
+const undoStep = record('UndoStep', {
+  snapshot: integer,
+  /** The newest count before it. If that was discarded, `acceptedAt` is the time of the last one that was not. */
+  replaced: optional(newestCount),
+  acceptedAt: optional(time),
+  /** By how much it changed on hand, the implied level and the picked units. */
+  onHand: integer,
+  level: integer,
+  picked: integer,
+});
+export type UndoStep = Infer<typeof undoStep>;
 
 export const positionShape = record('Position', {
   warehouse: identifier,
@@ -37,6 +60,8 @@ export const positionShape = record('Position', {
   movedOutUpTo: optional(time),
   /** The numbers of the last few snapshots that named this position, in rising order. */
   marks: list(integer),
+  /** One for each of the last few counts, oldest first, as long as snapshots made them. */
+  undo: added(2, list(undoStep), []),
 });
 export type Position = Infer<typeof positionShape>;
 
@@ -57,6 +82,7 @@ export function emptyPosition(warehouse: string, channel: string | null): Positi
     chunks: 0,
     movedOutUpTo: null,
     marks: [],
+    undo: [],
   };
 }
 

@@ -1,10 +1,11 @@
 import { type Timer, timer } from '../../../runtime/service';
 import { type KeyRange, type Rows, scanAll } from '../../../runtime/table';
-import { snapshotsInbox } from '../../../schemas/messages/snapshots';
+import { type SnapshotsMessage, snapshotsInbox } from '../../../schemas/messages/snapshots';
 import { republishSku } from '../availability/republish';
 import { applyOmission, surveyOmission } from '../complete-snapshots/omissions';
 import { type Ledger, sellingTable } from '../ledger';
 import { skuTable } from '../stock/sku';
+import { undoCounts } from '../undo/undo';
 import { type Job, type Sweep, sweepTable } from './sweeps';
 
 /** A batch takes one slice, which is short enough that orders hardly wait for it. */
@@ -65,6 +66,7 @@ export class Sweeper {
       for (const job of jobs) {
         if (job.type === 'survey') surveyOmission(ledger, job, name, row);
         else if (job.type === 'apply') applyOmission(ledger, job, name, row);
+        else if (job.type === 'undo') undoCounts(ledger, job, name, row);
         else if (job.type === 'republish') republishSku(ledger, name, job);
         else ledger.review(name);
       }
@@ -73,12 +75,14 @@ export class Sweeper {
   }
 
   private report(job: Job): void {
-    if (job.type !== 'survey' && job.type !== 'apply') return;
-    const { context } = this.ledger;
-    const { snapshotId } = job.snapshot;
-    const of = { snapshotId, warehouse: job.warehouse, channel: job.channel };
-    if (job.type === 'apply') context.send(snapshotsInbox, snapshotId, { type: 'applied', ...of, zeroed: job.zeroed });
-    else
-      context.send(snapshotsInbox, snapshotId, { type: 'surveyed', ...of, stocked: job.stocked, omitted: job.omitted });
+    const reply = replyTo(job);
+    if (reply) this.ledger.context.send(snapshotsInbox, reply.snapshotId, reply);
   }
+}
+
+/** What the snapshots service hears when a job is done. */
+function replyTo(job: Job): SnapshotsMessage | null {
+  if (job.type === 'undo') return { ...job, type: 'undone' };
+  if (job.type === 'apply') return { ...job, type: 'applied', snapshotId: job.snapshot.snapshotId };
+  return job.type === 'survey' ? { ...job, type: 'surveyed', snapshotId: job.snapshot.snapshotId } : null;
 }

@@ -9,5 +9,5 @@ test.each([
   [300, 1000, false],
   [301, 1000, true],
 ])('zeroing %i of %i stocked positions needs a person: %s', (omitted, stocked, held) => {
-  expect(zeroesTooMuch(omitted, stocked)).toBe(held);
+  expect(zeroesTooMuch(omitted, stocked, { positions: 20, percent: 30 })).toBe(held);
 });

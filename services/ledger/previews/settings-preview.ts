@@ -1,0 +1,31 @@
+import type { Channel, Settings } from '../../../domain/settings';
+import type { ChannelLoss } from '../../../schemas/queries/previews';
+import { bufferRule, bufferUnits, channelLimit, channelStock, isOffered } from '../availability/availability';
+import type { Ledger } from '../ledger';
+import type { SkuRow } from '../stock/sku';
+
+/** What each of today's channels would lose of some SKUs under other settings. */
+export function previewSettings(ledger: Ledger, rows: readonly [string, SkuRow][], wanted: Settings): ChannelLoss[] {
+  const { settings } = ledger.context;
+  return settings.channels.map((today) => {
+    const loss = { channel: today.name, offSale: 0, lowered: 0, units: 0 };
+    const then = wanted.channels.find(({ name }) => name === today.name);
+    const latencyMs = ledger.totals.channels.find(({ channel }) => channel === today.name)?.latencyMs ?? 0;
+    for (const [, row] of rows) {
+      const before = availableUnits(row, today, settings, latencyMs);
+      const after = then ? availableUnits(row, then, wanted, latencyMs) : 0;
+      if (after >= before) continue;
+      loss.lowered++;
+      loss.units += before - after;
+      if (after === 0) loss.offSale++;
+    }
+    return loss;
+  });
+}
+
+function availableUnits(row: SkuRow, channel: Channel, settings: Settings, latencyMs: number): number {
+  if (!isOffered(row, channel)) return 0;
+  const stock = channelStock(row, channel, settings);
+  const buffer = bufferUnits(bufferRule(row, channel, settings), stock, row.sales?.perHour ?? 0, latencyMs);
+  return Math.min(Math.max(0, stock - buffer), channelLimit(channel));
+}
