@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Logger, pino } from 'pino';
 import type { Variables } from '../runtime/hosting/variables';
@@ -29,11 +30,21 @@ export async function connect(
     log = openKafkaLog({ ...kafkaOptionsFrom(variables), replication, prefix, logger, timeoutMs });
   } else {
     const { openEmbeddedLog } = await import('../runtime/log/embedded/index.js');
-    log = openEmbeddedLog({ file: join(machine.dataDir, 'log.sqlite'), prefix, clock });
+    log = openEmbeddedLog({ file: embeddedLogFile(machine), prefix, clock });
   }
   const wire = openWire({ registryUrl, output, prefix, auth: machine.registryAuth });
   const queries = httpQueryClient({ log, clock }, machine.peerToken);
   return { log, wire, clock, logger, queries, machine, close: () => log.close() };
+}
+
+/** Whether there may be a deployment. Connecting where there is none would create an embedded log. */
+export function namesDeployment(variables: Variables = process.env): boolean {
+  const machine = readEnvironment(variables);
+  return machine.usesKafka || existsSync(embeddedLogFile(machine));
+}
+
+function embeddedLogFile({ dataDir }: Machine): string {
+  return join(dataDir, 'log.sqlite');
 }
 
 /** Runs one command's work on a connection, and closes it whatever happens. */

@@ -11,7 +11,7 @@ import type { Scopes } from './scopes';
 import { unguardText } from './spreadsheet-text';
 import type { Tally } from './tally';
 
-const DEFAULT_WAREHOUSE = 'main';
+export const DEFAULT_WAREHOUSE = 'main';
 /** What a spreadsheet leaves in place of a value that it has lost: an error, or a long number cut to a few digits. */
 const LOST = /^#(N\/A|REF!|VALUE!|NAME\?|DIV\/0!|NUM!|NULL!|DATE)$|^\d([.,]\d+)?E\+\d\d$/i;
 const ASCII = /^[ -~]*$/;

@@ -1,21 +1,33 @@
-import { createHash } from 'node:crypto';
-import { createReadStream, type Stats, statSync } from 'node:fs';
+import { type Stats, statSync } from 'node:fs';
 import { tooFarAhead } from '../../domain/arrival';
 import { hasCode, StocklineError } from '../../runtime/errors';
 import { formatTime } from '../../runtime/wire/time';
+import type { PreviewRow } from '../../schemas/queries/previews';
 import { badFile } from '../../stock-files/rows';
 import { type ReadOptions, type StockFile, withStockFile } from '../../stock-files/stock-file';
 import type { Position } from '../../stock-files/tally';
+import { type Draft, importId } from './import-id';
+import type { Review } from './review';
 import { type Destination, type Snapshot, sendSnapshots } from './snapshot-sender';
+import { Spool } from './spool';
 
 const POSITIONS_PER_PROGRESS = 4096;
 
+export type Step = 'reading' | 'adding' | 'comparing' | 'sending';
+
 export type ImportOptions = Omit<ReadOptions, 'onProgress'> &
-  Readonly<{ countedAt?: number; now: number; onProgress?(step: 'reading' | 'sending', share: number): void }>;
+  Readonly<{
+    countedAt?: number;
+    now: number;
+    onProgress?(step: Step, share: number): void;
+    /** Sees the whole file before any of it is sent, and may object. */
+    review?(draft: Draft, chunks: Iterable<PreviewRow[]>, file: StockFile): Promise<Review>;
+  }>;
 
 export type Totals = { rows: number; skus: number; units: number };
 export type Imported = Readonly<
-  Omit<StockFile, 'positions' | 'talliedRows'> & Totals & { countedAt: number; snapshots: readonly Snapshot[] }
+  Omit<StockFile, 'positions' | 'talliedRows'> &
+    Totals & { countedAt: number; review: Review | null; snapshots: readonly Snapshot[] }
 >;
 
 /** Reads a stock file to its end, and then sends it. With no destination it is a dry run. */
@@ -36,20 +48,22 @@ async function readAndSend(path: string, options: ImportOptions, to: Destination
     const time = formatTime(countedAt);
     throw new StocklineError('usage', `the count is dated ${time}, in the future; give its time with --counted-at`);
   }
-  const onProgress = (share: number): void => options.onProgress?.('reading', share);
-  return withStockFile(path, { ...options, onProgress }, async (file) => {
-    const id = to ? await identify(path, countedAt, options) : '';
+  const progress = (step: Step) => (share: number) => options.onProgress?.(step, share);
+  return withStockFile(path, { ...options, onProgress: progress('reading') }, async (file) => {
     requireUnchanged(path, stats);
+    if (to && !file.hasCounts) throw badFile('no row has both a SKU and a quantity; --dry-run shows what was read');
     const totals = { rows: 0, skus: 0, units: 0 };
-    const positions = totalled(file, totals, (share) => options.onProgress?.('sending', share));
-    if (!to) {
-      for (const _ of positions);
-      return { ...file, ...totals, countedAt, snapshots: [] };
+    const spool = new Spool(totalled(file, totals, progress('adding')));
+    try {
+      const draft = { digest: spool.digest, places: file.places, countedAt, complete: options.complete ?? false };
+      const review = (await options.review?.(draft, spool.chunks(progress('comparing')), file)) ?? null;
+      const plan = { ...draft, id: review?.id ?? importId(draft) };
+      const sends = to && !review?.objections.length;
+      const snapshots = sends ? await sendSnapshots(to, plan, spool.chunks(progress('sending'))) : [];
+      return { ...file, ...totals, countedAt, review, snapshots };
+    } finally {
+      spool.close();
     }
-    if (!file.hasCounts) throw badFile('no row has both a SKU and a quantity; --dry-run shows what was read');
-    const plan = { id, countedAt, complete: options.complete ?? false, places: file.places };
-    const snapshots = await sendSnapshots(to, plan, positions);
-    return { ...file, ...totals, countedAt, snapshots };
   });
 }
 
@@ -66,15 +80,6 @@ function* totalled(file: StockFile, totals: Totals, onProgress: (share: number) 
     if (seen++ % POSITIONS_PER_PROGRESS === 0) onProgress(seen / file.talliedRows);
     yield position;
   }
-}
-
-/** The same file, read the same way, gets the same id, so sending it again repeats a snapshot and starts none. */
-async function identify(path: string, countedAt: number, options: ImportOptions): Promise<string> {
-  const { columns, sheet, encoding, decimal, warehouse, channel, complete, exactNames } = options;
-  const hash = createHash('sha256');
-  hash.update(JSON.stringify([countedAt, columns, sheet, encoding, decimal, warehouse, channel, complete, exactNames]));
-  for await (const bytes of createReadStream(path)) hash.update(bytes);
-  return `import-${hash.digest('hex').slice(0, 16)}`;
 }
 
 function requireUnchanged(path: string, before: Stats): void {

@@ -3,13 +3,17 @@ import type { Columns } from '../../stock-files/columns';
 import type { Notes } from '../../stock-files/notes';
 import { quoted } from '../../stock-files/rows';
 import { plural } from '../output';
+import { type Comparison, totalChanges } from './compare';
 import type { Imported, ImportOptions } from './import-file';
 
 const MAX_LISTED_PLACES = 12;
 
 /** What an import read and did, for people. */
-export function summarise(imported: Imported, options: Pick<ImportOptions, 'countedAt' | 'complete'>): string[] {
-  const { sheet, columns, places, rows, skus, units, countedAt, snapshots } = imported;
+export function summarise(
+  imported: Imported,
+  options: Pick<ImportOptions, 'countedAt' | 'complete'> & Readonly<{ dryRun?: boolean }>,
+): string[] {
+  const { sheet, columns, places, rows, skus, units, countedAt, review, snapshots } = imported;
   const named = places.map(({ warehouse, channel }) => quoted(warehouse) + (channel ? ` for ${quoted(channel)}` : ''));
   const whence = options.countedAt === undefined ? " (the file's modification time; --counted-at gives another)" : '';
   const scope = options.complete
@@ -24,10 +28,32 @@ export function summarise(imported: Imported, options: Pick<ImportOptions, 'coun
     scope,
     ...listed('Rounded down', imported.rounded, ''),
     ...listed('Skipped', imported.skipped, '; --skipped FILE lists them all'),
-    snapshots.length === 0
-      ? `Dry run: would send ${totals}.`
-      : `Sent ${totals}, as ${abridged(snapshots.map(({ snapshotId }) => snapshotId))}.`,
+    ...(review ? describeChanges(review.comparison) : []),
+    ...(snapshots.length === 0
+      ? [options.dryRun ? `Dry run: would send ${totals}.` : `Read ${totals}.`]
+      : [`Sent ${totals}, as ${abridged(snapshots.map(({ snapshotId }) => snapshotId))}.`]),
+    ...(review && snapshots.length > 0 ? [`To take it back: stockline snapshots undo ${review.id} --reason WHY`] : []),
   ];
+}
+
+function describeChanges(comparison: Comparison | string): string[] {
+  if (typeof comparison === 'string') return [`Not compared with the book: ${comparison}.`];
+  const { raised, lowered, emptied, omitted, opened, older, stale, unitsGained, unitsLost } = totalChanges(comparison);
+  const kinds: [number, string][] = [
+    [raised, `up, by ${plural(unitsGained, 'unit')}`],
+    [lowered, `down, by ${plural(unitsLost, 'unit')}`],
+    [emptied, 'down to zero'],
+    [omitted, 'left out, and so counted as zero'],
+    [opened, 'new to the book'],
+    [older, 'counted since, and so left as they are'],
+    [stale, 'moved since, where the count is discarded as stale (see the setting staleCounts)'],
+  ];
+  const lines = kinds.flatMap(([count, what]) => (count > 0 ? `  ${plural(count, 'position')} ${what}` : []));
+  const examples = comparison.largest.map(({ sku, place, from, to }) => {
+    return `  ${quoted(sku)} in ${quoted(comparison.places[place]?.warehouse ?? '')}: from ${from} to ${to}`;
+  });
+  if (lines.length === 0) return ['Against the book: no change.'];
+  return ['Against the book:', ...lines, ...(examples.length > 0 ? ['Largest changes:', ...examples] : [])];
 }
 
 function describeColumns({ headers, sku, quantities, warehouse, bin, channel }: Columns): string {

@@ -22,7 +22,13 @@ test('a complete file zeroes only what it leaves out, and sending it again chang
   await deployment.settle();
   const file = deployment.file('leeds.csv', 'SKU,Qty\nKEPT,7\nBLANK,\nTotal,7\n');
   const flags = ['--warehouse', 'leeds', '--complete', '--skipped', 'skipped.csv'];
-  expect(await json('import', file, ...flags, '--dry-run')).toEqual({ rows: 1, skus: 1, units: 7, skipped: 2 });
+  expect(await json('import', file, ...flags, '--dry-run')).toEqual({
+    rows: 1,
+    skus: 1,
+    units: 7,
+    skipped: 2,
+    changes: expect.objectContaining({ raised: 1, omitted: 1 }),
+  });
   expect(await stockline('import', file, ...flags)).toContain("the file's modification time");
   expect(readFileSync(`${deployment.folder}/skipped.csv`, 'utf8')).toMatch(/^line,reason\n3,the quantity is blank\n4,/);
 
