@@ -17,6 +17,7 @@ import * as snapshots from './commands/snapshots';
 import * as status from './commands/status';
 import * as stock from './commands/stock';
 import * as tail from './commands/tail';
+import { resolveLocalTimes } from './local-times';
 import { safeLines } from './output';
 
 const FAILURE = 1;
@@ -50,6 +51,7 @@ async function main(): Promise<void> {
   const program = new Command('stockline')
     .description('Keeps a multichannel seller from overselling.')
     .showHelpAfterError('Add --help for the options and an example.')
+    .hook('preAction', (_program, action) => resolveLocalTimes(action))
     .exitOverride();
   for (const declare of DECLARATIONS) declare(program);
   await program.parseAsync();

@@ -1,18 +1,22 @@
 import { userInfo } from 'node:os';
 import { type Command, InvalidArgumentError } from 'commander';
+import { parseWallClock } from '../domain/local-time';
 import { parseTime } from '../runtime/wire/time';
+import { LocalTime } from './local-times';
 
 export type JsonFlag = Readonly<{ json?: boolean }>;
 
 /** A timer that is set for longer would fire at once. */
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
-/** Parses an option's time to epoch milliseconds. */
-export function timeOption(text: string): number {
+/** Parses an option's time. By the time that the action runs, a local one is in epoch milliseconds too. */
+export function timeOption(text: string): number | LocalTime {
   const time = parseTime(text.trim());
   if (time !== null) return time;
+  const wallClock = parseWallClock(text.trim());
+  if (wallClock !== null) return new LocalTime(wallClock);
   throw new InvalidArgumentError(
-    'Give a real time with its offset, such as 2026-03-01T09:30Z or 2026-03-01T10:30+01:00.',
+    'Give a real date or time, such as 2026-03-01, 2026-03-01T09:30 or, with its offset, 2026-03-01T10:30+01:00.',
   );
 }
 

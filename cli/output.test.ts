@@ -21,6 +21,6 @@ test("a user's text cannot drive the terminal, and JSON still means the same", (
 
 test('an option is refused where it would need a guess', () => {
   expect([timeOption('2026-03-01T10:30+01:00'), countOption('0')]).toEqual([Date.UTC(2026, 2, 1, 9, 30), 0]);
-  expect(() => timeOption('2026-03-01 10:30')).toThrow('with its offset');
+  expect(() => timeOption('01/03/2026')).toThrow('with its offset');
   expect(() => countOption('1.5')).toThrow('whole number');
 });

@@ -3,7 +3,7 @@ import { MAX_IDENTIFIER_LENGTH } from '../../runtime/codec/shape';
 import { StocklineError } from '../../runtime/errors';
 import { AUCTION_CHANNEL, MAX_UNITS } from '../../schemas/values';
 import { auctionSettings } from './auctions';
-import { foldName } from './names';
+import { foldName, type WarehouseNames } from './names';
 import { orderSettings } from './orders';
 
 const MAX_CHANNELS = 200;
@@ -83,18 +83,15 @@ export type Warehouse = Readonly<z.infer<typeof warehouse>>;
 export type Brake = Readonly<z.infer<typeof brake>>;
 
 export type Settings = Readonly<
-  Omit<SettingsFile, 'channels' | 'warehouses'> & {
-    file: SettingsFile;
-    channels: readonly Channel[];
-    /** By name and by alias, each also in lower case. Look input up with `resolveChannel`. */
-    channelsByName: ReadonlyMap<string, Channel>;
-    /** Every warehouse that the settings name, whether under `warehouses` or in a channel's list. */
-    warehouses: ReadonlyMap<string, Warehouse>;
-    /** Their own names, by name and by alias. Look input up with `resolveWarehouse`. */
-    warehousesByName: ReadonlyMap<string, string>;
-    /** Those names and aliases, by their folded form. */
-    warehouseSpellings: ReadonlyMap<string, string>;
-  }
+  Omit<SettingsFile, 'channels' | 'warehouses'> &
+    WarehouseNames & {
+      file: SettingsFile;
+      channels: readonly Channel[];
+      /** By name and by alias, each also in lower case. Look input up with `resolveChannel`. */
+      channelsByName: ReadonlyMap<string, Channel>;
+      /** Every warehouse that the settings name, whether under `warehouses` or in a channel's list. */
+      warehouses: ReadonlyMap<string, Warehouse>;
+    }
 >;
 
 /** Checks settings from a file or from the log, and names every one that is wrong. */

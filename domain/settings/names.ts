@@ -1,19 +1,25 @@
-import type { Channel, Settings } from '.';
+/** How the settings' warehouses are found. Look input up with `resolveWarehouse`. */
+export type WarehouseNames = Readonly<{
+  /** Their own names, by name and by alias. */
+  warehousesByName: ReadonlyMap<string, string>;
+  /** Those names and aliases, by their folded form. */
+  warehouseSpellings: ReadonlyMap<string, string>;
+}>;
 
 /** A warehouse under its own name. `looksLike` is the name in the settings that an unknown one may be a misspelling of. */
 export type WarehouseMatch = Readonly<{ name: string; looksLike: string | null }>;
 
 /** Finds a channel by its name or an alias, in any case. */
-export function resolveChannel(
-  { channelsByName }: Pick<Settings, 'channelsByName'>,
+export function resolveChannel<C>(
+  { channelsByName }: Readonly<{ channelsByName: ReadonlyMap<string, C> }>,
   name: string,
-): Channel | undefined {
+): C | undefined {
   return channelsByName.get(name) ?? channelsByName.get(name.toLowerCase());
 }
 
 /** Gives an alias its warehouse's own name. A name that the settings lack stays as it is, as any warehouse may send stock. */
 export function resolveWarehouse(
-  { warehousesByName, warehouseSpellings }: Pick<Settings, 'warehousesByName' | 'warehouseSpellings'>,
+  { warehousesByName, warehouseSpellings }: WarehouseNames,
   name: string,
 ): WarehouseMatch {
   const own = warehousesByName.get(name);

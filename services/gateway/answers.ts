@@ -195,6 +195,7 @@ export const discarded = z.object({ discarded: int });
 
 export const status = z.object({
   channels: list(text),
+  timeZone: text,
   received: byName.describe('How many records each inbound topic has ever had.'),
   services: list(
     z.object({

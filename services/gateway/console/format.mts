@@ -1,7 +1,6 @@
 const numbers = new Intl.NumberFormat('en', { maximumFractionDigits: 1 });
 const percents = new Intl.NumberFormat('en', { style: 'percent', maximumFractionDigits: 2 });
-const clocks = new Intl.DateTimeFormat('en-GB', { timeStyle: 'medium' });
-const dates = new Intl.DateTimeFormat('en-GB', { dateStyle: 'medium', timeStyle: 'short' });
+let times = timeFormats('UTC');
 
 export const NONE = '–';
 
@@ -25,11 +24,25 @@ export function seconds(value: number): string {
   return `${number(value)} s`;
 }
 
-/** In the reader's own zone. Today's times need no date. */
+function timeFormats(timeZone: string): Record<'day' | 'clock' | 'full', Intl.DateTimeFormat> {
+  const format = (options: Intl.DateTimeFormatOptions): Intl.DateTimeFormat =>
+    new Intl.DateTimeFormat('en-GB', { timeZone, ...options });
+  return {
+    day: format({}),
+    clock: format({ timeStyle: 'medium' }),
+    full: format({ dateStyle: 'medium', timeStyle: 'short' }),
+  };
+}
+
+export function useTimeZone(timeZone: string): void {
+  times = timeFormats(timeZone);
+}
+
+/** In the seller's time zone. Today's times need no date. */
 export function time(at: string | number | null): string {
   if (at === null) return NONE;
   const date = new Date(at);
-  return (date.toDateString() === new Date().toDateString() ? clocks : dates).format(date);
+  return (times.day.format(date) === times.day.format() ? times.clock : times.full).format(date);
 }
 
 export function money(

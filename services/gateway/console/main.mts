@@ -2,6 +2,7 @@ import { alertsPage } from './alerts.mjs';
 import { get, search } from './api.mjs';
 import { deadLettersPage } from './dead-letters.mjs';
 import { el, fill, withAttributes } from './dom.mjs';
+import { useTimeZone } from './format.mjs';
 import { type Page, refresh } from './live.mjs';
 import { lotPage, lotsPage } from './lots.mjs';
 import { orderPage, ordersPage } from './orders.mjs';
@@ -24,6 +25,7 @@ const SECTIONS: Readonly<Record<string, Readonly<Record<string, Page>>>> = {
 
 const tabs = el('nav');
 const main = el('main', 'stack');
+const footer = el('footer', 'empty', 'Times are in UTC.');
 let visit = new AbortController();
 let shownPage = '';
 
@@ -61,7 +63,18 @@ const logo = withAttributes(el('img'), { src: 'console/logo.svg', alt: '' });
 fill(document.body, [
   el('header', '', el('div', '', link('', {}, [logo, 'Stockline'], 'brand'), tabs, finder())),
   main,
+  footer,
 ]);
 addEventListener('hashchange', show);
 document.addEventListener('visibilitychange', refresh);
 show();
+// The pages do not wait for the time zone, and they already say so if the gateway cannot be reached.
+get<'status'>('status').then(
+  ({ timeZone }) => {
+    if (timeZone === 'UTC') return;
+    useTimeZone(timeZone);
+    fill(footer, `Times are in ${timeZone}.`);
+    show();
+  },
+  () => {},
+);

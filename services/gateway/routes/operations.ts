@@ -20,7 +20,8 @@ export const operationRoutes: readonly Route[] = [
     answer: answers.status,
     async handle(gateway) {
       const [received, services] = await Promise.all([countReceived(gateway), readStatus(gateway)]);
-      return { channels: gateway.settings().channels.map((channel) => channel.name), received, services };
+      const { channels, timeZone } = gateway.settings();
+      return { channels: channels.map((channel) => channel.name), timeZone, received, services };
     },
   }),
   read('/v1/health', {
