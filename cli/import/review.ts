@@ -1,5 +1,6 @@
 import { snapshotsBooked } from '../../client/admin/snapshots';
 import { allRows } from '../../client/queries/pages';
+import { requireRunning } from '../../client/queries/places';
 import { snapshotPages } from '../../client/queries/snapshots';
 import { zeroesTooMuch } from '../../domain/brake';
 import { placeKey } from '../../domain/levels';
@@ -7,7 +8,6 @@ import type { Settings } from '../../domain/settings';
 import { foldName } from '../../domain/settings/names';
 import { StocklineError } from '../../runtime/errors';
 import type { Connection } from '../../runtime/service';
-import { groupOf } from '../../runtime/topic';
 import { formatTime } from '../../runtime/wire/time';
 import type { PreviewRow } from '../../schemas/queries/previews';
 import type { Snapshot } from '../../schemas/queries/snapshots';
@@ -53,11 +53,8 @@ async function reviewRunning(
   chunks: Iterable<PreviewRow[]>,
   options: ReviewOptions,
 ): Promise<Review> {
-  for (const service of ['ledger', 'snapshots']) {
-    // A question for a service that is not running would wait in case it is only restarting.
-    if ((await connection.log.members(groupOf(service))).length === 0)
-      throw new StocklineError('unavailable', `the ${service} service is not running`);
-  }
+  await requireRunning(connection, 'ledger');
+  await requireRunning(connection, 'snapshots');
   // A book that is behind still shows a wrong file better than none.
   await snapshotsBooked(connection).catch(() => {});
   const imports = await allRows(snapshotPages(connection, IMPORT_PREFIX));

@@ -2,6 +2,7 @@ import { availableParallelism, hostname } from 'node:os';
 import { setFlagsFromString } from 'node:v8';
 import { apply } from '../../client/admin/apply';
 import { readSettingsFile } from '../../client/admin/settings';
+import { refuseObjections, reviewSettings } from '../../client/admin/settings-review';
 import { connect, type OpenConnection } from '../../client/connect';
 import { countFrom, type Machine } from '../../client/environment';
 import { StocklineError } from '../../runtime/errors';
@@ -118,6 +119,7 @@ async function applyIfNeeded(connection: OpenConnection): Promise<void> {
   const { configFile, partitions, usesKafka } = connection.machine;
   const settings = await readSettingsFile(configFile);
   if (settings === null && usesKafka && (await readPublished(connection))) return;
+  refuseObjections(await reviewSettings(connection, settings));
   const changes = await apply(connection, settings, { partitions });
   if (changes.length > 0) connection.logger.info({ changes: changes.length }, 'applied the settings');
 }

@@ -1,7 +1,16 @@
 import { placeKey } from '../../domain/levels';
+import { StocklineError } from '../../runtime/errors';
+import type { LogAccess } from '../../runtime/log/log';
 import type { Query, QueryClient } from '../../runtime/query';
+import { groupOf } from '../../runtime/topic';
 import { type PlaceStock, placesQuery } from '../../schemas/queries/previews';
 import { linkedPages } from './pages';
+
+/** Fails at once, where a question for a service that is not running would wait in case it is only restarting. */
+export async function requireRunning({ log }: LogAccess, service: string): Promise<void> {
+  if ((await log.members(groupOf(service))).length > 0) return;
+  throw new StocklineError('unavailable', `the ${service} service is not running`);
+}
 
 /** Walks every partition of the ledger at once, and hands each page over as it comes. */
 export async function walkLedger<A, P extends Readonly<{ next: string | null }>>(

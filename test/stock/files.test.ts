@@ -67,3 +67,27 @@ test('wrong usage exits with 2, and a failure with 1', async () => {
   );
   expect(codes).toEqual([2, 2, 1, 1]);
 });
+
+test('a mistake stops the command that would make it, and an import is undone with one more', async () => {
+  const settings = (warehouse) =>
+    deployment.file('next.yaml', `{ timeZone: Asia/Tokyo, channels: { web: { warehouses: [${warehouse}] } } }`);
+  const typo = await deployment.cli(['apply', '--config', settings('Leeds')]);
+  expect([typo.code, typo.stderr]).toEqual([1, expect.stringContaining('"Leeds" is new, and looks like "leeds"')]);
+  expect(await stockline('apply', '--config', settings('leeds'))).toMatch(
+    /^Take \d+ units of \d+ SKUs off sale on web/m,
+  );
+  const inTokyo = async (time) => (await json('stock', 'GONE', '--at', at(time).slice(0, 16))).onHand;
+  expect([await inTokyo('09:59'), await inTokyo('10:00')]).toEqual([0, 5]);
+
+  const zeros = ['import', deployment.file('zeros.csv', 'SKU,Qty\nKEPT,0\nBLANK,0\n'), '--warehouse', 'leeds'];
+  const stopped = await deployment.cli(zeros);
+  expect([stopped.code, stopped.stderr]).toEqual([1, expect.stringContaining('would zero 2 of the 2 stocked')]);
+  const { id } = await json(...zeros, '--yes');
+  expect(await stockline('snapshots', 'show', id)).toMatch(/^KEPT +7 +0$/m);
+  expect(await stockline('snapshots', 'undo', id, '--reason', 'wrong file')).toContain(
+    'Took back the count of 2 positions',
+  );
+  expect((await json('stock', 'KEPT')).onHand).toBe(7);
+  expect(await stockline('clear', '--warehouse', 'leeds', '--reason', 'closed')).toContain('Cleared.');
+  expect((await json('stock', 'KEPT')).onHand).toBe(0);
+});

@@ -1,7 +1,9 @@
 import { describeExplanation } from '../../cli/views/explain';
 import { adjustStock, countStock } from '../../client/admin/repairs';
+import { reviewSettings } from '../../client/admin/settings-review';
 import { explain } from '../../client/queries/explain';
-import { count, end, move, order } from '../support/scenario';
+import { parseSettings } from '../../domain/settings';
+import { BASE_SETTINGS, count, end, move, order } from '../support/scenario';
 import { shops } from './shop';
 
 const open = shops();
@@ -47,4 +49,31 @@ test('pausing or capping a channel republishes it, fills its orders, and is expl
   ]);
   await shop.configure({});
   expect((await shop.report()).stock.A.available).toEqual({ web: 10, amazon: 10 });
+});
+
+test('new settings are reviewed for what they take off sale, and for warehouse names that look like mistakes', async () => {
+  const shop = await open({ warehouses: { York: {} } });
+  const review = (changed) => shop.call(reviewSettings, parseSettings({ ...BASE_SETTINGS, ...changed }));
+  const leeds = { warehouse: 'leeds' };
+  await shop.send(count('A', 20, '01:00', leeds), count('B', 3, '01:00', leeds), count('A', 2, '01:00'));
+
+  expect(await review({ channels: { web: { warehouses: ['Leeds', 'w1'] }, amazon: { maxQuantity: 9 } } })).toEqual({
+    losses: [
+      { channel: 'web', offSale: 1, lowered: 2, units: 23 },
+      { channel: 'amazon', offSale: 0, lowered: 1, units: 13 },
+    ],
+    objections: ['the warehouse "Leeds" is new, and looks like "leeds"'],
+  });
+  expect(await review({ warehouses: { leeds: { aliases: ['Leeds'] }, york: {} } })).toEqual({
+    losses: [],
+    objections: [],
+  });
+  expect((await review({ warehouses: { w1: { aliases: ['leeds'] } } })).objections).toEqual([
+    expect.stringContaining('"leeds" holds stock, which would be counted again under "w1"'),
+  ]);
+  await shop.stopServices('ledger');
+  expect(await review({ warehouses: { york: {} } })).toEqual({
+    losses: 'the ledger service is not running',
+    objections: ['the warehouse "york" is new, and looks like "York"'],
+  });
 });
