@@ -1,6 +1,7 @@
 import { mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { apply } from '../../client/admin/apply';
 import { restore } from '../../client/admin/backup/restore';
 import { verify } from '../../client/admin/verify';
 import { statefulOf } from '../../runtime/backup/save-rows';
@@ -86,7 +87,9 @@ describe.each(readdirSync(FIXTURES))('what release %s stored', (release) => {
   });
 
   test('its data directory opens, and trading carries on', async () => {
-    expect(await tradeOn(sandboxOn(fixture))).toEqual(read(fixture, 'expected.json').data);
+    const sandbox = sandboxOn(fixture);
+    await sandbox.run(apply(sandbox.connection, null));
+    expect(await tradeOn(sandbox)).toEqual(read(fixture, 'expected.json').data);
   });
 
   test('its backup restores, and trading carries on', async () => {
