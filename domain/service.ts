@@ -11,7 +11,7 @@ export type Environment = runtime.Environment<Settings>;
 
 export type Concern = Partial<Pick<Alert, 'sku' | 'warehouse' | 'channel' | 'orderId' | 'lotId' | 'snapshotId'>>;
 
-const NO_CONCERN = { sku: null, warehouse: null, channel: null, orderId: null, lotId: null, snapshotId: null };
+export const NO_CONCERN = { sku: null, warehouse: null, channel: null, orderId: null, lotId: null, snapshotId: null };
 
 export function raise(context: Context, kind: Alert['kind'], message: string, concern: Concern): void {
   context.emit(alerts, { id: context.nextId(), kind, raisedAt: context.now, message, ...NO_CONCERN, ...concern });

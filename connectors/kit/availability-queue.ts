@@ -1,5 +1,5 @@
 import type { Connection } from '../../runtime/service';
-import type { Ack } from '../../schemas/topics/inbound';
+import type { Reports } from './reports';
 import type { Availability } from '../../schemas/topics/outbound';
 import { MINUTE_MS } from '../../schemas/values';
 import type { Backlog } from './backlog';
@@ -28,7 +28,7 @@ export class AvailabilityQueue implements PushQueue {
     private readonly plan: Plan,
     private readonly connection: Pick<Connection, 'clock' | 'logger'>,
     readonly backlog: Backlog<Listing>,
-    private readonly onAck: (ack: Ack) => void,
+    private readonly reports: Reports,
   ) {
     this.batchSize = plan.batchSize;
     this.calendar = new Intl.DateTimeFormat('en-CA', { timeZone: plan.timeZone });
@@ -107,7 +107,8 @@ export class AvailabilityQueue implements PushQueue {
   }
 
   private ack({ sku, version, causedAt, shown }: Sent, error: string | null, appliedAt: number): void {
-    this.onAck({ channel: this.plan.channel, sku, version, causedAt, appliedAt, error, initial: shown === null });
+    const { channel } = this.plan;
+    this.reports.acks.push({ channel, sku, version, causedAt, appliedAt, error, initial: shown === null });
   }
 
   private count(result: string, items: number): void {

@@ -24,11 +24,13 @@ export type StoredRow = [key: string, bytes: Buffer | null];
 
 /** Rows in the order in which they are to be sent. They are in SQLite so that memory does not follow the catalogue. */
 export class Backlog<T extends Retry> {
+  /** Rows of a later rank are held back. Null holds them all. */
+  lastOpenRank: number | null = null;
   private readonly inFlight = new Set<string>();
   private readonly out = new ByteWriter();
   private readonly select: Statement<[string], Buffer | null>;
   private readonly upsert: Statement<[string, Buffer | null, number | null, number | null, number]>;
-  private readonly ranked: Statement<[number], [string, Buffer]>;
+  private readonly ranked: Statement<[number, number], [string, Buffer]>;
   private readonly firstSpot: Statement<[number], QueueSpot>;
   private readonly due: Statement<[number], [string, Buffer]>;
   private readonly unsavedRows: Statement<[number], StoredRow>;
@@ -48,7 +50,7 @@ export class Backlog<T extends Retry> {
     const rows = <P extends unknown[], R>(columns: string, rest: string): Statement<P, R> =>
       db.prepare<P, R>(`SELECT ${columns} FROM ${name} WHERE ${rest}`);
     this.select = rows<[string], Buffer | null>('row', 'key = ?').pluck();
-    this.ranked = rows<[number], [string, Buffer]>('key, row', `rank < ${PARKED} ORDER BY rank, turn ${LIMIT}`).raw();
+    this.ranked = rows<[number, number], [string, Buffer]>('key, row', `rank <= ? ORDER BY rank, turn ${LIMIT}`).raw();
     this.firstSpot = rows('rank, turn', 'rank >= ? ORDER BY rank, turn LIMIT 1');
     this.due = rows<[number], [string, Buffer]>('key, row', `rank = ${PARKED} AND turn <= ? LIMIT ${WAKE_LIMIT}`).raw();
     this.unsavedRows = rows<[number], StoredRow>('key, row', `unsaved = 1 ${LIMIT}`).raw();
@@ -77,21 +79,21 @@ export class Backlog<T extends Retry> {
     this.put(key, row);
   }
 
-  /** Gives `change` the row as it is now, which may be newer than the one that was sent. */
+  /** Gives `change` the row as it is now, which may be newer than the one that was sent, unless it has been deleted. */
   release(key: string, change: (row: T) => T | null): void {
     const row = this.get(key);
-    if (!row || !this.inFlight.delete(key)) throw new Error(`${this.kind.name} ${key} was not in flight`);
-    this.put(key, change(row));
+    if (!this.inFlight.delete(key)) throw new Error(`${this.kind.name} ${key} was not in flight`);
+    if (row) this.put(key, change(row));
   }
 
   first(limit: number): [key: string, row: T][] {
-    return this.ranked.all(limit).map(([key, bytes]) => [key, this.decode(bytes)]);
+    return this.ranked.all(this.lastOpenRank ?? -1, limit).map(([key, bytes]) => [key, this.decode(bytes)]);
   }
 
   /** Null if nothing can be sent now. */
   firstRank(): number | null {
     const rank = this.firstSpot.get(0)?.rank ?? PARKED;
-    return rank === PARKED ? null : rank;
+    return rank <= (this.lastOpenRank ?? -1) ? rank : null;
   }
 
   /** Returns parked rows whose time has come to the queue, and says when the next one's comes. */

@@ -5,15 +5,20 @@ import { sleep } from '../../runtime/time/clock';
 import { groupOf } from '../../runtime/topic';
 import { connectorState } from '../../schemas/topics/connector-state';
 import { availability, orderOutcomes } from '../../schemas/topics/outbound';
+import { orderRejections } from '../../schemas/topics/rejections';
 import { watched } from './metrics';
 import { type ConnectorOptions, type Plan, planOf } from './options';
 import { retryDelayMs } from './retry';
 import { Session } from './session';
-import { ConnectorState } from './state';
+import { ConnectorState, connectorName } from './state';
+
+const RESTORING = 'restoring its state';
 
 export interface Connector {
   /** True while it is pushing, or is standing by for another instance that is. */
   ready(): boolean;
+  /** Null while it is ready. After a halt it gives the cause and the way out. */
+  notReadyReason(): string | null;
   /** How many listings and order lines wait for the channel. Null while it stands by or catches up. */
   pending(): number | null;
   /** Lets the calls in flight end, saves, and hands over to a standby. */
@@ -24,7 +29,7 @@ export interface Connector {
 export async function attachConnector(connection: Connection, options: ConnectorOptions): Promise<Connector> {
   const plan = planOf(options);
   const { channel } = plan;
-  const topics = [availability(channel).name, connectorState(channel).name];
+  const topics = [availability(channel).name, connectorState(channel).name, orderRejections.name];
   if (!/^[a-z0-9_-]+$/.test(channel) || (await connection.log.describe(topics)).size < topics.length) {
     const remedy = 'name it in the settings and run "stockline apply"';
     throw new StocklineError('misconfigured', `the channel ${JSON.stringify(channel)} has no topics; ${remedy}`);
@@ -41,6 +46,8 @@ class Instance implements Connector {
   private readonly membership: Membership;
   private leadership: Readonly<{ controller: AbortController; done: Promise<void> }> | null = null;
   private session: Session | null = null;
+  /** Why the leader has no session. */
+  private interruption = RESTORING;
   private stopping: Promise<void> | null = null;
 
   constructor(
@@ -49,7 +56,7 @@ class Instance implements Connector {
   ) {
     this.channel = plan.channel;
     this.membership = connection.log.join({
-      group: groupOf(`connector-${plan.channel}`),
+      group: groupOf(connectorName(plan.channel)),
       topics: [availability(plan.channel).name, orderOutcomes.name],
       tasks: 1,
       address: '',
@@ -60,7 +67,14 @@ class Instance implements Connector {
   }
 
   ready(): boolean {
-    return this.membership.joined && !this.stopping && (this.leadership === null || this.session?.caughtUp === true);
+    return this.notReadyReason() === null;
+  }
+
+  notReadyReason(): string | null {
+    if (this.stopping) return 'stopping';
+    if (!this.membership.joined) return 'joining its group';
+    if (!this.leadership) return null;
+    return this.session ? this.session.notReadyReason : this.interruption;
   }
 
   pending(): number | null {
@@ -94,7 +108,9 @@ class Instance implements Connector {
         if (await this.membership.confirm()) await this.runSession(signal);
       } catch (error) {
         if (this.session?.caughtUp) failures = 1;
-        logger.error({ cause: messageOf(error) }, 'the connector was interrupted; it resumes from its saved state');
+        this.interruption = messageOf(error);
+        if (error === signal.reason) break;
+        logger.error({ cause: this.interruption }, 'the connector was interrupted; it resumes from its saved state');
       }
       this.session = null;
       await sleep(clock, retryDelayMs(failures), signal, 'poll');
@@ -102,6 +118,7 @@ class Instance implements Connector {
   }
 
   private async runSession(signal: AbortSignal): Promise<void> {
+    this.interruption = RESTORING;
     const state = await ConnectorState.restore(this.connection, this.channel, signal);
     try {
       this.session = new Session(this.plan, this.connection, this.membership, state);

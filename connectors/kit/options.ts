@@ -55,6 +55,8 @@ export type ConnectorOptions = Partial<Limits> &
     onOutcome?(outcome: OrderOutcome, call: Call): Promise<unknown>;
     /** Spends no requests on the outcomes that need no action. */
     onlyRejections?: boolean;
+    /** Reads on from the oldest record of a topic that has lost some, where the default is to halt. */
+    acceptLostInput?: boolean;
   }>;
 
 /** The options, with every limit filled in. */
@@ -67,6 +69,7 @@ const schema = z.strictObject({
   push: callback,
   onOutcome: callback.optional(),
   onlyRejections: z.boolean().optional(),
+  acceptLostInput: z.boolean().optional(),
   batchSize: z.int().min(1).max(25_000).default(100),
   requestsPerSecond: z.number().positive().default(10),
   concurrency: z.int().min(1).max(256).default(4),

@@ -1,13 +1,15 @@
-import { codec } from '../../runtime/codec/codec';
-import { type Infer, identifier, integer, list, record, time } from '../../runtime/codec/shape';
 import type { Connection } from '../../runtime/service';
 import { rowKey } from '../../runtime/table';
-import { type Alert, outcomeKind } from '../../schemas/topics/outbound';
-import { type Backlog, type QueueSpot, RANKS, type RowKind } from './backlog';
+import type { StandingRejection } from '../../schemas/topics/rejections';
+import type { Backlog } from './backlog';
 import { itemsSent } from './metrics';
 import type { OrderOutcome, Plan } from './options';
+import { isRejection, type OwedLine } from './owed-line';
 import type { PreparedCall, PushQueue } from './push-queue';
-import { Backoff, NO_RETRY, park, retryFields } from './retry';
+import type { Reports } from './reports';
+import { Backoff, NO_RETRY, park } from './retry';
+import type { StandingRejections } from './standing-rejections';
+import type { ConnectorState } from './state';
 import type { Setback } from './verdict';
 
 /** After this many tries, an outcome that needs no action stops holding back the rejection behind it. */
@@ -15,45 +17,22 @@ const STRIKES_TO_OVERTAKE = 3;
 /** A rejection that has failed this often needs a person, though the tries go on. */
 const STRIKES_TO_ALERT = 8;
 
-export const owedLine = record('OwedLine', {
-  /** In the order in which they were decided. */
-  outcomes: list(
-    record('Owed', {
-      id: identifier,
-      orderId: identifier,
-      lineId: identifier,
-      sku: identifier,
-      quantity: integer,
-      outcome: outcomeKind,
-    }),
-  ),
-  since: time,
-  ...retryFields,
-});
-export type OwedLine = Infer<typeof owedLine>;
-
-export const owedLines: RowKind<OwedLine> = {
-  name: 'line',
-  codec: codec(owedLine),
-  spotOf({ outcomes, since, suspect }): QueueSpot {
-    if (outcomes.some(isRejection)) return { rank: RANKS.rejection, turn: since };
-    return { rank: suspect ? RANKS.retry : RANKS.outcome, turn: since };
-  },
-};
-
-function isRejection({ outcome }: OrderOutcome): boolean {
-  return outcome === 'rejected';
-}
-
 export class OutcomeQueue implements PushQueue {
   readonly backoff = new Backoff();
+  readonly backlog: Backlog<OwedLine>;
+  private readonly standing: StandingRejections;
+  /** The owed lines whose standing has changed since they were last cut down to it. */
+  private readonly unchecked = new Set<string>();
 
   constructor(
     private readonly plan: Plan,
     private readonly connection: Pick<Connection, 'clock' | 'logger'>,
-    readonly backlog: Backlog<OwedLine>,
-    private readonly onAlert: (alert: Alert) => void,
-  ) {}
+    { lines, standing }: ConnectorState,
+    private readonly reports: Reports,
+  ) {
+    this.backlog = lines;
+    this.standing = standing;
+  }
 
   receive(outcome: OrderOutcome, at: number): void {
     const { onOutcome, onlyRejections } = this.plan;
@@ -62,8 +41,26 @@ export class OutcomeQueue implements PushQueue {
     const line = this.backlog.get(key) ?? { outcomes: [], since: at, ...NO_RETRY };
     if (line.outcomes.some(({ id }) => id === outcome.id)) return;
     const fresh = isRejection(outcome) ? { notBefore: 0, strikes: Math.min(line.strikes, STRIKES_TO_OVERTAKE) } : {};
-    this.backlog.put(key, { ...line, outcomes: [...line.outcomes, outcome], ...fresh });
-    if (!onOutcome) this.alert(outcome, 'its connector has no onOutcome handler');
+    const all = [...line.outcomes, outcome];
+    const outcomes = isRejection(outcome) ? this.standing.cap(all) : all;
+    this.backlog.put(key, withOutcomes({ ...line, ...fresh }, outcomes));
+    const owed = outcomes.find(({ id }) => id === outcome.id);
+    if (owed && !onOutcome) this.alert(owed, 'its connector has no onOutcome handler');
+  }
+
+  noteStanding(rejection: StandingRejection): void {
+    const key = rowKey(rejection.orderId, rejection.lineId);
+    this.standing.put(rejection);
+    if (this.backlog.get(key)) this.unchecked.add(key);
+  }
+
+  /** Call it only when caught up, because an old standing record may be lower than the newest. */
+  dropWithdrawn(): void {
+    for (const key of this.unchecked) {
+      const line = this.backlog.get(key);
+      if (line) this.backlog.put(key, withOutcomes(line, this.standing.cap(line.outcomes)));
+    }
+    this.unchecked.clear();
   }
 
   take(): PreparedCall | null {
@@ -89,7 +86,7 @@ export class OutcomeQueue implements PushQueue {
   private onTaken(line: OwedLine, outcome: OrderOutcome): OwedLine | null {
     this.backoff.succeeded();
     const outcomes = line.outcomes.filter(({ id }) => id !== outcome.id);
-    return outcomes.length === 0 ? null : { ...line, outcomes, ...NO_RETRY };
+    return withOutcomes({ ...line, ...NO_RETRY }, outcomes);
   }
 
   private onSetback(line: OwedLine, outcome: OrderOutcome, setback: Setback): OwedLine {
@@ -105,8 +102,11 @@ export class OutcomeQueue implements PushQueue {
   private alert({ id, orderId, lineId, sku, quantity }: OrderOutcome, reason: string): void {
     const { channel } = this.plan;
     const message = `${channel} has not been told to cancel and refund ${quantity} of ${sku} (order ${orderId}, line ${lineId}): ${reason}`;
-    this.connection.logger.error(message);
-    const concern = { channel, orderId, sku, warehouse: null, lotId: null, snapshotId: null };
-    this.onAlert({ id, kind: 'oversold', raisedAt: this.connection.clock.now(), message, ...concern });
+    this.reports.alert('oversold', message, { id, orderId, sku });
   }
+}
+
+/** A line that owes nothing has no row. */
+function withOutcomes(line: OwedLine, outcomes: OrderOutcome[]): OwedLine | null {
+  return outcomes.length === 0 ? null : { ...line, outcomes };
 }

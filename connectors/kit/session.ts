@@ -1,37 +1,38 @@
-import { createHash } from 'node:crypto';
-import { sendValues } from '../../client/topics/send';
+import { Registry } from 'prom-client';
 import { parseSettings } from '../../domain/settings';
-import { hasCode } from '../../runtime/errors';
+import { Meters } from '../../runtime/hosting/meters';
 import type { Membership } from '../../runtime/log/log';
 import type { Connection } from '../../runtime/service';
 import { requirePublished } from '../../runtime/settings/published-settings';
+import { OffsetCommitter } from '../../runtime/stages/offset-committer';
 import { sleep, Wakeup } from '../../runtime/time/clock';
-import { type Ack, channelAcks } from '../../schemas/topics/inbound';
-import { type Alert, alerts, availability, type Outcome, orderOutcomes } from '../../schemas/topics/outbound';
+import { availability } from '../../schemas/topics/outbound';
 import { AvailabilityQueue } from './availability-queue';
+import { RANKS } from './backlog';
 import { Dispatcher } from './dispatcher';
 import type { Plan } from './options';
 import { OutcomeQueue } from './outcome-queue';
-import type { ConnectorState } from './state';
-import { type Receiver, TopicReader } from './topic-reader';
+import { OutcomeReader } from './outcome-reader';
+import { Reports } from './reports';
+import { type ConnectorState, connectorName } from './state';
+import { type ReaderEnvironment, TopicReader } from './topic-reader';
 
 const SAVE_INTERVAL_MS = 250;
 const LONGEST_IDLE_MS = 10_000;
 const HANDOVER_GRACE_MS = 10_000;
-/** Bounds the reading between two calls, so that a flood of input cannot stop the pushes. */
-const READS_PER_TURN = 8;
 
-/** One instance's spell as a channel's active connector. Any trouble with the log ends it, and the next one restores. */
+/** The time for which one instance leads its channel. Any failure of the log ends it, and the next one restores. */
 export class Session {
-  private readonly readers: Pick<TopicReader<unknown>, 'read' | 'caughtUp' | 'positions' | 'close'>[] = [];
   private readonly ending = new AbortController();
   private readonly work: Wakeup;
   private readonly changed: Wakeup;
-  private readonly acks: Ack[] = [];
-  private readonly alerts: Alert[] = [];
-  private readonly figures: AvailabilityQueue;
-  private readonly outcomes: OutcomeQueue;
+  private readonly reports: Reports;
+  /** The group's offsets are only for those who watch lag; the state topic says where to resume. */
+  private readonly offsetCommitter: OffsetCommitter;
+  private readonly availabilityReader: Pick<TopicReader<unknown>, 'run' | 'catchUp' | 'haltReason'>;
+  private readonly outcomeReader: OutcomeReader;
   private readonly dispatcher: Dispatcher;
+  private availabilityCaughtUp = false;
   private saving = Promise.resolve();
   private failure: { error: unknown } | null = null;
 
@@ -41,17 +42,37 @@ export class Session {
     private readonly membership: Membership,
     private readonly state: ConnectorState,
   ) {
-    this.work = new Wakeup(connection.clock);
-    this.changed = new Wakeup(connection.clock);
-    this.figures = new AvailabilityQueue(plan, connection, state.listings, (ack) => this.acks.push(ack));
-    this.outcomes = new OutcomeQueue(plan, connection, state.lines, (alert) => this.alerts.push(alert));
-    const queues = plan.onOutcome ? [this.figures, this.outcomes] : [this.figures];
-    this.dispatcher = new Dispatcher(plan, connection.clock, queues, this.wake, this.fail);
+    const { clock, logger } = connection;
+    this.work = new Wakeup(clock);
+    this.changed = new Wakeup(clock);
+    this.reports = new Reports(connection, plan.channel);
+    this.offsetCommitter = new OffsetCommitter(clock, logger, (offsets) => membership.commitOffsets(offsets));
+    const env: ReaderEnvironment = {
+      ...connection,
+      service: connectorName(plan.channel),
+      tasks: 1,
+      meters: new Meters(new Registry()),
+      offsetCommitter: this.offsetCommitter,
+      acceptLostInput: plan.acceptLostInput ?? false,
+      progress: state.progress,
+      onProgress: this.wake,
+      onProblem: (problem) => this.reports.alert('channel_stale', `the connector of ${plan.channel}: ${problem}`),
+    };
+    const pushes = new AvailabilityQueue(plan, connection, state.listings, this.reports);
+    const outcomes = new OutcomeQueue(plan, connection, state, this.reports);
+    this.availabilityReader = new TopicReader(env, availability(plan.channel), {
+      receive: ({ value }) => pushes.receive(value),
+    });
+    this.outcomeReader = new OutcomeReader(env, outcomes);
+    this.dispatcher = new Dispatcher(plan, clock, plan.onOutcome ? [pushes, outcomes] : [pushes], this.wake, this.fail);
   }
 
-  /** Nothing is pushed before this, because an older figure may lie on top of the newest. */
   get caughtUp(): boolean {
-    return this.readers.length === 2 && this.readers.every((reader) => reader.caughtUp);
+    return this.availabilityCaughtUp && this.outcomeReader.caughtUp;
+  }
+
+  get notReadyReason(): string | null {
+    return this.availabilityReader.haltReason ?? this.outcomeReader.haltReason ?? (this.caughtUp ? null : 'catching up');
   }
 
   pending(): number {
@@ -60,94 +81,70 @@ export class Session {
 
   /** Ends only once no call is in flight, so that the next instance can start at once. */
   async run(signal: AbortSignal): Promise<void> {
-    if (signal.aborted) this.end();
+    const { channel } = this.plan;
+    const { channelsByName } = parseSettings((await requirePublished(this.connection)).settings);
+    const names = new Set([channel, ...(channelsByName.get(channel)?.aliases ?? [])]);
+    // This comes before any offset is committed, which lets the next session tell a new connector from lost state.
+    await this.save();
+    if (signal.aborted) return;
     signal.addEventListener('abort', this.end);
-    await Promise.all([this.keepSending().catch(this.fail), this.keepSaving().catch(this.fail)]);
+    const loops = [
+      this.availabilityReader.run(this.ending.signal),
+      this.catchUpWithAvailability(),
+      ...this.outcomeReader.start(names, this.ending.signal),
+      this.keepSending(),
+      this.keepSaving(),
+    ];
+    await Promise.all(loops.map((loop) => loop.catch(this.fail)));
     signal.removeEventListener('abort', this.end);
+    this.offsetCommitter.forget(() => true);
     await this.dispatcher.finish(this.membership.joined && !this.failure ? HANDOVER_GRACE_MS : 0);
-    for (const reader of this.readers) reader.close();
     if (this.failure) throw this.failure.error;
     await this.save();
   }
 
+  private async catchUpWithAvailability(): Promise<void> {
+    await this.availabilityReader.catchUp(this.ending.signal);
+    this.availabilityCaughtUp = true;
+    this.wake();
+  }
+
   private async keepSending(): Promise<void> {
-    const { clock } = this.connection;
-    const { signal } = this.ending;
-    await this.openReaders();
-    while (!signal.aborted) {
-      const more = await this.read();
-      const prepared = this.mayCall ? this.dispatcher.next() : null;
+    const { membership, dispatcher } = this;
+    while (!this.ending.signal.aborted) {
+      this.openQueues();
+      const prepared = membership.joined ? dispatcher.next() : null;
       if (prepared?.saveFirst) await this.save();
-      if (prepared && this.membership.joined) this.dispatcher.start(prepared);
+      if (prepared && membership.joined) dispatcher.start(prepared);
       else prepared?.complete({ kind: 'throttled', reason: 'the connector is not in its group', retryAfterMs: 0 });
-      const idleMs = more ? 0 : this.mayCall ? this.dispatcher.idleMs() : SAVE_INTERVAL_MS;
-      // A push that returns at once rings the wakeup at once, and would otherwise leave no turn for heartbeats.
-      await sleep(clock, 0);
+      const idleMs = membership.joined ? dispatcher.idleMs() : SAVE_INTERVAL_MS;
+      // A push that returns at once triggers the wakeup at once, and would otherwise leave no turn for heartbeats.
+      await sleep(this.connection.clock, 0);
       if (idleMs > 0) await this.work.wait(Math.min(Math.ceil(idleMs), LONGEST_IDLE_MS));
     }
   }
 
-  private get mayCall(): boolean {
-    return this.caughtUp && this.membership.joined && !this.ending.signal.aborted;
-  }
-
-  /** True if there may be more to read. */
-  private async read(): Promise<boolean> {
-    for (let turn = 0; turn < READS_PER_TURN; turn++) {
-      let found = false;
-      for (const reader of this.readers) found = (await reader.read()) || found;
-      if (!found) return false;
-      this.changed.trigger();
-    }
-    return true;
-  }
-
-  private async openReaders(): Promise<void> {
-    const { connection, plan, state, figures } = this;
-    const { channelsByName } = parseSettings((await requirePublished(connection)).settings);
-    const names = new Set([plan.channel, ...(channelsByName.get(plan.channel)?.aliases ?? [])]);
-    const onOutcome: Receiver<Outcome> = ({ channel, ...outcome }, { offset, timestamp }, partition, topicId) => {
-      if (!names.has(channel)) return;
-      const id = createHash('sha256').update(`${topicId}/${partition}/${offset}`).digest('hex').slice(0, 32);
-      this.outcomes.receive({ id, ...outcome }, timestamp);
-    };
-    const onFigure = figures.receive.bind(figures);
-    this.readers.push(
-      await TopicReader.open(connection, availability(plan.channel), state.progress, onFigure, this.work.trigger),
-    );
-    this.readers.push(await TopicReader.open(connection, orderOutcomes, state.progress, onOutcome, this.work.trigger));
+  /** Until its topics are read, a row may be older than an unread record. A stale zero only offers less. */
+  private openQueues(): void {
+    const { listings, lines } = this.state;
+    if (this.availabilityReader.haltReason !== null) listings.lastOpenRank = RANKS.zero;
+    else listings.lastOpenRank = this.availabilityCaughtUp ? RANKS.firstLoad : null;
+    lines.lastOpenRank = this.outcomeReader.mayDeliver ? RANKS.firstLoad : null;
   }
 
   private async keepSaving(): Promise<void> {
     const { signal } = this.ending;
     while (!signal.aborted) {
       await this.changed.wait(LONGEST_IDLE_MS);
-      if (await this.save()) await this.showProgress();
+      await this.save();
       await sleep(this.connection.clock, SAVE_INTERVAL_MS, signal, 'poll');
     }
   }
 
   /** Saves run one at a time, and none runs after one has failed. */
-  private save(): Promise<boolean> {
-    const saved = this.saving.then(() =>
-      this.state.save(async () => {
-        if (this.acks.length > 0) await sendValues(this.connection, channelAcks, this.acks.splice(0));
-        if (this.alerts.length > 0) await sendValues(this.connection, alerts, this.alerts.splice(0));
-      }),
-    );
-    this.saving = saved.then(() => {});
-    this.saving.catch(this.fail);
-    return saved;
-  }
-
-  /** The group's offsets are only for those who watch lag; the state topic says where to resume. */
-  private async showProgress(): Promise<void> {
-    const progress = this.readers
-      .flatMap((reader) => reader.positions)
-      .map((position) => ({ ...position, metadata: '' }));
-    await this.membership.commitOffsets(progress).catch((error) => {
-      if (!hasCode(error, 'unavailable')) throw error;
-    });
+  private save(): Promise<void> {
+    this.saving = this.saving.then(() => this.state.save(() => this.reports.flush()));
+    return this.saving;
   }
 
   private readonly wake = (): void => {
@@ -161,7 +158,8 @@ export class Session {
   };
 
   private readonly fail = (error: unknown): void => {
-    this.failure ??= { error };
+    const { aborted, reason } = this.ending.signal;
+    if (!aborted || error !== reason) this.failure ??= { error };
     this.end();
   };
 }

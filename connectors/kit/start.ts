@@ -21,6 +21,7 @@ export async function startConnector(options: ConnectorOptions, surroundings: Su
   let stopped: Promise<void> | undefined;
   return {
     ready: () => connector.ready(),
+    notReadyReason: () => connector.notReadyReason(),
     pending: () => connector.pending(),
     stop: () => (stopped ??= connector.stop().finally(() => connection.close())),
   };

@@ -1,24 +1,24 @@
-import { checkFormat } from '../../runtime/codec/pack';
-import { StocklineError } from '../../runtime/errors';
-import type { Writer } from '../../runtime/log/log';
-import { readAll } from '../../runtime/log/read';
-import { type LogRecord, Records } from '../../runtime/log/record-batch';
-import type { Connection } from '../../runtime/service';
+import type { LogAccess, Writer } from '../../runtime/log/log';
+import { type Range, rangesOf } from '../../runtime/log/ranges';
+import { Records } from '../../runtime/log/record-batch';
 import { openScratch } from '../../runtime/store/scratch';
-import { groupOf } from '../../runtime/topic';
+import { groupOf, missingTopic } from '../../runtime/topic';
 import { connectorState } from '../../schemas/topics/connector-state';
+import { orderOutcomes } from '../../schemas/topics/outbound';
+import { orderRejections } from '../../schemas/topics/rejections';
 import { Backlog } from './backlog';
 import { listings } from './listing';
-import { owedLines } from './outcome-queue';
+import { owedLines } from './owed-line';
+import { addStateRecord, lostProgress, PROGRESS_KEY, type Progress, readState } from './progress';
+import { StandingRejections } from './standing-rejections';
 
-const FORMAT = 1;
-const FORMAT_BYTE = Buffer.of(FORMAT);
-const PROGRESS_KEY = 'progress';
 const ROWS_PER_COMMIT = 10_000;
 const CACHE_MIB = 32;
 
-/** How far a topic has been read. Offsets mean nothing in another topic of the same name, so they go with its id. */
-export type Progress = { topicId: string; offsets: number[] };
+/** Names a channel's consumer group, and its writer. */
+export function connectorName(channel: string): string {
+  return `connector-${channel}`;
+}
 
 /**
  * All that a connector remembers. The channel's state topic holds it, so it survives the loss of a disk, and a private
@@ -28,9 +28,9 @@ export class ConnectorState {
   private readonly db = openScratch('', CACHE_MIB);
   readonly listings = new Backlog(this.db, listings);
   readonly lines = new Backlog(this.db, owedLines);
-  /** By topic name. */
-  progress: Record<string, Progress> = {};
-  private savedProgress = '{}';
+  readonly standing = new StandingRejections(this.db);
+  progress: Progress = {};
+  private savedProgress = '';
 
   private constructor(
     private readonly topic: string,
@@ -38,16 +38,22 @@ export class ConnectorState {
   ) {}
 
   /** Fences the instance that came before, and then reads what it left. */
-  static async restore(connection: Connection, channel: string, signal: AbortSignal): Promise<ConnectorState> {
-    const state = new ConnectorState(
-      connectorState(channel).name,
-      await connection.log.openWriter(groupOf(`connector-${channel}`)),
-    );
+  static async restore(source: LogAccess, channel: string, signal: AbortSignal): Promise<ConnectorState> {
+    const group = groupOf(connectorName(channel));
+    const state = new ConnectorState(connectorState(channel).name, await source.log.openWriter(group));
     try {
-      for await (const { records } of readAll(connection, state.topic, 0)) {
-        if (signal.aborted) throw new StocklineError('fenced', 'the connector was stopped while it restored');
-        for (const record of records) state.load(record);
-      }
+      const [range] = await rangesOf(source, [state.topic]);
+      if (!range) throw missingTopic(state.topic);
+      const saved = await readState(source, range, (key, bytes) => {
+        signal.throwIfAborted();
+        const backlog = key.startsWith(`${listings.name}/`) ? state.listings : state.lines;
+        backlog.restore(key.slice(backlog.kind.name.length + 1), bytes);
+      });
+      // With no progress in the availability topic, whatever the rows now lack is pushed again.
+      state.progress = (await isIntact(source, group, range, saved)) ? saved : { [orderOutcomes.name]: lostProgress() };
+      state.progress[state.topic] = { topicId: range.topicId, offsets: [range.start] };
+      // Standing rejections are not saved here, so their topic is read from its start.
+      state.progress[orderRejections.name]?.offsets.splice(0);
     } catch (error) {
       state.close();
       throw error;
@@ -57,21 +63,20 @@ export class ConnectorState {
 
   /**
    * Commits every change, after `before` has sent what must not be lost with it. Progress goes last, so a crash can
-   * only repeat input. After a failure this state is ahead of its topic, and must be closed. True if it wrote anything.
+   * only repeat input. After a failure this state is ahead of its topic, and must be closed.
    */
-  async save(before: () => Promise<void>): Promise<boolean> {
-    for (let wrote = false; ; wrote = true) {
+  async save(before: () => Promise<void>): Promise<void> {
+    for (let last = false; !last; ) {
       const records = new Records();
       for (const backlog of [this.listings, this.lines]) {
         for (const [key, bytes] of backlog.takeUnsaved(ROWS_PER_COMMIT)) {
-          records.add(`${backlog.kind.name}/${key}`, bytes && Buffer.concat([FORMAT_BYTE, bytes]));
+          addStateRecord(records, `${backlog.kind.name}/${key}`, bytes);
         }
       }
-      const last = records.count < ROWS_PER_COMMIT;
+      last = records.count < ROWS_PER_COMMIT;
       if (last) this.addProgress(records);
       await before();
       if (records.count > 0) await this.writer.commit([{ topic: this.topic, partition: 0, records }]);
-      if (last) return wrote || records.count > 0;
     }
   }
 
@@ -81,21 +86,17 @@ export class ConnectorState {
 
   private addProgress(records: Records): void {
     const progress = JSON.stringify(this.progress);
-    if (progress !== this.savedProgress) records.add(PROGRESS_KEY, Buffer.concat([FORMAT_BYTE, Buffer.from(progress)]));
+    if (progress !== this.savedProgress) addStateRecord(records, PROGRESS_KEY, Buffer.from(progress));
     this.savedProgress = progress;
   }
+}
 
-  private load(record: LogRecord): void {
-    const { value } = record;
-    checkFormat(record, value?.[0] ?? FORMAT, FORMAT);
-    const key = String(record.key);
-    const bytes = value?.subarray(1) ?? null;
-    if (key === PROGRESS_KEY) {
-      this.savedProgress = String(bytes);
-      this.progress = JSON.parse(this.savedProgress);
-    } else {
-      const backlog = key.startsWith(`${listings.name}/`) ? this.listings : this.lines;
-      backlog.restore(key.slice(backlog.kind.name.length + 1), bytes);
-    }
-  }
+/** False if the state topic was recreated, or lost its oldest records. Compaction never moves a topic's start. */
+async function isIntact(source: LogAccess, group: string, state: Range, saved: Progress): Promise<boolean> {
+  const { topicId = state.topicId, offsets: [start = 0] = [] } = saved[state.topic] ?? {};
+  if (topicId !== state.topicId || state.start > start) return false;
+  if (Object.keys(saved).length > 0) return true;
+  // A connector saves before it reads anything, so only one that has lost its state has offsets and no progress.
+  const committed = await source.log.committedOffsets(group, await rangesOf(source, [orderOutcomes.name]));
+  return committed.every((offset) => offset === null);
 }

@@ -1,5 +1,5 @@
 import { listing } from '../../connectors/kit/listing';
-import { owedLine } from '../../connectors/kit/outcome-queue';
+import { owedLine } from '../../connectors/kit/owed-line';
 import { statefulOf } from '../../runtime/backup/save-rows';
 import { copiedRecordShape } from '../../runtime/backup/topics';
 import { ByteWriter } from '../../runtime/codec/bytes';
