@@ -35,7 +35,8 @@ export type HttpApi = Readonly<{
 
 export type Running = Readonly<{
   api?: HttpApi;
-  ready?(): boolean;
+  /** Null while it is ready. */
+  notReadyReason?(): string | null;
   stop(): Promise<void>;
 }>;
 
@@ -47,6 +48,8 @@ export type Environment<S> = Connection &
     /** Where SQLite files go; null keeps them in memory. */
     dataDir: string | null;
     variables: Variables;
+    /** Reads on past input that was lost, where the default is to halt. */
+    acceptLostInput: boolean;
     /** The newest settings that this process has read. */
     settings(): S;
   }>;

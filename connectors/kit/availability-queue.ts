@@ -1,5 +1,4 @@
 import type { Connection } from '../../runtime/service';
-import type { Reports } from './reports';
 import type { Availability } from '../../schemas/topics/outbound';
 import { MINUTE_MS } from '../../schemas/values';
 import type { Backlog } from './backlog';
@@ -7,6 +6,7 @@ import { beginPush, type Listing, refunded, taken, withAvailability, withinBudge
 import { itemsSent } from './metrics';
 import type { Figure, Plan, RefusedRow } from './options';
 import type { PreparedCall, PushQueue } from './push-queue';
+import type { Reports } from './reports';
 import { Backoff, park } from './retry';
 import { reasonOf, type Setback } from './verdict';
 

@@ -94,3 +94,48 @@ test('changes still flow while the order API is down', async () => {
   await rig.clock.advance(3000);
   expect(pushed).toEqual([{ sku: 'A', available: 5, version: 1 }]);
 });
+
+describe('only what still stands is refunded', () => {
+  const refunds = () => tried.map(({ orderId, quantity }) => `${orderId} x${quantity}`).sort();
+  async function reject(orderId, quantity, standing = quantity) {
+    await rig.stands(orderId, standing);
+    await rig.decide(orderId, 'rejected', 'web', quantity);
+  }
+
+  test('by a connector that starts later', async () => {
+    for (const orderId of ['stands', 'shipped', 'partly', 'raised']) await reject(orderId, 3);
+    await rig.stands('shipped', 0);
+    await rig.stands('partly', 1);
+    await rig.stands('raised', 0);
+    await reject('raised', 2);
+    await rig.decide('unlisted', 'rejected');
+    await start();
+    await rig.clock.advance(MINUTE);
+    expect(refunds()).toEqual(['partly x1', 'raised x2', 'stands x3', 'unlisted x1']);
+  });
+
+  test('when it is withdrawn between two tries, or while the connector is down', async () => {
+    const first = await start(down);
+    for (const orderId of ['between', 'while', 'again', 'stands']) await reject(orderId, 1);
+    await rig.stands('again', 0);
+    await rig.clock.advance(MINUTE);
+    await rig.stands('between', 0);
+    await reject('again', 2);
+    await rig.clock.advance(1000);
+    expect(first.pending()).toBe(3);
+    await first.crash();
+    await rig.stands('while', 0);
+    tried = [];
+    await start();
+    await rig.clock.advance(MINUTE);
+    expect(refunds()).toEqual(['again x2', 'stands x1']);
+  });
+
+  test('and with no handler, a withdrawn rejection raises no alert', async () => {
+    await reject('shipped', 1);
+    await rig.stands('shipped', 0);
+    const connector = await start(undefined, { onOutcome: undefined });
+    await rig.clock.advance(MINUTE);
+    expect([connector.pending(), await rig.read(alerts)]).toEqual([0, []]);
+  });
+});

@@ -35,4 +35,3 @@ export const owedLines: RowKind<OwedLine> = {
 export function isRejection({ outcome }: Pick<OrderOutcome, 'outcome'>): boolean {
   return outcome === 'rejected';
 }
-

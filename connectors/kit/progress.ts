@@ -1,7 +1,7 @@
 import { checkFormat } from '../../runtime/codec/pack';
 import type { LogAccess } from '../../runtime/log/log';
-import type { LogRecord, Records } from '../../runtime/log/record-batch';
 import { type Range, readRanges } from '../../runtime/log/ranges';
+import type { LogRecord, Records } from '../../runtime/log/record-batch';
 import type { Position } from '../../runtime/service';
 
 /**

@@ -72,7 +72,9 @@ export class Session {
   }
 
   get notReadyReason(): string | null {
-    return this.availabilityReader.haltReason ?? this.outcomeReader.haltReason ?? (this.caughtUp ? null : 'catching up');
+    return (
+      this.availabilityReader.haltReason ?? this.outcomeReader.haltReason ?? (this.caughtUp ? null : 'catching up')
+    );
   }
 
   pending(): number {

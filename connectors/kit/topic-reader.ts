@@ -40,6 +40,8 @@ export class TopicReader<T> {
   haltReason: string | null = null;
   private readonly stage: ConsumerStage;
   private readonly decoder: Decoder<T>;
+  /** By partition, once the stage has checked the saved position against the log. */
+  private readonly offsets = new Map<number, number>();
   private readonly waiting = new Set<Wakeup>();
 
   constructor(
@@ -62,12 +64,10 @@ export class TopicReader<T> {
 
   /** Waits until all that the topic holds now has been received. */
   async catchUp(signal: AbortSignal): Promise<void> {
-    const { clock, progress } = this.env;
+    const { clock } = this.env;
     const ranges = await onceAvailable(clock, () => rangesOf(this.env, [this.topic.name]), { signal });
     const isBehind = (): boolean =>
-      this.haltReason !== null ||
-      this.stage.notReadyReason !== null ||
-      ranges.some(({ partition, end }) => (progress[this.topic.name]?.offsets[partition] ?? 0) < end);
+      this.haltReason !== null || ranges.some(({ partition, end }) => (this.offsets.get(partition) ?? -1) < end);
     const wakeup = new Wakeup(clock);
     this.waiting.add(wakeup);
     signal.addEventListener('abort', wakeup.trigger);
@@ -93,6 +93,7 @@ export class TopicReader<T> {
     offsetCommitter.report(position);
     const reason = haltReason(metadata);
     if (reason === null) {
+      this.offsets.set(partition, offset);
       const saved = progress[topic]?.topicId === metadata ? progress[topic] : { topicId: metadata, offsets: [] };
       saved.offsets[partition] = offset;
       saved.epochs ??= [];

@@ -8,7 +8,10 @@ export function isRestored({ headers }: LogRecord): boolean {
 }
 
 /** Names a record by where it was first published, and so stays the same through any number of restores. */
-export function originOf(record: LogRecord, { topicId, partition }: Readonly<{ topicId: string; partition: number }>): string {
+export function originOf(
+  record: LogRecord,
+  { topicId, partition }: Readonly<{ topicId: string; partition: number }>,
+): string {
   const copied = record.headers.find(([name]) => name === ORIGIN_HEADER)?.[1];
   return String(copied ?? `${topicId}/${partition}/${record.offset}`);
 }

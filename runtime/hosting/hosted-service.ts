@@ -73,7 +73,8 @@ export class HostedService<S> {
   /** Why it is not ready, or null if it is. */
   get notReadyReason(): string | null {
     if (this.stages.length > 0 && !this.membership?.joined) return 'joining its group';
-    if (this.running?.ready?.() === false) return 'not ready';
+    const own = this.running?.notReadyReason?.();
+    if (own) return own;
     return this.stages.find(({ notReadyReason }) => notReadyReason !== null)?.notReadyReason ?? null;
   }
 

@@ -37,8 +37,6 @@ export type StageEnvironment<S> = Environment<S> &
     meters: Meters;
     offsetCommitter: OffsetCommitter;
     membership(): Membership;
-    /** Reads on past input that was lost, where the default is to halt. */
-    acceptLostInput: boolean;
     uniqueId(): string;
     logger: Logger;
   }>;
@@ -46,8 +44,9 @@ export type StageEnvironment<S> = Environment<S> &
 /** What a consumer's stage needs of that. */
 export type ConsumerEnvironment = Pick<
   StageEnvironment<unknown>,
-  'log' | 'clock' | 'logger' | 'service' | 'tasks' | 'meters' | 'offsetCommitter' | 'acceptLostInput'
->;
+  'log' | 'clock' | 'logger' | 'service' | 'tasks' | 'meters' | 'acceptLostInput'
+> &
+  Readonly<{ offsetCommitter: Pick<OffsetCommitter, 'report'> }>;
 
 /** A loop that works on whichever tasks its process holds. */
 export interface Stage {

@@ -10,7 +10,7 @@ const NEW_CHANNEL_CHECK_MS = 2000;
 
 /** Runs a connector for each channel that has a webhook. A removed channel keeps its own, to receive its zeros. */
 export async function startWebhookConnectors(env: Environment): Promise<Running> {
-  const { clock, logger, variables } = env;
+  const { clock, logger, variables, acceptLostInput } = env;
   const connectors = new Map<string, Connector>();
   const gone = new Set<string>();
   const stopping = new AbortController();
@@ -29,7 +29,7 @@ export async function startWebhookConnectors(env: Environment): Promise<Running>
       const webhook = connectors.has(channel) ? null : webhookOf(variables, channel);
       if (!webhook) continue;
       const calls = webhookCalls(channel, webhook.endpoint, clock, () => disable(channel));
-      connectors.set(channel, await attachConnector(env, { channel, ...webhook.limits, ...calls }));
+      connectors.set(channel, await attachConnector(env, { channel, acceptLostInput, ...webhook.limits, ...calls }));
     }
   }
 
@@ -48,8 +48,13 @@ export async function startWebhookConnectors(env: Environment): Promise<Running>
   });
   const watching = watch();
   return {
-    // A receiver that has gone must not take the rest of the process, such as the API, out of service.
-    ready: () => [...connectors].every(([channel, connector]) => gone.has(channel) || connector.ready()),
+    notReadyReason(): string | null {
+      for (const [channel, connector] of connectors) {
+        // A receiver that has gone must not take the rest of the process, such as the API, out of service.
+        if (!gone.has(channel) && !connector.ready()) return `${channel}: ${connector.notReadyReason()}`;
+      }
+      return null;
+    },
     async stop(): Promise<void> {
       stopping.abort();
       await watching;

@@ -9,6 +9,8 @@ import { VirtualClock } from '../../runtime/time/virtual-clock';
 import { openWire } from '../../runtime/wire';
 import { allTopics } from '../../schemas/topics';
 import { availability, orderOutcomes } from '../../schemas/topics/outbound';
+import { orderRejections } from '../../schemas/topics/rejections';
+import { injectBrokerFaults } from './broker-faults';
 
 const PARTITIONS = 2;
 
@@ -23,6 +25,7 @@ export class RunningClock extends VirtualClock {
 export async function connectorRig(start = '2026-03-02T10:00:00Z') {
   const clock = new RunningClock(Date.parse(start));
   const log = openEmbeddedLog({ file: null, prefix: '', clock });
+  const faults = injectBrokerFaults(log);
   const connection = {
     log,
     clock,
@@ -52,16 +55,19 @@ export async function connectorRig(start = '2026-03-02T10:00:00Z') {
   return {
     clock,
     connection,
-    publish: (...figures: [sku: string, available: number][]) =>
+    faults,
+    publish: (...changes: [sku: string, available: number][]) =>
       write(
         availability('web'),
-        figures.map(([sku, available]) => {
+        changes.map(([sku, available]) => {
           versions.set(sku, (versions.get(sku) ?? 0) + 1);
           return { sku, channel: 'web', delta: 0, available, version: versions.get(sku), causedAt: clock.now() };
         }),
       ),
-    decide: (orderId, outcome, channel = 'web') =>
-      write(orderOutcomes, [{ channel, orderId, lineId: '1', sku: 'A', quantity: 1, outcome }]),
+    decide: (orderId, outcome, channel = 'web', quantity = 1) =>
+      write(orderOutcomes, [{ channel, orderId, lineId: '1', sku: 'A', quantity, outcome }]),
+    stands: (orderId, quantity) =>
+      write(orderRejections, [{ channel: 'web', orderId, lineId: '1', sku: 'A', quantity }]),
 
     /** `crash` cuts the instance off from the log for good, with no chance to save, and lets its session lapse. */
     async start(options) {
@@ -80,6 +86,7 @@ export async function connectorRig(start = '2026-03-02T10:00:00Z') {
       return {
         pending: () => connector.pending(),
         ready: () => connector.ready(),
+        notReadyReason: () => connector.notReadyReason(),
         stop: () => clock.run(connector.stop()),
         crash() {
           dead = true;
