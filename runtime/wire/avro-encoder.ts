@@ -9,14 +9,14 @@ export function avroEncoder<T>(topic: Topic<T>, schemaId: number): Encoder<T> {
   let buffer = Buffer.alloc(ID_BYTES);
   buffer.writeInt32BE(schemaId, 1);
   return {
-    add(records, value): void {
+    add(records, value, headers): void {
       let end = type.encode(value, buffer, ID_BYTES);
       // A negative end is the number of bytes that did not fit.
       if (end < 0) {
         buffer = Buffer.concat([buffer], 2 * (buffer.length - end));
         end = type.encode(value, buffer, ID_BYTES);
       }
-      records.add(topic.key(value), buffer, end);
+      records.add(topic.key(value), buffer, end, headers);
     },
   };
 }

@@ -1,4 +1,4 @@
-import type { LogRecord, Records } from '../log/record-batch';
+import type { Headers, LogRecord, Records } from '../log/record-batch';
 import type { Topic } from '../topic';
 
 /** Turns the values of public topics into bytes and back: Avro through the schema registry, or JSON. */
@@ -22,7 +22,7 @@ export interface Decoder<T> {
 
 export interface Encoder<T> {
   /** Adds the value under the topic's key. */
-  add(records: Records, value: T): void;
+  add(records: Records, value: T, headers?: Headers): void;
 }
 
 export function isInbound(topic: Topic<unknown>): boolean {

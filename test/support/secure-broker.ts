@@ -15,7 +15,7 @@ const SECURITY = 'org.apache.kafka.common.security';
 /**
  * Starts one broker whose `bootstrap` address takes SASL over TLS. Each user may log in with PLAIN or either SCRAM,
  * and may do nothing until an ACL allows it. ACLs are granted through `direct`, where anything is allowed.
- * A SCRAM-SHA-256 login expires.
+ * A SCRAM-SHA-256 login expires. OAUTHBEARER takes an unsigned token with the scope `kafka`, until that expires.
  */
 export async function startSecureBroker(passwords: Readonly<Record<string, string>>): Promise<SecureBroker> {
   const directory = mkdtempSync(join(tmpdir(), 'stockline-tls-'));
@@ -33,11 +33,13 @@ export async function startSecureBroker(passwords: Readonly<Record<string, strin
       'ssl.keystore.type': 'PEM',
       'ssl.keystore.key': oneLine(keyFile),
       'ssl.keystore.certificate.chain': oneLine(caFile),
-      'sasl.enabled.mechanisms': ['PLAIN', ...MECHANISMS].join(),
+      'sasl.enabled.mechanisms': ['PLAIN', 'OAUTHBEARER', ...MECHANISMS].join(),
       'listener.name.client.plain.sasl.jaas.config': `${SECURITY}.plain.PlainLoginModule required ${plainUsers};`,
       'listener.name.client.scram-sha-256.sasl.jaas.config': `${SECURITY}.scram.ScramLoginModule required;`,
       'listener.name.client.scram-sha-512.sasl.jaas.config': `${SECURITY}.scram.ScramLoginModule required;`,
       'listener.name.client.scram-sha-256.connections.max.reauth.ms': String(LOGIN_LIFETIME_MS),
+      'listener.name.client.oauthbearer.sasl.jaas.config': `${SECURITY}.oauthbearer.OAuthBearerLoginModule required unsecuredLoginStringClaim_sub="broker" unsecuredValidatorRequiredScope="kafka";`,
+      'listener.name.client.oauthbearer.connections.max.reauth.ms': '3600000',
       'authorizer.class.name': 'org.apache.kafka.metadata.authorizer.StandardAuthorizer',
       'super.users': 'User:ANONYMOUS',
     },

@@ -1,8 +1,9 @@
 import { connect, isIP, type Socket } from 'node:net';
 import { connect as connectTls, TLSSocket } from 'node:tls';
 import { messageOf, StocklineError } from '../../errors';
-import { isRefusal, refusalIn } from './failures';
-import { type Broker, type Channel, createBroker } from './kafkajs';
+import { BrokerRefusal, isRefusal, refusalIn } from './failures';
+import { type Broker, type Channel, createBroker, type Sasl, type SaslExchange } from './kafkajs';
+import type { Login, TokenLogin } from './login';
 import type { Address, KafkaAccess } from './options';
 import { type Exchange, frame, ResponseReader } from './protocol';
 import { METADATA } from './requests';
@@ -11,6 +12,8 @@ const CONNECT_TIMEOUT_MS = 5000;
 const KEEP_ALIVE_MS = 60_000;
 const UNSUPPORTED_MECHANISM = 33;
 const ILLEGAL_SASL_STATE = 34;
+const AUTHENTICATION_FAILED = 58;
+const REFUSED_LOGIN = [UNSUPPORTED_MECHANISM, ILLEGAL_SASL_STATE, AUTHENTICATION_FAILED];
 
 export function nameOf({ host, port }: Address): string {
   return isIP(host) === 6 ? `[${host}]:${port}` : `${host}:${port}`;
@@ -31,11 +34,10 @@ export class BrokerConnection {
     private readonly address: Address,
     private readonly access: KafkaAccess,
   ) {
-    const { login } = access;
     ({ broker: this.broker, channel: this.channel } = createBroker({
       ...address,
       clientId: access.clientId ?? 'stockline',
-      sasl: login ? { mechanism: login.mechanism, username: login.username, password: login.password() } : null,
+      sasl: access.login ? this.saslFor(access.login) : null,
       connectionTimeout: 2 * CONNECT_TIMEOUT_MS,
       socketFactory: ({ onConnect }) => this.openSocket(onConnect),
     }));
@@ -104,6 +106,22 @@ export class BrokerConnection {
     this.socket?.destroy(reason);
   }
 
+  private saslFor(login: Login): Sasl {
+    if ('username' in login) return { ...login, password: login.password() };
+    return {
+      mechanism: 'OAUTHBEARER',
+      authenticationProvider: ({ saslAuthenticate }) => ({
+        authenticate: () =>
+          presentToken(login, saslAuthenticate).catch((error: unknown) => {
+            // The socket is of no use halfway through a login, and this may be a renewal, which `open` does not see.
+            const reason = this.explain(error);
+            this.close(reason);
+            throw reason;
+          }),
+      }),
+    };
+  }
+
   private openSocket(onConnect: () => void): Socket {
     if (this.failure) throw this.failure;
     const { host, port } = this.address;
@@ -133,7 +151,7 @@ export class BrokerConnection {
     if (this.failure) return this.failure;
     if (error instanceof StocklineError) return error;
     const refused = error instanceof Error && error.name === 'KafkaJSSASLAuthenticationError';
-    if (!refused && !isRefusal(error, UNSUPPORTED_MECHANISM, ILLEGAL_SASL_STATE)) return new Error(messageOf(error));
+    if (!refused && !isRefusal(refusalIn(error) ?? error, ...REFUSED_LOGIN)) return new Error(messageOf(error));
     return this.misconfigured(
       `it refused the login: ${messageOf(error)}. Check KAFKA_SECURITY_PROTOCOL and KAFKA_SASL_*`,
     );
@@ -141,5 +159,22 @@ export class BrokerConnection {
 
   private misconfigured(why: string): StocklineError {
     return new StocklineError('misconfigured', `Cannot use broker ${nameOf(this.address)}: ${why}`);
+  }
+}
+
+/** kafkajs's own OAUTHBEARER login does not read the answer, and so takes a broker's refusal for success. */
+async function presentToken({ tokens, extensions }: TokenLogin, exchange: SaslExchange): Promise<void> {
+  const message = Buffer.from(['n,,', `auth=Bearer ${await tokens.get()}`, ...extensions, '', ''].join('\x01'));
+  const length = Buffer.alloc(4);
+  length.writeInt32BE(message.length);
+  try {
+    const challenge = await exchange({
+      request: { encode: () => Buffer.concat([length, message]) },
+      response: { decode: (bytes) => bytes, parse: (bytes) => bytes.subarray(length.length) },
+    });
+    if (challenge.length > 0) throw new BrokerRefusal(AUTHENTICATION_FAILED, challenge.toString());
+  } catch (error) {
+    tokens.discard();
+    throw error;
   }
 }

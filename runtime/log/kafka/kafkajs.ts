@@ -1,5 +1,5 @@
 import type { Socket } from 'node:net';
-import type { DescribeConfigResponse, GroupDescriptions, ITopicConfig, Broker as PublishedBroker } from 'kafkajs';
+import type { DescribeConfigResponse, GroupDescriptions, Broker as PublishedBroker } from 'kafkajs';
 
 // Everything that Stockline uses from below kafkajs's published interface is named here. The version is pinned.
 
@@ -22,7 +22,6 @@ export interface Broker extends Pick<PublishedBroker, 'connect' | 'isConnected'>
   leaveGroup(request: GroupMember): Promise<unknown>;
   describeGroups(request: { groupIds: string[] }): Promise<GroupDescriptions>;
   deleteRecords(request: { topics: ByTopic<{ partition: number; offset: number }> }): Promise<unknown>;
-  createTopics(request: { topics: ITopicConfig[]; timeout: number }): Promise<unknown>;
   deleteTopics(request: { topics: string[]; timeout: number }): Promise<unknown>;
   describeConfigs(request: {
     resources: { type: number; name: string; configNames: string[] }[];
@@ -50,11 +49,22 @@ export type Joined = {
   members: { memberId: string; memberMetadata: Buffer }[];
 };
 
+/** Sends one message of a login. Each side's bytes start with their length. */
+export type SaslExchange = (messages: {
+  request: { encode(): Buffer };
+  response: { decode(bytes: Buffer): Buffer; parse(bytes: Buffer): Buffer };
+}) => Promise<Buffer>;
+
+export type Sasl = { mechanism: string } & (
+  | { username: string; password: string }
+  | { authenticationProvider(options: { saslAuthenticate: SaslExchange }): { authenticate(): Promise<void> } }
+);
+
 type SocketOptions = {
   host: string;
   port: number;
   clientId: string;
-  sasl: { mechanism: string; username: string; password: string } | null;
+  sasl: Sasl | null;
   connectionTimeout: number;
   socketFactory(options: { onConnect(): void }): Socket;
 };

@@ -5,6 +5,8 @@ import { eventually } from '../../../test/support/eventually';
 import { createTopic, kafkaLog } from '../../../test/support/kafka-log';
 import { storedTexts, textRecords } from '../../../test/support/log-contract';
 import { sleep, systemClock } from '../../time/clock';
+import { Cluster as ClusterView } from './cluster';
+import { kafkaOptionsFrom } from './options';
 
 let cluster: Cluster;
 const logs = [];
@@ -108,4 +110,19 @@ test('when it comes back without its last record, a reader that had passed it is
     ]),
   );
   expect(readers[2].epoch).toBeGreaterThan(epoch);
+});
+
+test('a topic that is made while one of three brokers is down has three copies, and one with fewer is warned of', async () => {
+  await cluster.brokers[0].kill('SIGKILL');
+  const view = new ClusterView(kafkaOptionsFrom({ KAFKA_BOOTSTRAP_SERVERS: cluster.bootstrap }));
+  await eventually(async () => expect((await view.refresh([])).brokers.size).toBe(2)).finally(() => view.close());
+  await createTopic(open({ replication: 2 }), 'thin');
+  await createTopic(open(), 'late');
+  const specs = [
+    { name: 'late', partitions: 1, config: { 'min.insync.replicas': '2' } },
+    { name: 'thin', partitions: 1, config: {} },
+  ];
+  expect(await open({ replication: 3 }).ensureTopics(specs, { dryRun: true })).toEqual([
+    expect.stringMatching(/^Warning, for thin: there are fewer than 3 copies/),
+  ]);
 });

@@ -1,13 +1,10 @@
-import { readFileSync } from 'node:fs';
 import { type ConnectionOptions, createSecureContext } from 'node:tls';
 import type { Logger } from 'pino';
 import { messageOf, misconfigured } from '../../errors';
 import type { Variables } from '../../hosting/variables';
+import { fileNamedBy, type Login, loginFrom, MECHANISMS } from './login';
 
 export type Address = Readonly<{ host: string; port: number }>;
-
-/** The password is behind a function, so that logging or inspecting the options cannot show it. */
-export type Login = Readonly<{ mechanism: string; username: string; password(): string }>;
 
 /** Where the brokers are, and how to be let in. */
 export type KafkaAccess = Readonly<{
@@ -23,12 +20,11 @@ export type KafkaOptions = KafkaAccess &
     logger: Logger;
     /** Copies of each partition of a new topic. By default, one on each broker, up to three. */
     replication?: number;
-    /** How long a call rides out trouble. By default, long enough for a dead broker to be replaced as leader. */
+    /** How long a call rides out failures. By default, long enough for a dead broker to be replaced as leader. */
     timeoutMs?: number;
   }>;
 
 const PROTOCOLS = ['PLAINTEXT', 'SSL', 'SASL_PLAINTEXT', 'SASL_SSL'];
-const MECHANISMS = ['SCRAM-SHA-512', 'SCRAM-SHA-256', 'PLAIN'];
 const ADDRESS = /^(?:[a-z_]+:\/\/)?(?:\[([\da-f:.]+)\]|([\w.-]+))(?::(\d{1,5}))?$/i;
 
 /** Reads the `KAFKA_*` variables. An empty variable counts as unset. */
@@ -46,7 +42,7 @@ export function kafkaOptionsFrom(variables: Variables): KafkaAccess {
     brokers: brokersFrom(variables.KAFKA_BOOTSTRAP_SERVERS ?? ''),
     clientId: variables.KAFKA_CLIENT_ID || undefined,
     tls: secure ? tlsFrom(variables) : undefined,
-    login: sasl ? loginFrom(variables) : undefined,
+    login: sasl ? loginFrom(variables, oneOf(variables, 'KAFKA_SASL_MECHANISM', MECHANISMS), secure) : undefined,
   };
 }
 
@@ -72,16 +68,6 @@ function brokersFrom(list: string): Address[] {
   });
 }
 
-function fileNamedBy(variables: Variables, name: string): string | undefined {
-  const path = variables[name];
-  try {
-    return path ? readFileSync(path, 'utf8') : undefined;
-  } catch {
-    // The value is not quoted, because it may be the secret itself, given in place of its path.
-    throw misconfigured(`${name} must be the path of a file that can be read`);
-  }
-}
-
 function tlsFrom(variables: Variables): ConnectionOptions {
   const ca = fileNamedBy(variables, 'KAFKA_SSL_CA_LOCATION');
   const cert = fileNamedBy(variables, 'KAFKA_SSL_CERTIFICATE_LOCATION');
@@ -94,14 +80,4 @@ function tlsFrom(variables: Variables): ConnectionOptions {
   } catch (error) {
     throw misconfigured(`the client certificate or its key (KAFKA_SSL_*) cannot be used: ${messageOf(error)}`);
   }
-}
-
-function loginFrom(variables: Variables): Login {
-  const username = variables.KAFKA_SASL_USERNAME;
-  const password =
-    variables.KAFKA_SASL_PASSWORD || fileNamedBy(variables, 'KAFKA_SASL_PASSWORD_FILE')?.replace(/\r?\n$/, '');
-  if (!username || !password) {
-    throw misconfigured('SASL needs KAFKA_SASL_USERNAME, and KAFKA_SASL_PASSWORD or KAFKA_SASL_PASSWORD_FILE');
-  }
-  return { mechanism: oneOf(variables, 'KAFKA_SASL_MECHANISM', MECHANISMS), username, password: () => password };
 }

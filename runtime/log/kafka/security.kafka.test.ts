@@ -5,6 +5,7 @@ import { eventually } from '../../../test/support/eventually';
 import { createTopic, grant, kafkaLog } from '../../../test/support/kafka-log';
 import { storedTexts, textRecords } from '../../../test/support/log-contract';
 import { LOGIN_LIFETIME_MS, type SecureBroker, startSecureBroker } from '../../../test/support/secure-broker';
+import { startTokenServer } from '../../../test/support/token-server';
 import { FORMAT_LEVEL } from '../../codec/format-level';
 import type { Log } from '../log';
 import { kafkaOptionsFrom, openKafkaLog } from '.';
@@ -16,6 +17,7 @@ const logs = [];
 const logged = [];
 let broker: SecureBroker;
 let owner: Log;
+let tokenServer: Awaited<ReturnType<typeof startTokenServer>>;
 
 function accessWith(env) {
   return kafkaOptionsFrom({
@@ -24,6 +26,13 @@ function accessWith(env) {
     KAFKA_SSL_CA_LOCATION: broker.caFile,
     KAFKA_SASL_USERNAME: 'service',
     KAFKA_SASL_PASSWORD: PASSWORD,
+    ...(env.KAFKA_SASL_MECHANISM === 'OAUTHBEARER' && {
+      KAFKA_SASL_OAUTHBEARER_TOKEN_ENDPOINT_URL: tokenServer.url,
+      KAFKA_SASL_OAUTHBEARER_CLIENT_ID: env.KAFKA_SASL_USERNAME || 'service',
+      KAFKA_SASL_OAUTHBEARER_CLIENT_SECRET: PASSWORD,
+      KAFKA_SASL_OAUTHBEARER_SCOPE: 'kafka',
+      KAFKA_SASL_OAUTHBEARER_EXTENSIONS: 'logicalCluster=lkc-1,identityPoolId=pool-1',
+    }),
     ...env,
   });
 }
@@ -34,6 +43,7 @@ function open(env = {}) {
 }
 
 beforeAll(async () => {
+  tokenServer = await startTokenServer(PASSWORD);
   broker = await startSecureBroker({ service: PASSWORD, operator: PASSWORD });
   owner = logs[logs.push(kafkaLog(broker.direct, '')) - 1];
   await grant(broker.direct, [
@@ -48,12 +58,13 @@ beforeAll(async () => {
 afterAll(async () => {
   await Promise.all(logs.map((log) => log.close()));
   await broker?.close();
+  await tokenServer.close();
 });
 
 const write = (topic) => [{ topic, partition: 0, records: textRecords('a') }];
 const member = (group) => ({ group, topics: ['input'], tasks: 1, address: '', preferred: [], onTasks: async () => {} });
 
-test.each(['PLAIN', 'SCRAM-SHA-256', 'SCRAM-SHA-512'])(
+test.each(['PLAIN', 'SCRAM-SHA-256', 'SCRAM-SHA-512', 'OAUTHBEARER'])(
   'with %s over TLS, every kind of call works',
   async (mechanism) => {
     const operator = open({ KAFKA_SASL_MECHANISM: mechanism, KAFKA_SASL_USERNAME: 'operator' });
@@ -74,26 +85,44 @@ test.each(['PLAIN', 'SCRAM-SHA-256', 'SCRAM-SHA-512'])(
   },
 );
 
-test('a login that the broker lets expire is renewed on the same connection', async () => {
-  const access = accessWith({ KAFKA_SASL_MECHANISM: 'SCRAM-SHA-256' });
-  const connection = new BrokerConnection(access.brokers[0], access);
-  await connection.open();
+test('a login that the broker lets expire is renewed on the same connection, with a new token if it has one', async () => {
+  tokenServer.lifetimeSeconds = LOGIN_LIFETIME_MS / 1000;
+  const connections = ['SCRAM-SHA-256', 'OAUTHBEARER'].map((mechanism) => {
+    const access = accessWith({ KAFKA_SASL_MECHANISM: mechanism });
+    return new BrokerConnection(access.brokers[0], access);
+  });
   try {
+    for (const connection of connections) await connection.open();
     for (let waited = 0; waited <= LOGIN_LIFETIME_MS + 1000; waited += await sleep(500, 500)) {
-      const { topics } = await connection.run((to) => to.send(metadataRequest(['input'])), 10_000);
-      expect(topics).toMatchObject([{ name: 'input', error: 0 }]);
+      for (const connection of connections) {
+        const { topics } = await connection.run((to) => to.send(metadataRequest(['input'])), 10_000);
+        expect(topics).toMatchObject([{ name: 'input', error: 0 }]);
+      }
     }
   } finally {
-    connection.close(new Error('done'));
+    for (const connection of connections) connection.close(new Error('done'));
   }
 });
 
+const OAUTH = { KAFKA_SASL_MECHANISM: 'OAUTHBEARER' };
 const NO_LOGIN = { KAFKA_SASL_USERNAME: '', KAFKA_SASL_PASSWORD: '' };
 test.each([
   ['a wrong SCRAM password', { KAFKA_SASL_PASSWORD: `${PASSWORD}?` }, 'misconfigured', 'refused the login'],
   [
     'a wrong PLAIN password',
     { KAFKA_SASL_PASSWORD: `${PASSWORD}?`, KAFKA_SASL_MECHANISM: 'PLAIN' },
+    'misconfigured',
+    'refused the login',
+  ],
+  [
+    'a wrong client secret',
+    { ...OAUTH, KAFKA_SASL_OAUTHBEARER_CLIENT_SECRET: `${PASSWORD}?` },
+    'misconfigured',
+    'invalid_client',
+  ],
+  [
+    'a token that the broker refuses',
+    { ...OAUTH, KAFKA_SASL_OAUTHBEARER_SCOPE: 'other' },
     'misconfigured',
     'refused the login',
   ],

@@ -1,12 +1,12 @@
 import type { TopicInfo, TopicSpec } from '../log';
-import { creationSentence, settingSentence, wrongSettings } from '../topic-changes';
+import { creationSentence } from '../topic-changes';
 import type { Cluster } from './cluster';
-import type { Work } from './connections';
-import { BrokerRefusal, Code, isRefusal } from './failures';
-import { setConfigRequest, TOPIC_RESOURCE } from './requests';
+import { ADMIN_TIMEOUT_MS, atController } from './controller';
+import { BrokerRefusal, Code } from './failures';
+import { copiesFor, createTopic, DEFAULT_COPIES } from './topic-creation';
+import { checkKafkasTopic, correctSettings, type Outcome } from './topic-settings';
 
-const CREATE_TIMEOUT_MS = 10_000;
-const DEFAULT_REPLICATION = 3;
+const KAFKAS_TOPICS = ['__consumer_offsets', '__transaction_state'];
 
 export function describeTopics(cluster: Cluster, names: readonly string[]): Promise<Map<string, TopicInfo>> {
   return cluster.retry('describe the topics', async () => {
@@ -20,68 +20,58 @@ export function describeTopics(cluster: Cluster, names: readonly string[]): Prom
   });
 }
 
+/** Returns a sentence for each change, and then one for each risk that only an operator can remove. */
 export async function ensureTopics(cluster: Cluster, specs: readonly TopicSpec[], dryRun: boolean): Promise<string[]> {
-  const existing = await describeTopics(
-    cluster,
-    specs.map(({ name }) => name),
-  );
-  const changes = await Promise.all(
-    specs.map(async (spec) => {
-      if (existing.has(spec.name)) return correct(cluster, spec, dryRun);
-      if (!dryRun) await create(cluster, spec);
-      return [creationSentence(spec.name, spec.partitions)];
-    }),
-  );
-  return changes.flat();
+  const names = specs.map(({ name }) => name);
+  const existing = await describeTopics(cluster, names);
+  const missing = specs.find(({ name }) => !existing.has(name));
+  const copies = missing && !dryRun ? await copiesFor(cluster, missing, [...KAFKAS_TOPICS, ...existing.keys()]) : null;
+  const outcomes = await Promise.all([
+    ...specs.map((spec) =>
+      existing.has(spec.name) ? correctSettings(cluster, spec, dryRun) : create(cluster, spec, copies),
+    ),
+    ...KAFKAS_TOPICS.map((topic) => checkKafkasTopic(cluster, topic)),
+  ]);
+  const warnings = warningsOf([...outcomes, ...(await checkCopies(cluster, [...existing.keys()]))]);
+  for (const warning of warnings) cluster.options.logger.warn(warning);
+  return [...outcomes.flatMap(({ changes }) => changes), ...warnings];
 }
 
 export async function deleteTopics(cluster: Cluster, names: readonly string[]): Promise<void> {
   await cluster.retry('delete the topics', async () => {
     const topics = [...(await describeTopics(cluster, names)).keys()];
     if (topics.length === 0) return;
-    await atController(cluster, ({ broker }) => broker.deleteTopics({ topics, timeout: CREATE_TIMEOUT_MS }));
+    await atController(cluster, ({ broker }) => broker.deleteTopics({ topics, timeout: ADMIN_TIMEOUT_MS }));
   });
 }
 
-async function create(cluster: Cluster, { name, partitions, config }: TopicSpec): Promise<void> {
-  await cluster.retry(`create the topic ${name}`, async () => {
-    const { brokers } = await cluster.refresh([]);
-    const replicationFactor = cluster.options.replication ?? Math.min(brokers.size, DEFAULT_REPLICATION);
-    // A write needs a majority of three or more copies. With two, one broker may still be restarted.
-    const settings = { 'min.insync.replicas': String(Math.ceil(replicationFactor / 2)), ...config };
-    const configEntries = Object.entries(settings).map(([setting, value]) => ({ name: setting, value }));
-    const topics = [{ topic: name, numPartitions: partitions, replicationFactor, configEntries }];
-    try {
-      await atController(cluster, ({ broker }) => broker.createTopics({ topics, timeout: CREATE_TIMEOUT_MS }));
-    } catch (error) {
-      // An earlier try, or another process, got there first.
-      if (!isRefusal(error, Code.topicExists)) throw error;
-    }
-  });
+/** A dry run has null for `copies`. */
+async function create(cluster: Cluster, spec: TopicSpec, copies: number | null): Promise<Outcome> {
+  const { name } = spec;
+  const outcome = { topic: name, changes: [creationSentence(name, spec.partitions)], warnings: [] };
+  if (copies === null) return outcome;
+  const config = await createTopic(cluster, spec, copies);
   await cluster.retry(`find the new topic ${name}`, async () => {
     if (!(await describeTopics(cluster, [name])).has(name)) throw new Error('the brokers do not list it yet');
   });
+  return config
+    ? { ...outcome, warnings: (await correctSettings(cluster, { ...spec, config }, false)).warnings }
+    : outcome;
 }
 
-async function correct(cluster: Cluster, spec: TopicSpec, dryRun: boolean): Promise<string[]> {
-  const { name } = spec;
-  const request = { resources: [{ type: TOPIC_RESOURCE, name, configNames: Object.keys(spec.config) }] };
-  const { resources } = await cluster.retry(`read the settings of the topic ${name}`, () =>
-    atController(cluster, ({ broker }) => broker.describeConfigs(request)),
-  );
-  const entries = resources.flatMap(({ configEntries }) => configEntries);
-  const wrong = wrongSettings(spec, Object.fromEntries(entries.map((each) => [each.configName, each.configValue])));
-  if (wrong.length > 0 && !dryRun) {
-    await cluster.retry(`change the settings of the topic ${name}`, () =>
-      atController(cluster, (connection) => connection.send(setConfigRequest(name, wrong))),
-    );
-  }
-  return wrong.map((setting) => settingSentence(name, setting));
+async function checkCopies(cluster: Cluster, names: readonly string[]): Promise<Outcome[]> {
+  const { brokers, topics } = await cluster.retry('describe the topics', () => cluster.refresh(names));
+  const wanted = cluster.options.replication ?? Math.min(brokers.size, DEFAULT_COPIES);
+  const warning =
+    `there are fewer than ${wanted} copies. Add to them with kafka-reassign-partitions.sh and raise ` +
+    'min.insync.replicas to a majority, or lower STOCKLINE_REPLICATION';
+  const short = topics.filter(({ name, copies }) => names.includes(name) && copies < wanted);
+  return short.map(({ name }) => ({ topic: name, changes: [], warnings: [warning] }));
 }
 
-async function atController<Answer>(cluster: Cluster, work: Work<Answer>): Promise<Answer> {
-  const { brokers, controller } = await cluster.refresh([]);
-  const address = brokers.get(controller);
-  if (!address) throw new Error('the cluster has no controller');
-  return cluster.connections.use(address, 'admin', work);
+function warningsOf(outcomes: readonly Outcome[]): string[] {
+  return [...new Set(outcomes.flatMap(({ warnings }) => warnings))].map((warning) => {
+    const topics = outcomes.filter(({ warnings }) => warnings.includes(warning)).map(({ topic }) => topic);
+    return `Warning, for ${topics.join(', ')}: ${warning}.`;
+  });
 }
