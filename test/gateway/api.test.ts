@@ -120,7 +120,7 @@ test('orders, lots, alerts, status and health can be read', async () => {
 test.each([
   ['approve', 0],
   ['discard', 5],
-])('a held snapshot takes the decision to %s', async (verb, onHand) => {
+])('a held snapshot takes the decision to %s, and can then be undone', async (verb, onHand) => {
   await holdSnapshot(send, verb, verb);
   expect((await read('/v1/snapshots')).snapshots[0]).toMatchObject({ snapshotId: verb, state: 'held', omitted: 29 });
   expect((await api.post(`/v1/snapshots/${verb}`, { snapshotId: verb, by: 'me', reason: ' ' })).status).toBe(400);
@@ -128,6 +128,13 @@ test.each([
   expect(answer).toMatchObject({ status: 200, body: { decision: { by: 'me', reason: 'checked' } } });
   await deployment.settle();
   expect((await read('/v1/stock', { sku: `${verb}-7` })).onHand).toBe(onHand);
+  expect((await read('/v1/snapshot', { snapshotId: verb })).snapshots[0].wouldZero).toContainEqual({
+    sku: `${verb}-7`,
+    units: 5,
+  });
+  expect((await api.post('/v1/snapshots/undo', { snapshotId: verb, by: 'me', reason: 'a mistake' })).status).toBe(200);
+  await deployment.settle();
+  expect((await read('/v1/stock', { sku: `${verb}-7` })).onHand).toBe(5);
 });
 
 test('a dead letter can be retried, and discarded when it comes back', async () => {

@@ -91,6 +91,7 @@ describe('with no tokens', () => {
       ['orders', IMAGE],
       [`order?${query({ channel: 'web', orderId: IMAGE })}`, SKU],
       ['snapshots', IMAGE],
+      [`snapshot?${query({ snapshotId: IMAGE })}`, 'Would be zeroed in w2'],
       ['lots', '12.50 EUR'],
       [`lot?${query({ lotId: IMAGE })}`, 'Audit trail'],
       ['alerts', IMAGE],
@@ -155,6 +156,11 @@ test('with tokens, it asks for each when it is needed, and approves a held snaps
     await page.keyboard.press('Enter');
     await enter('STOCKLINE_WRITE_TOKEN', TOKENS.STOCKLINE_WRITE_TOKEN);
     await shows(page.locator('tbody'), /applied .*zeroed 29 positions · stock desk: the site has closed/);
+    await page.getByRole('button', { name: 'Undo' }).click();
+    await page.getByLabel('Your name').fill('stock desk');
+    await page.getByLabel('Reason').fill('the wrong site');
+    await page.keyboard.press('Enter');
+    await shows(page.locator('tbody'), /undone .*stock desk: the wrong site/);
     expect(complaints).toEqual([]);
   } finally {
     await deployment.close();

@@ -1,10 +1,18 @@
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import fc from 'fast-check';
+import { backup } from '../../client/admin/backup/backup';
+import { restore } from '../../client/admin/backup/restore';
 import { approveSnapshot, clearStock, undoSnapshot } from '../../client/admin/snapshots';
 import { verify } from '../../client/admin/verify';
 import { explain } from '../../client/queries/explain';
 import { historyOf } from '../../client/queries/history';
-import { listSnapshots } from '../../client/queries/snapshots';
+import { listSnapshots, showSnapshot } from '../../client/queries/snapshots';
 import { stockThen } from '../../client/queries/stock';
+import { Sandbox } from '../../sandbox/sandbox';
+import { reportOf } from '../../sandbox/simulation-report';
+import { loadServices, SERVICE_NAMES } from '../../services/hosting';
 import { at, count, end, move, order } from '../support/scenario';
 import { shops } from './shop';
 
@@ -111,4 +119,30 @@ test("a closed warehouse and a removed channel's stock are cleared, which can be
   expect(await onHand(shop)).toEqual({ A: 11, B: 5 });
   await expect(clear({ warehouse: 'york' })).rejects.toThrow('its warehouses are "Leeds", "w1"');
   await expect(clear({})).rejects.toThrow('name the warehouse or the channel');
+});
+
+test('after a restore into other partitions, a snapshot keeps its lists and can be undone, and an undone one stays so', async () => {
+  const shop = await open();
+  const skus = [...'ABCDEFGH'];
+  // Each partition sees other snapshots, and so has its own number for the wrong one.
+  await shop.send(...skus.map((sku) => row(`opening-${sku}`, sku, 10, '01:00')), row('gone', 'Z', 1, '01:00'));
+  await shop.send(...skus.map((sku) => row('bad', sku, 99, '05:00')));
+  await undo(shop, 'gone');
+  const folder = mkdtempSync(join(tmpdir(), 'stockline-undo-'));
+  const [services, file] = [await loadServices(SERVICE_NAMES), join(folder, 'stock.backup')];
+  const copy = new Sandbox({ now: shop.clock.now() });
+  try {
+    await shop.call(backup, services, file, 60_000);
+    await copy.run(restore(copy.connection, services, file, 3));
+    await copy.startAll();
+    await copy.run(undoSnapshot(copy.connection, { snapshotId: 'bad', ...signed }));
+    await copy.send(row('gone', 'Z', 1, '01:00'));
+    const { stock } = await copy.run(reportOf(copy.connection));
+    expect([...skus, 'Z'].map((sku) => stock[sku].onHand)).toEqual([...skus.map(() => 10), 0]);
+    const [{ drift }] = await copy.run(showSnapshot(copy.connection, { snapshotId: 'bad' }));
+    expect(drift.map(({ sku }) => sku)).toEqual(skus);
+  } finally {
+    await copy.close();
+    rmSync(folder, { recursive: true });
+  }
 });
