@@ -9,6 +9,7 @@ import { queries } from './queries';
 import { idle, startUp } from './resting';
 import { ageing, restore } from './restore';
 import { day, tenMillion } from './size';
+import { slowClients } from './slow-clients';
 import { throughput } from './throughput';
 import { variants } from './variants';
 
@@ -27,6 +28,7 @@ export const SUITES: Suite[] = [
   handOver,
   startUp,
   idle,
+  slowClients,
   ...parts,
   ageing,
   tenMillion,
