@@ -17,7 +17,7 @@ const MAX_DEPTH = 64;
 const MAX_LONG_BYTES = 10;
 /** Seven bytes hold 49 bits, which a JavaScript number adds up exactly. */
 const EXACT_LONG_BYTES = 7;
-/** Nulls and empty records take no bytes, so the size of a record does not bound how many values it claims. */
+/** Nulls and empty records take no bytes, so the size of a record does not bound how many values it declares. */
 const FREE_VALUES = 10_000;
 const VALUES_PER_BYTE = 4;
 const NOT_UTF8 = new Unusable('bytes that are not UTF-8');
@@ -72,6 +72,6 @@ export class AvroInput extends Tap {
   private spend(values: number): void {
     this.valuesLeft -= values;
     // This also refuses a count so long that it is not a number.
-    if (!(this.valuesLeft >= 0)) throw badRecord('the Avro value claims more items than its bytes could hold');
+    if (!(this.valuesLeft >= 0)) throw badRecord('the Avro value declares more items than its bytes could hold');
   }
 }

@@ -192,9 +192,9 @@ describe('hostile bytes', () => {
     depth === 0 ? recordType({}, 'R0') : recordType({ a: doubling(depth - 1), b: `R${depth - 1}` }, `R${depth}`);
 
   test.each([
-    ['a list of 2^30 items', { x: { type: 'array', items: 'null' } }, HUGE, 'claims more items'],
-    ['an unknown map of 2^30 items', { y: { type: 'map', values: 'null' } }, HUGE, 'claims more items'],
-    ['2^40 empty records', { y: doubling(40) }, [], 'claims more items'],
+    ['a list of 2^30 items', { x: { type: 'array', items: 'null' } }, HUGE, 'declares more items'],
+    ['an unknown map of 2^30 items', { y: { type: 'map', values: 'null' } }, HUGE, 'declares more items'],
+    ['2^40 empty records', { y: doubling(40) }, [], 'declares more items'],
     ['deep nesting', { y: ['null', 'Theirs'] }, Array(5000).fill(2), 'nested more than 64 deep'],
     ['a huge string', { s: 'string' }, HUGE, 'ends before its schema does'],
     ['a negative length', { s: 'string' }, [1], 'ends before its schema does'],

@@ -7,8 +7,8 @@ import type { WriterSchema } from './writer-schemas';
 const MAX_REFERENCES = 200;
 /** The registry's own codes for a subject, version or schema that it does not have. */
 const NOT_FOUND: readonly unknown[] = [40401, 40402, 40403];
-/** The statuses that may concern one schema alone. */
-const REFUSED = [400, 403, 404, 410, 422];
+/** The statuses with which a wrong answer may concern one schema alone. Any other is an outage. */
+const REFUSED = [200, 400, 403, 404, 410, 422];
 
 type Stored = Reply['body'];
 
@@ -55,16 +55,16 @@ async function fetchReferences(registry: Registry, from: Stored, id: SchemaId, s
 
 /** A right answer has the member `expected`. */
 async function fetchStored(registry: Registry, path: string, what: string, expected = 'schema'): Promise<Stored> {
-  const unexplained = ({ status, body }: Reply): boolean =>
-    REFUSED.includes(status) && !NOT_FOUND.includes(body.error_code);
+  const isRight = ({ status, body }: Reply): boolean => status === 200 && expected in body;
   let reply = await registry.request(path);
-  if (unexplained(reply)) {
+  if (!isRight(reply) && REFUSED.includes(reply.status) && !NOT_FOUND.includes(reply.body.error_code)) {
     // A proxy may refuse everything. The record is blamed only if the registry answers another question, and not this.
     const other = await registry.request('/schemas/types');
     if (!Array.isArray(other.body)) throw registry.failure(reply);
     reply = await registry.request(path);
   }
-  if (reply.status === 200 && expected in reply.body) return reply.body;
+  if (isRight(reply)) return reply.body;
+  if (!REFUSED.includes(reply.status)) throw registry.failure(reply);
   if (reply.status === 403) throw badRecord(`the registry does not let SCHEMA_REGISTRY_USER read the ${what}`);
-  throw REFUSED.includes(reply.status) ? badRecord(`the registry has no ${what}`) : registry.failure(reply);
+  throw badRecord(`the registry has no ${reply.status === 200 ? 'usable ' : ''}${what}`);
 }

@@ -42,6 +42,12 @@ test("an id that is unknown, or names no usable Avro schema, is the record's fau
   ]);
 });
 
+test("an answer that is no schema is the record's fault, if the registry is otherwise well", async () => {
+  expect(await read(open(), seven(registry.add(undefined)))).toEqual([
+    'the registry has no usable schema with the id 1',
+  ]);
+});
+
 test('a schema may refer to one that was soft-deleted, and may have a default that avsc would refuse', async () => {
   const version = registry.add({
     type: 'record',
@@ -76,20 +82,20 @@ test.each([
   ["a proxy's 404", (response) => response.writeHead(404, JSON_TYPE).end('{"message": "no route matched"}')],
   ["a proxy's 403", (response) => response.writeHead(403).end()],
   ["a proxy's page", (response) => response.writeHead(200, { 'content-type': 'text/html' }).end('<h1>Sign in</h1>')],
-])('%s is an outage, after which the record is read', async (_, trouble) => {
+])('%s is an outage, after which the record is read', async (_, fault) => {
   const record = seven(registry.add(schema));
   const wire = open({ deadlineMs: 1000 });
-  registry.trouble = trouble;
+  registry.fault = fault;
   await Promise.all([
     expect(read(wire, record)).rejects.toMatchObject({ code: 'unavailable' }),
     expect(wire.encoder(topic)).rejects.toMatchObject({ code: 'unavailable' }),
   ]);
-  registry.trouble = null;
+  registry.fault = null;
   expect(await read(wire, record)).toEqual([{ units: 7 }]);
 });
 
 test('a refused login is waited out, and names the variables', async () => {
-  registry.trouble = (response) => response.writeHead(401).end();
+  registry.fault = (response) => response.writeHead(401).end();
   await expect(read(open(), seven(1))).rejects.toMatchObject({
     code: 'unavailable',
     message: expect.stringContaining('SCHEMA_REGISTRY_USER and SCHEMA_REGISTRY_PASSWORD'),
@@ -174,7 +180,7 @@ test('known ids stand while the registry is down', async () => {
   await wire.register([topic], { dryRun: false });
   const encoder = await wire.encoder(topic);
   await read(wire, seven(1));
-  registry.trouble = (response) => response.writeHead(503).end();
+  registry.fault = (response) => response.writeHead(503).end();
   expect([await wire.encoder(topic), await read(wire, seven(1))]).toEqual([encoder, [{ units: 7 }]]);
 });
 

@@ -36,7 +36,7 @@ export async function startFakeRegistry() {
 
   const server = createServer(async (request, response) => {
     registry.requests.push({ path: request.url, authorization: request.headers.authorization });
-    if (registry.trouble) return registry.trouble(response);
+    if (registry.fault) return registry.fault(response);
     const [status, reply] = answer(request.method, request.url, await text(request));
     response.writeHead(Number(status), { 'content-type': 'application/vnd.schemaregistry.v1+json' });
     response.end(JSON.stringify(reply));
@@ -45,7 +45,7 @@ export async function startFakeRegistry() {
   const registry = {
     url: `http://127.0.0.1:${(server.address() as AddressInfo).port}/registry`,
     requests: [] as { path?: string; authorization?: string }[],
-    trouble: null as ((response: ServerResponse) => unknown) | null,
+    fault: null as ((response: ServerResponse) => unknown) | null,
     /** The end of a path that is answered with 403. */
     forbidden: null as string | null,
     /** Returns the schema's id. */
