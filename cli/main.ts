@@ -11,6 +11,7 @@ import * as orders from './commands/orders';
 import * as repairs from './commands/repairs';
 import * as run from './commands/run';
 import * as send from './commands/send';
+import * as setAside from './commands/set-aside';
 import * as simulate from './commands/simulate';
 import * as skus from './commands/skus';
 import * as snapshots from './commands/snapshots';
@@ -44,6 +45,7 @@ const DECLARATIONS: readonly ((program: Command) => void)[] = [
   repairs.declare,
   snapshots.declare,
   deadLetters.declare,
+  setAside.declare,
   backup.declare,
 ];
 

@@ -83,9 +83,16 @@ export type Processor<S, M> = Readonly<{
   tables: readonly Table<unknown>[];
   /** Called each time a partition has been restored. What it keeps in memory is dropped after any failure. */
   open(context: Context<S>): Handlers<M>;
+  /**
+   * Says which rows are missing, if the others show it. It is asked of a trimmed journal of format level 1, which cannot
+   * itself tell a compaction's trim from a loss.
+   */
+  findMissingRows?(stored: <T>(table: Table<T>) => StoredRows<T>): string | null;
   /** Says where each table's rows go when a backup is restored. Only a processor with one partition may leave it out. */
   relocate?(to: Destination<S>): Relocation | Promise<Relocation>;
 }>;
+
+export type StoredRows<T> = Readonly<{ get(key: string, now: number): T | undefined; count(): number }>;
 
 export interface Context<S> extends MessageContext<S> {
   readonly partition: number;
@@ -93,6 +100,8 @@ export interface Context<S> extends MessageContext<S> {
   readonly partitions: number;
   /** The booking time: the wall clock when this batch began. */
   readonly now: number;
+  /** The time by which rows expire. It trails `now` after the clock has leapt ahead. */
+  readonly expiryTime: number;
   /** The handle stays valid for as long as the partition is open. */
   rows<T>(table: Table<T>): Rows<T>;
   /** Writes to this partition of one of the service's own topics, inside the commit: exactly once. */

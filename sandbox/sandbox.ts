@@ -27,6 +27,8 @@ export type SandboxOptions = Readonly<{
   acceptLostInput?: boolean;
   /** Keeps the log and the services' files there, and not in memory. */
   dataDir?: string;
+  /** Lets a partition halt, as in production. Otherwise `settle` throws the halt. */
+  allowHalts?: boolean;
 }>;
 
 /** The production services on the in-memory log, under a clock that the caller moves. Nothing is stored. */
@@ -116,6 +118,7 @@ export class Sandbox {
         acceptLostInput: this.options.acceptLostInput,
         uniqueId: () => String(++this.ids),
         onFailure: (error) => this.fail(error),
+        onHalt: this.options.allowHalts ? undefined : (halt) => this.fail(halt),
       });
       this.hosts.set(service.name, await this.run(started));
       this.stopped.delete(service.name);

@@ -3,7 +3,7 @@ import type { Writer } from '../log/log';
 import { partitionFor } from '../log/partitioner';
 import { rangesOf } from '../log/ranges';
 import { Writes } from '../log/writes';
-import { PROGRESS_KEY, progressTable } from '../processor/bookkeeping';
+import { NO_PROGRESS, PROGRESS_KEY, progressTable } from '../processor/bookkeeping';
 import type { Connection } from '../service';
 import { JournalWriter } from '../store/journal-writer';
 import type { Table } from '../table';
@@ -51,7 +51,7 @@ export async function restoreRows<S>(file: BackupReader, service: Stateful<S>, t
   const ends = await Promise.all(inboxes.map(({ name }) => rangesOf(target.connection, [name])));
   for (let partition = 0; partition < journals.partitions; partition++) {
     const offsets = ends.map((inbox) => inbox[partition]?.end ?? 0);
-    journals.putIn(progressTable, partition, PROGRESS_KEY, { sequence, offsets, unsent: 0 });
+    journals.putIn(progressTable, partition, PROGRESS_KEY, { ...NO_PROGRESS, sequence, offsets });
   }
   await journals.commit();
 }

@@ -1,8 +1,8 @@
 import { StocklineError } from '../errors';
 import type { LogAccess } from '../log/log';
 import type { Range } from '../log/ranges';
-import { BOOKKEEPING, PROGRESS_KEY, progressTable } from '../processor/bookkeeping';
-import { replay } from '../processor/journal';
+import { BOOKKEEPING, progressTable } from '../processor/bookkeeping';
+import { Replay } from '../processor/replay';
 import type { Processor, Service } from '../service';
 import { RowCache } from '../store/row-cache';
 import { Store } from '../store/store';
@@ -28,10 +28,12 @@ export async function saveRows<S>(
 ): Promise<void> {
   const cache = new RowCache(CACHE_BYTES);
   const tables = [...BOOKKEEPING, ...processor.tables];
-  const store = Store.open({ path: scratchPath, journalId: topic, journal, tables, cache });
+  const store = Store.create({ path: scratchPath, journalId: topic, journalStart: journal.start, tables, cache });
   try {
-    await replay({ ...source, cache }, store, { topic, partition, offset: journal.start }, journal.end);
-    if (store.table(progressTable).get(PROGRESS_KEY, now)?.unsent) {
+    const replay = new Replay({ ...source, cache }, store, { topic, partition });
+    await replay.upTo(journal.end);
+    replay.checkHead(processor);
+    if (replay.progress?.unsent) {
       const problem = `${service} stopped before it could send its last messages; start it, and try again`;
       throw new StocklineError('out_of_range', problem);
     }

@@ -41,11 +41,11 @@ test('old bytes are upgraded as they are read, and no two rows share a fallback'
 test('rows of both levels lie side by side, even when one is copied under the other', () => {
   const bins = table('bins', after, { expiresAt: () => 5 });
   const cache = new RowCache(0);
-  const store = Store.open({ path: null, journalId: 'j', journal: { start: 0, end: 0 }, tables: [bins], cache });
+  const store = Store.create({ path: null, journalId: 'j', journalStart: 0, tables: [bins], cache });
   const apply = (level, write) => {
     const writer = new JournalWriter(level);
     write(writer);
-    for (const { value } of writer.finish()) store.apply('bins', value, 1, value.length, store.applied + 1);
+    for (const { value } of writer.finish()) store.apply('bins', value, 1, value.length, 0);
     cache.shrink();
   };
   apply(1, (writer) => writer.put(bins, 'old', bin));

@@ -20,6 +20,8 @@ export type HostOptions<S> = Pick<Environment<S>, 'dataDir' | 'variables'> &
     address: string;
     /** Called with a failure that must end the process. */
     onFailure(error: unknown): void;
+    /** Told of each processor partition that halts. The process goes on. */
+    onHalt?(halt: Error): void;
     acceptLostInput?: boolean;
     limits?: Partial<Limits>;
     /** For a simulation, which must be repeatable. */
@@ -37,7 +39,8 @@ export class Host<S> {
   static async start<S>(options: HostOptions<S>): Promise<Host<S>> {
     const { connection, onFailure } = options;
     const settingsReader = await SettingsReader.open(connection, options.parseSettings, onFailure);
-    await checkTopics(connection, options.topics(settingsReader.current), settingsReader.partitions).catch((error) => {
+    const topics = options.topics(settingsReader.current);
+    await checkTopics(connection, topics, settingsReader.partitions).catch((error) => {
       settingsReader.close();
       throw error;
     });
@@ -52,7 +55,9 @@ export class Host<S> {
       variables: options.variables,
       settings: () => settingsReader.current,
       settingsReader,
+      topics: new Map(topics.map((topic) => [topic.name, topic])),
       limits,
+      onHalt: options.onHalt,
       cache: new RowCache(limits.cacheBytes),
       meters: new Meters(registry),
       acceptLostInput: options.acceptLostInput ?? false,

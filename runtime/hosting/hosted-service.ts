@@ -1,5 +1,6 @@
 import { StocklineError } from '../errors';
 import type { Membership } from '../log/log';
+import { SET_ASIDE, type SetAsideRequest } from '../processor/halts';
 import { ProcessorStage } from '../processor/processor-stage';
 import type { Running, Service } from '../service';
 import { readLag } from '../stages/catch-up';
@@ -7,7 +8,7 @@ import { ConsumerStage } from '../stages/consumer-stage';
 import { OffsetCommitter } from '../stages/offset-committer';
 import { relayConsumer } from '../stages/relay';
 import type { Stage, StageEnvironment } from '../stages/stage';
-import { cachedPartitions } from '../store/cache-file';
+import { cachedPartitions, moveOldCaches } from '../store/cache-folder';
 import { groupOf, type TopicBase } from '../topic';
 
 export type SharedEnvironment<S> = Omit<StageEnvironment<S>, 'service' | 'tasks' | 'offsetCommitter' | 'membership'>;
@@ -57,6 +58,7 @@ export class HostedService<S> {
 
   async start(address: string, onFailure: (error: unknown) => void): Promise<void> {
     const { log, service, tasks, dataDir } = this.env;
+    moveOldCaches(dataDir, [service, ...this.topics.map(({ name }) => name)]);
     this.running = (await this.service.start?.(this.env)) ?? null;
     if (this.stages.length === 0) return;
     this.membership = log.join({
@@ -81,6 +83,9 @@ export class HostedService<S> {
   async ask(partition: number, name: string, args: unknown): Promise<unknown> {
     const unknown = (): Error => new StocklineError('not_found', `${this.service.name} does not answer "${name}"`);
     if (!this.answering) throw unknown();
+    if (name === SET_ASIDE && this.answering instanceof ProcessorStage) {
+      return this.answering.halts.setAside(partition, args as SetAsideRequest);
+    }
     return this.answering.withAnswers(partition, (answers) => {
       const found = answers.find((answer) => answer.name === name);
       if (!found) throw unknown();

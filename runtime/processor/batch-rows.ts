@@ -2,7 +2,7 @@ import type { JournalWriter } from '../store/journal-writer';
 import { compareKeys, type StoredTable } from '../store/stored-table';
 import type { KeyRange, Rows } from '../table';
 
-type CachedRow<T> = { readonly key: string; row: T | undefined; changed: boolean };
+type CachedRow<T> = { readonly key: string; row: T | undefined; changed: boolean; timed: boolean };
 
 /** A table as the current batch sees it: the batch's own changes, over what has committed. */
 export class BatchRows<T> implements Rows<T> {
@@ -16,7 +16,7 @@ export class BatchRows<T> implements Rows<T> {
 
   constructor(
     readonly stored: StoredTable<T>,
-    private readonly time: Readonly<{ now: number }>,
+    private readonly time: Readonly<{ expiryTime: number }>,
   ) {}
 
   get changeCount(): number {
@@ -24,15 +24,22 @@ export class BatchRows<T> implements Rows<T> {
   }
 
   get(key: string): T | undefined {
-    this.last = this.open?.rows.get(key) ?? this.load(key, this.stored.get(key, this.time.now));
+    this.last = this.open?.rows.get(key) ?? this.load(key, this.stored.get(key, this.time.expiryTime));
     return this.last.row;
   }
 
   put(key: string, row: T | undefined): void {
     const cached = this.last?.key === key ? this.last : (this.open?.rows.get(key) ?? this.load(key, row));
     cached.row = row;
+    cached.timed = true;
     if (!cached.changed) this.open?.changed.push(cached);
     cached.changed = true;
+  }
+
+  /** Stores the row as it is, but not as due, so its timer does not fire until the row is next put. */
+  cancelTimer(key: string): void {
+    this.put(key, this.get(key));
+    if (this.last) this.last.timed = false;
   }
 
   delete(key: string): void {
@@ -44,7 +51,7 @@ export class BatchRows<T> implements Rows<T> {
       ({ key }) => key.startsWith(prefix) && (after === null || compareKeys(key, after) > 0),
     );
     const deleted = own.filter(({ row }) => row === undefined).length;
-    const committed = this.stored.scan({ prefix, after, limit: limit + deleted }, this.time.now);
+    const committed = this.stored.scan({ prefix, after, limit: limit + deleted }, this.time.expiryTime);
     const rows = new Set(committed.map(([key, row]) => this.open?.rows.get(key) ?? this.load(key, row)));
     const added = own.filter((cached) => !rows.has(cached));
     const all = added.length === 0 ? [...rows] : [...rows, ...added].sort((a, b) => compareKeys(a.key, b.key));
@@ -53,7 +60,10 @@ export class BatchRows<T> implements Rows<T> {
 
   /** Writes the batch's changes, and starts the next batch. */
   drain(journal: JournalWriter): void {
-    for (const { key, row } of this.open?.changed ?? []) journal.put(this.stored.table, key, row);
+    const { table } = this.stored;
+    for (const { key, row, timed } of this.open?.changed ?? []) {
+      journal.put(timed ? table : { ...table, dueAt: undefined }, key, row);
+    }
     this.forget();
   }
 
@@ -63,7 +73,7 @@ export class BatchRows<T> implements Rows<T> {
   }
 
   private load(key: string, row: T | undefined): CachedRow<T> {
-    const cached = { key, row, changed: false };
+    const cached = { key, row, changed: false, timed: true };
     this.open ??= { rows: new Map(), changed: [] };
     this.open.rows.set(key, cached);
     return cached;

@@ -1,14 +1,18 @@
 import type { PackHeader } from '../codec/pack';
+import type { Write } from '../log/log';
 import { Writes } from '../log/writes';
 import type { Connection } from '../service';
 import { addDeadLetter } from '../stages/dead-letter';
 import { Packs } from '../stages/message-sender';
 import { Originals, type Refusal } from '../stages/originals';
-import { deadLettersTopic, type Topic } from '../topic';
+import { deadLettersTopic, type Topic, type TopicBase } from '../topic';
 
 /** The first few records foretell the size of the rest. */
 const SAMPLE = 16;
 const MARGIN = 1.1;
+/** What a broker takes in one batch of a topic that sets no limit, with some room for the batch's header. */
+const DEFAULT_MAX_BYTES = 2 ** 20;
+const BATCH_HEADER_BYTES = 128;
 
 type Emitted = Readonly<{ topic: Topic<unknown>; partition: number; value: unknown }>;
 
@@ -34,7 +38,7 @@ export class Batch {
   }
 
   /** Encoding waits until now because it may need the registry, and handlers cannot wait. */
-  async encode(connection: Connection): Promise<void> {
+  async encode(connection: Connection & Readonly<{ topics: ReadonlyMap<string, TopicBase> }>): Promise<void> {
     this.recorded.seal();
     this.messages.seal();
     for (const [topic, values] of this.published) {
@@ -54,5 +58,14 @@ export class Batch {
       const original = await originals.of(refusal);
       addDeadLetter(this.outside.to(deadLettersTopic.name, 0), refusal.source, original, refusal.cause);
     }
+    for (const write of [...this.inside.list(), ...this.outside.list()])
+      checkSize(write, connection.topics.get(write.topic));
   }
+}
+
+/** The broker's refusal would end the commit of every partition, and again after every restart. */
+function checkSize({ topic, records }: Write, spec: TopicBase | undefined): void {
+  const limit = Number(spec?.config['max.message.bytes'] ?? DEFAULT_MAX_BYTES) - BATCH_HEADER_BYTES;
+  const large = records.byteLength > limit && records.bodies().find(({ bytes }) => bytes.length > limit);
+  if (large) throw new RangeError(`a record for ${topic} has ${large.bytes.length} bytes, and may have ${limit}`);
 }

@@ -1,27 +1,48 @@
-import { bytes, type Infer, integer, list, record, text } from '../codec/shape';
+import { added, bytes, type Infer, integer, list, optional, record, text } from '../codec/shape';
 import { type Table, table } from '../table';
 
+/** Tells the inbox that was read from one that was created again, or that has other records at the same offsets. */
+const fingerprint = record('InboxFingerprint', { topicIdHash: integer, lastRecordHash: optional(integer) });
+export type Fingerprint = Infer<typeof fingerprint>;
+
+const progress = record('Progress', {
+  /** The last number given to an outgoing message or an id. */
+  sequence: integer,
+  /** The next offset to read in each inbox. */
+  offsets: list(integer),
+  /** How many rows the outbox has. */
+  unsent: integer,
+  /** Counts the commits from 1, so that a missing one shows. */
+  commit: added(2, integer, 0),
+  /** A replay from this offset of the journal, or an earlier one, gives every row. */
+  completeFrom: added(2, optional(integer), null),
+  fingerprints: added(2, list(fingerprint), []),
+});
+export type Progress = Infer<typeof progress>;
+
 /** The rows that the runtime keeps beside a service's own. They commit with them, so they can never disagree. */
-export const progressTable = table(
-  '_progress',
-  record('Progress', {
-    /** The last number given to an outgoing message or an id. */
-    sequence: integer,
-    /** The next offset to read in each inbox. */
-    offsets: list(integer),
-    /** How many rows the outbox has. */
-    unsent: integer,
-  }),
-);
+export const progressTable = table('_progress', progress);
 export const PROGRESS_KEY = '';
+export const NO_PROGRESS: Progress = {
+  sequence: 0,
+  offsets: [],
+  unsent: 0,
+  commit: 0,
+  completeFrom: 0,
+  fingerprints: [],
+};
+
+/** The id of the writer that last restored the partition. */
+export const ownerTable = table('_owner', text);
+export const OWNER_KEY = '';
 
 /** The last sequence applied from each source, in each inbox. Anything at or below it is a repeat. */
-export const marksTable = table('_marks', integer);
+export const lastSequenceTable = table('_marks', integer);
 
 const unsent = record('Unsent', { topic: text, partition: integer, batch: bytes });
 export type Unsent = Infer<typeof unsent>;
 
-/** What the last commit has to send outside its transaction, one record batch to a row. */
+/** What commits have to send outside their transactions, one record batch to a row. */
 export const outboxTable = table('_outbox', unsent);
 
-export const BOOKKEEPING: readonly Table<unknown>[] = [progressTable, marksTable, outboxTable];
+export const BOOKKEEPING: readonly Table<unknown>[] = [progressTable, ownerTable, lastSequenceTable, outboxTable];

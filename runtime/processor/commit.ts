@@ -1,9 +1,16 @@
-import type { Log, Writer } from '../log/log';
-import { readBatches } from '../log/record-batch';
-import { Writes } from '../log/writes';
+import type { Write, Writer } from '../log/log';
 import type { StageEnvironment } from '../stages/stage';
 import type { Unsent } from './bookkeeping';
-import type { Sealed } from './partition';
+import { type Outbox, sendMessages } from './outbox';
+
+/** One partition's batch, ready to commit. */
+export type Sealed<S> = Readonly<{
+  /** The journal's write is the first. */
+  inside: readonly Write[];
+  outbox: Outbox<S>;
+  /** Returns what is to be sent. */
+  committed(journalOffset: number): readonly Unsent[];
+}>;
 
 /**
  * The one place where a batch becomes durable. A crash between any two steps is repaired by restoring:
@@ -12,7 +19,7 @@ import type { Sealed } from './partition';
 export async function commit<S>(
   env: StageEnvironment<S>,
   writer: Writer,
-  batches: readonly Sealed[],
+  batches: readonly Sealed<S>[],
   onVisible: () => void,
 ): Promise<void> {
   // 1. Rows, input offsets and public output, in one transaction.
@@ -23,27 +30,24 @@ export async function commit<S>(
 
   // 2. The local copy. In the other order it could hold rows that never committed.
   let journalWrite = 0;
-  for (const { inside, committed } of batches) {
-    committed(offsets[journalWrite] ?? 0);
+  const outgoing = batches.map(({ inside, outbox, committed }) => {
+    const rows = committed(offsets[journalWrite] ?? 0);
     journalWrite += inside.length;
-  }
+    return { outbox, rows };
+  });
   onVisible();
 
-  // 3. Messages for others, who drop the repeats that a restore may send.
-  const sent = sendOutbox(
-    env.log,
-    batches.flatMap(({ outside }) => outside),
-  );
+  // 3. Messages and records for others, who drop the repeats that a restore may send.
+  const sent = send(env, outgoing);
   env.cache.shrink();
   await sent;
 }
 
-export async function sendOutbox(log: Log, outbox: readonly Unsent[]): Promise<void> {
-  if (outbox.length === 0) return;
-  const writes = new Writes();
-  for (const { topic, partition, batch } of outbox) {
-    const records = writes.to(topic, partition);
-    for (const { key, value, headers } of readBatches(batch, 0).records) records.add(key, value, undefined, headers);
-  }
-  await log.append(writes.list());
+export async function send<S>(
+  env: StageEnvironment<S>,
+  outgoing: readonly Readonly<{ outbox: Outbox<S>; rows: readonly Unsent[] }>[],
+): Promise<void> {
+  const all = outgoing.flatMap(({ rows }) => rows);
+  if (all.length === 0) return;
+  await Promise.all([sendMessages(env, all), ...outgoing.map(({ outbox, rows }) => outbox.sendShared(rows))]);
 }

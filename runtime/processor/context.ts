@@ -1,9 +1,11 @@
 import assert from 'node:assert';
 import type { Context } from '../service';
 import { MessageSender } from '../stages/message-sender';
+import type { Refusal } from '../stages/originals';
 import type { StageEnvironment } from '../stages/stage';
 import type { Store } from '../store/store';
 import type { Table } from '../table';
+import { expiryTime } from '../time/clock';
 import type { PackedTopic, Topic } from '../topic';
 import { Batch } from './batch';
 import { BatchRows } from './batch-rows';
@@ -12,8 +14,9 @@ import { BatchRows } from './batch-rows';
 export class PartitionContext<S> extends MessageSender implements Context<S> {
   settings: S;
   formatLevel: number;
-  now: number;
-  loggedAt: number;
+  now = 0;
+  expiryTime = 0;
+  loggedAt = 0;
   /** The last number given to a message or an id. */
   sequence = 0;
   /** Messages handled and things written since the stage last reset it, by which it bounds a batch. */
@@ -34,10 +37,15 @@ export class PartitionContext<S> extends MessageSender implements Context<S> {
     super(env.settingsReader.partitions);
     this.settings = env.settingsReader.current;
     this.formatLevel = env.settingsReader.formatLevel;
-    this.now = env.clock.now();
-    this.loggedAt = this.now;
+    this.setTime(env.clock.now());
     this.source = `${env.service}-${partition}-${journalId.replace(/\W/g, '').slice(-8)}`;
     for (const [name, stored] of store.tables) this.tables.set(name, new BatchRows(stored, this));
+  }
+
+  setTime(now: number): void {
+    this.now = now;
+    this.expiryTime = Math.min(now, expiryTime(this.env.clock));
+    this.loggedAt = now;
   }
 
   get batch(): Batch {
@@ -85,6 +93,17 @@ export class PartitionContext<S> extends MessageSender implements Context<S> {
 
   refuse(cause: string): void {
     this.refusal ??= cause;
+  }
+
+  deadLetter(refusal: Refusal): void {
+    const { meters, service } = this.env;
+    this.batch.refusals.push(refusal);
+    this.afterCommit(() => meters.deadLetters.inc({ service, topic: refusal.source.topic }));
+  }
+
+  countMessages(topic: string, count: number): void {
+    const { meters, service } = this.env;
+    this.afterCommit(() => meters.messages.inc({ service, topic }, count));
   }
 
   nextId(): string {

@@ -19,11 +19,13 @@ type Notice = Readonly<{ format: number; writer: string; claim: string; held: bo
 export class Ownership<S> {
   private readonly topic: string;
   private readonly claims = new Map<number, string>();
+  /** The writers that each partition's log of claims named before ours. */
+  private readonly claimants = new Map<number, Set<string>>();
   private readonly fenced = new Map<string, Promise<unknown>>();
 
   private constructor(
     private readonly env: StageEnvironment<S>,
-    private readonly id: string,
+    readonly id: string,
     readonly writer: Writer,
   ) {
     this.topic = ownersTopic(env.service, 'fixed').name;
@@ -34,6 +36,10 @@ export class Ownership<S> {
     return new Ownership(env, id, await env.log.openWriter(id));
   }
 
+  get claimed(): number[] {
+    return [...this.claims.keys()];
+  }
+
   /** Once this resolves, no earlier owner can commit to the partition, and its last transaction has ended. */
   async claim(partition: number): Promise<void> {
     const claim = this.env.uniqueId();
@@ -42,6 +48,13 @@ export class Ownership<S> {
     const { offset, holders } = await this.claimsBefore(partition, claim);
     await Promise.all(holders.filter((id) => id !== this.id).map((id) => this.fence(id)));
     await this.env.log.trim([{ topic: this.topic, partition, offset }]);
+  }
+
+  /** For a writer that the journal names, whose claim may have been lost with its topic. Returns whether it was. */
+  async fenceIfUnclaimed(partition: number, id: string): Promise<boolean> {
+    if (id === this.id || this.claimants.get(partition)?.has(id)) return false;
+    await this.fence(id);
+    return true;
   }
 
   /** Spares this writer's other partitions from being fenced. No commit may be in flight or in doubt. */
@@ -59,11 +72,14 @@ export class Ownership<S> {
 
   private async claimsBefore(partition: number, ours: string): Promise<{ offset: number; holders: string[] }> {
     const holders = new Map<string, string>();
+    const claimants = new Set<string>();
+    this.claimants.set(partition, claimants);
     for await (const { records } of readAll(this.env, this.topic, partition)) {
       for (const record of records) {
         const { format, writer, claim, held }: Notice = JSON.parse(String(record.value));
         checkFormat(record, format, FORMAT);
         if (claim === ours) return { offset: record.offset, holders: [...holders.values()] };
+        claimants.add(writer);
         if (held) holders.set(claim, writer);
         else holders.delete(claim);
       }

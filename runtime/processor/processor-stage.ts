@@ -6,6 +6,8 @@ import type { Stage, StageEnvironment } from '../stages/stage';
 import { isDamage } from '../store/cache-file';
 import { backoffMs } from '../time/backoff';
 import { sleep, Wakeup } from '../time/clock';
+import { Halts } from './halts';
+import type { Views } from './handler-runner';
 import { Ownership } from './ownership';
 import type { Partition } from './partition';
 import { IDLE_MS, Session } from './session';
@@ -15,6 +17,7 @@ const HEALTHY_MS = 10_000;
 
 /** Keeps a session going on the tasks that this process holds, and starts a new one after each failure. */
 export class ProcessorStage<S, M> implements Stage {
+  readonly halts: Halts<S>;
   private readonly wakeup: Wakeup;
   private readonly handOver = new HandOver();
   private session: Session<S, M> | null = null;
@@ -27,17 +30,26 @@ export class ProcessorStage<S, M> implements Stage {
     private readonly env: StageEnvironment<S>,
   ) {
     this.wakeup = new Wakeup(env.clock);
+    this.halts = new Halts(
+      env,
+      processor.inboxes.map(({ name }) => name),
+      this.wakeup.trigger,
+    );
     env.settingsReader.onChange(this.wakeup.trigger);
     for (const { name } of processor.inboxes) env.meters.messages.inc({ service: env.service, topic: name }, 0);
   }
 
   get notReadyReason(): string | null {
+    if (this.halts.notReadyReason !== null) return this.halts.notReadyReason;
     const missing = this.handOver.tasks.filter((task) => !this.session?.running.has(task));
-    return missing.length === 0 ? null : (this.outage ?? `restoring partitions ${missing.join(', ')}`);
+    if (missing.length > 0) return this.outage ?? `restoring partitions ${missing.join(', ')}`;
+    const full = [...(this.session?.running.values() ?? [])].find(({ outbox }) => outbox.fullReason !== null);
+    return full ? `partition ${full.index} ${full.outbox.fullReason}` : null;
   }
 
   assign(tasks: readonly number[]): Promise<void> {
     const released = this.handOver.assign(tasks);
+    this.halts.keepOnly(tasks);
     this.wake();
     return released;
   }
@@ -76,19 +88,22 @@ export class ProcessorStage<S, M> implements Stage {
     while (this.session?.uncommitted) await this.session.uncommitted;
     const partition = this.session?.running.get(index);
     if (partition && !this.session?.failed) return this.inspect(partition, ({ answers = [] }) => use(answers));
+    const halted = this.halts.describe(index);
+    if (halted !== null) throw new StocklineError('unavailable', `${this.env.service} ${halted}`);
     const state = this.handOver.tasks.includes(index) ? 'is restoring' : 'has moved to another replica';
     throw new StocklineError('unavailable', `${this.env.service} partition ${index} ${state}; try again shortly`);
   }
 
   async measure(): Promise<void> {
+    this.halts.measure();
     while (this.session?.uncommitted) await this.session.uncommitted;
     if (!this.session || this.session.failed) return;
     for (const partition of this.session.running.values()) this.inspect(partition, (handlers) => handlers.measure?.());
   }
 
-  private inspect<R>(partition: Partition<S, M>, use: Parameters<typeof partition.inspect<R>>[0]): R {
+  private inspect<R>(partition: Partition<S, M>, use: (views: Views) => R): R {
     try {
-      return partition.inspect(use);
+      return partition.runner.inspect(use);
     } catch (error) {
       if (!isDamage(error)) throw error;
       this.session?.fail(error);
@@ -100,12 +115,13 @@ export class ProcessorStage<S, M> implements Stage {
     this.handOver.holdsOnly([]);
     // The last to claim a partition wins it, so a process that has stalled must not claim what is no longer its own.
     if (this.handOver.tasks.length === 0 || !(await this.env.membership().confirm())) return this.wakeup.wait(IDLE_MS);
-    const session = new Session(this.env, this.processor, await Ownership.open(this.env), this.wakeup);
+    const session = new Session(this.env, this.processor, await Ownership.open(this.env), this.halts, this.wakeup);
     this.session = session;
     this.outage = null;
     while (!this.stopped) {
+      await this.halts.report();
       const { tasks } = this.handOver;
-      await session.reassign(tasks);
+      await session.reassign(tasks.filter((task) => this.halts.describe(task) === null));
       this.handOver.holdsOnly(tasks);
       await session.step();
     }

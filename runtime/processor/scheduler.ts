@@ -1,5 +1,7 @@
 import type { StageEnvironment } from '../stages/stage';
-import type { Partition, Sealed } from './partition';
+import type { Sealed } from './commit';
+import type { HandlerRunner } from './handler-runner';
+import type { Partition } from './partition';
 
 /** While live messages keep coming, the other work in a commit is this many times smaller than it could be. */
 const BULK_SHARE = 8;
@@ -12,6 +14,8 @@ const PARTITION_SHARE = 12;
 /** Output that is merged at the end of a batch counts too, or fifty channels would make a commit fifty times larger. */
 const WORK_PER_OUTPUT = 0.25;
 
+type WorkLeft = { live: number; timers: number; bulk: number };
+
 /** Decides what goes into a commit: the live inbox, then timers, then bulk, with some of each so that none starves. */
 export class Scheduler<S, M> {
   private first = 0;
@@ -22,30 +26,41 @@ export class Scheduler<S, M> {
     private readonly inboxCount: number,
   ) {}
 
-  async fill(partitions: readonly Partition<S, M>[], knownSettings: number): Promise<Sealed[]> {
+  async fill(partitions: readonly Partition<S, M>[], knownSettings: number): Promise<Sealed<S>[]> {
     const { clock, limits } = this.env;
     const now = clock.now();
+    const deadline = clock.elapsed() + limits.batchMs;
     const slice = limits.batchWork / Math.min(PARTITION_SHARE, 2 * partitions.length);
     const rest = limits.batchWork / (clock.elapsed() - this.liveAt < LIVE_FOR_MS ? BULK_SHARE : 1);
     const left = { live: limits.batchWork, timers: rest, bulk: rest };
-    const batches: Sealed[] = [];
+    const batches: Sealed<S>[] = [];
     // Under a backlog there is not room for every partition, so they take turns to go first.
     this.first = (this.first + 1) % Math.max(1, partitions.length);
     for (const partition of [...partitions.slice(this.first), ...partitions.slice(0, this.first)]) {
-      partition.begin(now);
-      const live = partition.read(0, Math.min(slice, left.live), knownSettings);
-      if (live > 0) this.liveAt = clock.elapsed();
-      left.live -= live;
-      if (left.timers > 0) left.timers -= partition.fireTimers(Math.min(slice, left.timers));
-      for (let priority = 1; priority < this.inboxCount; priority++) {
-        left.bulk -= partition.read(priority, Math.min(slice, left.bulk), knownSettings);
+      if (batches.length > 0 && clock.elapsed() >= deadline) break;
+      try {
+        partition.begin(now, deadline);
+        if (partition.outbox.fullReason === null) this.run(partition.runner, slice, left, knownSettings);
+        if (!partition.needsCommit) continue;
+        const { context } = partition.runner;
+        const handled = context.work;
+        batches.push(await partition.seal());
+        const output = (context.work - handled) * WORK_PER_OUTPUT;
+        for (const kind of ['live', 'timers', 'bulk'] as const) left[kind] -= output;
+      } catch (error) {
+        partition.recover(error);
       }
-      if (!partition.needsCommit) continue;
-      const handled = partition.context.work;
-      batches.push(await partition.seal());
-      const output = (partition.context.work - handled) * WORK_PER_OUTPUT;
-      for (const kind of ['live', 'timers', 'bulk'] as const) left[kind] -= output;
     }
     return batches;
+  }
+
+  private run(runner: HandlerRunner<S, M>, slice: number, left: WorkLeft, knownSettings: number): void {
+    const live = runner.read(0, Math.min(slice, left.live), knownSettings);
+    if (live > 0) this.liveAt = this.env.clock.elapsed();
+    left.live -= live;
+    if (left.timers > 0) left.timers -= runner.fireTimers(Math.min(slice, left.timers));
+    for (let priority = 1; priority < this.inboxCount; priority++) {
+      left.bulk -= runner.read(priority, Math.min(slice, left.bulk), knownSettings);
+    }
   }
 }

@@ -3,13 +3,16 @@ import type { Processor } from '../service';
 import type { StageEnvironment } from '../stages/stage';
 import { isDamage } from '../store/cache-file';
 import { sleep, type Wakeup } from '../time/clock';
-import { BOOKKEEPING } from './bookkeeping';
-import { commit, sendOutbox } from './commit';
-import { Journal } from './journal';
+import { journalTopic } from '../topic';
+import { commit, type Sealed, send } from './commit';
+import { endsSession, type Halt, serviceFailure } from './faults';
+import type { Halts } from './halts';
 import type { Ownership } from './ownership';
-import { Partition, type Sealed } from './partition';
+import { Partition } from './partition';
+import { restore } from './restore';
 import { Scheduler } from './scheduler';
 import { Barriers } from './timers';
+import { Turns } from './turns';
 
 /** The longest sleep, and so the soonest that a jump of the wall clock is noticed. */
 export const IDLE_MS = 1000;
@@ -18,8 +21,8 @@ const TRIM_EVERY_MS = 30_000;
 type Restoring = Readonly<{ abort: AbortController; done: Promise<void> }>;
 
 /**
- * The life of one transactional writer. Any failure ends it, and drops all that it holds in memory; the stage then
- * starts another, which learns from the journal what really committed.
+ * The life of one transactional writer. A failure of the log or the disk ends it, and drops all that it holds in
+ * memory; the stage then starts another, which learns from the journal what really committed.
  */
 export class Session<S, M> {
   readonly running = new Map<number, Partition<S, M>>();
@@ -30,7 +33,8 @@ export class Session<S, M> {
   private readonly barriers: Barriers<S>;
   private readonly scheduler: Scheduler<S, M>;
   private failure: { error: unknown } | null = null;
-  private lastTurn: Promise<void> = Promise.resolve();
+  /** Journals are read one at a time. Each then has the whole cache, so fewer rows reach SQLite twice. */
+  private readonly turns = new Turns();
   private knownSettings = 0;
   private trimmedAt: number;
 
@@ -38,6 +42,7 @@ export class Session<S, M> {
     private readonly env: StageEnvironment<S>,
     private readonly processor: Processor<S, M>,
     private readonly ownership: Ownership<S>,
+    private readonly halts: Halts<S>,
     private readonly wakeup: Wakeup,
   ) {
     this.barriers = new Barriers(env, this.ended.signal, this.fail);
@@ -53,13 +58,13 @@ export class Session<S, M> {
 
   /** Lets go of the partitions that are no longer wanted, and starts to restore the new ones while the rest go on. */
   async reassign(wanted: readonly number[]): Promise<void> {
-    const leaving = [...this.restoring.keys(), ...this.running.keys()].filter((index) => !wanted.includes(index));
+    const leaving = this.ownership.claimed.filter((index) => !wanted.includes(index));
     if (leaving.length > 0) await this.release(leaving);
     for (const index of wanted) {
       if (this.running.has(index) || this.restoring.has(index)) continue;
       const abort = new AbortController();
       const done = this.restore(index, abort.signal)
-        .catch((error) => (abort.signal.aborted ? undefined : this.fail(error)))
+        .catch((error) => (error === abort.signal.reason ? undefined : this.onRestoreFailure(index, error)))
         .finally(() => this.restoring.delete(index));
       this.restoring.set(index, { abort, done });
     }
@@ -69,18 +74,19 @@ export class Session<S, M> {
   async step(): Promise<void> {
     if (this.failure) throw this.failure.error;
     const { clock, settingsReader, limits } = this.env;
-    const partitions = [...this.running.values()];
-    const needed = Math.max(0, ...partitions.map(({ neededSettings }) => neededSettings));
+    const before = [...this.running.values()];
+    const needed = Math.max(0, ...before.map(({ runner }) => runner.neededSettings));
     if (needed > this.knownSettings) await settingsReader.refresh();
     this.knownSettings = Math.max(settingsReader.version, needed);
 
     const started = clock.elapsed();
-    const committed = await this.commit(() => this.scheduler.fill(partitions, this.knownSettings));
+    const committed = await this.commit(() => this.scheduler.fill(before, this.knownSettings));
+    const partitions = before.filter(({ index }) => this.running.has(index));
     for (const partition of partitions) partition.report();
     this.trimNowAndThen(partitions);
 
     if (committed) return sleep(clock, started + limits.commitGapMs - clock.elapsed());
-    if (partitions.some(({ neededSettings }) => neededSettings > this.knownSettings)) return;
+    if (partitions.some(({ runner }) => runner.neededSettings > this.knownSettings)) return;
     const wakeAt = Math.min(...partitions.map((partition) => partition.wakeAt));
     return this.wakeup.wait(Math.min(IDLE_MS, wakeAt - clock.now()));
   }
@@ -95,7 +101,7 @@ export class Session<S, M> {
   }
 
   /** Keeps queries waiting from the first change until it has committed. Returns whether there was any. */
-  private async commit(makeBatches: () => Promise<Sealed[]>): Promise<boolean> {
+  private async commit(makeBatches: () => Promise<Sealed<S>[]>): Promise<boolean> {
     let release = (): void => {};
     this.uncommitted = new Promise((resolve) => {
       release = resolve;
@@ -127,15 +133,19 @@ export class Session<S, M> {
     await this.ownership.claim(index);
     // The last owner may have written at a higher format level, and writing its rows at ours would drop fields.
     await env.settingsReader.refresh();
-    const tables = [...BOOKKEEPING, ...this.processor.tables];
-    const journal = await this.inTurn(() => Journal.restore(env, index, tables, signal), signal);
+    const restored = await this.turns.take(() => restore(env, this.processor, this.ownership, index, signal), signal);
     let partition: Partition<S, M> | undefined;
     try {
-      partition = new Partition(env, this.processor, index, journal, this.barriers, this.wakeup.trigger);
-      await sendOutbox(env.log, partition.leftovers());
+      partition = new Partition(env, this.processor, restored, {
+        barriers: this.barriers,
+        setAside: this.halts.requestsFor(index),
+        wake: this.wakeup.trigger,
+        onHalt: (halt) => this.halt(index, halt),
+      });
+      await send(env, [{ outbox: partition.outbox, rows: partition.outbox.leftovers }]);
       signal.throwIfAborted();
     } catch (error) {
-      (partition ?? journal.store).close({ discard: isDamage(error) });
+      (partition ?? restored.journal.store).close({ discard: isDamage(error) });
       throw error;
     }
     this.running.set(index, partition);
@@ -145,20 +155,16 @@ export class Session<S, M> {
     this.wakeup.trigger();
   }
 
-  /**
-   * Journals are read one at a time. Each then has the whole cache, so fewer rows reach SQLite twice, and the checks
-   * of many large files cannot together keep the process from its heartbeats.
-   */
-  private inTurn<T>(work: () => Promise<T>, signal: AbortSignal): Promise<T> {
-    signal.throwIfAborted();
-    const before = this.lastTurn;
-    const aborted = new Promise((resolve) => signal.addEventListener('abort', resolve));
-    const result = Promise.race([before, aborted]).then(() => {
-      signal.throwIfAborted();
-      return work();
-    });
-    this.lastTurn = Promise.allSettled([before, result]).then(() => {});
-    return result;
+  private onRestoreFailure(index: number, error: unknown): void {
+    if (endsSession(error)) this.fail(error);
+    else this.halt(index, serviceFailure(journalTopic(this.env.service, 'fixed').name, error, null));
+  }
+
+  /** Its claim is released with the next `reassign`. */
+  private halt(index: number, halt: Halt): void {
+    this.running.get(index)?.close({ discard: false });
+    this.running.delete(index);
+    this.halts.add(index, halt);
   }
 
   private async abortRestores(indexes: readonly number[]): Promise<void> {
@@ -171,13 +177,14 @@ export class Session<S, M> {
     await this.abortRestores(indexes);
     const partitions = indexes.flatMap((index) => this.running.get(index) ?? []);
     // Saying that the outbox has been sent spares the next owner from sending alerts and dead letters again.
-    const untidy = partitions.filter(({ hasUnsent }) => hasUnsent);
+    const untidy = partitions.filter(({ outbox }) => outbox.hasSentRows);
     if (!this.failed) await this.commit(() => Promise.all(untidy.map((partition) => partition.seal())));
     for (const partition of partitions) {
       this.running.delete(partition.index);
       partition.close({ discard: false });
     }
-    await Promise.all(indexes.map((index) => this.ownership.release(index)));
+    // After a failure a commit may be in doubt, and the next owner must fence this writer.
+    if (!this.failed) await Promise.all(indexes.map((index) => this.ownership.release(index)));
   }
 
   /** Deletes what no restore can need: inbox records that have been handled, and the journal before its last compaction. */

@@ -4,6 +4,10 @@ import type { StageEnvironment } from '../stages/stage';
 import { onceAvailable } from '../time/backoff';
 import type { BatchRows } from './batch-rows';
 import type { PartitionContext } from './context';
+import type { Culprit } from './faults';
+import type { SetAsideRequest } from './halts';
+import type { Journal } from './journal';
+import { type StepSource, type Steps, setAsideCause } from './steps';
 
 /** The most rows of one table that a partition fires in a batch, or carries through one wait. */
 const FIRE_AT_ONCE = 5000;
@@ -38,16 +42,16 @@ export class Barriers<S> {
 }
 
 /** Fires one timer in one partition. */
-export class TimerRunner<S> {
+export class TimerRunner<S> implements StepSource {
   private readonly rows: BatchRows<unknown>;
   /** The rows that were due when the current wait began. A row that falls due later needs a wait of its own. */
   private wait: { readonly dueBy: number; readonly keys: string[]; caughtUp: boolean } | null = null;
+  private latestKey = '';
 
   constructor(
     private readonly timer: Timer<unknown>,
     private readonly context: PartitionContext<S>,
-    private readonly barriers: Barriers<S>,
-    private readonly wake: () => void,
+    private readonly partition: Readonly<{ barriers: Barriers<S>; steps: Steps; journal: Journal; wake(): void }>,
   ) {
     this.rows = context.rows(timer.table);
   }
@@ -75,31 +79,50 @@ export class TimerRunner<S> {
     }
   }
 
+  latestStep(): Omit<Culprit, 'id'> {
+    const description = `the timer of the ${this.timer.table.name} row ${JSON.stringify(this.latestKey)}`;
+    return { topic: this.partition.journal.start.topic, description };
+  }
+
   private startWait(now: number): void {
     const keys = this.rows.stored.due(now, FIRE_AT_ONCE);
     if (keys.length === 0) return;
     const wait = { dueBy: now, keys, caughtUp: false };
     this.wait = wait;
-    this.barriers.request(this.timer, () => {
+    this.partition.barriers.request(this.timer, () => {
       wait.caughtUp = true;
-      this.wake();
+      this.partition.wake();
     });
   }
 
   /** Removes the keys that it has dealt with. */
   private fire(keys: string[], dueBy: number, caughtUp: boolean, workLimit: number): void {
     const { context, rows, timer } = this;
+    const { steps } = this.partition;
     let fired = 0;
     for (const key of keys) {
-      if (fired > 0 && context.work >= workLimit) break;
+      if ((fired > 0 && context.work >= workLimit) || !steps.hasRoom(this)) break;
       fired++;
       context.work++;
       context.loggedAt = context.now;
+      this.latestKey = key;
+      const request = steps.begin(this);
       const row = rows.get(key);
       // A row that has expired would otherwise stay due for ever.
       if (row === undefined) rows.delete(key);
+      else if (request) this.setAside(key, row, request);
       else if ((timer.table.dueAt?.(row) ?? Infinity) <= dueBy) timer.fire(key, row, caughtUp);
+      steps.end();
     }
     keys.splice(0, fired);
+  }
+
+  private setAside(key: string, row: unknown, request: SetAsideRequest): void {
+    const { journal, steps } = this.partition;
+    const source = { ...journal.start, offset: journal.end };
+    const message = { table: this.timer.table.name, key, row };
+    this.rows.cancelTimer(key);
+    this.context.deadLetter({ source, relayed: null, message, cause: setAsideCause(request, this) });
+    this.context.afterCommit(() => steps.forget(request));
   }
 }

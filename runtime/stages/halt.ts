@@ -20,3 +20,6 @@ export function haltReason(metadata: string): string | null {
   const at = metadata.indexOf(SEPARATOR);
   return at < 0 ? null : metadata.slice(at + SEPARATOR.length);
 }
+
+/** How a dead letter's cause begins if it stands for something that an operator chose to go on without. */
+export const LOSS_CAUSES = { setAside: 'set aside', lostInput: 'lost input' } as const;

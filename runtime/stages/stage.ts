@@ -5,6 +5,7 @@ import type { Answer } from '../query';
 import type { Environment } from '../service';
 import type { SettingsReader } from '../settings/settings-reader';
 import type { RowCache } from '../store/row-cache';
+import type { TopicBase } from '../topic';
 import type { OffsetCommitter } from './offset-committer';
 
 export type Limits = Readonly<{
@@ -14,6 +15,10 @@ export type Limits = Readonly<{
   minTrimBytes: number;
   /** The messages and outputs in one commit. */
   batchWork: number;
+  /** A batch takes on no more once it has run this long, so that slow handlers hold up no heartbeat or query. */
+  batchMs: number;
+  /** How much a partition keeps for shared topics that are offline, before it takes no more input. */
+  outboxBytes: number;
   /** The least time from the start of one commit to the start of the next, which bounds the broker's load. */
   commitGapMs: number;
 }>;
@@ -22,6 +27,8 @@ export const DEFAULT_LIMITS: Limits = {
   cacheBytes: 96 * 2 ** 20,
   minTrimBytes: 16 * 2 ** 20,
   batchWork: 12_000,
+  batchMs: 200,
+  outboxBytes: 8 * 2 ** 20,
   commitGapMs: 7,
 };
 
@@ -32,11 +39,15 @@ export type StageEnvironment<S> = Environment<S> &
     /** The number of tasks in the service's group. */
     tasks: number;
     settingsReader: SettingsReader<S>;
+    /** The deployment's topics when the process started, by name. */
+    topics: ReadonlyMap<string, TopicBase>;
     limits: Limits;
     cache: RowCache;
     meters: Meters;
     offsetCommitter: OffsetCommitter;
     membership(): Membership;
+    /** Told of each processor partition that halts. */
+    onHalt?(halt: Error): void;
     uniqueId(): string;
     logger: Logger;
   }>;

@@ -1,20 +1,7 @@
-import { mkdirSync, readdirSync, rmSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { mkdirSync, rmSync } from 'node:fs';
+import { dirname } from 'node:path';
 import { crc32c } from '@node-rs/crc32';
 import { type Database, Sqlite } from '../sqlite';
-
-/** Where one partition of a service keeps its SQLite file; null when there is no data directory. */
-export function cachePath(dataDir: string | null, service: string, partition: number): string | null {
-  return dataDir === null ? null : join(dataDir, service, `${partition}.sqlite`);
-}
-
-export function cachedPartitions(dataDir: string | null, service: string): number[] {
-  if (dataDir === null) return [];
-  mkdirSync(join(dataDir, service), { recursive: true });
-  return readdirSync(join(dataDir, service)).flatMap((name) =>
-    /^\d+\.sqlite$/.test(name) ? [parseInt(name, 10)] : [],
-  );
-}
 
 /**
  * Opens a SQLite file that only caches a topic. `identity` names the format and the topic's id, and `tables` creates
@@ -30,12 +17,12 @@ export function openCache(
   if (path !== null) mkdirSync(dirname(path), { recursive: true });
   const db = new Sqlite(path ?? ':memory:', { timeout: 0 });
   try {
-    if (claim(db, identity, tables, logged) === 'old') check(db);
+    if (setUp(db, identity, tables, logged) === 'old') check(db);
     return db;
   } catch {
     discardCache(db);
     const fresh = new Sqlite(db.name);
-    claim(fresh, identity, tables, logged);
+    setUp(fresh, identity, tables, logged);
     return fresh;
   }
 }
@@ -43,7 +30,11 @@ export function openCache(
 /** Closes the file and deletes it. */
 export function discardCache(db: Database): void {
   db.close();
-  if (!db.memory) for (const suffix of ['-wal', '']) rmSync(db.name + suffix, { force: true });
+  if (!db.memory) deleteCache(db.name);
+}
+
+export function deleteCache(path: string): void {
+  for (const suffix of ['-wal', '']) rmSync(path + suffix, { force: true });
 }
 
 export function isDamage(error: unknown): boolean {
@@ -56,11 +47,11 @@ export function damage(message: string): Error {
 }
 
 /** Finds broken pages and indexes. SQLite has no checksums, so a changed key or value passes. */
-export function checkEveryPage(db: Database): void {
+function checkEveryPage(db: Database): void {
   if (db.pragma('integrity_check(1)', { simple: true }) !== 'ok') throw damage(`${db.name} is damaged`);
 }
 
-function claim(db: Database, identity: string, tables: string, logged: boolean): 'new' | 'old' {
+function setUp(db: Database, identity: string, tables: string, logged: boolean): 'new' | 'old' {
   db.pragma('locking_mode = EXCLUSIVE');
   // A new file holds nothing worth waiting for the disk for, and a process may make dozens.
   db.pragma('synchronous = OFF');
@@ -68,7 +59,7 @@ function claim(db: Database, identity: string, tables: string, logged: boolean):
   db.unsafeMode(!logged).pragma(`journal_mode = ${logged ? 'WAL' : 'OFF'}`);
   db.unsafeMode(false);
   db.pragma('cache_size = -1024');
-  // Each checkpoint waits for the disk twice, with the whole thread behind it.
+  // Each WAL checkpoint waits for the disk twice, with the whole thread behind it.
   db.pragma('wal_autocheckpoint = 4000');
   const schema = db.prepare('SELECT group_concat(name || tbl_name || sql) FROM sqlite_schema').pluck();
   // The schema as SQLite holds it is a part of the identity, because damage can rename a table or a column.

@@ -33,15 +33,20 @@ export class Compaction {
 
   /** Under load compactions are rare, so that they add little to the writes. With time to spare they keep restores short. */
   static whenWorthwhile(store: Store, journalStart: number, minBytes: number, idle = false): Compaction | null {
-    const { checkpoint, savedBytes, liveBytes } = store.file;
+    const { replayPoint, savedBytes, liveBytes } = store.file;
     if (!idle) {
       const worthwhile = Math.max(minBytes, GROWTH_UNDER_LOAD * liveBytes);
-      return checkpoint > journalStart && savedBytes >= worthwhile ? new Compaction(store, -1) : null;
+      return replayPoint > journalStart && savedBytes >= worthwhile ? new Compaction(store, -1) : null;
     }
     const worthwhile = Math.max(IDLE_SHARE_OF_MINIMUM * minBytes, GROWTH_WHEN_IDLE * liveBytes);
     let bytes = savedBytes;
     for (const { memtable } of store.tables.values()) bytes += memtable.unsavedBytes;
-    return bytes >= worthwhile ? new Compaction(store, store.applied) : null;
+    return bytes >= worthwhile ? Compaction.ofEverything(store) : null;
+  }
+
+  /** After this one, a restore needs nothing from before the newest commit. */
+  static ofEverything(store: Store): Compaction {
+    return new Compaction(store, store.file.commitOffset);
   }
 
   get done(): boolean {
@@ -54,7 +59,7 @@ export class Compaction {
       const behind = this.remaining.find(({ memtable }) => memtable.unsavedSince <= this.saveUpTo);
       behind?.saveOneChunk();
       if (behind) return [];
-      ({ checkpoint: this.from, savedBytes: this.savedBytes } = this.store.file);
+      ({ replayPoint: this.from, savedBytes: this.savedBytes } = this.store.file);
     }
     const writer = new JournalWriter(formatLevel);
     const stored = this.remaining[0];
@@ -79,7 +84,7 @@ export class Compaction {
     } else this.nextKey = keyAfter(rows[visited - 1]?.[0] ?? '');
     if (expired.length > 0) {
       this.store.save(() => {
-        for (const key of expired) stored.saved.delete(key);
+        stored.saved.delete(expired);
         return 0;
       });
     }

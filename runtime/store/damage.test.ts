@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { integer } from '../codec/shape';
 import { table } from '../table';
+import { systemClock } from '../time/clock';
 import { isDamage } from './cache-file';
 import { JournalWriter } from './journal-writer';
 import { RowCache } from './row-cache';
@@ -15,31 +16,31 @@ const folder = mkdtempSync(join(tmpdir(), 'stockline-'));
 const path = join(folder, 'rows.sqlite');
 afterAll(() => rmSync(folder, { recursive: true }));
 
-const open = (cache = new RowCache(0)) =>
-  Store.open({ path, journalId: 'j', journal: { start: 0, end: 1000 }, tables: [timers], cache });
+const options = (cache = new RowCache(0)) => ({ path, journalId: 'j', journalStart: 0, tables: [timers], cache });
 
 function soundFile(): Buffer {
   const cache = new RowCache(0);
-  const store = open(cache);
+  const store = Store.create(options(cache));
   const writer = new JournalWriter();
   for (const [key, row] of rows) writer.put(timers, key, row);
   for (const { value } of writer.finish()) store.apply(timers.name, value, 1, value.length, 77);
+  store.noteCommit(77, 1);
   cache.shrink();
   store.close({ discard: false });
   return readFileSync(path);
 }
 
 /** `rebuilt` if the store would go back to the journal, and otherwise all that it serves. */
-function served() {
-  const store = open();
+async function served() {
+  const store = await Store.open(options(), systemClock);
   try {
-    if (store.file.checkpoint === -1) return 'rebuilt';
+    if (store.file.commitHash === null) return 'rebuilt';
     const stored = store.table(timers);
     const found = rows.map(([key]) => [key, stored.get(key, 0)]);
     const due = stored.due(rows[5][1], 100);
     store.save(() => 0);
     store.check();
-    return { checkpoint: store.file.checkpoint, found, due };
+    return { replayPoint: store.file.replayPoint, found, due };
   } catch (error) {
     if (isDamage(error)) return 'rebuilt';
     throw error;
@@ -48,17 +49,17 @@ function served() {
   }
 }
 
-test('a file with a flipped bit is rebuilt, or serves just what it did before', () => {
+test('a file with a flipped bit is rebuilt, or serves just what it did before', async () => {
   const file = soundFile();
-  const sound = { checkpoint: 77, found: rows, due: rows.slice(0, 6).map(([key]) => key) };
-  expect(served()).toEqual(sound);
+  const sound = { replayPoint: 77, found: rows, due: rows.slice(0, 6).map(([key]) => key) };
+  expect(await served()).toEqual(sound);
   const inUse = [...file.keys()].filter((at) => file[at] !== 0);
-  fc.assert(
-    fc.property(fc.constantFrom(...inUse), fc.nat(7), (at, bit) => {
+  await fc.assert(
+    fc.asyncProperty(fc.constantFrom(...inUse), fc.nat(7), async (at, bit) => {
       const flipped = Buffer.from(file);
       flipped[at] ^= 1 << bit;
       writeFileSync(path, flipped);
-      expect(['rebuilt', sound]).toContainEqual(served());
+      expect(['rebuilt', sound]).toContainEqual(await served());
     }),
     { seed: 1, numRuns: 500 },
   );

@@ -14,8 +14,8 @@ const LEVEL_SHIFT = 2;
 
 /** In memory, this bit of the length marks an entry that a newer one has replaced. */
 export const REPLACED = 2 ** 23;
-/** Just under half of what the journal's topic takes in one record. */
-const MAX_ROW_BYTES = REPLACED - 1;
+/** With its key and the entries before it, a row must fit a record of 8 MiB, which is all that some brokers take. */
+const MAX_ROW_BYTES = REPLACED - 64 * 1024;
 
 export function writeEntry<T>(out: ByteWriter, table: Table<T>, key: string, row: T | undefined, level: number): void {
   const start = beginEntry(out, key);
@@ -28,7 +28,7 @@ export function writeEntry<T>(out: ByteWriter, table: Table<T>, key: string, row
     table.codec.write(out, row, level);
   }
   if (out.length - start > MAX_ROW_BYTES)
-    throw new RangeError(`${table.name} row ${key} has ${out.length - start} bytes`);
+    throw new RangeError(`the ${table.name} row ${key} has ${out.length - start} bytes, and may have ${MAX_ROW_BYTES}`);
   endEntry(out, start);
 }
 

@@ -29,7 +29,10 @@ const values = new ByteWriter();
 
 /** One table's saved entries. Each has a checksum, because SQLite does not notice a changed key or value. */
 export class SqliteTable {
+  /** The sum of all the rows' checksums. Unlike any one of them, it shows a row that is missing, or sound but old. */
+  checksum = 0;
   private readonly name: string;
+  private readonly selectChecksums: Statement<[keys: string], Buffer | null>;
   private readonly select: Statement<[string], unknown>;
   /** By their number of rows. They are prepared when first needed, which many tables never are. */
   private readonly upserts = new Map<number, Statement<unknown[]>>();
@@ -49,6 +52,8 @@ export class SqliteTable {
     const plucked = <A extends unknown[], R>(sql: string): Statement<A, R> => db.prepare<A, R>(sql).pluck();
     this.name = name;
     this.select = plucked(`SELECT value FROM ${table} WHERE key = ?`);
+    this.selectChecksums = plucked(`SELECT CAST(group_concat(substr(saved.value, 5, 4), '') AS BLOB)
+      FROM json_each(?) AS wanted CROSS JOIN ${table} AS saved ON saved.key = wanted.value`);
     this.remove = db.prepare(`DELETE FROM ${table} WHERE key = ?`);
     // A buffer for each row would cost several times as much as reading the row.
     const range = `SELECT json_group_array(key), CAST(group_concat(value, '') AS BLOB)
@@ -60,11 +65,24 @@ export class SqliteTable {
         due: plucked(`SELECT key FROM ${table} WHERE due <= ? ORDER BY due, key LIMIT ?`),
       };
     }
-    // A row with a changed key would never be asked for, so its check cannot wait until it is read.
+  }
+
+  /** Reads and checks every row of an old file, a page at each step. Nothing else may be called until it has ended. */
+  *load(): Generator<void> {
     for (let page = this.from('', ROWS_CHECKED_AT_ONCE); page.length > 0; ) {
-      for (const [key] of page) this.keys.add(hashKey(key));
+      for (const [key, body] of page) {
+        const hash = hashKey(key);
+        this.keys.add(hash);
+        this.checksum = (this.checksum + (hash ^ hashBytes(body, 0, body.length))) | 0;
+      }
+      if (page.length < ROWS_CHECKED_AT_ONCE) return;
+      yield;
       page = this.from(keyAfter(page.at(-1)?.[0] ?? ''), ROWS_CHECKED_AT_ONCE);
     }
+  }
+
+  count(): number {
+    return Number(this.db.prepare(`SELECT count(*) FROM "rows_${this.name}"`).pluck().get());
   }
 
   get(key: string): Buffer | undefined {
@@ -95,21 +113,34 @@ export class SqliteTable {
   write(entries: Unsaved[]): void {
     entries.sort((a, b) => (a.key < b.key ? -1 : 1));
     let rows: Unsaved[] = [];
+    const deleted: string[] = [];
     for (const entry of entries) {
-      if (entry.end === entry.start) this.delete(entry.key);
+      if (entry.end === entry.start) deleted.push(entry.key);
       else if (rows.push(entry) === ROWS_AT_ONCE) {
         this.upsert(rows);
         rows = [];
       }
     }
     for (const entry of rows) this.upsert([entry]);
+    this.delete(deleted);
   }
 
-  delete(key: string): void {
-    if (this.keys.mayHave(key)) this.remove.run(key);
+  delete(keys: readonly string[]): void {
+    for (const key of this.subtractChecksums(keys)) this.remove.run(key);
+  }
+
+  /** For rows that are about to be replaced or deleted. Returns the keys that may have one. */
+  private subtractChecksums(keys: readonly string[]): string[] {
+    const known = keys.filter((key) => this.keys.mayHave(key));
+    const checksums = known.length > 0 && this.selectChecksums.get(JSON.stringify(known));
+    for (let at = 0; checksums && at < checksums.length; at += 4) {
+      this.checksum = (this.checksum - checksums.readInt32LE(at)) | 0;
+    }
+    return known;
   }
 
   private upsert(rows: readonly Unsaved[]): void {
+    this.subtractChecksums(rows.map(({ key }) => key));
     const columns: unknown[] = [];
     values.length = 0;
     for (const { key, bytes, start, end, dueAt } of rows) {
@@ -118,7 +149,9 @@ export class SqliteTable {
       const at = values.length;
       values.reserve(HEADER_BYTES + end - start);
       values.buffer.writeInt32LE(end - start, at);
-      values.length = values.buffer.writeInt32LE(hash ^ hashBytes(bytes, start, end), at + 4);
+      const checksum = hash ^ hashBytes(bytes, start, end);
+      this.checksum = (this.checksum + checksum) | 0;
+      values.length = values.buffer.writeInt32LE(checksum, at + 4);
       values.raw(bytes, start, end);
       columns.push(key, values.buffer.subarray(at, values.length));
       if (this.timer) columns.push(dueAt === Infinity ? null : dueAt);

@@ -1,11 +1,12 @@
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import os, { tmpdir } from 'node:os';
+import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { integer, optional, record, text } from '../codec/shape';
 import { BatchRows } from '../processor/batch-rows';
 import { Sqlite } from '../sqlite';
 import { table } from '../table';
+import { systemClock } from '../time/clock';
 import { Compaction } from './compaction';
 import { JournalWriter } from './journal-writer';
 import { CHUNK_BYTES } from './memtable';
@@ -28,20 +29,27 @@ afterEach(() => rmSync(folder, { recursive: true }));
 class Rig {
   journal = [];
   start = 0;
-  time = { now: 0 };
+  time = { expiryTime: 0 };
   path = join(folder, 'rows.sqlite');
 
   constructor(cacheChunks = 2) {
-    rmSync(this.path, { force: true });
     this.cache = new RowCache(cacheChunks * CHUNK_BYTES);
-    this.open();
+    this.replayInto(Store.create(this.options('journal')));
   }
 
-  open(journalId = 'journal') {
-    const journal = { start: this.start, end: this.journal.length };
-    this.store = Store.open({ path: this.path, journalId, journal, tables: [things], cache: this.cache });
-    this.replayedFrom = Math.max(this.store.file.checkpoint, this.start);
-    for (let offset = this.replayedFrom; offset < journal.end; offset++) this.apply(offset);
+  options(journalId) {
+    return { path: this.path, journalId, journalStart: this.start, tables: [things], cache: this.cache };
+  }
+
+  async open(journalId = 'journal') {
+    this.replayInto(await Store.open(this.options(journalId), systemClock));
+  }
+
+  replayInto(store) {
+    this.store = store;
+    this.kept = store.file.commitHash !== null;
+    this.replayedFrom = store.file.replayPoint;
+    for (let offset = this.replayedFrom; offset < this.journal.length; offset++) this.apply(offset);
     this.rows = new BatchRows(this.store.table(things), this.time);
     this.compaction = null;
   }
@@ -49,6 +57,7 @@ class Rig {
   apply(offset) {
     const { table, value } = this.journal[offset];
     this.store.apply(table, value, 1, value.length, offset);
+    this.store.noteCommit(offset, offset);
     this.cache.shrink();
   }
 
@@ -56,7 +65,7 @@ class Rig {
     const writer = new JournalWriter();
     this.rows.drain(writer);
     const changes = writer.finish();
-    this.store.now = this.time.now;
+    this.store.now = this.time.expiryTime;
     this.journal.push(...(this.compaction?.slice(7) ?? []));
     for (const change of changes) this.apply(this.journal.push(change) - 1);
     if (this.compaction?.done) {
@@ -68,14 +77,17 @@ class Rig {
     this.store.check();
   }
 
-  restart({ discard }) {
+  async restart({ discard }) {
+    const saved = this.store.db.prepare('SELECT 1 FROM state').get();
     this.store.close({ discard });
-    this.open();
+    await this.open();
+    // A sound file must pass its check.
+    if (!discard && saved) expect(this.kept).toBe(true);
   }
 }
 
-test('it behaves as a sorted map through evictions, compactions, trims, restarts and lost files', () => {
-  const key = fc.oneof(fc.nat(40).map(String), fc.constantFrom('', '\u{1F600}', '\uFFFD', 'é'));
+test('it behaves as a sorted map through evictions, compactions, trims, restarts and lost files', async () => {
+  const key = fc.oneof(fc.nat(40).map(String), fc.constantFrom('', '\u{1F600}', '\uFFFD', 'é', 'a\0b', '"\\'));
   const step = fc.oneof(
     {
       weight: 12,
@@ -99,8 +111,8 @@ test('it behaves as a sorted map through evictions, compactions, trims, restarts
   );
   const inOrder = (rows) => [...rows].sort(([a], [b]) => Buffer.compare(Buffer.from(a), Buffer.from(b)));
   let trims = 0;
-  fc.assert(
-    fc.property(fc.array(step, { minLength: 200, maxLength: 300 }), (steps) => {
+  await fc.assert(
+    fc.asyncProperty(fc.array(step, { minLength: 200, maxLength: 300 }), async (steps) => {
       const rig = new Rig();
       const model = new Map();
       for (const [index, step] of steps.entries()) {
@@ -116,14 +128,14 @@ test('it behaves as a sorted map through evictions, compactions, trims, restarts
           expect(rig.rows.scan(step)).toEqual(wanted.slice(0, step.limit));
         } else {
           rig.commit();
-          if ('discard' in step) rig.restart(step);
+          if ('discard' in step) await rig.restart(step);
           expect([...model.keys()].map((key) => rig.rows.get(key)?.note)).toEqual(
             [...model.values()].map(({ note }) => note),
           );
         }
       }
       rig.commit();
-      rig.restart({ discard: true });
+      await rig.restart({ discard: true });
       expect(rig.rows.scan({ limit: 100 })).toEqual(inOrder(model));
       const due = inOrder(model).filter(([, row]) => row.due !== null && row.due <= 5);
       expect(rig.rows.stored.due(5, 100)).toEqual(due.sort(([, a], [, b]) => a.due - b.due).map(([key]) => key));
@@ -146,15 +158,15 @@ test('many small rows survive the growing and shrinking of the index', () => {
   expect(wrong).toEqual([]);
 });
 
-test('the journal follows the size of the live rows, however many have expired', () => {
+test('the journal follows the size of the live rows, however many have expired', async () => {
   const rig = new Rig();
-  for (rig.time.now = 0; rig.time.now < 2000; rig.time.now++) {
-    rig.rows.put(`id${rig.time.now}`, thing('x'.repeat(4000), { expires: rig.time.now + 50 }));
+  for (rig.time.expiryTime = 0; rig.time.expiryTime < 2000; rig.time.expiryTime++) {
+    rig.rows.put(`id${rig.time.expiryTime}`, thing('x'.repeat(4000), { expires: rig.time.expiryTime + 50 }));
     rig.commit();
   }
   const keptBytes = rig.journal.slice(rig.start).reduce((sum, { value }) => sum + value.length, 0);
   expect(keptBytes).toBeLessThan(5 * 50 * 4000);
-  rig.restart({ discard: true });
+  await rig.restart({ discard: true });
   expect([rig.rows.get('id1950'), rig.rows.scan({ limit: 2000 }).length]).toEqual([undefined, 49]);
 });
 
@@ -170,63 +182,107 @@ describe('a file that holds saved rows', () => {
     rig.store.close({ discard: false });
   });
 
-  test('spares the replay of what it holds', () => {
-    rig.open();
+  test('spares the replay of what it holds', async () => {
+    await rig.open();
     expect([rig.replayedFrom, rig.rows.get('a')]).toEqual([2, thing('note a')]);
   });
 
-  test("is not used with another journal's id", () => {
+  test("is not used with another journal's id", async () => {
     rig.journal = [];
-    rig.open('another');
+    await rig.open('another');
     expect(rig.rows.get('a')).toBeUndefined();
   });
 
-  test('is rebuilt when it is not a database any more', () => {
+  test('is rebuilt when it is not a database any more', async () => {
     writeFileSync(rig.path, readFileSync(rig.path).fill(0x55, 0, 5000));
-    rig.open();
+    await rig.open();
     expect([rig.replayedFrom, rig.rows.get('a')]).toEqual([0, thing('note a')]);
   });
 
-  test("is rebuilt when a row's bytes have changed", () => {
+  test("is rebuilt when a row's bytes have changed", async () => {
     writeFileSync(rig.path, readFileSync(rig.path, 'latin1').replace('note a', 'note z'), 'latin1');
-    rig.open();
+    await rig.open();
     expect([rig.replayedFrom, rig.rows.get('a')]).toEqual([0, thing('note a')]);
   });
 
-  test('does not return a row that is damaged while it is in use', () => {
-    rig.open();
+  test('does not return a row that is damaged while it is in use', async () => {
+    await rig.open();
     rig.store.db.exec("UPDATE rows_things SET value = CAST(replace(value, 'note a', 'note z') AS BLOB)");
     expect(() => rig.rows.get('a')).toThrow('fails its checksum');
   });
 
-  test('is rebuilt after the machine has restarted, which may have lost some of its pages', () => {
-    const uptime = jest.spyOn(os, 'uptime').mockReturnValue(os.uptime() - 30);
-    rig.open();
-    uptime.mockRestore();
-    expect([rig.replayedFrom, rig.rows.get('a')]).toEqual([0, thing('note a')]);
+  test.each([
+    [
+      'an older version of a row is put back',
+      (db, old) => db.prepare("UPDATE rows_things SET value = ? WHERE key = 'a'").run(old),
+    ],
+    [
+      'a deleted row is put back',
+      (db, _, deleted) => db.prepare("INSERT INTO rows_things VALUES ('b', ?, NULL)").run(deleted),
+    ],
+    ['a row is missing', (db) => db.exec("DELETE FROM rows_things WHERE key = 'c'")],
+  ])('is rebuilt when %s', async (_, harm) => {
+    await rig.open();
+    const [old, deleted] = rig.store.db.prepare('SELECT value FROM rows_things').pluck().all();
+    rig.rows.put('a', thing('newer'));
+    rig.rows.delete('b');
+    rig.commit();
+    const rows = rig.rows.scan({ limit: 9 });
+    rig.store.close({ discard: false });
+    const db = new Sqlite(rig.path);
+    harm(db, old, deleted);
+    db.close();
+    await rig.open();
+    expect([rig.replayedFrom, rig.rows.scan({ limit: 9 })]).toEqual([0, rows]);
   });
 
-  test('is rebuilt after a kill in the middle of a write, and not after one between writes', () => {
-    rig.open();
+  test('is rebuilt after a kill in the middle of a write, and not after one between writes', async () => {
+    await rig.open();
     let during;
     rig.store.save(() => {
       during = readFileSync(rig.path);
       return 0;
     });
-    const replayedFrom = [during, readFileSync(rig.path)].map((left) => {
+    const replayedFrom = [];
+    for (const left of [during, readFileSync(rig.path)]) {
       rig.store.close({ discard: true });
       writeFileSync(rig.path, left);
-      rig.open();
-      return rig.replayedFrom;
-    });
+      await rig.open();
+      replayedFrom.push(rig.replayedFrom);
+    }
     expect(replayedFrom).toEqual([0, 2]);
   });
 
-  test('is replaced when a stalled process still holds its lock', () => {
+  test('is replaced when a stalled process still holds its lock', async () => {
     const stalled = new Sqlite(rig.path);
     stalled.exec('PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE');
-    rig.open();
+    await rig.open();
     stalled.close();
     expect(rig.rows.get('a')).toEqual(thing('note a'));
   });
+});
+
+test('a large file is checked while other work goes on', async () => {
+  const rig = new Rig();
+  for (let n = 0; n < 30_000; n++) rig.rows.put(`k${n}`, thing('x'.repeat(200), { due: n }));
+  rig.commit();
+  rig.rows.scan({ limit: 1 });
+  let turns = 0;
+  const countTurns = () => {
+    turns++;
+    ticker = setImmediate(countTurns);
+  };
+  let ticker = setImmediate(countTurns);
+  await rig.restart({ discard: false });
+  clearImmediate(ticker);
+  expect(rig.store.file.commitHash).not.toBeNull();
+  expect(rig.replayedFrom).toBe(rig.journal.length - 1);
+  expect(turns).toBeGreaterThan(30);
+
+  // Only SQLite's own check reads the index of due times.
+  const root = rig.store.db.prepare("SELECT rootpage FROM sqlite_schema WHERE name = 'due_things'").pluck().get();
+  rig.store.close({ discard: false });
+  writeFileSync(rig.path, readFileSync(rig.path).fill(0x55, root * 4096 - 40, root * 4096));
+  await rig.open();
+  expect(rig.replayedFrom).toBe(0);
 });

@@ -1,22 +1,27 @@
-import { uptime } from 'node:os';
+import { crc32c } from '@node-rs/crc32';
 import type { Database, Statement } from 'better-sqlite3';
 import { StocklineError } from '../errors';
-import type { Bounds } from '../log/log';
 import type { Table } from '../table';
-import { checkEveryPage, damage, discardCache, openCache } from './cache-file';
+import { type Clock, sleep } from '../time/clock';
+import { deleteCache, discardCache, openCache } from './cache-file';
+import { hasSoundPages } from './page-check';
 import type { RowCache } from './row-cache';
 import { createTableSql, SqliteTable } from './sqlite-table';
 import { StoredTable } from './stored-table';
 
-const FILE_FORMAT = 3;
-/** The checkpoint is written twice, so that damage to it shows. */
-const STATE_TABLE = 'CREATE TABLE state (bootedAt, checkpoint, copy, savedBytes, liveBytes);';
-const SAME_BOOT_MS = 5000;
+const FILE_FORMAT = 4;
+const STATE_TABLE = 'CREATE TABLE state (state TEXT, checksum INTEGER);';
 
 /** What the file knows about itself. */
 export type FileState = {
-  /** Replaying the journal from this offset brings the file up to date. -1 in a new file. */
-  checkpoint: number;
+  /** Where the journal started when this file was begun. It has seen nothing from before. */
+  readonly builtFrom: number;
+  /** Replaying the journal from this offset brings the file up to date. */
+  replayPoint: number;
+  /** The newest commit that was applied lies at or after this offset. */
+  commitOffset: number;
+  /** Tells that commit from any other that could take its place, if the journal lost its tail. */
+  commitHash: number | null;
   /** How much of the journal has been saved since the last compaction began, and so could be trimmed by the next. */
   savedBytes: number;
   /** The size of all rows when the last compaction ended. */
@@ -26,55 +31,72 @@ export type FileState = {
 export type StoreOptions = Readonly<{
   path: string | null;
   journalId: string;
-  journal: Bounds;
+  /** The first offset that the journal still has. */
+  journalStart: number;
   tables: readonly Table<unknown>[];
   cache: RowCache;
 }>;
 
 /**
  * One partition's committed rows: a cache of its journal, which holds the truth. SQLite keeps no log of its own for this
- * file and never waits for the disk, which makes writes twice as fast. So the file has no state while a write is under
- * way, and it is trusted only until the machine restarts.
+ * file and never waits for the disk, which makes writes twice as fast. A crash may therefore leave any mix of old and
+ * new pages, so one checksum covers the file's state and all of its rows, and a file that fails it is not used.
  */
 export class Store {
   readonly tables = new Map<string, StoredTable<unknown>>();
-  readonly file: FileState;
   /** Rows that have expired by this time are dropped when they are saved or copied. No later batch is earlier. */
   now = 0;
-  /** The offset of the last journal record that was applied. */
-  applied: number;
-  private readonly writeState: Statement<[number, FileState]>;
+  private readonly writeState: Statement<[string, number]>;
   private failure: unknown = null;
 
   private constructor(
     private readonly db: Database,
     private readonly options: StoreOptions,
+    readonly file: FileState,
   ) {
-    const stored = db.prepare<[], FileState>('SELECT checkpoint, savedBytes, liveBytes FROM state').get();
-    this.file = stored ?? { checkpoint: -1, savedBytes: 0, liveBytes: 0 };
-    this.applied = this.file.checkpoint;
-    this.writeState = db.prepare('INSERT INTO state VALUES (?, :checkpoint, :checkpoint, :savedBytes, :liveBytes)');
+    this.writeState = db.prepare('INSERT INTO state VALUES (?, ?)');
     for (const table of options.tables) {
       const saved = new SqliteTable(db, table);
       this.tables.set(table.name, new StoredTable(table, saved, options.cache, (write) => this.save(write)));
     }
   }
 
-  /** Keeps the file only if the journal still has everything that came after it. */
-  static open(options: StoreOptions): Store {
-    const identity = `rows ${FILE_FORMAT} of ${options.journalId}`;
-    const tables = STATE_TABLE + options.tables.map(createTableSql).join('');
-    const open = (): Database => openCache(options.path, identity, tables, { check: checkFile, logged: false });
-    const db = open();
+  /** An empty store, in place of any file that is there. */
+  static create(options: StoreOptions): Store {
+    const { path, journalStart: start } = options;
+    if (path !== null) deleteCache(path);
+    const empty = { commitHash: null, savedBytes: 0, liveBytes: 0 };
+    return new Store(openFile(options), options, {
+      builtFrom: start,
+      replayPoint: start,
+      commitOffset: start,
+      ...empty,
+    });
+  }
+
+  /** Keeps the file if it is whole, and the journal still has everything that came after it. Other work goes on. */
+  static async open(options: StoreOptions, clock: Clock, signal?: AbortSignal): Promise<Store> {
+    if (options.path === null || !(await hasSoundPages(options.path))) return Store.create(options);
+    const db = openFile(options);
     try {
-      const store = new Store(db, options);
-      const { checkpoint } = store.file;
-      if (checkpoint === -1 || (checkpoint >= options.journal.start && checkpoint < options.journal.end)) return store;
+      const stored = db.prepare<[], { state: string; checksum: number }>('SELECT * FROM state').get();
+      const file: FileState | null = JSON.parse(stored?.state ?? 'null');
+      if (file && file.commitHash !== null && file.replayPoint >= options.journalStart) {
+        const store = new Store(db, options, file);
+        for (const { saved } of store.tables.values()) {
+          for (const _page of saved.load()) {
+            await sleep(clock, 0);
+            signal?.throwIfAborted();
+          }
+        }
+        if (store.checksum() === stored?.checksum) return store;
+      }
     } catch {
       // A failure that is not the old file's fault comes again with the new one.
     }
-    discardCache(db);
-    return new Store(open(), options);
+    db.close();
+    signal?.throwIfAborted();
+    return Store.create(options);
   }
 
   table<T>(table: Table<T>): StoredTable<T> {
@@ -84,22 +106,28 @@ export class Store {
   /** Takes the entries of a journal record that has committed at or after the given offset. */
   apply(table: string, bytes: Buffer, start: number, end: number, offset: number): void {
     this.named(table).apply(bytes, start, end, offset);
-    this.applied = offset;
+  }
+
+  /** Call as a commit's records are applied. The replay point never passes the newest commit. */
+  noteCommit(offset: number, hash: number): void {
+    this.file.commitOffset = offset;
+    this.file.commitHash = hash;
   }
 
   /**
-   * Runs writes, and stores the checkpoint that they reach. Any partition's commit may cause an
+   * Runs writes, and stores the replay point that they reach. Any partition's commit may cause an
    * eviction here, so a failure is kept for `check` to throw to this store's own service.
    */
   save(write: (now: number) => number): void {
     if (this.failure) return;
+    const { db, file } = this;
     try {
-      this.db.exec('DELETE FROM state; BEGIN');
-      this.file.savedBytes += write(this.now);
-      this.db.exec('COMMIT');
+      db.exec('DELETE FROM state; BEGIN');
+      file.savedBytes += write(this.now);
+      db.exec('COMMIT');
       const unsaved = [...this.tables.values()].map(({ memtable }) => memtable.unsavedSince);
-      this.file.checkpoint = Math.min(this.applied, ...unsaved);
-      this.writeState.run(bootedAt(), this.file);
+      file.replayPoint = Math.min(file.commitOffset, ...unsaved);
+      this.writeState.run(JSON.stringify(file), this.checksum());
     } catch (error) {
       this.failure = error;
     }
@@ -116,6 +144,10 @@ export class Store {
     else this.db.close();
   }
 
+  private checksum(): number {
+    return crc32c(JSON.stringify([this.file, ...[...this.tables.values()].map(({ saved }) => saved.checksum)]));
+  }
+
   private named(name: string): StoredTable<unknown> {
     const table = this.tables.get(name);
     if (table) return table;
@@ -123,12 +155,7 @@ export class Store {
   }
 }
 
-function checkFile(db: Database): void {
-  const states = db.prepare('SELECT abs(bootedAt - ?) < ? AND checkpoint = copy FROM state').pluck();
-  if (String(states.all(bootedAt(), SAME_BOOT_MS)) !== '1') throw damage(`${db.name} may not be whole`);
-  checkEveryPage(db);
-}
-
-function bootedAt(): number {
-  return performance.timeOrigin + performance.now() - uptime() * 1000;
+function openFile({ path, journalId, tables }: StoreOptions): Database {
+  const sql = STATE_TABLE + tables.map(createTableSql).join('');
+  return openCache(path, `rows ${FILE_FORMAT} of ${journalId}`, sql, { check: () => {}, logged: false });
 }

@@ -67,6 +67,12 @@ export class StoredTable<T> implements ChunkHolder {
     return this.saved.dueBy(by, limit);
   }
 
+  /** Counts expired rows too, until a compaction has dropped them. */
+  count(): number {
+    this.save(Infinity);
+    return this.saved.count();
+  }
+
   saveOneChunk(): void {
     this.save(this.memtable.savedChunks + 1);
   }

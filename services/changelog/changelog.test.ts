@@ -189,7 +189,7 @@ test('when the changelog stays behind, a history says so and a sum is refused', 
 describe('the file', () => {
   let dir: string;
   let rig: Awaited<ReturnType<typeof changelog>>;
-  const file = () => join(dir, 'changelog', '0.sqlite');
+  const file = () => join(dir, 'cache', 'changelog', '0.sqlite');
   const newest = async () => (await historyOf(rig, 'A', { limit: 1 })).entries[0];
   beforeEach(async () => {
     dir = mkdtempSync(join(tmpdir(), 'changelog-'));

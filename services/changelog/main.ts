@@ -3,7 +3,7 @@ import { sum } from '../../domain/sum';
 import { StocklineError } from '../../runtime/errors';
 import { answer } from '../../runtime/query';
 import type { Consumer, Position } from '../../runtime/service';
-import { cachePath } from '../../runtime/store/cache-file';
+import { cachePath } from '../../runtime/store/cache-folder';
 import {
   historyQuery,
   pastStockPageQuery,

@@ -12,6 +12,7 @@ import { Ledger, sellingTable } from './ledger';
 import { measureStock, STOCK_GAUGES } from './metrics';
 import { previewAnswers } from './previews/answers';
 import { ORDER_TABLES, OrderSide } from './reservations/order-side';
+import { findMissingRows } from './restore/missing-rows';
 import { relocate } from './restore/relocation';
 import { skuTable } from './stock/sku';
 import { totalsTable } from './stock/totals';
@@ -75,6 +76,6 @@ function open(context: Context): Handlers<LedgerMessage> {
 
 export const service: Service = {
   name: 'ledger',
-  processor: { inboxes: [ledgerLive, ledgerBulk], tables, open, relocate },
+  processor: { inboxes: [ledgerLive, ledgerBulk], tables, open, relocate, findMissingRows },
   gauges: STOCK_GAUGES,
 };

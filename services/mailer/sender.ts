@@ -2,7 +2,7 @@ import type { Environment } from '../../domain/service';
 import { PackReader } from '../../runtime/codec/pack';
 import type { Consumer } from '../../runtime/service';
 import { post } from '../../runtime/stages/post';
-import { cachePath } from '../../runtime/store/cache-file';
+import { cachePath } from '../../runtime/store/cache-folder';
 import { type Mail, mailerInbox, mailerOutbox } from '../../schemas/messages/mailer';
 import { DAY_MS } from '../../schemas/values';
 import { Bookmark } from './bookmark';

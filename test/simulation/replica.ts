@@ -76,6 +76,7 @@ export class Replica {
           limits: world.limits,
           uniqueId: () => world.uniqueId(),
           onFailure,
+          onHalt: onFailure,
         });
       } catch (error) {
         if (!hasCode(error, 'unavailable')) return void onFailure(error);

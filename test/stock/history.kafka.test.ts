@@ -41,7 +41,7 @@ test('verify is quiet under traffic and finds a forgery, and history outlives it
   const before = await historyOf(deployment.connection, 'S1');
   expect([before.total, before.entries[0].onHand]).toEqual([rounds, Math.floor(rounds / 2) + 2 * (rounds % 2)]);
   await changelog.stop();
-  rmSync(join(changelog.dataDir, 'changelog'), { recursive: true });
+  rmSync(join(changelog.dataDir, 'cache', 'changelog'), { recursive: true });
   await deployment.spawn(['changelog'], changelog.variables).ready();
   expect(await historyOf(deployment.connection, 'S1')).toEqual(before);
 

@@ -1,0 +1,88 @@
+import { crc32c } from '@node-rs/crc32';
+import { FORMAT_LEVEL } from '../codec/format-level';
+import { checkFormat } from '../codec/pack';
+import type { LogAccess, TopicPartition } from '../log/log';
+import { readRange } from '../log/read';
+import type { LogRecord } from '../log/record-batch';
+import type { Processor } from '../service';
+import type { RowCache } from '../store/row-cache';
+import type { Store } from '../store/store';
+import { sleep } from '../time/clock';
+import { PROGRESS_KEY, type Progress, progressTable } from './bookkeeping';
+import { journalLoss } from './faults';
+
+/** Applies one partition's journal to a store, and halts if part of it is missing. */
+export class Replay {
+  /** The hash of the newest commit in the store's file, until the journal has shown that commit too. */
+  private awaitedCommit: number | null;
+  private next: number;
+  /** The number of the last commit that was replayed. */
+  private commit: number | null;
+
+  constructor(
+    private readonly source: LogAccess & Readonly<{ cache: RowCache }>,
+    readonly store: Store,
+    private readonly journal: TopicPartition,
+  ) {
+    this.awaitedCommit = store.file.commitHash;
+    this.next = store.file.replayPoint;
+    this.commit = this.next === 0 ? 0 : null;
+  }
+
+  /** False if the file holds a commit that the journal does not, in which case none of its rows may be used. */
+  get agreesWithFile(): boolean {
+    return this.awaitedCommit === null;
+  }
+
+  get progress(): Progress | undefined {
+    return this.store.table(progressTable).get(PROGRESS_KEY, 0);
+  }
+
+  async upTo(end: number, signal?: AbortSignal): Promise<void> {
+    const { source, store } = this;
+    for await (const { records } of readRange(source, { ...this.journal, offset: this.next }, end, signal)) {
+      for (const record of records) this.apply(record);
+      source.cache.shrink();
+      store.check();
+      await sleep(source.clock, 0);
+    }
+    this.next = end;
+  }
+
+  /** Call at the end. A journal that compaction has trimmed is whole, and one that has lost more of its head is not. */
+  checkHead({ findMissingRows }: Pick<Processor<unknown, unknown>, 'findMissingRows'>): void {
+    const { store, progress } = this;
+    const { builtFrom } = store.file;
+    if (builtFrom === 0) return;
+    const lost = (why: string): Error =>
+      journalLoss(this.journal, `has lost its records before offset ${builtFrom}: ${why}`);
+    if (!progress) throw lost('no commit is left');
+    const { completeFrom } = progress;
+    if (completeFrom !== null && completeFrom < builtFrom) throw lost(`its rows begin at offset ${completeFrom}`);
+    const missing = completeFrom === null && findMissingRows?.((table) => store.table(table));
+    if (missing) throw lost(missing);
+  }
+
+  private apply(record: LogRecord): void {
+    const { bytes, valueStart, valueEnd, offset } = record;
+    if (record.fault !== null) throw journalLoss(this.journal, `cannot be read at offset ${offset}: ${record.fault}`);
+    checkFormat(record, bytes[valueStart] ?? 0, FORMAT_LEVEL);
+    // A new owner's first record has no entries.
+    if (valueEnd === valueStart + 1) return;
+    const table = String(record.key);
+    this.store.apply(table, bytes, valueStart + 1, valueEnd, offset);
+    if (table === progressTable.name) this.onCommit(offset, crc32c(bytes.subarray(valueStart, valueEnd)));
+  }
+
+  private onCommit(offset: number, hash: number): void {
+    const commit = this.progress?.commit ?? 0;
+    const last = this.commit ?? commit;
+    // A compaction copies the last commit's progress, and format level 1 numbers no commits.
+    if (commit !== last && commit !== last + 1) {
+      throw journalLoss(this.journal, `has lost commits: at offset ${offset}, number ${commit} follows ${last}`);
+    }
+    this.commit = commit;
+    if (hash === this.awaitedCommit && offset >= this.store.file.commitOffset) this.awaitedCommit = null;
+    if (this.agreesWithFile) this.store.noteCommit(offset, hash);
+  }
+}
