@@ -4,6 +4,7 @@ import { Writes } from '../log/writes';
 import type { Consumer, MessageContext, PartitionPage, Relay } from '../service';
 import { sleep } from '../time/clock';
 import { deadLettersTopic, type PackedTopic } from '../topic';
+import { isTombstone } from '../wire';
 import type { Decoder } from '../wire/wire';
 import { addDeadLetter } from './dead-letter';
 import { MessageSender, Packs } from './message-sender';
@@ -82,6 +83,7 @@ function route<S, E>(
       packs,
     );
     for (const record of page.records) {
+      if (isTombstone(record)) continue;
       context.offset = record.offset;
       context.loggedAt = record.timestamp;
       try {
