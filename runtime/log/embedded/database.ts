@@ -31,7 +31,8 @@ const TABLES = `
 export function openDatabase(file: string | null): Database {
   let database: Database | undefined;
   try {
-    if (file !== null) mkdirSync(dirname(file), { recursive: true });
+    // The log holds buyers' addresses, so other users of the machine are kept out.
+    if (file !== null) mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
     database = new Sqlite(file ?? ':memory:', { timeout: BUSY_MS });
     prepare(database);
     return database;
