@@ -5,6 +5,7 @@ import { impliedLevel, notePicks, type Position } from '../stock/position';
 import type { Sku } from '../stock/sku';
 import { bookUndoable, snapshotOf } from '../undo/undo-steps';
 import { countTime, judgeCount } from './count-rules';
+import { isFuture, redateFuture } from './future-dates';
 import { WINDOW_DAYS } from './movement-memory';
 
 /** What a count says, and who said it. `statedAt` may be ahead of `arrivedAt`. */
@@ -23,6 +24,7 @@ export function levelFrom(ledger: Ledger, sku: Sku, position: Position, quantity
 export function bookCount(ledger: Ledger, sku: Sku, position: Position, count: CountInput): string | null {
   const { settings } = ledger.context;
   const { quantity, statedAt } = count;
+  redateFuture(position, ledger.context.now, statedAt);
   const at = countTime(position, statedAt, count.arrivedAt);
   const verdict = judgeCount(position, quantity, statedAt, at, settings.staleCounts);
   if (verdict === 'repeat') return null;
@@ -75,5 +77,6 @@ export function bookOmission(ledger: Ledger, sku: Sku, position: Position, snaps
 /** Call it before booking an event, so that one older than a complete snapshot cannot bring back what that left out. */
 export function bookOwedZero(ledger: Ledger, sku: Sku, position: Position, at: number): void {
   const snapshot = ledger.marks.owedZero(sku.name, position, at);
-  if (snapshot) bookOmission(ledger, sku, position, snapshot);
+  // One that was dated by a fast clock would zero every event until that time came.
+  if (snapshot && !isFuture(snapshot.countedAt, ledger.context.now)) bookOmission(ledger, sku, position, snapshot);
 }

@@ -1,6 +1,7 @@
 import assert from 'node:assert';
 import { applyMovement } from '../counts/count-rules';
 import { bookOwedZero } from '../counts/counts';
+import { redateFuture } from '../counts/future-dates';
 import type { Cause, Ledger } from '../ledger';
 import { noteLateMovement } from '../undo/undo-steps';
 import { impliedLevel, notePicks, type Position, reportsPicks } from './position';
@@ -49,6 +50,8 @@ export function move(
 ): void {
   const { settings, now } = ledger.context;
   const at = why.occurredAt;
+  // If it is in doubt whether a count holds this movement, a loss is taken to be after it, and a gain before it.
+  redateFuture(position, now, delta < 0 ? at : now);
   bookOwedZero(ledger, sku, position, at);
   ledger.enter(sku, position, type, type === 'FULFILL' ? -delta : delta, why);
   const impliedBefore = impliedLevel(position, settings);
