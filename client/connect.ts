@@ -5,11 +5,12 @@ import type { Variables } from '../runtime/hosting/variables';
 import { httpQueryClient } from '../runtime/http/query-client';
 import type { Log } from '../runtime/log/log';
 import type { Connection } from '../runtime/service';
+import { CheckedClock } from '../runtime/time/checked-clock';
 import { systemClock } from '../runtime/time/clock';
 import { openWire } from '../runtime/wire';
 import { type Machine, readEnvironment } from './environment';
 
-export type OpenConnection = Connection & Readonly<{ machine: Machine; close(): Promise<void> }>;
+export type OpenConnection = Connection & Readonly<{ clock: CheckedClock; machine: Machine; close(): Promise<void> }>;
 
 /** A person is waiting for a command, so it gives up on the brokers sooner than a service does. */
 const COMMAND_TIMEOUT_MS = 10_000;
@@ -22,7 +23,7 @@ export async function connect(
 ): Promise<OpenConnection> {
   const machine = readEnvironment(variables);
   const { prefix, registryUrl, output } = machine;
-  const clock = systemClock;
+  const clock = new CheckedClock(systemClock);
   let log: Log;
   if (machine.usesKafka) {
     const { kafkaOptionsFrom, openKafkaLog } = await import('../runtime/log/kafka/index.js');
@@ -34,7 +35,11 @@ export async function connect(
   }
   const wire = openWire({ registryUrl, output, prefix, auth: machine.registryAuth });
   const queries = httpQueryClient({ log, clock }, machine.peerToken);
-  return { log, wire, clock, logger, queries, machine, close: () => log.close() };
+  const close = (): Promise<void> => {
+    clock.stop();
+    return log.close();
+  };
+  return { log, wire, clock, logger, queries, machine, close };
 }
 
 /** Whether there may be a deployment. Connecting where there is none would create an embedded log. */

@@ -23,13 +23,18 @@ export async function startServing(
   onFailure: (error: unknown) => void,
 ): Promise<Served> {
   const services = await loadServices(names);
-  const { dataDir } = connection.machine;
+  const { log, clock, logger } = connection;
+  const { dataDir, usesKafka } = connection.machine;
+  await startOnceAvailable(connection, () => clock.start({ log, logger, brokers: usesKafka }));
   const host = await startOnceAvailable(connection, () =>
     startHost({ ...options, connection, services, dataDir, onFailure, limits: { cacheBytes } }),
   );
   if (isMainThread)
     collectDefaultMetrics({ register: host.registry, prefix: 'stockline_', eventLoopMonitoringPrecision: 500 });
-  return served(host);
+  const calls = served(host);
+  const notReadyReasons = async (): Promise<string[]> =>
+    (await calls.notReadyReasons()).concat(clock.notReadyReason ?? []);
+  return { ...calls, notReadyReasons };
 }
 
 /** A service that starts during an outage waits for it to end. */

@@ -3,6 +3,7 @@ import { messageOf, StocklineError } from '../../runtime/errors';
 import type { Connection } from '../../runtime/service';
 import { catchUpInOrder } from '../../runtime/stages/catch-up';
 import { post } from '../../runtime/stages/post';
+import { logTime } from '../../runtime/time/log-time';
 import type { PackedTopic, TopicBase } from '../../runtime/topic';
 import { parseJson } from '../../runtime/wire/json';
 
@@ -33,7 +34,7 @@ export async function postAndWait<M>(
   message: NoInfer<M>,
   onward: readonly TopicBase[] = [],
 ): Promise<void> {
-  await post(connection, inbox, key, message);
+  await post(connection, inbox, key, message, await logTime(connection));
   await catchUpInOrder(connection, [[inbox], ...onward.map((topic) => [topic])], AbortSignal.timeout(WAIT_MS)).catch(
     (cause: unknown) => {
       const queued = `the request is queued, and takes effect when the ${inbox.reader} service reads it; do not repeat it`;

@@ -5,6 +5,7 @@ import { lookAlikeFault, resolveChannel, resolveWarehouse } from '../../domain/s
 import { identifier, optional, time } from '../../runtime/codec/shape';
 import { StocklineError } from '../../runtime/errors';
 import type { Connection } from '../../runtime/service';
+import { logTime } from '../../runtime/time/log-time';
 import { ledgerLive } from '../../schemas/messages/ledger';
 import { type PositionView, stockQuery } from '../../schemas/queries/ledger';
 import { MAX_UNITS, units } from '../../schemas/values';
@@ -40,7 +41,7 @@ export async function adjustStock(connection: Connection, request: AdjustRequest
   if (Math.abs(before.onHand + delta) > MAX_UNITS) {
     throw new StocklineError('usage', `that would take the position past the limit of ${MAX_UNITS} units`);
   }
-  const repair = { by, reason, delta, repairId: id ?? randomUUID(), occurredAt: connection.clock.now() };
+  const repair = { by, reason, delta, repairId: id ?? randomUUID(), occurredAt: await logTime(connection) };
   await postAndWait(connection, ledgerLive, place.sku, { type: 'manualAdjust', ...place, ...repair });
   return { ...place, onHandBefore: before.onHand, onHand: (await positionAt(connection, place))?.onHand ?? 0 };
 }
@@ -54,7 +55,7 @@ export async function countStock(
   const { by, reason, quantity, countedAt: statedAt, ...named } = checkRequest(fields, request);
   const place = await placeOf(connection, named);
   const before = await positionAt(connection, place);
-  const now = connection.clock.now();
+  const now = await logTime(connection);
   const countedAt = statedAt ?? now;
   const fault = tooFarAhead(countedAt, now);
   if (fault !== null) throw new StocklineError('usage', fault);

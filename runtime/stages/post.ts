@@ -15,6 +15,7 @@ export async function post<M>(
   inbox: PackedTopic<M>,
   key: string | null,
   message: M,
+  sentAt = clock.now(),
 ): Promise<void> {
   const { version, formatLevel } = await requirePublished({ log, clock });
   const count = await partitionsOf(log, inbox.name);
@@ -23,14 +24,14 @@ export async function post<M>(
     partitions.map((partition) => {
       const records = new Records();
       const pack = new PackWriter(inbox.codec, { source: '', settingsVersion: version, formatLevel }, records);
-      pack.add(message, 0, clock.now());
+      pack.add(message, 0, sentAt);
       pack.seal();
       return { topic: inbox.name, partition, records };
     }),
   );
 }
 
-/** Makes every partition of an inbox's reader catch up with the settings, in a way that settling can see. */
+/** Makes every partition of an inbox's reader catch up with the settings, in a way that `catchUp` can see. */
 export async function announceSettings(log: Log, inbox: PackedTopic<unknown>, settingsVersion: number): Promise<void> {
   const writes = Array.from({ length: await partitionsOf(log, inbox.name) }, (_, partition) => {
     const records = new Records();

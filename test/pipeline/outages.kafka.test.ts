@@ -1,6 +1,7 @@
 import avro from 'avsc';
 import { CompressionTypes } from 'kafkajs';
 import { Records } from '../../runtime/log/record-batch';
+import { stockQuery } from '../../schemas/queries/ledger';
 import { Deployment } from '../support/deployment';
 import { eventually } from '../support/eventually';
 import { startFakeRegistry } from '../support/fake-registry';
@@ -136,6 +137,24 @@ test("records too large for a dead letter stop no service, and neither does the 
   await deployment.send([move('later', 'A', 1, '02:00')]);
   await deployment.run(...STOCK, 'orders');
   expect(await figures()).toEqual({ available: { A: 6 }, deadLetters: 3 });
+});
+
+test("a wrong clock, of a command or of a service, gives way to the brokers'", async () => {
+  const fastBy = (ms) => {
+    const script = deployment.file(`${ms}.cjs`, `const now = Date.now; Date.now = () => now() + ${ms};`);
+    return { NODE_OPTIONS: `--require ${script}` };
+  };
+  const yearAhead = deployment.spawn(['ledger'], fastBy(365 * 86_400_000));
+  await deployment.run(...STOCK);
+  Object.assign(deployment.variables, fastBy(2 * 3_600_000));
+  const counted = await deployment.cli(['count', 'A', '10', '--warehouse', 'w1', '--reason', 'checked the shelf']);
+  expect([counted.code, counted.stderr]).toEqual([0, '']);
+  const { positions } = await deployment.connection.queries.ask(stockQuery, 'A', { sku: 'A' });
+  expect(positions[0].countedAt).toBeLessThanOrEqual(Date.now());
+  await deployment.send([move('loss', 'A', -3, new Date().toISOString())]);
+  expect(await figures()).toEqual({ available: { A: 7 }, deadLetters: 0 });
+  const waiting = { msg: 'cannot start yet; trying again', reason: expect.stringContaining('set the wrong one right') };
+  await eventually(() => expect(yearAhead.logs.at(-1)).toMatchObject(waiting));
 });
 
 test('an inbound topic may grow while its reader runs', async () => {

@@ -13,6 +13,7 @@ const TIMEOUT_MS = 30_000;
 const FIRST_CONTACT_TIMEOUT_MS = 3000;
 const METADATA_TIMEOUT_MS = 5000;
 const WARNING_INTERVAL_MS = 10_000;
+const MAX_CLOCK_GAP_MS = 60_000;
 
 export type Coordinator = Readonly<{ kind: 'group' | 'transaction'; id: string }>;
 
@@ -29,6 +30,8 @@ export class Cluster {
   private readonly coordinators = new WeakMap<Coordinator, Address>();
   private refreshing: Promise<unknown> = Promise.resolve();
   private nextRefresh: { topics: Set<string>; done: Promise<Metadata> } | null = null;
+  /** The brokers' time less `performance.now()`, once one of them has dated a write. */
+  private brokerTimeOrigin: number | null = null;
   private warnedAt = Number.NEGATIVE_INFINITY;
 
   constructor(readonly options: KafkaOptions) {
@@ -94,8 +97,16 @@ export class Cluster {
   }
 
   /** A broker that has just had a write replicated is in touch with the others, so it is the one to ask for leaders. */
-  tookWrite(broker: Address): void {
+  tookWrite(broker: Address, appendTime: number): void {
     this.lastAnswered = broker;
+    if (appendTime >= 0) this.brokerTimeOrigin = appendTime - performance.now();
+  }
+
+  /** The date for a new batch. A broker refuses one from the future, and soon deletes one from long ago. */
+  timestamp(): number {
+    const own = Date.now();
+    const brokers = this.brokerTimeOrigin === null ? own : Math.round(this.brokerTimeOrigin + performance.now());
+    return Math.abs(own - brokers) > MAX_CLOCK_GAP_MS ? brokers : own;
   }
 
   /** Asks again where the leader is, and fails with the reason if there is none. */

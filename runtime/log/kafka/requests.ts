@@ -68,14 +68,15 @@ export function metadataRequest(topics: readonly string[]): Exchange<Metadata> {
 export type Producer = Readonly<{ transactionalId: string; producerId: number; producerEpoch: number }>;
 export type OutgoingBatch = TopicPartition & Readonly<{ body: BatchBody; sequence: number }>;
 
-export type Produced = Readonly<{ error: number; offset: number }>;
+/** `appendTime` is -1 unless the topic has LogAppendTime. */
+export type Produced = Readonly<{ error: number; offset: number; appendTime: number }>;
 
 /** Answers for each partition, by `keyOf`. */
 export function produceRequest(
   batches: readonly OutgoingBatch[],
   producer: Producer | null,
+  timestamp: number,
 ): Exchange<Map<string, Produced>> {
-  const timestamp = Date.now();
   const to = new RequestWriter(2048).string(producer?.transactionalId ?? null);
   to.int16(ACKS_ALL).int32(REPLICATION_TIMEOUT_MS);
   to.array(
@@ -93,8 +94,9 @@ export function produceRequest(
     for (let topics = from.int32(); topics > 0; topics--) {
       const topic = from.string();
       for (let left = from.int32(); left > 0; left--) {
-        answers.set(keyOf({ topic, partition: from.int32() }), { error: from.int16(), offset: from.int64() });
-        from.skip(16);
+        const key = keyOf({ topic, partition: from.int32() });
+        answers.set(key, { error: from.int16(), offset: from.int64(), appendTime: from.int64() });
+        from.skip(8);
       }
     }
     from.throttle();

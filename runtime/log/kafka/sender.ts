@@ -95,12 +95,12 @@ export class Sender {
     this.inFlight.set(leader, (this.inFlight.get(leader) ?? 0) + 1);
     try {
       const answers = await this.cluster.connections.use(leader, 'write', (connection) =>
-        connection.send(produceRequest(batches, this.producer)),
+        connection.send(produceRequest(batches, this.producer, this.cluster.timestamp())),
       );
       for (const queue of queues) {
         const answer = answers.get(queue.key);
         if (answer?.error === Code.none) {
-          this.cluster.tookWrite(leader);
+          this.cluster.tookWrite(leader, answer.appendTime);
           this.acknowledge(queue, answer.offset);
         } else void this.reroute(queue, new BrokerRefusal(answer?.error ?? Code.noLeader));
       }

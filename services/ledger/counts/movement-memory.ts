@@ -101,7 +101,8 @@ export class MovementMemory {
 
   private forgetExpired(position: Position): void {
     const { movements } = position;
-    for (let oldest = movements[0]; oldest && oldest.bookedAt + WINDOW_MS <= this.context.now; oldest = movements[0]) {
+    const bookedBy = this.context.expiryTime - WINDOW_MS;
+    for (let oldest = movements[0]; oldest && oldest.bookedAt <= bookedBy; oldest = movements[0]) {
       noteMovedOut(position, oldest);
       movements.shift();
     }

@@ -1,3 +1,4 @@
+import { join } from 'node:path';
 import { DAY_MS } from '../../../schemas/values';
 import { amount, median, repeat } from '../harness/figures';
 import type { Load } from '../harness/input';
@@ -24,10 +25,14 @@ export const restore: Suite = {
   },
 };
 
+const CHECKED_CLOCK = join(__dirname, '../../../dist/runtime/time/checked-clock.js');
+
 /** Sets back the clock of the input, and of processes yet to start. A broker refuses records from the future. */
 function setClock(rig: Rig, windowsAgo: number): void {
   rig.input.clockShiftMs = -windowsAgo * WINDOW_MS;
-  const script = `const now = Date.now; Date.now = () => now() + ${rig.input.clockShiftMs};`;
+  // A service would refuse a clock that is so far from the brokers', so its check is taken out.
+  const script = `const now = Date.now; Date.now = () => now() + ${rig.input.clockShiftMs};
+    require(${JSON.stringify(CHECKED_CLOCK)}).CheckedClock.prototype.start = async () => {};`;
   rig.side.variables.NODE_OPTIONS = `--require ${rig.side.file('clock.cjs', script)}`;
 }
 
