@@ -18,7 +18,13 @@ export type TopicBase = Readonly<{
 export type Topic<T> = TopicBase & Readonly<{ shape: Shape<T>; key(value: T): string | null }>;
 
 /** A topic between our own services: many packed values in each record. */
-export type PackedTopic<T> = TopicBase & Readonly<{ shape: Shape<T>; codec: Codec<T> }>;
+export type PackedTopic<T> = TopicBase &
+  Readonly<{
+    shape: Shape<T>;
+    codec: Codec<T>;
+    /** The size at which a record is full, if it is not the usual one. */
+    packBytes?: number;
+  }>;
 
 /** The most that Confluent Cloud and MSK Serverless let a topic take in one batch, and so in one record. */
 export const MAX_RECORD_BYTES = 8 * 2 ** 20;

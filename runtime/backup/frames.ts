@@ -12,7 +12,9 @@ export type Label = Readonly<
   | { kind: 'packs'; topic: string }
   /** Whole records, as `copiedRecord` packs them. */
   | { kind: 'records'; topic: string }
-  /** Packed by their shape, because the new log may use another encoding. */
+  /** From format 2: a public topic's values, each as its origin and its JSON. */
+  | { kind: 'values'; topic: string; unread: boolean }
+  /** In format 1: the unread notifications, packed by their shape. */
   | { kind: 'notifications' }
 >;
 

@@ -1,5 +1,6 @@
 import type { LogAccess } from '../log/log';
 import { keyParts, type Table } from '../table';
+import type { Topic } from '../topic';
 import type { Wire } from '../wire/wire';
 
 /** The deployment that a backup is being restored into. Its partition count may differ from the backup's. */
@@ -9,6 +10,11 @@ export interface Destination<S> {
   readonly partitions: number;
   /** When the backup was taken. */
   readonly takenAt: number;
+  /**
+   * What a public topic holds that was published after the backup. It is empty unless the topic has outlived the
+   * damage, and then the input behind it is about to be applied a second time.
+   */
+  publishedSince<T>(topic: Topic<T>): AsyncIterable<T>;
   /** Stores a row in the partition that a message sent under `owner` would reach, and returns that partition. */
   put<T>(table: Table<T>, owner: string, key: string, row: T): number;
   putIn<T>(table: Table<T>, partition: number, key: string, row: T): void;

@@ -1,14 +1,16 @@
 import assert from 'node:assert';
 import type { Writer } from '../log/log';
 import { partitionFor } from '../log/partitioner';
-import { rangesOf } from '../log/ranges';
+import { type Range, rangesOf } from '../log/ranges';
 import { Writes } from '../log/writes';
 import { NO_PROGRESS, PROGRESS_KEY, progressTable } from '../processor/bookkeeping';
 import type { Connection } from '../service';
 import { JournalWriter } from '../store/journal-writer';
 import type { Table } from '../table';
-import { journalTopic } from '../topic';
+import { journalTopic, type Topic } from '../topic';
 import { type BackupReader, eachItem } from './frames';
+import { isRestored } from './origin';
+import { readValues } from './public-topics';
 import { byKeyPart, type Destination, moving, type Relocation } from './relocation';
 import type { Stateful } from './save-rows';
 
@@ -16,7 +18,12 @@ const ROWS_PER_COMMIT = 10_000;
 
 /** The deployment that is being filled, and the writer that fills it. */
 export type Target<S> = Pick<Destination<S>, 'settings' | 'partitions' | 'takenAt'> &
-  Readonly<{ connection: Connection; writer: Writer }>;
+  Readonly<{
+    connection: Connection;
+    writer: Writer;
+    /** What the public topics held when the backup was taken. Format 1 does not say. */
+    output: readonly Range[];
+  }>;
 
 type Row = readonly [table: Table<unknown>, key: string, row: unknown];
 
@@ -90,6 +97,19 @@ class Journals<S> implements Destination<S> {
     this.settings = target.settings;
     this.takenAt = target.takenAt;
     this.partitions = isPartitioned(service) ? target.partitions : 1;
+  }
+
+  async *publishedSince<T>(topic: Topic<T>): AsyncGenerator<T> {
+    const { connection, output, takenAt } = this.target;
+    for (const now of await rangesOf(connection, [topic.name])) {
+      const then = output.find(
+        (at) => at.topic === now.topic && at.topicId === now.topicId && at.partition === now.partition,
+      );
+      const range = { ...now, start: Math.max(now.start, then?.end ?? 0) };
+      for await (const { value, record } of readValues(connection, topic, [range])) {
+        if (!isRestored(record) && (then || record.timestamp > takenAt)) yield value;
+      }
+    }
   }
 
   put<T>(table: Table<T>, owner: string, key: string, row: T): number {

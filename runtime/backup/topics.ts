@@ -6,6 +6,7 @@ import type { LogAccess } from '../log/log';
 import { partitionFor } from '../log/partitioner';
 import { partitionsOf } from '../log/partitions';
 import { type Range, rangesOf, readRanges } from '../log/ranges';
+import type { LogRecord } from '../log/record-batch';
 import { Writes } from '../log/writes';
 import { Packs } from '../stages/message-sender';
 import type { PackedTopic } from '../topic';
@@ -20,10 +21,15 @@ export const copiedRecordShape = record('CopiedRecord', {
 const copiedRecord = codec(copiedRecordShape);
 
 /** Saves the records of a topic that has one partition, as they are. */
-export async function saveRecords(file: BackupWriter, source: LogAccess, range: Range): Promise<void> {
+export async function saveRecords(
+  file: BackupWriter,
+  source: LogAccess,
+  range: Range,
+  wanted: (record: LogRecord) => boolean = () => true,
+): Promise<void> {
   const section = new Section(file, { kind: 'records', topic: range.topic });
   for await (const { records } of readRanges(source, [range])) {
-    for (const { key, value, headers } of records) {
+    for (const { key, value, headers } of records.filter(wanted)) {
       copiedRecord.write(section.next(), { key, value, headers: headers.map(([name, value]) => ({ name, value })) });
     }
   }

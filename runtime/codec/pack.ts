@@ -26,11 +26,12 @@ export class PackWriter<T> {
     private readonly codec: Codec<T>,
     private readonly header: PackHeader,
     private readonly records: Pick<Records, 'add'>,
+    private readonly packBytes = PACK_BYTES,
   ) {}
 
   add(value: T, sequence: number, loggedAt: number): void {
     // Messages with one sequence stay together, or the receiver would drop the later ones as repeats.
-    if (this.out.length >= PACK_BYTES && (sequence !== this.sequence || this.header.source === '')) this.seal();
+    if (this.out.length >= this.packBytes && (sequence !== this.sequence || this.header.source === '')) this.seal();
     if (this.out.length === 0) this.begin();
     this.out.integer(sequence - this.sequence);
     this.out.integer(loggedAt - this.loggedAt);

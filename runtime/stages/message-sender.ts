@@ -18,7 +18,12 @@ export class Packs {
       packs = [];
       this.open.set(topic, packs);
     }
-    packs[partition] ??= new PackWriter(topic.codec, this.header, this.writes.to(topic.name, partition));
+    packs[partition] ??= new PackWriter(
+      topic.codec,
+      this.header,
+      this.writes.to(topic.name, partition),
+      topic.packBytes,
+    );
     return packs[partition] as PackWriter<M>;
   }
 

@@ -36,6 +36,8 @@ export const mailerOutbox: PackedTopic<Mail> = {
     partitions: 'one',
   }),
   config: { ...KEPT, ...OUTBOUND_CONFIG },
-  // Settling must not wait for a mail server, which may be down or not set up.
+  // With a record for each mail, an offset says exactly which have been sent.
+  packBytes: 1,
+  // Catching up must not wait for a mail server, which may be down or not set up.
   reader: null,
 };

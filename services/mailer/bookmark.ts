@@ -9,8 +9,8 @@ const TABLE = 'CREATE TABLE bookmark (id INTEGER PRIMARY KEY, "offset" INTEGER, 
 export type OutboxSpot = Readonly<{ offset: number; index: number }>;
 
 /**
- * The last mail that was dealt with. The group's offset moves only after a whole page, which can be thousands of
- * mails, so without this a restart would send them all again. Losing the file costs just those repeats.
+ * The last mail that was dealt with. The group's offset is stored a moment later, so without this a crash would send the
+ * mails of that moment again. Losing the file costs just those repeats.
  */
 export class Bookmark {
   private readonly db: Database.Database;

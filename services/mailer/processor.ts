@@ -1,4 +1,5 @@
 import type { Context, Processor } from '../../domain/service';
+import { moving } from '../../runtime/backup/relocation';
 import { record, time } from '../../runtime/codec/shape';
 import { type Handlers, timer } from '../../runtime/service';
 import { table } from '../../runtime/table';
@@ -20,6 +21,10 @@ export const processor: Processor<MailerMessage> = {
   inboxes: [mailerInbox],
   tables: [digestsTable, apologiesTable, retriesTable],
   open,
+  // A restore writes the notifications anew, so their ids must be remembered from then on.
+  relocate: (to) => ({
+    moves: [moving(apologiesTable, { move: (id) => to.put(apologiesTable, id, id, to.connection.clock.now()) })],
+  }),
 };
 
 function open(context: Context): Handlers<MailerMessage> {

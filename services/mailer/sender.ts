@@ -32,7 +32,7 @@ export function sender(env: Environment, openTransport: () => MailTransport): Co
   return {
     topic: mailerOutbox,
     async handle(pages, signal): Promise<void> {
-      for (const { partition, topicId, records } of pages) {
+      for (const { partition, topicId, records, reached } of pages) {
         open ??= {
           bookmark: new Bookmark(cachePath(env.dataDir, mailerOutbox.name, partition), topicId),
           transport: openTransport(),
@@ -48,6 +48,7 @@ export function sender(env: Environment, openTransport: () => MailTransport): Co
             await deliver(transport, mail);
             bookmark.moveTo(spot);
           }
+          reached(record.offset + 1);
         }
       }
     },

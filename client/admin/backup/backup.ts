@@ -3,20 +3,21 @@ import { join } from 'node:path';
 import type { Service } from '../../../domain/service';
 import type { Settings } from '../../../domain/settings';
 import { checkReplaceable, FileWriter } from '../../../runtime/backup/file';
-import { type BackupWriter, type Label, Section } from '../../../runtime/backup/frames';
+import type { BackupWriter, Label } from '../../../runtime/backup/frames';
+import { saveValues } from '../../../runtime/backup/public-topics';
 import { type Stateful, saveRows, statefulOf } from '../../../runtime/backup/save-rows';
 import { savePacks, saveRecords } from '../../../runtime/backup/topics';
-import { codec } from '../../../runtime/codec/codec';
 import { hasCode } from '../../../runtime/errors';
-import { type Range, readRanges } from '../../../runtime/log/ranges';
 import type { Connection } from '../../../runtime/service';
 import { requirePublished } from '../../../runtime/settings/published-settings';
-import { journalTopic, type TopicBase } from '../../../runtime/topic';
+import { journalTopic } from '../../../runtime/topic';
 import { formatTime } from '../../../runtime/wire/time';
-import { PACKED_OUTPUTS } from '../../../schemas/topics';
-import { notifications } from '../../../schemas/topics/outbound';
+import { ledgerChanges } from '../../../schemas/topics/ledger-entry';
+import { orderOutcomes } from '../../../schemas/topics/outbound';
+import { saveConnectors, saveOutcomes } from './connectors';
 import { type Cut, takeCut } from './cut';
-import { DEAD_LETTER_TOPICS, type Summary } from './manifest';
+import { saveMail } from './mail';
+import { COPIED_OUTPUT, DEAD_LETTER_TOPICS, type Manifest, type Summary } from './manifest';
 
 const ATTEMPTS = 3;
 
@@ -54,24 +55,22 @@ async function save(
   file: BackupWriter,
   connection: Connection,
   services: readonly Stateful<Settings>[],
-  { manifest, ranges }: Cut,
+  cut: Cut,
   scratchPath: string,
 ): Promise<void> {
-  const rangesOf = ({ name }: TopicBase): Range[] => ranges.filter(({ topic }) => topic === name);
-  file.add({ kind: 'manifest', manifest }, Buffer.alloc(0));
-  // The journals go first, because only they can be trimmed in the meantime.
+  const { manifest, rangesOf } = cut;
+  // Connectors' state and the journals go first, because they can be compacted or trimmed in the meantime.
+  const connectors = await saveConnectors(file, connection, cut);
   for (const service of services) {
     for (const journal of rangesOf(journalTopic(service.name, 'fixed'))) {
       await saveRows(file, connection, service, journal, { scratchPath, now: manifest.takenAt });
     }
   }
-  for (const range of PACKED_OUTPUTS.flatMap(rangesOf)) await savePacks(file, connection, range);
+  for (const range of rangesOf(ledgerChanges)) await savePacks(file, connection, range);
   for (const range of DEAD_LETTER_TOPICS.flatMap(rangesOf)) await saveRecords(file, connection, range);
-  const [decoder, packed] = [connection.wire.decoder(notifications), codec(notifications.shape)];
-  const section = new Section(file, { kind: 'notifications' });
-  for await (const { records } of readRanges(connection, rangesOf(notifications))) {
-    await decoder.prepare(records);
-    for (const record of records) packed.write(section.next(), decoder.decode(record));
-  }
-  section.end();
+  for (const topic of COPIED_OUTPUT) await saveValues(file, connection, topic, rangesOf(topic));
+  await saveOutcomes(file, connection, cut, connectors);
+  await saveMail(file, connection, cut);
+  const whole: Manifest = { ...manifest, connectors, output: rangesOf(orderOutcomes) };
+  file.add({ kind: 'manifest', manifest: whole }, Buffer.alloc(0));
 }

@@ -1,4 +1,4 @@
-import type { Settings } from '../../../domain/settings';
+import { parseSettings, type Settings } from '../../../domain/settings';
 import type { Stateful } from '../../../runtime/backup/save-rows';
 import { StocklineError } from '../../../runtime/errors';
 import { type Range, rangesOf } from '../../../runtime/log/ranges';
@@ -7,10 +7,12 @@ import type { Connection } from '../../../runtime/service';
 import { MAX_PAUSE_MS, publishPause, requirePublished } from '../../../runtime/settings/published-settings';
 import { readLag } from '../../../runtime/stages/catch-up';
 import { sleep } from '../../../runtime/time/clock';
-import { groupOf, journalTopic } from '../../../runtime/topic';
-import { mailerInbox, mailerOutbox } from '../../../schemas/messages/mailer';
+import { journalTopic, type TopicBase } from '../../../runtime/topic';
 import { INBOUND, INBOXES, PACKED_OUTPUTS } from '../../../schemas/topics';
-import { notifications } from '../../../schemas/topics/outbound';
+import { connectorState } from '../../../schemas/topics/connector-state';
+import { alerts, notifications, orderOutcomes } from '../../../schemas/topics/outbound';
+import { orderRejections } from '../../../schemas/topics/rejections';
+import { auctionSettlements } from '../../../schemas/topics/settlement';
 import { topicsInUse, waitUntilCaughtUp } from '../status';
 import { DEAD_LETTER_TOPICS, type InputPosition, type Manifest } from './manifest';
 
@@ -19,7 +21,11 @@ const QUIET_MS = 150;
 const BETWEEN_PAUSES_MS = 2 * MAX_PAUSE_MS;
 
 /** One moment of the whole deployment, at which no message was on its way from one service to another. */
-export type Cut = Readonly<{ manifest: Manifest; ranges: readonly Range[] }>;
+export type Cut = Readonly<{
+  manifest: Manifest;
+  settings: Settings;
+  rangesOf(topic: TopicBase): Range[];
+}>;
 
 /**
  * Waits for the input that is in the log now, and then pauses relays and timers until the inboxes have drained. The
@@ -53,7 +59,13 @@ export async function takeCut(
 async function cutIfQuiet(connection: Connection, services: readonly Stateful<Settings>[]): Promise<Cut | null> {
   const { log, clock } = connection;
   const inboxes = (await topicsInUse(connection)).filter((topic) => INBOXES.some(({ name }) => name === topic.name));
-  const committed = [...services.map(({ name }) => journalTopic(name, 'fixed')), ...PACKED_OUTPUTS];
+  const committed = [
+    ...services.map(({ name }) => journalTopic(name, 'fixed')),
+    ...PACKED_OUTPUTS,
+    orderOutcomes,
+    orderRejections,
+    auctionSettlements,
+  ];
   const watched = [...committed, ...inboxes, notifications, ...DEAD_LETTER_TOPICS].map(({ name }) => name);
   const before = await rangesOf(connection, watched);
   await sleep(clock, QUIET_MS);
@@ -63,9 +75,14 @@ async function cutIfQuiet(connection: Connection, services: readonly Stateful<Se
   await Promise.all(transactional.map((range) => awaitTransactions(connection, range)));
   const { partitions, settings } = await requirePublished(connection);
   const manifest = { takenAt: clock.now(), partitions, settings, input: await inputPositions(connection) };
-  const ranges = await rangesOf(connection, watched);
-  if (ranges.some(({ end }, index) => end !== before[index]?.end)) return null;
-  return { manifest, ranges: await Promise.all(ranges.map((range) => withoutSentMail(connection, range))) };
+  const parsed = parseSettings(settings);
+  // Connectors never pause. They cannot have read past this moment's outcomes, so any state of theirs will do.
+  const unwatched = [alerts, ...parsed.channels.map(({ name }) => connectorState(name))].map(({ name }) => name);
+  const others = await rangesOf(connection, unwatched);
+  const after = await rangesOf(connection, watched);
+  if (after.some(({ end }, index) => end !== before[index]?.end)) return null;
+  const ranges = [...after, ...others];
+  return { manifest, settings: parsed, rangesOf: ({ name }) => ranges.filter(({ topic }) => topic === name) };
 }
 
 async function awaitTransactions(connection: Connection, { start, end, ...at }: Range): Promise<void> {
@@ -80,12 +97,4 @@ async function inputPositions({ log }: Connection): Promise<InputPosition[]> {
     offset: end - behind,
     topicId: known.get(topic)?.id ?? '',
   }));
-}
-
-/** Only what the mailer has yet to deal with is kept, so that a restore does not send a month's mail again. */
-async function withoutSentMail({ log }: Connection, range: Range): Promise<Range> {
-  if (range.topic !== notifications.name && range.topic !== mailerOutbox.name) return range;
-  const [committed] = await log.committedOffsets(groupOf(mailerInbox.reader ?? ''), [range]);
-  const unread = committed?.offset ?? (range.topic === mailerOutbox.name ? range.start : range.end);
-  return { ...range, start: Math.max(range.start, unread) };
 }

@@ -1,11 +1,27 @@
+import type { TopicProgress } from '../../../connectors/kit/progress';
 import type { LogPosition } from '../../../runtime/log/log';
-import { closedLettersTopic, deadLettersTopic } from '../../../runtime/topic';
+import type { Range } from '../../../runtime/log/ranges';
+import { closedLettersTopic, deadLettersTopic, type Topic } from '../../../runtime/topic';
+import { alerts } from '../../../schemas/topics/outbound';
+import { orderRejections } from '../../../schemas/topics/rejections';
+import { auctionSettlements } from '../../../schemas/topics/settlement';
 
 /** The first record of an inbound partition that the backup may not reflect. */
 export type InputPosition = LogPosition & Readonly<{ topicId: string }>;
 
-export type Manifest = Readonly<{ takenAt: number; partitions: number; settings: unknown; input: InputPosition[] }>;
+export type Manifest = Readonly<{
+  takenAt: number;
+  partitions: number;
+  settings: unknown;
+  input: InputPosition[];
+  /** From format 2: what the outcomes topic held, and how far each channel's connector had read it. */
+  output?: Range[];
+  connectors?: Record<string, TopicProgress>;
+}>;
 
 export type Summary = Readonly<{ takenAt: string; partitions: number }>;
 
 export const DEAD_LETTER_TOPICS = [deadLettersTopic, closedLettersTopic];
+
+/** The public topics that are copied whole. Outcomes and notifications have rules of their own. */
+export const COPIED_OUTPUT: readonly Topic<unknown>[] = [orderRejections, auctionSettlements, alerts];

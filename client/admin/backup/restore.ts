@@ -1,14 +1,14 @@
+import { connectorName } from '../../../connectors/kit/state';
 import type { Service } from '../../../domain/service';
 import { parseSettings, type Settings } from '../../../domain/settings';
 import { FileReader } from '../../../runtime/backup/file';
-import { type BackupReader, eachItem, type Label } from '../../../runtime/backup/frames';
+import type { BackupReader, Label } from '../../../runtime/backup/frames';
+import { restoreValues } from '../../../runtime/backup/public-topics';
 import { restoreRows } from '../../../runtime/backup/restore-rows';
 import { type Stateful, statefulOf } from '../../../runtime/backup/save-rows';
 import { restorePacks, restoreRecords } from '../../../runtime/backup/topics';
-import { codec } from '../../../runtime/codec/codec';
 import { StocklineError } from '../../../runtime/errors';
 import { rangesOf } from '../../../runtime/log/ranges';
-import { Writes } from '../../../runtime/log/writes';
 import { progressTable } from '../../../runtime/processor/bookkeeping';
 import type { Connection } from '../../../runtime/service';
 import { publishSettings, readPublished } from '../../../runtime/settings/published-settings';
@@ -20,8 +20,9 @@ import { mailerOutbox } from '../../../schemas/messages/mailer';
 import { ledgerChanges } from '../../../schemas/topics/ledger-entry';
 import { notifications } from '../../../schemas/topics/outbound';
 import { apply } from '../apply';
-import { DEAD_LETTER_TOPICS, type Manifest, type Summary } from './manifest';
-import { rewindInput } from './rewind';
+import { restoreOutcomes } from './connectors';
+import { COPIED_OUTPUT, DEAD_LETTER_TOPICS, type Manifest, type Summary } from './manifest';
+import { forgetRecreatedOutput, rewindInput } from './rewind';
 
 /** `replayed` counts the input records that came after the backup, and that the log still has. */
 export type Restored = Summary & Readonly<{ replayed: number }>;
@@ -36,19 +37,24 @@ export async function restore(
   const file = new FileReader<Label>(path);
   try {
     const stateful = statefulOf(services);
-    const { takenAt, input, ...manifest } = manifestOf(file, stateful);
+    const { takenAt, input, output = [], connectors = {}, ...manifest } = manifestOf(file, stateful);
     const settings = parseSettings(manifest.settings);
-    await refuseRunning(connection, services);
+    await refuseRunning(connection, [
+      ...services.map(({ name }) => name),
+      ...settings.channels.map(({ name }) => connectorName(name)),
+    ]);
     const count = await begin(connection, stateful, file.checksum, manifest, partitions);
 
     // Opening the writer ends any transaction that an interrupted run left open.
     const writer = await connection.log.openWriter(groupOf('restore'));
-    const target = { connection, settings, partitions: count, takenAt, writer };
+    const target = { connection, settings, partitions: count, takenAt, output, writer };
     for (const service of stateful) await restoreRows(file, service, target);
     await restorePacks(file, ledgerChanges, ({ sku }) => sku, target);
     await restorePacks(file, mailerOutbox, ({ id }) => id, target);
     for (const { name } of DEAD_LETTER_TOPICS) await restoreRecords(file, name, connection);
-    await restoreNotifications(file, connection);
+    for (const topic of [...COPIED_OUTPUT, notifications]) await restoreValues(file, topic, target);
+    await restoreOutcomes(file, connectors, target);
+    await forgetRecreatedOutput(connection, settings);
     const replayed = await rewindInput(connection, input);
 
     // This gives `status --wait` something to wait for until the ledger has started to publish availability.
@@ -57,15 +63,6 @@ export async function restore(
     return { takenAt: formatTime(takenAt), partitions: count, replayed };
   } finally {
     file.close();
-  }
-}
-
-async function restoreNotifications(file: BackupReader, { log, wire }: Connection): Promise<void> {
-  for (const frame of file.frames()) {
-    if (frame.label.kind !== 'notifications') continue;
-    const [encoder, packed, writes] = [await wire.encoder(notifications), codec(notifications.shape), new Writes()];
-    eachItem(frame, (input) => encoder.add(writes.to(notifications.name, 0), packed.read(input, file.formatLevel)));
-    await log.append(writes.list());
   }
 }
 
@@ -83,11 +80,14 @@ function manifestOf(file: BackupReader, services: readonly Stateful<Settings>[])
   return manifest;
 }
 
-async function refuseRunning({ log }: Connection, services: readonly Service[]): Promise<void> {
-  const members = await Promise.all(services.map(({ name }) => log.members(groupOf(name))));
-  const running = services.filter((_, index) => members[index]?.length).map(({ name }) => name);
+async function refuseRunning({ log }: Connection, names: readonly string[]): Promise<void> {
+  const members = await Promise.all(names.map((name) => log.members(groupOf(name))));
+  const running = names.filter((_, index) => members[index]?.length);
   if (running.length === 0) return;
-  throw new StocklineError('misconfigured', `stop every service before a restore; running now: ${running.join(', ')}`);
+  throw new StocklineError(
+    'misconfigured',
+    `stop every service and connector before a restore; running now: ${running.join(', ')}`,
+  );
 }
 
 /** Makes the topics and marks the deployment as partly restored, or finds that mark. Returns the partition count. */

@@ -1,10 +1,16 @@
+import { connectorName } from '../../../connectors/kit/state';
+import type { Settings } from '../../../domain/settings';
 import { sum } from '../../../domain/sum';
 import { hasCode, StocklineError } from '../../../runtime/errors';
 import { rangesOf } from '../../../runtime/log/ranges';
 import type { Connection } from '../../../runtime/service';
+import { OffsetCopier } from '../../../runtime/stages/offset-copies';
 import { sleep } from '../../../runtime/time/clock';
-import { groupOf } from '../../../runtime/topic';
+import { groupOf, type TopicBase } from '../../../runtime/topic';
 import { INBOUND } from '../../../schemas/topics';
+import { ledgerChanges } from '../../../schemas/topics/ledger-entry';
+import { availability, orderOutcomes } from '../../../schemas/topics/outbound';
+import { orderRejections } from '../../../schemas/topics/rejections';
 import type { InputPosition } from './manifest';
 
 const JOIN_TIMEOUT_MS = 60_000;
@@ -28,10 +34,42 @@ export async function rewindInput(connection: Connection, input: readonly InputP
       const own = positions.filter(({ topic }) =>
         INBOUND.some(({ name, reader }) => name === topic && reader === service),
       );
-      if (own.length > 0) await setOffsets(connection, groupOf(service), own);
+      if (own.length === 0) return;
+      await setOffsets(connection, groupOf(service), own);
+      // Otherwise the later copies would take their place, if the offsets expired before the service started.
+      const copier = new OffsetCopier({ ...connection, service });
+      for (const { topic, partition, offset, topicId } of own)
+        copier.copy({ topic, partition, offset, metadata: topicId });
+      await copier.flush();
+      copier.close();
     }),
   );
   return sum(positions, ({ offset, end }) => end - offset);
+}
+
+/** A reader halts if its group has offsets in an earlier topic of the same name. After a restore, nothing is missing. */
+export async function forgetRecreatedOutput(connection: Connection, { channels }: Settings): Promise<void> {
+  const readers = channels.map(({ name }): [string, TopicBase[]] => [
+    connectorName(name),
+    [availability(name), orderOutcomes, orderRejections],
+  ]);
+  readers.push(['changelog', [ledgerChanges]]);
+  await Promise.all(
+    readers.map(async ([service, topics]) => {
+      const ranges = await rangesOf(
+        connection,
+        topics.map(({ name }) => name),
+      );
+      const committed = await connection.log.committedOffsets(groupOf(service), ranges);
+      const stale = ranges.filter(({ topicId }, index) => (committed[index]?.metadata || topicId) !== topicId);
+      if (stale.length > 0)
+        await setOffsets(
+          connection,
+          groupOf(service),
+          stale.map((at) => ({ ...at, offset: at.start })),
+        );
+    }),
+  );
 }
 
 async function setOffsets(
