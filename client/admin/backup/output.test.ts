@@ -5,7 +5,7 @@ import { attachConnector } from '../../../connectors/kit/connector';
 import { rangesOf } from '../../../runtime/log/ranges';
 import { Sandbox } from '../../../sandbox/sandbox';
 import { reportOf } from '../../../sandbox/simulation-report';
-import { DAY_MS } from '../../../schemas/values';
+import { DAY_MS, HOUR_MS } from '../../../schemas/values';
 import { loadServices, SERVICE_NAMES } from '../../../services/hosting';
 import { bid, close, lot } from '../../../test/support/auction-events';
 import { injectBrokerFaults } from '../../../test/support/broker-faults';
@@ -29,7 +29,8 @@ afterAll(async () => {
   rmSync(folder, { recursive: true });
 });
 
-function empty(now = NOW) {
+/** The original starts earlier, so that its parked rows are due in a restored one. */
+function empty(now = NOW + HOUR_MS) {
   sandboxes.push(new Sandbox({ now, partitions: 3 }));
   return sandboxes.at(-1);
 }
@@ -85,7 +86,7 @@ describe('a backup that is restored elsewhere', () => {
   let output;
   let owed;
   beforeAll(async () => {
-    const original = empty();
+    const original = empty(NOW);
     file = await trade(original);
     output = await outputOf(original);
     owed = await refunds(original);
