@@ -100,7 +100,7 @@ test("Avro from an older or newer writer is read by its fields' names", async ()
   expect(await published('V')).toEqual({ V: 7 });
 });
 
-test('bad records go to dead-letters with their bytes and cause, and the partition goes on', async () => {
+test('a tombstone is passed over, bad records go to dead-letters with their bytes and cause, and the partition goes on', async () => {
   const json = (event) => Buffer.from(JSON.stringify(event.value));
   const { id } = await (
     await fetch(
@@ -122,7 +122,7 @@ test('bad records go to dead-letters with their bytes and cause, and the partiti
     [json(move('e', 'B', 1, '02:00', { reason: 'x'.repeat(1_020_000) })), /limit|bytes|long/],
   ];
   const sender = await producer();
-  for (const value of [...bad.map(([bytes]) => bytes), json(move('good', 'B', 5, '02:00'))]) {
+  for (const value of [null, ...bad.map(([bytes]) => bytes), json(move('good', 'B', 5, '02:00'))]) {
     await sender.send({
       topic: topic('stock.increments'),
       messages: [{ partition: 1, key: 'k', value, headers: { trace: 't' } }],

@@ -42,7 +42,7 @@ test('a registry outage pauses its reader, which then resumes with nothing dead-
     Buffer.of(0, 0, 0, 0, registry.add(schema)),
     avro.Type.forSchema(schema).toBuffer(value),
   ]);
-  registry.trouble = (response) => response.writeHead(503).end();
+  registry.fault = (response) => response.writeHead(503).end();
   try {
     const running = await deployment
       .spawn(STOCK, { SCHEMA_REGISTRY_URL: registry.url, STOCKLINE_OUTPUT: 'json' })
@@ -51,7 +51,7 @@ test('a registry outage pauses its reader, which then resumes with nothing dead-
       { topic: 'stock.increments', partition: 0, records: new Records().add(null, framed) },
     ]);
     await eventually(async () => expect(await readiness(running)).toMatch(/^503 increments: .*registry/));
-    registry.trouble = null;
+    registry.fault = null;
     expect(await figures()).toEqual({ available: { A: 4 }, deadLetters: 0 });
     await running.ready();
   } finally {
