@@ -52,6 +52,8 @@ export type Environment<S> = Connection &
     acceptLostInput: boolean;
     /** The newest settings that this process has read. */
     settings(): S;
+    /** The deployment's format level, as of those settings. */
+    formatLevel(): number;
   }>;
 
 /** A stateless stage: it checks each event of a public topic, and sends it on to the partition that owns it. */

@@ -54,6 +54,7 @@ export class Host<S> {
       dataDir: options.dataDir,
       variables: options.variables,
       settings: () => settingsReader.current,
+      formatLevel: () => settingsReader.formatLevel,
       settingsReader,
       topics: new Map(topics.map((topic) => [topic.name, topic])),
       limits,
