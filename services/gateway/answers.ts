@@ -186,7 +186,7 @@ export const deadLetters = z.object({
       key: about,
       cause: text,
       original,
-      truncated: flag.optional().describe('The listing has only the start of this record.'),
+      truncated: flag.optional().describe('The list has only the start of this record.'),
     }),
   ),
 });
@@ -209,16 +209,16 @@ export const status = z.object({
   ),
 });
 
-const figure = z.object({
+const measure = z.object({
   value: z.number().nullable().describe('Null while nothing has been measured, or its service is down.'),
   aim: z.number(),
   state: z.enum(['met', 'missed', 'unmeasured', 'unavailable']),
 });
 export const health = z.object({
-  conflictRate: figure,
-  syncLatencyP99Seconds: figure,
-  strandedReservations: figure,
-  driftRatio: figure,
+  conflictRate: measure,
+  syncLatencyP99Seconds: measure,
+  strandedReservations: measure,
+  driftRatio: measure,
   orders: z.object({ open: int, lines: int, conflicts: int }).nullable(),
   stock: z
     .object({

@@ -10,7 +10,7 @@ type Health = z.output<typeof health>;
 
 const AIMS = { conflictRate: 0.003, syncLatencySeconds: 90, stranded: 0, driftRatio: 0.01 };
 
-/** A service that is down takes only its own figures with it. */
+/** A service that is down takes only its own measures with it. */
 export async function readHealth(connection: Connection): Promise<Health> {
   const [orders, stock, channels] = await Promise.all([
     unlessDown(orderHealth(connection)),
@@ -19,17 +19,21 @@ export async function readHealth(connection: Connection): Promise<Health> {
   ]);
   const seconds = (channels ?? []).flatMap(({ p99LatencyMs: ms }) => (ms === null ? [] : ms / 1000));
   return {
-    conflictRate: figure(orders, orders?.lines ? orders.conflictRate : null, AIMS.conflictRate),
-    syncLatencyP99Seconds: figure(channels, seconds.length > 0 ? Math.max(...seconds) : null, AIMS.syncLatencySeconds),
-    strandedReservations: figure(orders, orders?.stranded ?? null, AIMS.stranded),
-    driftRatio: figure(stock, stock?.driftRatio ?? null, AIMS.driftRatio),
+    conflictRate: againstAim(orders, orders?.lines ? orders.conflictRate : null, AIMS.conflictRate),
+    syncLatencyP99Seconds: againstAim(
+      channels,
+      seconds.length > 0 ? Math.max(...seconds) : null,
+      AIMS.syncLatencySeconds,
+    ),
+    strandedReservations: againstAim(orders, orders?.stranded ?? null, AIMS.stranded),
+    driftRatio: againstAim(stock, stock?.driftRatio ?? null, AIMS.driftRatio),
     orders,
     stock,
     channels,
   };
 }
 
-function figure(source: object | null, value: number | null, aim: number): Health['driftRatio'] {
+function againstAim(source: object | null, value: number | null, aim: number): Health['driftRatio'] {
   if (value === null) return { value, aim, state: source ? 'unmeasured' : 'unavailable' };
   return { value, aim, state: value === 0 || value < aim ? 'met' : 'missed' };
 }

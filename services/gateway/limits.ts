@@ -14,12 +14,12 @@ export const MAX_UPLOADING_BYTES = 32 * MIB;
 /** While the brokers are down, requests would otherwise pile up. Webhooks may go further, as some shops never retry. */
 export const MAX_WAITING_BYTES = { api: 24 * MIB, webhook: 32 * MIB };
 
-/** How many calls of one operation are worked on at once. A listing may take megabytes. */
-export const CALLS_AT_ONCE = { listing: 2, other: 16 };
+/** How many calls of one operation are worked on at once. A list may take megabytes. */
+export const CALLS_AT_ONCE = { list: 2, other: 16 };
 /** How many more may wait for their turn, and for how long. */
 export const MAX_QUEUED_CALLS = 500;
 export const MAX_QUEUED_MS = 10_000;
-/** The records that one listing of dead letters shows, together. */
+/** The records that one list of dead letters shows, together. */
 export const MAX_LISTED_BYTES = 2 * MIB;
 
 export const MAX_STREAMS = 200;

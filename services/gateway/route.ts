@@ -49,7 +49,7 @@ type Definition<F extends z.ZodRawShape, A extends z.ZodType> = Readonly<{
 export function read<F extends z.ZodRawShape, A extends z.ZodType>(path: string, route: Definition<F, A>): Route {
   const query = z.strictObject(route.input);
   const handle = ({ gateway, request }: Call): Promise<unknown> => route.handle(gateway, checked(query, request.query));
-  const atOnce = CALLS_AT_ONCE['limit' in route.input ? 'listing' : 'other'];
+  const atOnce = CALLS_AT_ONCE['limit' in route.input ? 'list' : 'other'];
   return { ...route, method: 'GET', path, access: 'read', status: 200, query, atOnce, handle };
 }
 

@@ -70,8 +70,8 @@ export function flowDiagram({ status, perSecond }: Flow, health: Health | null):
   ];
 }
 
-function node(title: string, note: string, mark: Child): Child {
-  return el('div', 'node', el('div', '', el('strong', '', title), el('span', 'muted', note)), mark);
+function node(title: string, note: string, status: Child): Child {
+  return el('div', 'node', el('div', '', el('strong', '', title), el('span', 'muted', note)), status);
 }
 
 /** The nodes beside them share the height equally, so no measuring is needed. */

@@ -15,7 +15,7 @@ const COLUMNS: readonly Column<Lot>[] = [
   ['Ends', ({ closedAt, endsAt }) => time(closedAt ?? endsAt)],
   ['Best bidder', ({ winner, leader }) => winner ?? leader?.bidder ?? NONE],
   ['Escrow', ({ escrow }) => (escrow ? words(escrow) : NONE)],
-  ['Price', (lot) => money(lot.price ?? lot.leader?.amount ?? lot.startPrice, lot), 'figure'],
+  ['Price', (lot) => money(lot.price ?? lot.leader?.amount ?? lot.startPrice, lot), 'numeric'],
 ];
 
 const AUDIT: readonly Column<Detail['audit'][number]>[] = [
@@ -47,7 +47,7 @@ function detail(lot: Detail): Child {
     ['Time', ({ occurredAt }) => time(occurredAt)],
     ['Bidder', ({ bidder }) => bidder],
     ['Verdict', ({ verdict }) => badge(verdict)],
-    ['Amount', ({ amount }) => money(amount, lot), 'figure'],
+    ['Amount', ({ amount }) => money(amount, lot), 'numeric'],
   ];
   return [
     el('div', 'card', table([lot], COLUMNS.slice(1), '')),

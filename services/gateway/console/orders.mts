@@ -2,23 +2,23 @@ import { type Answer, get } from './api.mjs';
 import { el } from './dom.mjs';
 import { time } from './format.mjs';
 import { FAST_MS, live, type Page } from './live.mjs';
-import { badge, type Column, card, figure, heading, link, pager, skuLink, table } from './parts.mjs';
+import { badge, type Column, card, heading, link, numberColumn, pager, skuLink, table } from './parts.mjs';
 
 const ORDERS: readonly Column<Answer<'orderPage'>['orders'][number]>[] = [
   ['Order', ({ channel, orderId }) => link('order', { channel, orderId }, orderId, 'name')],
   ['Channel', ({ channel }) => channel],
   ['Status', ({ status }) => badge(status)],
   ['Placed', ({ placedAt }) => time(placedAt)],
-  figure('Reserved', ({ openUnits }) => openUnits),
+  numberColumn('Reserved', ({ openUnits }) => openUnits),
 ];
 
 const LINES: readonly Column<Answer<'order'>['lines'][number]>[] = [
   ['SKU', ({ sku }) => skuLink(sku)],
   ['Outcome', ({ outcomes }) => outcomes.map(({ outcome, quantity }) => badge(outcome, `${quantity} ${outcome}`))],
-  figure('Ordered', ({ ordered }) => ordered),
-  figure('Shipped', ({ shipped }) => shipped),
-  figure('Cancelled', ({ cancelled }) => cancelled),
-  figure('Open', ({ open }) => open),
+  numberColumn('Ordered', ({ ordered }) => ordered),
+  numberColumn('Shipped', ({ shipped }) => shipped),
+  numberColumn('Cancelled', ({ cancelled }) => cancelled),
+  numberColumn('Open', ({ open }) => open),
 ];
 
 export const ordersPage: Page = (visit) => {

@@ -1,10 +1,10 @@
 import { alertSubject } from './alerts.mjs';
 import { type Answer, get } from './api.mjs';
 import { type Child, el } from './dom.mjs';
-import { changeFeed } from './feed.mjs';
 import { type Flow, flowDiagram, flowMeter } from './flow.mjs';
 import { counted, NONE, number, percent, seconds, time } from './format.mjs';
 import { FAST_MS, live, type Page, refresh, SLOW_MS } from './live.mjs';
+import { liveAvailability } from './live-availability.mjs';
 import { badge, card, link, tile } from './parts.mjs';
 
 type Health = Answer<'health'>;
@@ -24,7 +24,7 @@ export const overviewPage: Page = (visit) => {
   const loadFlow = async (): Promise<{ flow: Flow; health: Health | null }> => ({ flow: await meter(), health });
   const loadChannels = async (): Promise<readonly string[]> => (await get<'status'>('status')).channels;
   const flow = live(visit, FAST_MS, loadFlow, (data) => flowDiagram(data.flow, data.health));
-  const feed = live(visit, SLOW_MS, loadChannels, (channels) => changeFeed(channels, visit.signal));
+  const availability = live(visit, SLOW_MS, loadChannels, (channels) => liveAvailability(channels, visit.signal));
   const stuck = live(visit, SLOW_MS, () => get<'snapshots'>('snapshots', { limit: 3 }), stuckSnapshots);
   const letters = live(visit, SLOW_MS, () => get<'deadLetters'>('dead-letters', { limit: 1 }), openLetters);
   const alerts = live(visit, SLOW_MS, () => get<'alerts'>('alerts', { limit: 4 }), newestAlerts);
@@ -32,7 +32,7 @@ export const overviewPage: Page = (visit) => {
   return [
     live(visit, FAST_MS, loadHealth, healthTiles),
     card('Flow', flow, el('span', 'muted', 'Lag is in unread records')),
-    el('div', 'halves', feed, card('Worth a look', attention, link('alerts', {}, 'All alerts'))),
+    el('div', 'halves', availability, card('Worth a look', attention, link('alerts', {}, 'All alerts'))),
   ];
 };
 
@@ -76,6 +76,6 @@ function newestAlerts({ alerts }: Answer<'alerts'>): Child {
   );
 }
 
-function notice(mark: Child, text: Child, end: Child): Child {
-  return el('div', 'notice', el('div', '', mark), el('div', '', text), end);
+function notice(status: Child, text: Child, end: Child): Child {
+  return el('div', 'notice', el('div', '', status), el('div', '', text), end);
 }

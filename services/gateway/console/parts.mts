@@ -4,7 +4,7 @@ import { type Child, el, withAttributes } from './dom.mjs';
 import { number, words } from './format.mjs';
 import { refresh } from './live.mjs';
 
-export type Column<R> = Readonly<[heading: string, cell: (row: R) => Child, classes?: 'figure' | 'prose']>;
+export type Column<R> = Readonly<[heading: string, cell: (row: R) => Child, classes?: 'numeric' | 'prose']>;
 
 const TONES: Readonly<Record<string, string>> = {
   good: 'met ok applied sold reserved counted RESTOCK RETURN',
@@ -34,8 +34,8 @@ export function card(title: string, content: Child, aside: Child = null): HTMLEl
   return el('section', 'card', el('div', 'card-head', el('h2', '', title), aside), content);
 }
 
-export function tile(label: string, value: string, note: Child, mark: Child = null): Child {
-  const reading = el('div', 'reading', el('p', 'value', value), mark);
+export function tile(label: string, value: string, note: Child, status: Child = null): Child {
+  const reading = el('div', 'reading', el('p', 'value', value), status);
   return el('section', 'tile', el('h2', '', label), reading, el('p', 'muted', note));
 }
 
@@ -46,8 +46,8 @@ export function table<R>(rows: readonly R[], columns: readonly Column<R>[], when
   return el('div', 'scroll', el('table', '', el('thead', '', head), el('tbody', '', rows.map(line))));
 }
 
-export function figure<R>(name: string, of: (row: R) => number): Column<R> {
-  return [name, (row) => number(of(row)), 'figure'];
+export function numberColumn<R>(name: string, of: (row: R) => number): Column<R> {
+  return [name, (row) => number(of(row)), 'numeric'];
 }
 
 export function pager(page: string, query: Query, next: string | number | null): Child {

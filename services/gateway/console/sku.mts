@@ -3,7 +3,7 @@ import { chart, legend } from './chart.mjs';
 import { type Child, el, fill } from './dom.mjs';
 import { counted, NONE, number, place, signed, time, words } from './format.mjs';
 import { FAST_MS, live, type Page } from './live.mjs';
-import { badge, type Column, card, figure, heading, pager, table, tile } from './parts.mjs';
+import { badge, type Column, card, heading, numberColumn, pager, table, tile } from './parts.mjs';
 import { channelSteps } from './steps.mjs';
 
 type Explanation = Answer<'explanation'>;
@@ -14,9 +14,9 @@ const LEDGER_ROWS = 15;
 
 const POSITIONS: readonly Column<Position>[] = [
   ['Warehouse', place],
-  figure('On hand', ({ onHand }) => onHand),
-  figure('Reserved', ({ reserved }) => reserved),
-  figure('Withheld', ({ withheld }) => withheld),
+  numberColumn('On hand', ({ onHand }) => onHand),
+  numberColumn('Reserved', ({ reserved }) => reserved),
+  numberColumn('Withheld', ({ withheld }) => withheld),
   [
     'Newest count',
     ({ newestCount: count }) =>
@@ -27,7 +27,7 @@ const POSITIONS: readonly Column<Position>[] = [
 const ENTRIES: readonly Column<Entry>[] = [
   ['Booked', ({ bookedAt }) => time(bookedAt)],
   ['Entry', ({ type }) => badge(type)],
-  ['Units', ({ type, quantity }) => (type === 'ADJUST' ? signed(quantity) : number(quantity)), 'figure'],
+  ['Units', ({ type, quantity }) => (type === 'ADJUST' ? signed(quantity) : number(quantity)), 'numeric'],
   ['Warehouse', place],
   [
     'Cause',
@@ -37,8 +37,8 @@ const ENTRIES: readonly Column<Entry>[] = [
     ],
     'prose',
   ],
-  figure('On hand', ({ onHand }) => onHand),
-  figure('Reserved', ({ reserved }) => reserved),
+  numberColumn('On hand', ({ onHand }) => onHand),
+  numberColumn('Reserved', ({ reserved }) => reserved),
 ];
 
 export const skuPage: Page = (visit) => {

@@ -3,7 +3,7 @@ import { ask } from './dialog.mjs';
 import { type Child, el } from './dom.mjs';
 import { counted, number, place, time } from './format.mjs';
 import { FAST_MS, live, type Page, SLOW_MS } from './live.mjs';
-import { action, badge, type Column, card, figure, heading, link, skuLink, table } from './parts.mjs';
+import { action, badge, type Column, card, heading, link, numberColumn, skuLink, table } from './parts.mjs';
 
 type Snapshot = Answer<'snapshot'>;
 type Detail = Answer<'snapshotDetails'>['snapshots'][number];
@@ -18,7 +18,7 @@ const COLUMNS: readonly Column<Snapshot>[] = [
   ['State', ({ state }) => badge(state)],
   ['Warehouse', place],
   ['Started', ({ startedAt }) => time(startedAt)],
-  ['Rows', ({ rows, declaredRows: all }) => number(rows) + (all === null ? '' : ` of ${number(all)}`), 'figure'],
+  ['Rows', ({ rows, declaredRows: all }) => number(rows) + (all === null ? '' : ` of ${number(all)}`), 'numeric'],
   ['Note', noteOf, 'prose'],
   ['', decisions],
 ];
@@ -69,14 +69,14 @@ function skuLists(snapshot: Detail): Child {
       state === 'held' ? 'Would be zeroed' : 'Left out',
       omitted,
       wouldZero,
-      figure('Units', (row) => row.units),
+      numberColumn('Units', (row) => row.units),
     ),
     listed(
       'Differs from the book',
       drifted,
       drift,
-      figure('Book', (row) => row.book),
-      figure('Counted', (row) => row.level),
+      numberColumn('Book', (row) => row.book),
+      numberColumn('Counted', (row) => row.level),
     ),
   ];
 }

@@ -1,7 +1,7 @@
 import { type Answer, get } from './api.mjs';
 import { el } from './dom.mjs';
 import { FAST_MS, live, type Page } from './live.mjs';
-import { type Column, figure, heading, pager, skuLink, table } from './parts.mjs';
+import { type Column, heading, numberColumn, pager, skuLink, table } from './parts.mjs';
 
 type Stock = Answer<'stockPage'>['stock'][number];
 
@@ -20,9 +20,9 @@ export const stockPage: Page = (visit) => {
         const channels = Object.keys(stock[0]?.available ?? {});
         const columns: Column<Stock>[] = [
           ['SKU', ({ sku }) => skuLink(sku)],
-          figure('On hand', ({ onHand }) => onHand),
-          figure('Reserved', ({ reserved }) => reserved),
-          ...channels.map((channel) => figure<Stock>(channel, ({ available }) => available[channel] ?? 0)),
+          numberColumn('On hand', ({ onHand }) => onHand),
+          numberColumn('Reserved', ({ reserved }) => reserved),
+          ...channels.map((channel) => numberColumn<Stock>(channel, ({ available }) => available[channel] ?? 0)),
         ];
         const none = prefix ? 'No SKU starts with that. Case and leading zeros matter.' : 'No stock has been reported.';
         return el('div', 'card', table(stock, columns, none), pager('stock', { prefix }, next));

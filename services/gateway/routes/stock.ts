@@ -32,7 +32,7 @@ export const stockRoutes: readonly Route[] = [
   }),
   read('/v1/explanation', {
     id: 'explainStock',
-    summary: "Each step from the shelf to each channel's figure.",
+    summary: "Each step from the shelf to each channel's availability.",
     input: { sku: name },
     answer: answers.explanation,
     handle: (gateway, { sku }) => explain(gateway, sku),

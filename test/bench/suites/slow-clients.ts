@@ -25,7 +25,7 @@ const FLOODS: [name: string, clients: number, open: (url: string) => SlowClient]
   ['unfinished, unsigned uploads', 300, (url) => unfinishedUpload(url, '/v1/webhooks/shopify/web', BODY)],
   ['unfinished uploads with a token', 100, (url) => unfinishedUpload(url, '/v1/events', BODY, WRITER)],
   ['streams that are never read', MAX_STREAMS, (url) => new SlowClient(url, head(`GET ${FROM_START}`, READER))],
-  ['unread listings of dead letters', 20, (url) => new SlowClient(url, head('GET /v1/dead-letters?limit=200', READER))],
+  ['unread lists of dead letters', 20, (url) => new SlowClient(url, head('GET /v1/dead-letters?limit=200', READER))],
 ];
 
 async function fill(deployment: Deployment): Promise<void> {

@@ -2,14 +2,14 @@ import { type Answer, follow } from './api.mjs';
 import { type Child, el, fill, withAttributes } from './dom.mjs';
 import { signed, time } from './format.mjs';
 import { FAST_MS, repeat } from './live.mjs';
-import { card, figure, skuLink, table } from './parts.mjs';
+import { card, numberColumn, skuLink, table } from './parts.mjs';
 
 type Change = Answer<'change'>;
 
 const SHOWN = 6;
 
 /** One channel at a time, and none in a hidden tab, because a browser has only six connections to a host. */
-export function changeFeed(channels: readonly string[], leaving: AbortSignal): Child {
+export function liveAvailability(channels: readonly string[], leaving: AbortSignal): Child {
   const choice = el('select', '', ...channels.map((name) => el('option', '', name)));
   const list = el('div');
   let changes: Change[] = [];
@@ -43,8 +43,8 @@ function changeTable(changes: readonly Change[]): Child {
     [
       ['Time', ({ causedAt }) => time(causedAt)],
       ['SKU', ({ sku }) => skuLink(sku)],
-      ['Change', ({ delta }) => el('span', delta > 0 ? 'gain' : 'muted', signed(delta)), 'figure'],
-      figure('On sale', ({ available }) => available),
+      ['Change', ({ delta }) => el('span', delta > 0 ? 'gain' : 'muted', signed(delta)), 'numeric'],
+      numberColumn('On sale', ({ available }) => available),
     ],
     'Waiting for the next change.',
   );
