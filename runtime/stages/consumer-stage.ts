@@ -94,6 +94,9 @@ export class ConsumerStage implements Stage {
 
   async withAnswers<R>(partition: number, use: (answers: readonly Answer[]) => R): Promise<R> {
     if (!this.consumer.answers) return use([]);
+    const loss = this.readings.get(partition)?.loss;
+    if (loss)
+      throw new StocklineError('unavailable', `${this.topic} partition ${partition} has halted: ${loss}${WAY_OUT}`);
     if (this.readings.has(partition)) return use(this.consumer.answers(partition));
     throw new StocklineError('unavailable', `${this.env.service} partition ${partition} is moving between replicas`);
   }

@@ -28,7 +28,8 @@ export class Positions {
     private readonly env: ConsumerEnvironment,
   ) {
     this.topic = consumer.topic.name;
-    this.copier = consumer.acquire ? null : new OffsetCopier(env);
+    // Kafka deletes a group's offsets with their topic, so only the copy shows a projection that its topic is a new one.
+    this.copier = consumer.acquire && consumer.topic.reader === null ? null : new OffsetCopier(env);
   }
 
   /** The `rewound` partitions start at their oldest record. */

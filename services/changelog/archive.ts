@@ -1,19 +1,21 @@
 import { crc32c } from '@node-rs/crc32';
 import type { Database, Statement } from 'better-sqlite3';
 import { ByteReader, ByteWriter } from '../../runtime/codec/bytes';
+import { FORMAT_LEVEL } from '../../runtime/codec/format-level';
+import type { Position } from '../../runtime/service';
 import { damage, discardCache, openCache } from '../../runtime/store/cache-file';
 import { type LedgerEntry, ledgerChanges } from '../../schemas/topics/ledger-entry';
 import { extend, SPAN_ENTRIES, type Span, spanAfter, spanPacking } from './span';
 
-/** Raise this when the tables, a span or a ledger entry changes. Older files are then rebuilt from the topic. */
-const FORMAT = 2;
+/** Raise this when the tables or a span change. A file of another format, or format level, is rebuilt from the topic. */
+const FORMAT = 3;
 /** A slab takes entries until it has this many bytes, so that it about fills one page of the file. */
 const SLAB_BYTES = 3900;
 const CHECKSUM_BYTES = 4;
 const SKUS_PER_SLICE = 256;
 
 const TABLES = `
-  CREATE TABLE progress (id INTEGER PRIMARY KEY, offset INTEGER NOT NULL, copy INTEGER NOT NULL);
+  CREATE TABLE progress (id INTEGER PRIMARY KEY, offset INTEGER NOT NULL, copy INTEGER NOT NULL, epoch INTEGER);
   CREATE TABLE slabs (id INTEGER PRIMARY KEY, entries BLOB NOT NULL);
   CREATE TABLE spans (sku TEXT, before INTEGER, span BLOB NOT NULL, PRIMARY KEY (sku, before))
     WITHOUT ROWID`;
@@ -34,7 +36,7 @@ export class Archive {
   private readonly putSpan: Statement<[string, number, Buffer]>;
 
   constructor(path: string | null, topicId: string) {
-    const db = openCache(path, `changelog ${FORMAT} ${topicId}`, TABLES, { check: checkEnds });
+    const db = openCache(path, `changelog ${FORMAT} ${FORMAT_LEVEL} ${topicId}`, TABLES, { check: checkEnds });
     const blobs = <K>(sql: string): Statement<[K], Buffer> => db.prepare<[K], Buffer>(sql).pluck();
     this.db = db;
     this.slabId = Number(db.prepare('SELECT max(id) FROM slabs').pluck().get()) + 1;
@@ -46,8 +48,9 @@ export class Archive {
   }
 
   /** Where in the topic the stored entries end. */
-  offset(): number {
-    return Number(this.db.prepare('SELECT max(offset) FROM progress').pluck().get());
+  position(): Position {
+    const row = this.db.prepare<[], { offset: number; epoch: number | null }>('SELECT * FROM progress').get();
+    return { offset: row?.offset ?? 0, epoch: row?.epoch ?? undefined };
   }
 
   bytes(): number {
@@ -60,7 +63,7 @@ export class Archive {
    * Moves entries from the map to the file, in one transaction with the offset after them. It yields between slices of
    * the work, and what it has moved by then can be read.
    */
-  *append(entriesBySku: Map<string, readonly LedgerEntry[]>, offset: number): Generator<void> {
+  *append(entriesBySku: Map<string, readonly LedgerEntry[]>, { offset, epoch }: Position): Generator<void> {
     this.db.exec('BEGIN');
     let done = 0;
     // In key order, each page of spans is read and written once, however small the cache is.
@@ -72,7 +75,7 @@ export class Archive {
       yield;
     }
     this.sealSlab();
-    this.db.prepare('REPLACE INTO progress VALUES (1, ?, ?)').run(offset, offset);
+    this.db.prepare('REPLACE INTO progress VALUES (1, ?, ?, ?)').run(offset, offset, epoch ?? null);
     this.db.exec('COMMIT');
   }
 

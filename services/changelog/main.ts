@@ -32,7 +32,7 @@ function changelog(env: Environment): Consumer {
       const path = cachePath(env.dataDir, NAME, partition);
       const projection = new Projection(env, path, { partition, topicId }, () => BACKLOGS_BYTES / projections.size);
       projections.set(partition, projection);
-      return { offset: projection.progress() };
+      return projection.position();
     },
     release(partition): void {
       projections.get(partition)?.close();

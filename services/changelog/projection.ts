@@ -1,7 +1,7 @@
 import type { Page } from '../../runtime/log/log';
 import { readRange } from '../../runtime/log/read';
-import type { Connection, PartitionPage } from '../../runtime/service';
-import { isDamage } from '../../runtime/store/cache-file';
+import type { Connection, PartitionPage, Position } from '../../runtime/service';
+import { damage, isDamage } from '../../runtime/store/cache-file';
 import { sleep } from '../../runtime/time/clock';
 import type { Projected } from '../../schemas/queries/changelog';
 import { ledgerChanges } from '../../schemas/topics/ledger-entry';
@@ -23,7 +23,10 @@ export class Projection {
   private archive: Archive;
   /** How far the archive and the backlog reach. It is behind `delivered` only during a rebuild. */
   private offset: number;
+  private epoch: number | undefined;
   private delivered: number;
+  /** Until the first page comes, where the file said that reading should resume. */
+  private resumeAt: number;
   private backlog = new Backlog();
   private fileBytes = 0;
   private writing: Generator<void> | null = null;
@@ -38,12 +41,13 @@ export class Projection {
     private readonly roomBytes: () => number,
   ) {
     this.archive = new Archive(path, source.topicId);
-    this.offset = this.archive.offset();
+    ({ offset: this.offset, epoch: this.epoch } = this.archive.position());
     this.delivered = this.offset;
+    this.resumeAt = this.offset;
   }
 
-  progress(): number {
-    return this.offset;
+  position(): Position {
+    return { offset: this.offset, epoch: this.epoch };
   }
 
   /** 1 when the backlog must be written. */
@@ -58,6 +62,12 @@ export class Projection {
   }
 
   async take(page: Page): Promise<void> {
+    // An operator has accepted that the topic lost its newest records, and the file may hold some of them.
+    if ((page.records[0]?.offset ?? page.next) < this.resumeAt) {
+      this.startAgain(damage('it is ahead of its topic'));
+      this.delivered = 0;
+    }
+    this.resumeAt = 0;
     // The file may be found damaged again in the moment between the end of a rebuild and the next line.
     while (this.behind) await this.catchUp();
     if (this.closed) return;
@@ -98,13 +108,14 @@ export class Projection {
     return this.offset < this.delivered && !this.closed;
   }
 
-  private async accept({ records, next }: Page): Promise<void> {
+  private async accept({ records, next, epoch }: Page): Promise<void> {
     if (next <= this.offset) return;
     try {
       // A rebuild's last write may still be under way, and nothing can be added to it.
       while (this.writing) this.writeSlice();
       for (const record of records) if (record.offset >= this.offset) this.backlog.add(record);
       this.offset = next;
+      this.epoch = epoch;
     } catch (error) {
       this.startAgain(error);
     }
@@ -130,7 +141,7 @@ export class Projection {
 
   private *write(): Generator<void> {
     const count = yield* this.backlog.unpack();
-    yield* this.archive.append(this.backlog.unpacked, this.offset);
+    yield* this.archive.append(this.backlog.unpacked, this.position());
     this.backlog = new Backlog();
     this.fileBytes = this.archive.bytes();
     entriesArchived.inc(count);
@@ -145,7 +156,7 @@ export class Projection {
     this.backlog = new Backlog();
     this.fileBytes = 0;
     this.archive = new Archive(this.path, this.source.topicId);
-    this.offset = this.archive.offset();
+    ({ offset: this.offset, epoch: this.epoch } = this.archive.position());
     if (!damaged) throw error;
     rebuilds.inc();
     this.connection.logger.warn({ err: error, path: this.path }, 'rebuilding a damaged history file');

@@ -27,7 +27,7 @@ export async function benchChangelog(entries: number, skus: number) {
   try {
     let cpuMs = 0;
     for (let sent = 0; sent < entries; sent += PAGE_ENTRIES) {
-      const page = pageOf(sent, skus, projection.progress());
+      const page = pageOf(sent, skus, projection.position().offset);
       const before = process.cpuUsage();
       await projection.take(page);
       const { user, system } = process.cpuUsage(before);

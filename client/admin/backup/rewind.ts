@@ -34,49 +34,57 @@ export async function rewindInput(connection: Connection, input: readonly InputP
       const own = positions.filter(({ topic }) =>
         INBOUND.some(({ name, reader }) => name === topic && reader === service),
       );
-      if (own.length === 0) return;
-      await setOffsets(connection, groupOf(service), own);
-      // Otherwise the later copies would take their place, if the offsets expired before the service started.
-      const copier = new OffsetCopier({ ...connection, service });
-      for (const { topic, partition, offset, topicId } of own)
-        copier.copy({ topic, partition, offset, metadata: topicId });
-      await copier.flush();
-      copier.close();
+      await setOffsets(connection, service, own);
+      await copyOffsets(connection, service, own);
     }),
   );
   return sum(positions, ({ offset, end }) => end - offset);
 }
 
-/** A reader halts if its group has offsets in an earlier topic of the same name. After a restore, nothing is missing. */
+/** A reader halts if its offsets are for an earlier topic of the same name. After a restore, nothing is missing. */
 export async function forgetRecreatedOutput(connection: Connection, { channels }: Settings): Promise<void> {
-  const readers = channels.map(({ name }): [string, TopicBase[]] => [
-    connectorName(name),
-    [availability(name), orderOutcomes, orderRejections],
+  const startsOf = async (...topics: TopicBase[]): Promise<InputPosition[]> => {
+    const ranges = await rangesOf(
+      connection,
+      topics.map(({ name }) => name),
+    );
+    return ranges.map((range) => ({ ...range, offset: range.start }));
+  };
+  const forget = async (service: string, starts: readonly InputPosition[]): Promise<void> => {
+    const committed = await connection.log.committedOffsets(groupOf(service), starts);
+    const stale = starts.filter(({ topicId }, index) => (committed[index]?.metadata || topicId) !== topicId);
+    await setOffsets(connection, service, stale);
+  };
+  const history = await startsOf(ledgerChanges);
+  await Promise.all([
+    forget('changelog', history),
+    copyOffsets(connection, 'changelog', history),
+    ...channels.map(async ({ name }) =>
+      forget(connectorName(name), await startsOf(availability(name), orderOutcomes, orderRejections)),
+    ),
   ]);
-  readers.push(['changelog', [ledgerChanges]]);
-  await Promise.all(
-    readers.map(async ([service, topics]) => {
-      const ranges = await rangesOf(
-        connection,
-        topics.map(({ name }) => name),
-      );
-      const committed = await connection.log.committedOffsets(groupOf(service), ranges);
-      const stale = ranges.filter(({ topicId }, index) => (committed[index]?.metadata || topicId) !== topicId);
-      if (stale.length > 0)
-        await setOffsets(
-          connection,
-          groupOf(service),
-          stale.map((at) => ({ ...at, offset: at.start })),
-        );
-    }),
-  );
+}
+
+/** Replaces the copies that a reader falls back on when its group has no offsets. */
+async function copyOffsets(
+  connection: Connection,
+  service: string,
+  positions: readonly InputPosition[],
+): Promise<void> {
+  const copier = new OffsetCopier({ ...connection, service });
+  for (const { topic, partition, offset, topicId } of positions)
+    copier.copy({ topic, partition, offset, metadata: topicId });
+  await copier.flush();
+  copier.close();
 }
 
 async function setOffsets(
   { log, clock }: Connection,
-  group: string,
+  service: string,
   positions: readonly InputPosition[],
 ): Promise<void> {
+  if (positions.length === 0) return;
+  const group = groupOf(service);
   const topics = [...new Set(positions.map(({ topic }) => topic))];
   const membership = log.join({ group, topics, tasks: 1, address: '', preferred: [], onTasks: async () => {} });
   try {
