@@ -1,6 +1,9 @@
+import { StocklineError } from '../../runtime/errors';
 import { partitionFor } from '../../runtime/log/partitioner';
 import { Records } from '../../runtime/log/record-batch';
-import { alerts } from '../../schemas/topics/outbound';
+import { avroEncoder } from '../../runtime/wire/avro-encoder';
+import { channelAcks } from '../../schemas/topics/inbound';
+import { alerts, orderOutcomes } from '../../schemas/topics/outbound';
 import { connectorRig } from '../../test/support/connector-rig';
 
 const MINUTE = 60_000;
@@ -109,4 +112,27 @@ test("a stranger's record is skipped with an alert", async () => {
   await rig.clock.advance(MINUTE);
   expect([connector.ready(), refunded]).toEqual([true, ['x2']]);
   expect(await rig.read(alerts)).toMatchObject([{ message: expect.stringContaining('skipped 1 of orders.outcomes') }]);
+});
+
+test('a rejection in Avro is delivered, though no registry knows its schema id', async () => {
+  const records = new Records();
+  const rejection = { channel: 'web', orderId: '1', lineId: '1', sku: 'A', quantity: 2, outcome: 'rejected' };
+  avroEncoder(orderOutcomes, 999).add(records, rejection);
+  await rig.clock.run(rig.connection.log.append([{ ...OUTCOMES, records }]));
+  await rig.clock.advance(MINUTE);
+  expect([connector.ready(), refunded]).toEqual([true, ['x2']]);
+});
+
+test('while acks cannot be written, no call is repeated, and the acks follow later', async () => {
+  const { wire } = rig.connection;
+  const { encoder } = wire;
+  wire.encoder = (topic) =>
+    topic === channelAcks ? Promise.reject(new StocklineError('unavailable', 'no registry')) : encoder(topic);
+  await rig.publish(['A', 4]);
+  await reject(2);
+  await rig.clock.advance(5 * MINUTE);
+  wire.encoder = encoder;
+  await rig.clock.advance(MINUTE);
+  const acked = (await rig.read(channelAcks)).map(({ version }) => version);
+  expect([pushed, refunded, acked]).toEqual([['A=4'], ['x2'], [1, 2]]);
 });
