@@ -45,7 +45,7 @@ function describeChanges(comparison: Comparison | string): string[] {
     [emptied, 'down to zero'],
     [omitted, 'left out, and so counted as zero'],
     [opened, 'new to the book'],
-    [older, 'counted since, and so left as they are'],
+    [older, 'counted since, and so unchanged'],
     [stale, 'moved since, where the count is discarded as stale (see the setting staleCounts)'],
   ];
   const lines = kinds.flatMap(([count, what]) => (count > 0 ? `  ${plural(count, 'position')} ${what}` : []));

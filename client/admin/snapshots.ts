@@ -30,7 +30,7 @@ const WHERE = { warehouse: optional(identifier), channel: optional(identifier) }
 
 const DECISIONS = {
   approve: { from: ['held'], done: ['applying', 'applied'] },
-  discard: { from: ['held', 'incomplete', 'receiving'], done: ['discarded'] },
+  discard: { from: ['held', 'incomplete', 'receiving', 'surveying'], done: ['discarded'] },
 } satisfies Record<string, Record<string, Snapshot['state'][]>>;
 
 /** Lets a held snapshot zero what it left out. */

@@ -28,7 +28,9 @@ export function addDrift(context: Context, snapshot: Snapshot, message: Snapshot
   const [example] = message.drift;
   if (snapshot.drifted < MAX_LISTED_SKUS) listSkus(context, snapshot, 'drift', message.drift);
   snapshot.drifted += message.positions;
-  if (example) context.send(snapshotsInbox, snapshot.warehouse, { ...message, type: 'warehouseDrifted', example });
+  // A person who has approved or undone it needs no alert about it.
+  if (example && !snapshot.decision && !snapshot.undo)
+    context.send(snapshotsInbox, snapshot.warehouse, { ...message, type: 'warehouseDrifted', example });
 }
 
 /** Runs in the partition that owns the warehouse's name, which is how all of its snapshots share one alert a day. */

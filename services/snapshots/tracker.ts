@@ -45,14 +45,15 @@ export class Tracker {
     if (message.type === 'declared') this.declare(snapshot, message);
     else if (message.type === 'rowsBooked') this.addRows(snapshot, message);
     else if (message.type === 'drifted') addDrift(context, snapshot, message);
-    else if (message.type === 'surveyed' && isUndecided(snapshot)) this.addSurvey(snapshot, message);
+    else if (message.type === 'surveyed' && isUndecided(snapshot) && snapshot.awaited > 0)
+      this.addSurvey(snapshot, message);
     else if (message.type === 'applied' && state === 'applying') {
       snapshot.zeroed += message.zeroed;
       if (--snapshot.awaited === 0) finish(context, snapshot, 'applied');
     } else if (message.type === 'approve' && state === 'held' && snapshot.awaited === 0) {
       snapshot.decision = { by: message.by, reason: message.reason };
       apply(context, snapshot);
-    } else if (message.type === 'discard' && (state === 'held' || awaitsRows(snapshot))) {
+    } else if (message.type === 'discard' && isUndecided(snapshot) && snapshot.declared) {
       snapshot.decision = { by: message.by, reason: message.reason };
       finish(context, snapshot, 'discarded');
     } else if (message.type === 'clear' && state === 'partial') {

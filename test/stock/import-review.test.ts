@@ -38,7 +38,7 @@ test('an import shows what would change, and a dry run changes nothing', async (
   1 position down to zero
   1 position left out, and so counted as zero
   1 position new to the book
-  1 position counted since, and so left as they are
+  1 position counted since, and so unchanged
   1 position moved since, where the count is discarded as stale (see the setting staleCounts)
 Largest changes:
   "S0" in "w1": from 5 to 25

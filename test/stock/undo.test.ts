@@ -115,6 +115,7 @@ test("a closed warehouse and a removed channel's stock are cleared, which can be
   const [{ snapshotId }] = await clear(leeds);
   await clear({ channel: 'amazon' });
   expect(await onHand(shop)).toEqual({ A: 1, B: 0 });
+  expect(await shop.values('alerts')).toEqual([]);
   await undo(shop, snapshotId);
   expect(await onHand(shop)).toEqual({ A: 11, B: 5 });
   await expect(clear({ warehouse: 'york' })).rejects.toThrow('its warehouses are "Leeds", "w1"');
