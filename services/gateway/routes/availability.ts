@@ -1,6 +1,7 @@
 import type { OutgoingHttpHeaders } from 'node:http';
 import { z } from 'zod';
 import { type Span, spansOf } from '../../../client/topics/read-topic';
+import { resolveChannel } from '../../../domain/settings/names';
 import { availability } from '../../../schemas/topics/outbound';
 import { change } from '../answers';
 import { Refusal } from '../refusal';
@@ -24,7 +25,7 @@ export const availabilityRoute: Route = {
   answerType: 'text/event-stream',
   async handle({ gateway, request, reply }): Promise<void> {
     const { channel, from } = checked(query, request.query);
-    const known = gateway.settings().channelsByName.get(channel);
+    const known = resolveChannel(gateway.settings(), channel);
     if (!known) throw new Refusal(404, `the settings have no channel ${JSON.stringify(channel)}`);
     const topic = availability(known.name).name;
     const spans = await spansOf(gateway, topic);

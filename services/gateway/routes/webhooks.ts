@@ -2,6 +2,7 @@ import { prepareEvent } from '../../../client/topics/send';
 import type { News, Shop } from '../../../connectors/shop';
 import { shopify } from '../../../connectors/shopify/order-webhooks';
 import { woocommerce } from '../../../connectors/woocommerce/order-webhooks';
+import { resolveChannel } from '../../../domain/settings/names';
 import { messageOf } from '../../../runtime/errors';
 import { orderEvents } from '../../../schemas/topics/inbound';
 import { delivered } from '../answers';
@@ -28,7 +29,7 @@ export const webhookRoutes: readonly Route[] = [shopify, woocommerce].map((shop)
 
 async function receive(shop: Shop, { gateway, request, body }: Call): Promise<unknown> {
   const header = (name: string): string => String(request.headers[name.toLowerCase()] ?? '');
-  const channel = gateway.settings().channelsByName.get(Object(request.params).channel)?.name ?? '';
+  const channel = resolveChannel(gateway.settings(), Object(request.params).channel)?.name ?? '';
   const names = secretVariables(shop.name, channel || '<channel>');
   const [variable] = names;
   const secrets = names.flatMap((name) => gateway.variables[name] || []);
