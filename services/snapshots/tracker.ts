@@ -1,18 +1,16 @@
-import { zeroesTooMuch } from '../../domain/brake';
 import type { Context } from '../../domain/service';
 import type { Infer } from '../../runtime/codec/shape';
 import { type Rows, scanAll } from '../../runtime/table';
 import type { SnapshotScope } from '../../schemas/messages/ledger-stock';
 import { NO_ROWS, type SnapshotMessage, type SnapshotsMessage } from '../../schemas/messages/snapshots';
 import type { Snapshot } from '../../schemas/queries/snapshots';
-import { HOUR_MS } from '../../schemas/values';
+import { addSurvey, checkRows, ROWS_TIMEOUT_MS } from './checks';
 import { snapshotRows } from './metrics';
-import { addDrift, listSkus } from './sku-lists';
+import { addDrift } from './sku-lists';
 import { apply, finish, hold, survey, undo, warn } from './steps';
-import { blanksWarning, mayZeroTooMuch, zerosWarning } from './suspect-rows';
+import { blanksWarning, mayZeroTooMuch } from './suspect-rows';
 import { familyTable, openTable, snapshotKey, snapshotTable } from './tables';
 
-const ROWS_TIMEOUT_MS = HOUR_MS;
 const PAGE_ROWS = 1000;
 
 type Family = Infer<typeof familyTable.shape>;
@@ -46,7 +44,7 @@ export class Tracker {
     else if (message.type === 'rowsBooked') this.addRows(snapshot, message);
     else if (message.type === 'drifted') addDrift(context, snapshot, message);
     else if (message.type === 'surveyed' && isUndecided(snapshot) && snapshot.awaited > 0)
-      this.addSurvey(snapshot, message);
+      addSurvey(context, snapshot, message);
     else if (message.type === 'applied' && state === 'applying') {
       snapshot.zeroed += message.zeroed;
       if (--snapshot.awaited === 0) finish(context, snapshot, 'applied');
@@ -73,23 +71,11 @@ export class Tracker {
 
   /** Runs once the rows and ends that were in the log have been booked, and after a restore. */
   check(snapshot: Snapshot): void {
-    const { context } = this;
-    const { declared, state } = snapshot;
     snapshot.checkAt = null;
-    if (state === 'applying') apply(context, snapshot);
-    else if (state === 'undoing') undo(context, snapshot);
-    else if (isUndecided(snapshot)) {
-      warn(context, snapshot, blanksWarning(snapshot));
-      if (awaitsRows(snapshot) && this.spansScopes(snapshot)) this.complete(snapshot);
-      else if (declared && state === 'receiving' && context.now < declared.at + ROWS_TIMEOUT_MS) {
-        snapshot.checkAt = declared.at + ROWS_TIMEOUT_MS;
-        if (mayZeroTooMuch(snapshot, context.settings.snapshots.brake)) survey(context, snapshot);
-      } else {
-        if (declared && state === 'receiving')
-          hold(context, snapshot, 'incomplete', `only ${snapshot.rows} of its ${declared.rows} rows have arrived`);
-        if (declared || mayZeroTooMuch(snapshot, context.settings.snapshots.brake)) survey(context, snapshot);
-      }
-    }
+    if (snapshot.state === 'applying') apply(this.context, snapshot);
+    else if (snapshot.state === 'undoing') undo(this.context, snapshot);
+    else if (awaitsRows(snapshot) && this.spansScopes(snapshot)) this.complete(snapshot);
+    else if (isUndecided(snapshot)) checkRows(this.context, snapshot);
     this.save(snapshot);
   }
 
@@ -183,23 +169,5 @@ export class Tracker {
     snapshot.checkAt = null;
     warn(this.context, snapshot, blanksWarning(snapshot));
     survey(this.context, snapshot);
-  }
-
-  private addSurvey(snapshot: Snapshot, message: SnapshotMessage<'surveyed'>): void {
-    const { context } = this;
-    const { brake } = context.settings.snapshots;
-    snapshot.stocked += message.stocked;
-    snapshot.omitted += message.omitted;
-    listSkus(context, snapshot, 'wouldZero', message.wouldZero);
-    if (--snapshot.awaited > 0) return;
-    if (snapshot.surveyOutdated) {
-      survey(context, snapshot);
-      return;
-    }
-    warn(context, snapshot, zerosWarning(snapshot, brake));
-    const { state, stocked, omitted } = snapshot;
-    if (state !== 'surveying') return;
-    if (!zeroesTooMuch(omitted, stocked, brake)) apply(context, snapshot);
-    else hold(context, snapshot, 'held', `it would zero ${omitted} of ${stocked} stocked positions`);
   }
 }
