@@ -9,6 +9,7 @@ import {
   record,
   text,
   time,
+  type Variants,
 } from '../../runtime/codec/shape';
 
 /** Units that left or came back at one time. The warehouse is the one that the event named, known or not. */
@@ -69,3 +70,7 @@ export const orderMessages = {
    */
   demand: { demand, first: flag, occurredAt: time, repair: optional(repair) },
 };
+export type OrderMessage<T extends keyof typeof orderMessages = keyof typeof orderMessages> = Extract<
+  Variants<typeof orderMessages>,
+  { type: T }
+>;

@@ -1,5 +1,6 @@
 import { type Infer, text, variants } from '../../runtime/codec/shape';
 import { packedTopic } from '../../runtime/topic';
+import { feedMessages } from './ledger-feeds';
 import { orderMessages } from './ledger-orders';
 import { snapshotScope, stockMessages } from './ledger-stock';
 
@@ -8,6 +9,7 @@ const message = variants({
   ...orderMessages,
   /** Takes a snapshot's counts back. The reply is `undone`. */
   undoSnapshot: { ...snapshotScope, by: text, reason: text },
+  ...feedMessages,
 });
 export type LedgerMessage = Infer<typeof message>;
 export type UndoSnapshot = Extract<LedgerMessage, { type: 'undoSnapshot' }>;

@@ -58,7 +58,7 @@ export const snapshotEnds: Topic<SnapshotEnd> = {
   key: (end) => end.snapshotId,
 };
 
-export const incrementKind = oneOf('restock', 'return', 'adjust');
+export const incrementKind = oneOf('restock', 'return', 'adjust', 'pick');
 const increment = record('StockIncrement', {
   eventId: described('Counts once for its position, however often it is sent.', identifier),
   sku: identifier,
@@ -66,7 +66,10 @@ const increment = record('StockIncrement', {
   channel: stockChannel,
   delta: units,
   occurredAt: time,
-  kind: optional(incrementKind),
+  kind: described(
+    'A `pick` takes units off for an order, so its shipment does not take them off again.',
+    optional(incrementKind),
+  ),
   reason: optional(text),
 });
 export type Increment = Infer<typeof increment>;

@@ -1,6 +1,6 @@
 import type { MessageContext, Service } from '../../domain/service';
 import { admitStock } from '../../domain/stock-input';
-import { relay } from '../../runtime/service';
+import { relay, requireFormat } from '../../runtime/service';
 import { ledgerLive } from '../../schemas/messages/ledger';
 import { type Increment, stockIncrements } from '../../schemas/topics/inbound';
 
@@ -9,6 +9,7 @@ function route(increment: Increment, context: MessageContext): void {
   const place = admitStock(context, increment, occurredAt);
   // Nothing has moved when the delta is 0, so it must not make a count stale.
   if (!place || delta === 0) return;
+  if (kind === 'pick') requireFormat(context, 2);
   const { warehouse, channel } = place;
   context.send(ledgerLive, sku, {
     type: 'increment',

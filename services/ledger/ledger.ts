@@ -5,10 +5,11 @@ import { skusBulk, skusLive } from '../../schemas/messages/skus';
 import { type LedgerEntry, ledgerChanges } from '../../schemas/topics/ledger-entry';
 import { raiseLevelAlerts } from './availability/level-alerts';
 import { Publisher } from './availability/publisher';
-import { SALES_REVIEW_MS, withSale } from './availability/sales-rate';
+import { SALES_REVIEW_MS, withoutSale, withSale } from './availability/sales-rate';
 import { SnapshotMarks } from './complete-snapshots/membership';
 import { DriftWatch } from './counts/drift';
 import { MovementMemory } from './counts/movement-memory';
+import { Evidence } from './feeds/mismatch';
 import type { Position } from './stock/position';
 import { emptySku, type Sku, type SkuRow, skuTable } from './stock/sku';
 import { readTotals, TOTALS_KEY, type Totals, totalsTable } from './stock/totals';
@@ -26,8 +27,9 @@ export class Ledger {
   readonly drift: DriftWatch;
   readonly marks: SnapshotMarks;
   readonly publisher: Publisher;
-  /** Told after a count, increment or repair of a SKU that has parked lines. */
-  onStockChange: (sku: Sku) => void = () => {};
+  readonly evidence: Evidence;
+  /** The SKUs whose stock has changed under their reservations. main.ts empties it after each message. */
+  readonly changedStock: Sku[] = [];
   private readonly rows: Rows<SkuRow>;
   /** Made for each batch. A map that is cleared and used again keeps old rows from the garbage collector. */
   private opened: Map<string, Sku> | null = null;
@@ -38,6 +40,7 @@ export class Ledger {
     this.memory = new MovementMemory(context);
     this.drift = new DriftWatch(context, this.totals);
     this.marks = new SnapshotMarks(context, this.totals);
+    this.evidence = new Evidence(context);
     this.publisher = new Publisher(context, this.totals);
   }
 
@@ -78,6 +81,7 @@ export class Ledger {
   /** Appends an entry. The functions in bookings.ts and counts.ts pair each one with its change of the balances. */
   enter(sku: Sku, position: Position, type: LedgerEntry['type'], quantity: number, why: Cause): void {
     sku.row.entries++;
+    sku.changed = true;
     this.context.record(ledgerChanges, {
       sku: sku.name,
       warehouse: position.warehouse,
@@ -93,7 +97,9 @@ export class Ledger {
   }
 
   stockChanged(sku: Sku): void {
-    if (sku.row.parked > 0) this.onStockChange(sku);
+    const { parked, hasPicks, positions } = sku.row;
+    if (parked > 0 || hasPicks || positions.some(({ reserved, doubt }) => reserved > 0 || doubt))
+      this.changedStock.push(sku);
   }
 
   /** Adds to the sales rate that sizes the buffer. */
@@ -102,6 +108,10 @@ export class Ledger {
     const sales = withSale(row.sales, units, soldAt, now);
     if (sales && !row.sales) this.context.rows(sellingTable).put(name, now + SALES_REVIEW_MS);
     row.sales = sales;
+  }
+
+  takeBackSale({ row }: Sku, units: number, soldAt: number): void {
+    row.sales &&= withoutSale(row.sales, units, soldAt, this.context.now);
   }
 
   finish(): void {
@@ -113,6 +123,7 @@ export class Ledger {
     this.opened = null;
     this.marks.report();
     this.drift.report();
+    this.evidence.send();
     this.saveTotals();
   }
 

@@ -8,10 +8,15 @@ import { onCompleteSnapshot } from './complete-snapshots/omissions';
 import { driftTable } from './counts/drift';
 import { MEMORY_TABLES } from './counts/movement-memory';
 import { onCatalogued, onCount, onIncrement, onManualAdjust, onManualCount } from './counts/stock-events';
+import { feedVerdictTable, onFeedEvidence } from './feeds/mismatch';
+import { pickLogTable } from './feeds/pick-log';
+import { onWarehouseReported } from './feeds/silent-warehouses';
 import { Ledger, sellingTable } from './ledger';
 import { measureStock, STOCK_GAUGES } from './metrics';
 import { previewAnswers } from './previews/answers';
-import { ORDER_TABLES, OrderSide } from './reservations/order-side';
+import { QUEUE_TABLES } from './reservations/queue';
+import { holdTable, reservationTable, unassignedTable } from './reservations/reservation';
+import { Reservations } from './reservations/reservations';
 import { findMissingRows } from './restore/missing-rows';
 import { relocate } from './restore/relocation';
 import { skuTable } from './stock/sku';
@@ -30,45 +35,64 @@ const tables = [
   republishedTable,
   ...MEMORY_TABLES,
   ...MARK_TABLES,
-  ...ORDER_TABLES,
+  reservationTable,
+  holdTable,
+  unassignedTable,
+  ...QUEUE_TABLES,
+  pickLogTable,
+  feedVerdictTable,
 ];
 
 function open(context: Context): Handlers<LedgerMessage> {
   const ledger = new Ledger(context);
-  const orders = new OrderSide(ledger);
+  const reservations = new Reservations(ledger);
   const sweeper = new Sweeper(ledger);
+  const dispatch: Handlers<LedgerMessage>['handle'] = (message) => {
+    switch (message.type) {
+      case 'count':
+        return onCount(ledger, message);
+      case 'increment':
+        return onIncrement(ledger, message);
+      case 'catalogued':
+        return onCatalogued(ledger, message);
+      case 'channelLatency':
+        return onLatency(ledger, message);
+      case 'surveySnapshot':
+      case 'applySnapshot':
+        return onCompleteSnapshot(ledger, message);
+      case 'undoSnapshot':
+        return onUndoSnapshot(ledger, message);
+      case 'manualAdjust':
+        return onManualAdjust(ledger, message);
+      case 'manualCount':
+        return onManualCount(ledger, message);
+      case 'republish':
+        return onRepublish(ledger, message);
+      case 'warehouseReported':
+        return onWarehouseReported(ledger, message.warehouse);
+      case 'feedEvidence':
+        return onFeedEvidence(ledger.context, message.warehouse, message.evidence);
+      default:
+        return reservations.handle(message);
+    }
+  };
+  const followStock = (): void => {
+    for (let sku = ledger.changedStock.pop(); sku; sku = ledger.changedStock.pop()) reservations.followStock(sku);
+  };
   return {
-    handle: (message) => {
-      switch (message.type) {
-        case 'count':
-          return onCount(ledger, message);
-        case 'increment':
-          return onIncrement(ledger, message);
-        case 'catalogued':
-          return onCatalogued(ledger, message);
-        case 'channelLatency':
-          return onLatency(ledger, message);
-        case 'surveySnapshot':
-        case 'applySnapshot':
-          return onCompleteSnapshot(ledger, message);
-        case 'undoSnapshot':
-          return onUndoSnapshot(ledger, message);
-        case 'manualAdjust':
-          return onManualAdjust(ledger, message);
-        case 'manualCount':
-          return onManualCount(ledger, message);
-        case 'republish':
-          return onRepublish(ledger, message);
-        default:
-          return orders.handle(message);
-      }
+    handle(message): void {
+      dispatch(message);
+      followStock();
     },
     finish(): void {
+      // Sweeps change stock too.
+      followStock();
+      reservations.requests.groups.unblock();
       sweeper.endBatch();
       ledger.finish();
     },
     onSettings: () => onSettings(ledger),
-    timers: [orders.timer, ledger.drift.timer(), salesTimer(ledger), sweeper.timer()],
+    timers: [reservations.requests.timer(), ledger.drift.timer(), salesTimer(ledger), sweeper.timer()],
     answers: [...stockAnswers(ledger), ...previewAnswers(ledger)],
     measure: () => measureStock(stockHealth(ledger)),
   };

@@ -16,7 +16,7 @@ import {
 import { bufferRule, bufferUnits, channelStock, isOffered, percentUnits, syncUnits } from './availability/availability';
 import type { Ledger } from './ledger';
 import { countedAt, impliedLevel, type Position, withheld } from './stock/position';
-import { type Published, preferredPositions, type SkuRow, skuTable, spareUnits } from './stock/sku';
+import { hasReport, type Published, preferredPositions, type SkuRow, skuTable, spareUnits } from './stock/sku';
 import { recentDrift } from './stock/totals';
 
 export function stockAnswers(ledger: Ledger): Answer[] {
@@ -82,13 +82,13 @@ function explainPosition(position: Position, settings: Settings): ExplainedPosit
 
 function whyNotOffered(row: SkuRow, channel: Channel): ChannelSteps['notOffered'] {
   if (isOffered(row, channel)) return null;
-  if (row.positions.length === 0) return 'no_stock_reported';
+  if (!hasReport(row)) return 'no_stock_reported';
   return row.revision === 0 ? 'waiting_for_catalog' : 'not_listed';
 }
 
 function channelSteps(ledger: Ledger, row: SkuRow, channel: Channel): ChannelSteps {
   const { settings } = ledger.context;
-  const positions = preferredPositions(row, channel);
+  const positions = preferredPositions(row, channel, settings);
   const stock = channelStock(row, channel, settings);
   const rule = bufferRule(row, channel, settings);
   const perHour = row.sales?.perHour ?? 0;

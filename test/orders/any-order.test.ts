@@ -79,7 +79,8 @@ function wireEvent(id, lineIds, { type, minute, lines, hold, trusted, naming, re
   const more = {
     reference,
     restock,
-    warehouse,
+    // A return to an unknown warehouse opens a position there, which the model does not have.
+    warehouse: type.startsWith('return') && warehouse === 'dock 4' ? undefined : warehouse,
     carrier: trusted ? 'dhl' : 'other',
     expiresAt: hold ? at('23:30') : undefined,
   };

@@ -1,19 +1,19 @@
 import type { Channel, Settings } from '../../../domain/settings';
 import { HOUR_MS } from '../../../schemas/values';
-import { withheld } from '../stock/position';
-import { type SkuRow, serves } from '../stock/sku';
+import { offerableUnits } from '../stock/position';
+import { hasReport, type SkuRow, serves } from '../stock/sku';
 
 export function channelStock(row: SkuRow, channel: Channel, settings: Settings): number {
   let stock = 0;
   for (const position of row.positions) {
-    if (serves(position, channel)) stock += position.onHand - position.reserved - withheld(position, settings);
+    if (serves(position, channel, settings)) stock += offerableUnits(position, settings);
   }
   return stock;
 }
 
-/** A SKU that only the catalogue knows has no availability yet: a zero would end a listing whose stock is still to be counted. */
+/** A SKU that no warehouse has reported has no availability yet: a zero would end a listing that is still to be counted. */
 export function isOffered(row: SkuRow, channel: Channel): boolean {
-  if (row.revision === 0 || row.positions.length === 0) return false;
+  if (row.revision === 0 || !hasReport(row)) return false;
   const listed = row.terms?.channels;
   return !listed || listed.includes(channel.name) || channel.aliases.some((alias) => listed.includes(alias));
 }

@@ -2,20 +2,36 @@ import { createHash } from 'node:crypto';
 import { type Timer, timer } from '../../../runtime/service';
 import type { StockMessage } from '../../../schemas/messages/ledger-stock';
 import { MAX_LATENCY_MS } from '../../../schemas/values';
+import { announceReport } from '../feeds/silent-warehouses';
 import { type Ledger, sellingTable } from '../ledger';
+import { reportsPicks } from '../stock/position';
 import { totalsOf } from '../stock/totals';
 import { startSweep } from '../sweeps/sweeps';
 import { reviewed, SALES_REVIEW_MS } from './sales-rate';
 
 /** Republishes only if a setting that availability depends on differs from those behind what is published. */
 export function onSettings(ledger: Ledger): void {
-  const { channels, buffer, staleCounts } = ledger.context.settings;
-  const relevant = JSON.stringify([channels, buffer, staleCounts === 'strict']);
+  const { settings, formatLevel } = ledger.context;
+  const { channels, warehouses, buffer, staleCounts } = settings;
+  const relevant = JSON.stringify([channels, [...warehouses], buffer, staleCounts === 'strict', formatLevel]);
   const digest = createHash('sha256').update(relevant).digest('base64');
   if (digest === ledger.totals.publishedUnder) return;
   ledger.totals.publishedUnder = digest;
   ledger.saveTotals();
   if (ledger.totals.skus > 0) startSweep(ledger, 'settings', { type: 'settings' });
+}
+
+/** Applies the settings to one SKU, in the sweep that a change of them starts. */
+export function reviewSettings(ledger: Ledger, name: string): void {
+  const sku = ledger.review(name);
+  for (const position of sku.row.positions) {
+    announceReport(ledger, position);
+    // What `reportsPicks` took as picked is not known to be, once that setting has gone.
+    if (position.picked === 0 || sku.row.hasPicks || reportsPicks(position, ledger.context.settings)) continue;
+    position.picked = 0;
+    sku.changed = true;
+  }
+  ledger.stockChanged(sku);
 }
 
 export function onLatency(ledger: Ledger, { channel, latencyMs }: StockMessage<'channelLatency'>): void {

@@ -1,13 +1,13 @@
 import { type Context, raise } from '../../../domain/service';
-import { reservedUnits, type Sku, spareUnits } from '../stock/sku';
+import { hasReport, reservedUnits, type Sku, spareUnits } from '../stock/sku';
 
 /** Raises `oversold` and `low_stock` once for each fall. The row remembers which of them stand. */
 export function raiseLevelAlerts(context: Context, sku: Sku): void {
   const { name, row } = sku;
   const spare = spareUnits(row, context.settings);
   const lowStock = row.terms?.lowStock ?? null;
-  const oversold = spare < 0 && reservedUnits(row) > 0;
-  const low = lowStock !== null && spare <= lowStock && row.positions.length > 0;
+  const oversold = spare < 0 && reservedUnits(row) > 0 && hasReport(row);
+  const low = lowStock !== null && spare <= lowStock && hasReport(row);
   if (oversold === row.oversold && low === row.low) return;
   if (oversold && !row.oversold) {
     raise(context, 'oversold', `${name} is ${-spare} short of its ${reservedUnits(row)} reserved`, { sku: name });

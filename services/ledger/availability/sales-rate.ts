@@ -19,6 +19,10 @@ function decay(perHour: number, ageMs: number, spanMs: number): number {
   return perHour * Math.exp(-Math.max(0, ageMs) / spanMs);
 }
 
+function weight(units: number, ageMs: number, spanMs: number): number {
+  return decay((units * HOUR_MS) / spanMs, ageMs, spanMs);
+}
+
 function aged(sales: Sales, now: number): Sales {
   const ageMs = now - sales.at;
   const at = Math.max(now, sales.at);
@@ -33,12 +37,20 @@ function aged(sales: Sales, now: number): Sales {
 /** A sale weighs by its own time, so a backlog of old orders is not taken for a rush. The rate in use only rises here. */
 export function withSale(before: Sales | null, units: number, soldAt: number, now: number): Sales | null {
   const sales = before ? aged(before, now) : { short: 0, long: 0, at: now, perHour: 0 };
-  sales.short += decay((units * HOUR_MS) / SHORT_MS, now - soldAt, SHORT_MS);
-  sales.long += decay((units * HOUR_MS) / LONG_MS, now - soldAt, LONG_MS);
+  sales.short += weight(units, now - soldAt, SHORT_MS);
+  sales.long += weight(units, now - soldAt, LONG_MS);
   const measured = Math.max(sales.short, sales.long);
   if (measured < NEGLIGIBLE_PER_HOUR) return before;
   if (measured > sales.perHour) sales.perHour = measured * HEADROOM;
   return sales;
+}
+
+/** Takes back a sale that was cancelled or rejected, and lowers the rate in use at once. */
+export function withoutSale(before: Sales, units: number, soldAt: number, now: number): Sales | null {
+  const sales = aged(before, now);
+  sales.short = Math.max(0, sales.short - weight(units, now - soldAt, SHORT_MS));
+  sales.long = Math.max(0, sales.long - weight(units, now - soldAt, LONG_MS));
+  return reviewed(sales, now);
 }
 
 /** Lowers the rate in use once sales have clearly slowed. Returns the same object if it stands, and null if they have stopped. */

@@ -1,6 +1,7 @@
 import type { StockMessage } from '../../../schemas/messages/ledger-stock';
 import { MAX_LISTED_SKUS } from '../../../schemas/messages/snapshots';
-import { bookOmission, levelFrom } from '../counts/counts';
+import { levelFrom } from '../counts/counts';
+import { bookOmission } from '../counts/zero-counts';
 import type { Ledger } from '../ledger';
 import { impliedLevel, type Position } from '../stock/position';
 import { findPosition, type Sku, type SkuRow } from '../stock/sku';

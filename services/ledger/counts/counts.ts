@@ -1,11 +1,12 @@
 import { MAX_UNITS } from '../../../schemas/values';
-import type { CompleteSnapshot } from '../complete-snapshots/membership';
+import { noteCount } from '../feeds/falls';
+import { logSupersededCount } from '../feeds/net-counts';
+import { noteReport } from '../feeds/silent-warehouses';
 import type { Cause, Ledger } from '../ledger';
-import { impliedLevel, notePicks, type Position } from '../stock/position';
+import { countsNet, impliedLevel, notePicks, type Position } from '../stock/position';
 import type { Sku } from '../stock/sku';
-import { bookUndoable, snapshotOf } from '../undo/undo-steps';
 import { countTime, judgeCount } from './count-rules';
-import { isFuture, redateFuture } from './future-dates';
+import { redateFuture } from './future-dates';
 import { WINDOW_DAYS } from './movement-memory';
 
 /** What a count says, and who said it. `statedAt` may be ahead of `arrivedAt`. */
@@ -26,19 +27,27 @@ export function bookCount(ledger: Ledger, sku: Sku, position: Position, count: C
   const { quantity, statedAt } = count;
   redateFuture(position, ledger.context.now, statedAt);
   const at = countTime(position, statedAt, count.arrivedAt);
-  const verdict = judgeCount(position, quantity, statedAt, at, settings.staleCounts);
+  let verdict = judgeCount(position, quantity, statedAt, at, settings.staleCounts);
+  const strict = settings.staleCounts === 'strict';
+  const net = !strict && countsNet(position, settings);
+  noteReport(ledger, position, true);
   if (verdict === 'repeat') return null;
   if (verdict === 'superseded') {
     const reason = `count of ${quantity} discarded: there is a newer count`;
     ledger.enter(sku, position, 'NOTE', 0, causeOf(count, reason, at));
+    const level = net ? levelFrom(ledger, sku, position, quantity, at) : null;
+    if (level !== null) logSupersededCount(ledger, sku, position, at, level);
     return null;
   }
   const level = levelFrom(ledger, sku, position, quantity, at);
   if (level === null) return `the count is older than movements booked over ${WINDOW_DAYS} days ago; count again`;
   if (Math.abs(level) > MAX_UNITS) return `the count implies ${level} units, and the limit is ${MAX_UNITS}`;
 
-  ledger.drift.compare(sku.name, position, level, at, snapshotOf(count));
   const impliedBefore = impliedLevel(position, settings);
+  // Shipments that overtook a net count will be offset by its fall, so discarding it would leave them on the book.
+  if (verdict === 'stale' && net && level < impliedBefore) verdict = 'rebased';
+  const onOrder = verdict === 'stale' && strict ? 0 : noteCount(ledger, sku, position, at, impliedBefore - level);
+  ledger.drift.compare(sku.name, position, level + onOrder, at, snapshotOf(count));
   const difference = level - position.onHand;
   position.newest = { at, aheadMs: statedAt - at, quantity, discarded: verdict === 'stale' };
   if (verdict === 'stale') {
@@ -60,23 +69,11 @@ export function bookCount(ledger: Ledger, sku: Sku, position: Position, count: C
   return null;
 }
 
-function causeOf({ cause, reference, reason }: CountInput, outcome: string, occurredAt: number): Cause {
+export function causeOf({ cause, reference, reason }: CountInput, outcome: string, occurredAt: number): Cause {
   return { cause, reference, reason: reason === null ? outcome : `${reason} (${outcome})`, occurredAt };
 }
 
-/** Counts as zero a position that a complete snapshot left out. */
-export function bookOmission(ledger: Ledger, sku: Sku, position: Position, snapshot: CompleteSnapshot): void {
-  const { snapshotId: reference, statedAt, countedAt: arrivedAt, approval } = snapshot;
-  const reason = `left out of a complete snapshot${approval === null ? '' : `, ${approval}`}`;
-  const zero = { cause: 'count', reference, reason, quantity: 0, statedAt, arrivedAt } as const;
-  const refusal = bookUndoable(ledger, sku, position, zero);
-  // No input record stands behind this count, so the history takes the place of a dead letter.
-  if (refusal !== null) ledger.enter(sku, position, 'NOTE', 0, causeOf(zero, refusal, arrivedAt));
-}
-
-/** Call it before booking an event, so that one older than a complete snapshot cannot bring back what that left out. */
-export function bookOwedZero(ledger: Ledger, sku: Sku, position: Position, at: number): void {
-  const snapshot = ledger.marks.owedZero(sku.name, position, at);
-  // One that was dated by a fast clock would zero every event until that time came.
-  if (snapshot && !isFuture(snapshot.countedAt, ledger.context.now)) bookOmission(ledger, sku, position, snapshot);
+/** The snapshot that a count belongs to, if any. */
+export function snapshotOf({ cause, reference }: CountInput): string | null {
+  return cause === 'count' ? reference : null;
 }

@@ -1,5 +1,5 @@
 import type { Context } from '../../../domain/service';
-import { type Infer, list, optional, record, time } from '../../../runtime/codec/shape';
+import { changed, type Infer, integer, list, optional, record, time } from '../../../runtime/codec/shape';
 import { type Rows, rowKey, table } from '../../../runtime/table';
 import { DAY_MS } from '../../../schemas/values';
 import { type Movement, movementShape, type Position, positionKey } from '../stock/position';
@@ -22,9 +22,16 @@ const chunkShape = record('MovementChunk', {
   expiresAt: time,
 });
 const countTimesShape = record('CountTimes', { times: list(time), expiresAt: time });
+/** The delta is not known for an id that was stored below format level 2. */
+const idShape = changed(2, {
+  before: time,
+  after: record('BookedId', { expiresAt: time, delta: optional(integer) }),
+  upgrade: (expiresAt) => ({ expiresAt, delta: null }),
+  downgrade: ({ expiresAt }) => expiresAt,
+});
 
 const chunkTable = table('movement_chunk', chunkShape, { expiresAt: (row) => row.expiresAt });
-const idTable = table('movement_id', time, { expiresAt: (expiresAt) => expiresAt });
+const idTable = table('movement_id', idShape, { expiresAt: (row) => row.expiresAt });
 const countTimesTable = table('count_times', countTimesShape, { expiresAt: (row) => row.expiresAt });
 export const MEMORY_TABLES = [chunkTable, idTable, countTimesTable];
 
@@ -34,7 +41,7 @@ export const MEMORY_TABLES = [chunkTable, idTable, countTimesTable];
  */
 export class MovementMemory {
   private readonly chunks: Rows<Infer<typeof chunkShape>>;
-  private readonly ids: Rows<number>;
+  private readonly ids: Rows<Infer<typeof idShape>>;
   private readonly countTimes: Rows<Infer<typeof countTimesShape>>;
 
   constructor(private readonly context: Context) {
@@ -63,9 +70,21 @@ export class MovementMemory {
     position.counts++;
   }
 
-  hasId(sku: Sku, position: Position, id: string): boolean {
-    for (const movement of position.movements) if (movement.id === id) return true;
-    return position.chunks > 0 && this.ids.get(rowKey(positionKey(sku.name, position), id)) !== undefined;
+  findId(sku: Sku, position: Position, id: string): Readonly<{ delta: number | null }> | undefined {
+    for (const movement of position.movements) if (movement.id === id) return movement;
+    return position.chunks > 0 ? this.ids.get(rowKey(positionKey(sku.name, position), id)) : undefined;
+  }
+
+  /** The movements from a time on that are still remembered. Past about `limit`, those booked earliest are left out. */
+  movementsSince(sku: Sku, position: Position, since: number, limit: number): Movement[] {
+    const found = [...position.movements];
+    for (let upTo = position.movedOutUpTo, index = position.chunks - 1; upTo !== null && upTo >= since; index--) {
+      const chunk = found.length < limit && this.chunks.get(chunkKey(sku, position, index));
+      if (!chunk) break;
+      found.push(...chunk.movements);
+      upTo = chunk.earlierUpTo;
+    }
+    return found.filter(({ at }) => at >= since);
   }
 
   /** Whether an increment with this time could be the repeat of one whose id has been forgotten. */
@@ -116,7 +135,7 @@ export class MovementMemory {
     const expiresAt = Math.max(...movements.map(({ bookedAt }) => bookedAt)) + WINDOW_MS;
     for (const movement of movements) {
       noteMovedOut(position, movement);
-      if (movement.id !== null) this.ids.put(rowKey(key, movement.id), expiresAt);
+      if (movement.id !== null) this.ids.put(rowKey(key, movement.id), { expiresAt, delta: movement.delta });
       movement.id = null;
     }
     this.chunks.put(chunkKey(sku, position, position.chunks++), { movements, earlierUpTo, expiresAt });

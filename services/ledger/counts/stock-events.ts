@@ -1,13 +1,16 @@
 import type { Place } from '../../../domain/levels';
 import type { StockMessage } from '../../../schemas/messages/ledger-stock';
 import { MAX_UNITS } from '../../../schemas/values';
+import { noteIncrement } from '../feeds/falls';
+import { noteReport } from '../feeds/silent-warehouses';
 import type { Cause, Ledger } from '../ledger';
 import { move } from '../stock/bookings';
 import { countedAt, impliedLevel, type Position } from '../stock/position';
 import { findPosition, openPosition, type Sku } from '../stock/sku';
 import { bookUndoable } from '../undo/undo-steps';
-import { bookOwedZero, type CountInput } from './counts';
+import type { CountInput } from './counts';
 import { WINDOW_DAYS } from './movement-memory';
+import { bookOwedZero } from './zero-counts';
 
 /** All of a SKU's positions share one row, which must fit in a journal record. */
 const MAX_POSITIONS = 2000;
@@ -71,11 +74,15 @@ function takeCount(ledger: Ledger, sku: Sku, position: Position, count: CountInp
 export function onIncrement(ledger: Ledger, increment: StockMessage<'increment'>): void {
   const { eventId, delta, kind } = increment;
   // A loss is an adjustment whatever it is called, such as a receipt that is taken back.
-  const type = delta < 0 || kind === 'adjust' ? 'ADJUST' : kind === 'return' ? 'RETURN' : 'RESTOCK';
-  const unexplained = kind === null || kind === 'adjust' ? 'unspecified' : `negative ${kind}`;
-  const reason = increment.reason ?? (type === 'ADJUST' ? unexplained : null);
+  const type = delta < 0 || kind === 'adjust' || kind === 'pick' ? 'ADJUST' : kind === 'return' ? 'RETURN' : 'RESTOCK';
+  const reason = increment.reason ?? (type === 'ADJUST' ? reasonFor(increment) : null);
   const occurredAt = Math.min(increment.occurredAt, ledger.context.loggedAt);
   takeMovement(ledger, increment, eventId, type, { cause: 'increment', reference: eventId, reason, occurredAt });
+}
+
+function reasonFor({ kind, delta }: StockMessage<'increment'>): string {
+  if (kind === 'pick') return delta < 0 ? 'picked' : 'put back after a pick';
+  return kind === null || kind === 'adjust' ? 'unspecified' : `negative ${kind}`;
 }
 
 export function onManualAdjust(ledger: Ledger, adjust: StockMessage<'manualAdjust'>): void {
@@ -94,7 +101,14 @@ function takeMovement(
   const { delta, occurredAt: statedAt } = event;
   const sku = ledger.open(event.sku);
   const position = admit(ledger, sku, event);
-  if (!position || ledger.memory.hasId(sku, position, id)) return;
+  if (!position) return;
+  const booked = ledger.memory.findId(sku, position, id);
+  if (booked) {
+    if ((booked.delta ?? delta) === delta) return;
+    const advice = `to correct it, send the difference of ${delta - (booked.delta ?? 0)} under a new id`;
+    ledger.context.refuse(`the id ${id} was booked with a delta of ${booked.delta}, not ${delta}; ${advice}`);
+    return;
+  }
   const counted = why.occurredAt <= (countedAt(position) ?? -Infinity);
   const level = Math.max(Math.abs(position.onHand + delta), Math.abs(position.onHand + position.discrepancy + delta));
   if (!counted && ledger.memory.mayHaveForgotten(sku, position, statedAt)) {
@@ -102,7 +116,9 @@ function takeMovement(
   } else if (!counted && level > MAX_UNITS) {
     ledger.context.refuse(`the increment would take the position past the limit of ${MAX_UNITS} units`);
   } else {
-    move(ledger, sku, position, type, delta, why, id, statedAt - why.occurredAt);
+    move(ledger, sku, position, type, delta, why, { id, aheadMs: statedAt - why.occurredAt });
+    noteReport(ledger, position, false);
+    noteIncrement(ledger, sku, position, why.occurredAt, delta, event.type === 'increment' && event.kind === 'pick');
     ledger.stockChanged(sku);
   }
 }

@@ -1,84 +1,63 @@
-import { type Rows, rowKey } from '../../../runtime/table';
-import { auctionsInbox } from '../../../schemas/messages/auctions';
+import type { OrderMessage } from '../../../schemas/messages/ledger-orders';
 import { orderKey, ordersInbox } from '../../../schemas/messages/orders';
 import { AUCTION_CHANNEL } from '../../../schemas/values';
+import { noteOpenUnits } from '../feeds/falls';
 import type { Ledger } from '../ledger';
+import { addReservedFor, type Part, positionAt, unitsOf } from '../stock/reserved-units';
 import type { Sku } from '../stock/sku';
-import { coverOf, servingPositions } from './allocation';
-import { Booker } from './booker';
-import type { Parking, Waiter } from './parking';
-import { holdTable, type Part } from './reservation';
-import type { Reservations } from './reservations';
+import { type Booking, bookingFor, releaseUnits, upToDate } from './booking';
+import type { Requests } from './requests';
+import { getHold, getReservation, putHold, putReservation } from './reservation';
+
+type HoldMessage = OrderMessage<'holdAssets' | 'releaseAssets' | 'adoptHold' | 'handBack'>;
 
 /** The assets of lots. They pass between a hold and an order with no entry, so they are never free in between. */
-export class Holds {
-  private readonly rows: Rows<Part[]>;
+export function onHold(ledger: Ledger, requests: Requests, sku: Sku, message: HoldMessage): void {
+  const { context } = ledger;
+  const holder = { sku: sku.name, channel: AUCTION_CHANNEL, orderId: message.holdId, request: null };
+  const lot = bookingFor(ledger, sku, holder, context.loggedAt, true);
+  const held = getHold(lot);
 
-  constructor(
-    private readonly ledger: Ledger,
-    private readonly parking: Parking,
-    private readonly reservations: Reservations,
-  ) {
-    this.rows = ledger.context.rows(holdTable);
+  if (message.type === 'holdAssets') {
+    const request = {
+      ...holder,
+      units: message.quantity,
+      occurredAt: context.loggedAt,
+      groupSince: message.groupSince,
+    };
+    if (held) requests.tell(request, 'reserved');
+    if (held || requests.submit(lot, null, request, 'parked', false) === 'granted')
+      requests.groups.set(request, request.units);
+    return;
+  }
+  requests.groups.set({ ...holder, groupSince: null }, 0);
+  if (message.type === 'releaseAssets') {
+    requests.withdraw(holder);
+    releaseUnits(lot, upToDate(lot, held ?? []), Infinity);
+    if (held) putHold(lot, []);
+    return;
   }
 
-  hold(sku: Sku, holdId: string, units: number): void {
-    const { settings, loggedAt } = this.ledger.context;
-    if (this.rows.get(rowKey(holdId, sku.name))) this.answer(sku, holdId, true);
-    else if (units <= coverOf(servingPositions(sku.row, undefined), settings).free) this.grant(sku, holdId, units);
-    else this.parking.park(waiter(sku, holdId), units, loggedAt);
+  const { orderId } = message;
+  const order = bookingFor(ledger, sku, { channel: AUCTION_CHANNEL, orderId }, context.loggedAt);
+  const row = getReservation(order);
+  if (message.type === 'adoptHold') {
+    row.held.push(...pass(lot, order, held ?? []));
+    noteOpenUnits(ledger, sku, row.placedAt, unitsOf(held ?? []));
+    if (held) putHold(lot, []);
+  } else {
+    noteOpenUnits(ledger, sku, row.placedAt, -unitsOf(row.held));
+    if (row.held.length > 0) putHold(lot, pass(order, lot, row.held.splice(0)));
+    context.send(ordersInbox, orderKey(AUCTION_CHANNEL, orderId), { type: 'handedBack', orderId });
   }
-
-  grant(sku: Sku, holdId: string, units: number): void {
-    const held: Part[] = [];
-    this.booker(sku, holdId).reserve(held, units);
-    this.rows.put(rowKey(holdId, sku.name), held);
-    this.answer(sku, holdId, true);
-  }
-
-  answer(sku: Sku, holdId: string, held: boolean): void {
-    this.parking.unpark(waiter(sku, holdId));
-    this.ledger.context.sendTo(auctionsInbox, 0, { type: 'assetsAnswer', holdId, sku: sku.name, held });
-  }
-
-  release(sku: Sku, holdId: string): void {
-    this.parking.unpark(waiter(sku, holdId));
-    this.booker(sku, holdId).release(this.take(sku, holdId), Infinity);
-  }
-
-  adopt(sku: Sku, holdId: string, orderId: string): void {
-    const order = { channel: AUCTION_CHANNEL, orderId };
-    const row = this.reservations.get(sku, order);
-    row.held.push(...this.take(sku, holdId));
-    this.reservations.put(sku, order, row);
-  }
-
-  handBack(sku: Sku, holdId: string, orderId: string): void {
-    const order = { channel: AUCTION_CHANNEL, orderId };
-    const row = this.reservations.get(sku, order);
-    if (row.held.length > 0) this.rows.put(rowKey(holdId, sku.name), row.held.splice(0));
-    this.reservations.put(sku, order, row);
-    this.ledger.context.send(ordersInbox, orderKey(AUCTION_CHANNEL, orderId), { type: 'handedBack', orderId });
-  }
-
-  private take(sku: Sku, holdId: string): Part[] {
-    const key = rowKey(holdId, sku.name);
-    const held = this.rows.get(key);
-    if (held) this.rows.delete(key);
-    return held ?? [];
-  }
-
-  private booker(sku: Sku, holdId: string): Booker {
-    const why = {
-      cause: 'auction',
-      reference: holdId,
-      reason: null,
-      occurredAt: this.ledger.context.loggedAt,
-    } as const;
-    return new Booker(this.ledger, sku, undefined, why);
-  }
+  putReservation(order, row);
 }
 
-function waiter(sku: Sku, holdId: string): Waiter {
-  return { sku: sku.name, channel: AUCTION_CHANNEL, orderId: holdId, claim: null };
+function pass(from: Booking, to: Booking, held: Part[]): Part[] {
+  const parts = upToDate(from, held);
+  for (const { position, units } of from.ledger.context.formatLevel >= 2 ? parts : []) {
+    addReservedFor(positionAt(from.sku.row, position), from.channel, -units);
+    addReservedFor(positionAt(from.sku.row, position), to.channel, units);
+  }
+  return parts;
 }

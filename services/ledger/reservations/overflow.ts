@@ -1,8 +1,8 @@
 import type { Demand } from '../../../schemas/messages/ledger-orders';
 import { MAX_UNITS } from '../../../schemas/values';
 import type { Position } from '../stock/position';
+import { unitsOf } from '../stock/reserved-units';
 import type { SkuRow } from '../stock/sku';
-import { unitsOf } from './reservation';
 
 /** It would take billions of orders of this size to overflow a balance, so they are always booked. */
 const HARMLESS_UNITS = 1e6;
@@ -18,6 +18,6 @@ export function overflowing(row: SkuRow, units: number): Position | undefined {
   });
 }
 
-export function unitsAsked({ requests, shipments }: Demand): number {
-  return unitsOf(requests) + unitsOf(shipments);
+export function unitsAsked({ requests, shipments, writeOffs }: Demand): number {
+  return unitsOf(requests) + unitsOf(shipments) + unitsOf(writeOffs);
 }

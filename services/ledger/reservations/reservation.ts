@@ -1,4 +1,6 @@
+import assert from 'node:assert';
 import {
+  added,
   flag,
   type Infer,
   identifier,
@@ -9,64 +11,103 @@ import {
   record,
   time,
 } from '../../../runtime/codec/shape';
-import { table } from '../../../runtime/table';
+import { rowKey, table } from '../../../runtime/table';
+import { UNASSIGNED } from '../stock/position';
+import { type Part, partShape } from '../stock/reserved-units';
+import type { Booking } from './booking';
+import { REQUEST_STATES } from './request-rules';
 
-/** Units in one position, which is named by its index in the SKU's row. */
-const part = record('ReservedPart', { position: integer, units: integer });
-export type Part = Infer<typeof part>;
-
-const booked = record('BookedParcel', {
+const booked = record('BookedUnits', {
   at: time,
   warehouse: optional(identifier),
   position: integer,
   units: integer,
   /** False where the warehouse reported the movement itself. The setting may have changed by the time it is undone. */
   moved: flag,
+  /** Among the shipments, units that were cancelled and could not be sold again. */
+  writtenOff: added(2, flag, false),
 });
 export type Booked = Infer<typeof booked>;
 
+const knownRequest = record('KnownRequest', {
+  id: integer,
+  state: oneOf(...REQUEST_STATES),
+  /** Units from the orders that this one replaces, which it holds even before it is granted. */
+  inherited: added(2, integer, 0),
+});
+export type KnownRequest = Infer<typeof knownRequest>;
+
 /** What the ledger has booked for one order of one SKU. It is outside the SKU's row, which so stays small. */
 const reservation = record('Reservation', {
-  held: list(part),
-  claims: list(record('JudgedClaim', { id: integer, state: oneOf('granted', 'parked', 'short') })),
+  /** Where its units were last seen. They may have followed the goods since. */
+  held: list(partShape),
+  requests: list(knownRequest),
   shipments: list(booked),
   returns: list(booked),
   announced: list(booked),
   expiresAt: optional(time),
+  /** 0 while the order's time is not known. Null if it shipped below format level 2, when no pick could offset it. */
+  placedAt: added(2, optional(time), null),
+  /** What it has added to the sales rate, and when it last did. */
+  sale: added(2, optional(record('Sale', { units: integer, at: time })), null),
+  /** Another order has taken it over, so it reserves nothing more. */
+  replaced: added(2, flag, false),
 });
 export type Reservation = Infer<typeof reservation>;
 export const reservationTable = table('reservation', reservation, { expiresAt: (row) => row.expiresAt });
 
 /** What a lot reserves of one SKU while it is not under an order. */
-export const holdTable = table('hold', list(part));
+export const holdTable = table('hold', list(partShape));
+
+/** By SKU and position, the reservations that have something booked in no real warehouse. */
+export const unassignedTable = table('unassigned', optional(time), { expiresAt: (expiresAt) => expiresAt });
 
 export function emptyReservation(): Reservation {
-  return { held: [], claims: [], shipments: [], returns: [], announced: [], expiresAt: null };
+  return {
+    held: [],
+    requests: [],
+    shipments: [],
+    returns: [],
+    announced: [],
+    expiresAt: null,
+    placedAt: null,
+    sale: null,
+    replaced: false,
+  };
 }
 
-export function unitsOf(parts: readonly Readonly<{ units: number }>[]): number {
-  let total = 0;
-  for (const { units } of parts) total += units;
-  return total;
+export function getReservation({ ledger, sku, channel, orderId }: Booking): Reservation {
+  return ledger.context.rows(reservationTable).get(rowKey(channel, orderId, sku.name)) ?? emptyReservation();
 }
 
-export function addPart(parts: Part[], position: number, units: number): void {
-  const same = parts.find((each) => each.position === position);
-  if (same) same.units += units;
-  else parts.push({ position, units });
-}
-
-/** Removes up to `units` from the parts that `from` lists, in its order, and returns what it removed. */
-export function takeParts(parts: Part[], units: number, from: readonly Part[] = [...parts]): Part[] {
-  const taken: Part[] = [];
-  let rest = units;
-  for (const source of from) {
-    if (rest === 0) break;
-    const share = Math.min(rest, source.units);
-    taken.push({ position: source.position, units: share });
-    rest -= share;
-    source.units -= share;
-    if (source.units === 0) parts.splice(parts.indexOf(source), 1);
+export function putReservation({ ledger: { context }, sku, channel, orderId }: Booking, row: Reservation): void {
+  const key = rowKey(channel, orderId, sku.name);
+  const idle = row.held.length + row.shipments.length === 0 && !row.replaced;
+  if (idle && row.requests.every(({ state }) => state === 'granted')) context.rows(reservationTable).delete(key);
+  else context.rows(reservationTable).put(key, row);
+  for (const [index, { warehouse }] of sku.row.positions.entries()) {
+    if (warehouse !== UNASSIGNED) continue;
+    const [unassigned, entry] = [context.rows(unassignedTable), rowKey(sku.name, String(index), channel, orderId)];
+    if ([...row.held, ...row.shipments].some((part) => part.position === index)) unassigned.put(entry, row.expiresAt);
+    else if (unassigned.get(entry) !== undefined) unassigned.delete(entry);
   }
-  return taken;
+}
+
+/** An order may have thousands of requests on one SKU, which are answered one at a time. */
+const indexes = new WeakMap<readonly KnownRequest[], Map<number | null, KnownRequest>>();
+
+export function requestIn({ requests }: Reservation, id: number | null): KnownRequest {
+  const index = indexes.get(requests) ?? new Map(requests.map((request) => [request.id, request]));
+  indexes.set(requests, index);
+  return index.get(id) ?? assert.fail(`request ${id} is queued, but its reservation does not list it`);
+}
+
+export function getHold({ ledger, sku, orderId }: Booking): Part[] | undefined {
+  return ledger.context.rows(holdTable).get(rowKey(orderId, sku.name));
+}
+
+export function putHold({ ledger, sku, orderId }: Booking, held: Part[]): void {
+  const [rows, key] = [ledger.context.rows(holdTable), rowKey(orderId, sku.name)];
+  if (held.length > 0) rows.put(key, held);
+  else rows.delete(key);
 }

@@ -11,10 +11,11 @@ import { republishedTable } from '../availability/republish';
 import { blankTable, type CompleteSnapshot, completeTable, seenTable } from '../complete-snapshots/membership';
 import { driftTable } from '../counts/drift';
 import { MEMORY_TABLES } from '../counts/movement-memory';
+import { feedVerdictTable } from '../feeds/mismatch';
+import { pickLogTable } from '../feeds/pick-log';
 import { sellingTable } from '../ledger';
-import { parkedTable } from '../reservations/parking';
-import { holdTable, reservationTable } from '../reservations/reservation';
-import { unassignedTable } from '../reservations/reservations';
+import { QUEUE_TABLES } from '../reservations/queue';
+import { holdTable, reservationTable, unassignedTable } from '../reservations/reservation';
 import { skuTable } from '../stock/sku';
 import { totalsTable } from '../stock/totals';
 import { sweepTable } from '../sweeps/sweeps';
@@ -29,7 +30,8 @@ export async function relocate(to: Destination<Settings>): Promise<Relocation> {
   const complete = new Map<string, CompleteSnapshot>();
   return {
     moves: [
-      ...[driftTable, sellingTable, parkedTable, unassignedTable, ...MEMORY_TABLES].map((each) => byKeyPart(to, each)),
+      ...[driftTable, sellingTable, unassignedTable, pickLogTable, feedVerdictTable].map((each) => byKeyPart(to, each)),
+      ...[...QUEUE_TABLES, ...MEMORY_TABLES].map((each) => byKeyPart(to, each)),
       byKeyPart(to, holdTable, 1),
       byKeyPart(to, reservationTable, 2),
       moving(skuTable, { move: (sku, row, from) => skus.move(sku, row, from) }),

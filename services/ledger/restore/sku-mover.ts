@@ -65,6 +65,7 @@ export class SkuMover {
         snapshots: this.snapshots.count,
         completeUpTo: completed.length > 0 ? Math.max(...completed) : null,
         versionFloor: this.versionFloor,
+        reportingWarehouses: [...new Set(before.flatMap(({ reportingWarehouses }) => reportingWarehouses))],
       });
     }
   }

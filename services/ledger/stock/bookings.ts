@@ -1,36 +1,63 @@
 import assert from 'node:assert';
 import { applyMovement } from '../counts/count-rules';
-import { bookOwedZero } from '../counts/counts';
 import { redateFuture } from '../counts/future-dates';
+import { bookOwedZero } from '../counts/zero-counts';
+import { noteHeldByCount } from '../feeds/falls';
 import type { Cause, Ledger } from '../ledger';
 import { noteLateMovement } from '../undo/undo-steps';
-import { impliedLevel, notePicks, type Position, reportsPicks } from './position';
+import { impliedLevel, isInCount, type Movement, notePicks, type Position, reportsPicks } from './position';
+import { addReservedFor } from './reserved-units';
 import type { Sku } from './sku';
 
-export function reserve(ledger: Ledger, sku: Sku, position: Position, units: number, why: Cause): void {
+/** `channel` is that of the order. A 0.2.0 replica would not keep it up to date, so it is noted only from level 2. */
+export function reserve(
+  ledger: Ledger,
+  sku: Sku,
+  position: Position,
+  channel: string,
+  units: number,
+  why: Cause,
+): void {
   position.reserved += units;
+  if (ledger.context.formatLevel >= 2) addReservedFor(position, channel, units);
   ledger.enter(sku, position, 'RESERVE', units, why);
 }
 
-export function release(ledger: Ledger, sku: Sku, position: Position, units: number, why: Cause): void {
-  endReservation(sku, position, units);
+export function release(
+  ledger: Ledger,
+  sku: Sku,
+  position: Position,
+  channel: string,
+  units: number,
+  why: Cause,
+): void {
+  endReservation(sku, position, channel, units);
   ledger.enter(sku, position, 'RELEASE', units, why);
 }
 
-/** Ships units that are reserved in this position. Where picks are reported, the pick moves the shelf instead. */
-export function fulfil(ledger: Ledger, sku: Sku, position: Position, units: number, why: Cause): void {
+/** Units that leave the shelf for good, from the position that reserves them. */
+export type Departure = Readonly<{ channel: string; units: number; writtenOff: boolean; order: Movement['order'] }>;
+
+/** Ships or writes off reserved units. Under `reportsPicks` the warehouse's own increment moves the shelf instead. */
+export function fulfil(ledger: Ledger, sku: Sku, position: Position, departure: Departure, why: Cause): void {
+  const { channel, units, writtenOff, order } = departure;
   if (reportsPicks(position, ledger.context.settings)) {
     position.picked = Math.max(0, position.picked - units);
-    release(ledger, sku, position, units, { ...why, reason: 'shipped; the warehouse reports the pick' });
+    const reason = `${writtenOff ? 'written off' : 'shipped'}; the warehouse reports the pick`;
+    release(ledger, sku, position, channel, units, { ...why, reason });
+  } else if (writtenOff) {
+    release(ledger, sku, position, channel, units, why);
+    move(ledger, sku, position, 'ADJUST', -units, { ...why, reason: 'cancelled and written off' }, { order });
   } else {
-    endReservation(sku, position, units);
-    move(ledger, sku, position, 'FULFILL', -units, why);
+    endReservation(sku, position, channel, units);
+    move(ledger, sku, position, 'FULFILL', -units, why, { order });
   }
 }
 
-function endReservation(sku: Sku, position: Position, units: number): void {
+function endReservation(sku: Sku, position: Position, channel: string, units: number): void {
   position.reserved -= units;
   if (position.reserved < 0) assert.fail(`${sku.name} in ${position.warehouse}: reserved fell to ${position.reserved}`);
+  addReservedFor(position, channel, -units);
   position.picked = Math.min(position.picked, position.reserved);
 }
 
@@ -45,8 +72,7 @@ export function move(
   type: 'RESTOCK' | 'RETURN' | 'ADJUST' | 'FULFILL',
   delta: number,
   why: Cause,
-  id: string | null = null,
-  aheadMs = 0,
+  { id = null, aheadMs = 0, order = null }: Partial<Pick<Movement, 'id' | 'aheadMs' | 'order'>> = {},
 ): void {
   const { settings, now } = ledger.context;
   const at = why.occurredAt;
@@ -64,8 +90,9 @@ export function move(
   if (position.newest && at <= position.newest.at) {
     ledger.drift.explain(sku.name, position, delta, at);
     noteLateMovement(position, delta, at);
+    if (isInCount(position, at, settings)) noteHeldByCount(ledger, sku, position, at, delta, order !== null);
   }
-  ledger.memory.addMovement(sku, position, { id, at, aheadMs, delta, bookedAt: now });
+  ledger.memory.addMovement(sku, position, { id, at, aheadMs, delta, bookedAt: now, order });
 }
 
 /** Puts a return on sale before it arrives. It is no movement: counts exclude it, and it makes none of them stale. */

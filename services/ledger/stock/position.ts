@@ -7,11 +7,25 @@ import {
   identifier,
   integer,
   list,
+  oneOf,
   optional,
   record,
+  text,
   time,
 } from '../../../runtime/codec/shape';
 import { rowKey } from '../../../runtime/table';
+
+/** Where an order is booked while no position serves its channel. It moves as soon as one does. */
+export const UNASSIGNED = '(unassigned)';
+/** Amazon sells what it holds itself, so no channel is offered it unless one lists it. */
+const AMAZON_FBA = 'amazon-fba';
+
+/** What tells whether a pick may have been for a shipment. */
+export const shippedOrderFields = {
+  placedAt: time,
+  /** Set if the shipment named no warehouse, so that it may have left any that serves this channel. */
+  channel: optional(identifier),
+};
 
 export const movementShape = record('Movement', {
   /** Only increments have one. Shipments and returns are told apart by their orders. */
@@ -21,6 +35,8 @@ export const movementShape = record('Movement', {
   aheadMs: integer,
   delta: integer,
   bookedAt: time,
+  /** Set for a shipment, and for whatever takes one back. */
+  order: added(2, optional(record('ShippedOrder', shippedOrderFields)), null),
 });
 export type Movement = Infer<typeof movementShape>;
 
@@ -39,6 +55,21 @@ const undoStep = record('UndoStep', {
 });
 export type UndoStep = Infer<typeof undoStep>;
 
+/** The two ways in which a warehouse's own stock falls: a count below the book, and a negative increment. */
+const fallSource = oneOf('count', 'loss');
+export type FallSource = Infer<typeof fallSource>;
+
+/** The units in doubt, by how they fell. feeds/doubt.ts has the rules. */
+const doubt = record('Doubt', {
+  count: integer,
+  loss: integer,
+  /** Those of them that shipments have taken off again since the last count. */
+  shipped: integer,
+  /** The time of the newest fall, and the units that are still reserved for the orders that were open then. */
+  at: time,
+  open: integer,
+});
+
 export const positionShape = record('Position', {
   warehouse: identifier,
   channel: optional(identifier),
@@ -46,6 +77,7 @@ export const positionShape = record('Position', {
   reserved: integer,
   /** The implied level less on hand. It is 0 unless the newest count was discarded. */
   discrepancy: integer,
+  /** Reserved units that the warehouse has already taken off its own stock, and so off on hand. */
   picked: integer,
   /** Returns that are on sale but still on their way, and so in no count. */
   announced: integer,
@@ -62,6 +94,13 @@ export const positionShape = record('Position', {
   marks: list(integer),
   /** One for each of the last few counts, oldest first, as long as snapshots made them. */
   undo: added(2, list(undoStep), []),
+  /** `report` once the warehouse has sent a count or an increment. Until then, what opened the position. */
+  knownFrom: added(2, oneOf('report', 'order', 'return'), 'report'),
+  /** The reserved units by their orders' channel. */
+  reservedFor: added(2, list(record('ChannelShare', { channel: text, units: integer })), []),
+  doubt: added(2, optional(doubt), null),
+  /** The last fall that no open order explained. An order from before it may still be on its way. */
+  unexplained: added(2, optional(record('Fall', { source: fallSource, at: time, units: integer })), null),
 });
 export type Position = Infer<typeof positionShape>;
 
@@ -83,6 +122,10 @@ export function emptyPosition(warehouse: string, channel: string | null): Positi
     movedOutUpTo: null,
     marks: [],
     undo: [],
+    knownFrom: 'order',
+    reservedFor: [],
+    doubt: null,
+    unexplained: null,
   };
 }
 
@@ -107,6 +150,43 @@ export function withheld(position: Position, settings: Settings): number {
 
 export function reportsPicks(position: Position, settings: Settings): boolean {
   return settings.warehouses.get(position.warehouse)?.reportsPicks ?? false;
+}
+
+/** Whether its counts leave out what is on order. Under `reportsPicks` no shipment moves the shelf, so none is offset. */
+export function countsNet(position: Position, settings: Settings): boolean {
+  const own = settings.warehouses.get(position.warehouse);
+  return own?.counts === 'net' && !own.reportsPicks;
+}
+
+export function isReported({ knownFrom, warehouse }: Position): boolean {
+  return knownFrom === 'report' && warehouse !== UNASSIGNED;
+}
+
+export function isSellable({ warehouse, knownFrom }: Position, settings: Settings): boolean {
+  const own = settings.warehouses.get(warehouse);
+  if (own?.sellable !== undefined) return own.sellable;
+  if (warehouse === AMAZON_FBA) return settings.channels.some(({ warehouses }) => warehouses?.includes(AMAZON_FBA));
+  return own !== undefined || knownFrom !== 'return';
+}
+
+/** The picked units that free stock has back. Under `reportsPicks` there are none, as any may be a breakage. */
+export function surelyPicked(position: Position, settings: Settings): number {
+  return position.picked === 0 || reportsPicks(position, settings) ? 0 : position.picked;
+}
+
+/** What orders are judged against. Picked units have left the implied level and are still reserved, so they count once. */
+export function freeUnits(position: Position, settings: Settings): number {
+  return impliedLevel(position, settings) - position.reserved + surelyPicked(position, settings);
+}
+
+/** What channels may be offered of it, before their buffers. A discarded count can lower this, but not raise it. */
+export function offerableUnits(position: Position, settings: Settings): number {
+  return position.onHand - position.reserved + surelyPicked(position, settings) - withheld(position, settings);
+}
+
+/** Whether the implied level has a movement of this time already, through a count. */
+export function isInCount(position: Position, at: number, settings: Settings): boolean {
+  return at <= ((settings.staleCounts === 'strict' ? countedAt(position) : position.newest?.at) ?? -1);
 }
 
 /** Where picks are reported, a fall of the implied level may be reserved goods on their way out. */

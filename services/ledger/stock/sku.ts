@@ -1,9 +1,9 @@
 import type { Channel, Settings } from '../../../domain/settings';
-import { flag, type Infer, integer, list, oneOf, optional, record } from '../../../runtime/codec/shape';
+import { added, flag, type Infer, integer, list, oneOf, optional, record, time } from '../../../runtime/codec/shape';
 import { table } from '../../../runtime/table';
 import { terms } from '../../../schemas/messages/ledger-stock';
 import { salesShape } from '../availability/sales-rate';
-import { emptyPosition, impliedLevel, type Position, positionShape } from './position';
+import { emptyPosition, impliedLevel, isReported, isSellable, type Position, positionShape } from './position';
 
 /** What was last published on one channel, and the units that the buffer kept back from it. */
 const publishedShape = record('Published', { available: integer, version: integer, buffered: integer });
@@ -21,10 +21,15 @@ const skuShape = record('Sku', {
   /** The faster inbox on which the catalogue has been asked for this SKU. */
   asked: oneOf('never', 'bulk', 'live'),
   sales: optional(salesShape),
-  /** How many order lines wait for this SKU's stock. */
+  /** How many requests wait for this SKU's stock, and one more while anything is unassigned. */
   parked: integer,
   oversold: flag,
   low: flag,
+  /** The reserved units of the last few open orders, oldest first. They tell what was on order at a recent time. */
+  newestOrders: added(2, list(record('OpenOrder', { placedAt: time, units: integer })), []),
+  /** These two spare most events a look at other rows: no shipment is later, and whether there is a log of picks. */
+  shippedUpTo: added(2, optional(time), null),
+  hasPicks: added(2, flag, false),
 });
 export type SkuRow = Infer<typeof skuShape>;
 export const skuTable = table('sku', skuShape);
@@ -44,6 +49,9 @@ export function emptySku(): SkuRow {
     parked: 0,
     oversold: false,
     low: false,
+    newestOrders: [],
+    shippedUpTo: null,
+    hasPicks: false,
   };
 }
 
@@ -64,19 +72,20 @@ export function openPosition(row: SkuRow, warehouse: string, channel: string | n
   return position;
 }
 
-export function serves(position: Position, channel: Channel): boolean {
-  const usable = position.channel === null ? channel.sharedStock : position.channel === channel.name;
-  return usable && (channel.warehouses === undefined || channel.warehouses.includes(position.warehouse));
+/** With no channel, every shared position that is sellable serves. */
+export function serves(position: Position, channel: Channel | undefined, settings: Settings): boolean {
+  const usable = position.channel === null ? (channel?.sharedStock ?? true) : position.channel === channel?.name;
+  return usable && (channel?.warehouses?.includes(position.warehouse) ?? true) && isSellable(position, settings);
 }
 
-/** A channel's own positions and then the shared ones, each by its order of warehouses. No channel gets all shared ones. */
-export function preferredPositions(row: SkuRow, channel: Channel | undefined): Position[] {
+/** A channel's own positions and then the shared ones, each by its order of warehouses. */
+export function preferredPositions(row: SkuRow, channel: Channel | undefined, settings: Settings): Position[] {
   const order = channel?.warehouses;
   const byWarehouse = (a: Position, b: Position): number => {
     if (order) return order.indexOf(a.warehouse) - order.indexOf(b.warehouse);
     return a.warehouse < b.warehouse ? -1 : 1;
   };
-  const usable = row.positions.filter((position) => (channel ? serves(position, channel) : position.channel === null));
+  const usable = row.positions.filter((position) => serves(position, channel, settings));
   if (usable.length < 2) return usable;
   return usable.sort((a, b) => Number(a.channel === null) - Number(b.channel === null) || byWarehouse(a, b));
 }
@@ -85,15 +94,26 @@ export function hasAcceptedCount(row: SkuRow): boolean {
   return row.positions.some((position) => position.counts > 0);
 }
 
+/** An order alone says nothing about a SKU's stock. */
+export function hasReport(row: SkuRow): boolean {
+  return row.positions.some(isReported);
+}
+
 export function reservedUnits(row: SkuRow): number {
   let units = 0;
   for (const position of row.positions) units += position.reserved;
   return units;
 }
 
-/** What would be left if every reservation shipped. Picked units have already left the implied level. */
+/** What would be left to sell if every reservation shipped. Picked units have already left the implied level. */
 export function spareUnits(row: SkuRow, settings: Settings): number {
   let units = 0;
-  for (const position of row.positions) units += impliedLevel(position, settings) + position.picked - position.reserved;
+  for (const position of row.positions) units += spareIn(position, settings);
   return units;
+}
+
+/** Stock that is not sellable covers only the reservations that it has already. */
+function spareIn(position: Position, settings: Settings): number {
+  const spare = impliedLevel(position, settings) + position.picked - position.reserved;
+  return isSellable(position, settings) ? spare : Math.max(-position.reserved, Math.min(0, spare));
 }

@@ -1,4 +1,5 @@
 import {
+  added,
   decimal,
   type Infer,
   identifier,
@@ -42,6 +43,8 @@ const totalsShape = record('Totals', {
   completeUpTo: optional(time),
   /** 0, or after a restore a version above all that were ever published. A SKU's first version comes next. */
   versionFloor: integer,
+  /** The warehouses of the settings that have sent a count or an increment, to any partition. */
+  reportingWarehouses: added(2, list(identifier), []),
 });
 export type Totals = Infer<typeof totalsShape>;
 export const totalsTable = table('totals', totalsShape);
@@ -52,7 +55,16 @@ export function readTotals(rows: Rows<Totals>): Totals {
 }
 
 export function emptyTotals(): Totals {
-  return { skus: 0, channels: [], drift: [], publishedUnder: '', snapshots: 0, completeUpTo: null, versionFloor: 0 };
+  return {
+    skus: 0,
+    channels: [],
+    drift: [],
+    publishedUnder: '',
+    snapshots: 0,
+    completeUpTo: null,
+    versionFloor: 0,
+    reportingWarehouses: [],
+  };
 }
 
 export function totalsOf(totals: Totals, channel: string): ChannelTotals {

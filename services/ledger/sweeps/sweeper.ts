@@ -1,6 +1,7 @@
 import { type Timer, timer } from '../../../runtime/service';
 import { type KeyRange, type Rows, scanAll } from '../../../runtime/table';
 import { type SnapshotsMessage, snapshotsInbox } from '../../../schemas/messages/snapshots';
+import { reviewSettings } from '../availability/buffer-upkeep';
 import { republishSku } from '../availability/republish';
 import { applyOmission, surveyOmission } from '../complete-snapshots/omissions';
 import { type Ledger, sellingTable } from '../ledger';
@@ -68,7 +69,7 @@ export class Sweeper {
         else if (job.type === 'apply') applyOmission(ledger, job, name, row);
         else if (job.type === 'undo') undoCounts(ledger, job, name, row);
         else if (job.type === 'republish') republishSku(ledger, name, job);
-        else ledger.review(name);
+        else reviewSettings(ledger, name);
       }
     }
     return slice;

@@ -1,15 +1,10 @@
-import { bookCount, type CountInput } from '../counts/counts';
+import { bookCount, type CountInput, snapshotOf } from '../counts/counts';
 import type { Ledger } from '../ledger';
 import { countedAt, type Position, type UndoStep } from '../stock/position';
 import type { Sku } from '../stock/sku';
 
 /** Enough to take back a wrong file and a wrong attempt to correct it. Every step makes the SKU's row longer. */
 const MAX_STEPS = 2;
-
-/** The snapshot that a count belongs to, if any. */
-export function snapshotOf({ cause, reference }: CountInput): string | null {
-  return cause === 'count' ? reference : null;
-}
 
 /** Books a count as `bookCount` does, and keeps in the position what it takes to undo one of a snapshot. */
 export function bookUndoable(ledger: Ledger, sku: Sku, position: Position, count: CountInput): string | null {

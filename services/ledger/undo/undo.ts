@@ -1,4 +1,5 @@
 import type { UndoSnapshot } from '../../../schemas/messages/ledger';
+import { noteUndoneCount } from '../feeds/falls';
 import type { Ledger } from '../ledger';
 import { type Position, reportsPicks, type UndoStep } from '../stock/position';
 import { findPosition, type Sku, type SkuRow } from '../stock/sku';
@@ -36,7 +37,7 @@ function takeBack(ledger: Ledger, sku: Sku, position: Position, step: UndoStep, 
   const count = countOf(position, index);
   position.undo.splice(index, 1);
   const later = position.undo[index];
-  let change = -step.onHand;
+  let change = -step.onHand - (count ? noteUndoneCount(ledger, sku, position, count.at, -step.level) : 0);
   if (later) {
     // The later count stands, and takes over what is needed to go back past both.
     later.replaced = step.replaced;

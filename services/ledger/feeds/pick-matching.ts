@@ -1,0 +1,93 @@
+import { type Infer, integer, oneOf, record, time } from '../../../runtime/codec/shape';
+import { shippedOrderFields } from '../stock/position';
+
+/** Units that a warehouse took off its own stock, perhaps for an order: a pick, or the fall of a net count. */
+export const pickShape = record('Pick', {
+  position: integer,
+  at: time,
+  /** A net count that rose has a negative number. A movement that turns up late may yet show it to hide a fall. */
+  units: integer,
+  /** A position's first count is compared with nothing, so it picks nothing. */
+  source: oneOf('increment', 'count', 'firstCount'),
+  /** The units that are still reserved for the orders that were open at `at`. */
+  open: integer,
+  /** The units that offset shipments which are no longer listed. */
+  used: integer,
+});
+export type Pick = Infer<typeof pickShape>;
+
+export const shipmentShape = record('Shipment', {
+  position: integer,
+  at: time,
+  ...shippedOrderFields,
+  units: integer,
+  /** The units that have been booked back on, because a pick had taken them off. */
+  offset: integer,
+});
+export type Shipment = Infer<typeof shipmentShape>;
+
+export type Matching = Readonly<{
+  /** For each shipment, the picks that were for it. */
+  taken: Map<Shipment, { pick: Pick; units: number }[]>;
+  /** For each pick that has any, the units that no shipment took. */
+  left: Map<Pick, number>;
+}>;
+
+/** A count holds the shipments of its own instant, so its fall cannot be for one of those. */
+export function wasOpenAt(
+  shipment: Shipment,
+  { at, source }: Readonly<{ at: number; source: Pick['source'] }>,
+): boolean {
+  return shipment.placedAt <= at && (source === 'increment' ? at <= shipment.at : at < shipment.at);
+}
+
+/**
+ * Each shipment, oldest first, takes the oldest picks that were made while its order was open. That offsets as many
+ * units as can be, and depends only on the events' own times, so their order of arrival does not matter.
+ */
+export function matchPicks(
+  picks: readonly Pick[],
+  shipments: readonly Shipment[],
+  mayLeaveFrom: (shipment: Shipment, position: number) => boolean,
+): Matching {
+  const usable = picks.filter(({ source, units, used }) => source !== 'firstCount' && units > used);
+  usable.sort((a, b) => a.at - b.at || a.position - b.position);
+  const left = new Map(usable.map((pick) => [pick, pick.units - pick.used]));
+  const taken: Matching['taken'] = new Map();
+  for (const shipment of shipments.toSorted(oldestFirst)) {
+    const own = [];
+    let rest = shipment.units;
+    for (const [pick, available] of left) {
+      if (rest === 0 || pick.at > shipment.at) break;
+      if (!wasOpenAt(shipment, pick) || !mayLeaveFrom(shipment, pick.position)) continue;
+      const units = Math.min(rest, available);
+      own.push({ pick, units });
+      rest -= units;
+      if (units === available) left.delete(pick);
+      else left.set(pick, available - units);
+    }
+    taken.set(shipment, own);
+  }
+  return { taken, left };
+}
+
+/** At one instant, the shipment that has the fewest picks to choose from goes first. */
+function oldestFirst(a: Shipment, b: Shipment): number {
+  return a.at - b.at || Number(a.channel !== null) - Number(b.channel !== null) || b.placedAt - a.placedAt;
+}
+
+/**
+ * How many units of each position are picked: those that no shipment took, as far as the orders that were open at
+ * their time are still open. `shippable` is the most that each position could have picked. The rest are losses.
+ */
+export function pickedUnits(left: Matching['left'], shippable: readonly number[]): number[] {
+  const picked = shippable.map(() => 0);
+  let total = 0;
+  for (const [{ position, open }, available] of left) {
+    const here = picked[position] ?? 0;
+    const units = Math.max(0, Math.min(available, open - total, (shippable[position] ?? 0) - here));
+    picked[position] = here + units;
+    total += units;
+  }
+  return picked;
+}
