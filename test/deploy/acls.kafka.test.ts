@@ -111,7 +111,7 @@ test('each service works under its own login, with only the ACLs on the page', a
     const connection = await logIn(service.name);
     const host = await startHost({ connection, services: [service], variables, address: '', dataDir: null, onFailure });
     cleanUps.push(() => host.stop());
-    if (service.name === 'gateway') gateway.on('request', host.services[0].running.serve);
+    if (service.name === 'gateway') gateway.on('request', host.services[0].running.api.serve);
   }
 
   const outsider = await open({ KAFKA_BOOTSTRAP_SERVERS: broker.direct });

@@ -155,7 +155,7 @@ test('with tokens, it asks for each when it is needed, and approves a held snaps
     await page.getByLabel('Reason').fill('the site has closed');
     await page.keyboard.press('Enter');
     await enter('STOCKLINE_WRITE_TOKEN', TOKENS.STOCKLINE_WRITE_TOKEN);
-    await shows(page.locator('tbody'), /applied .*zeroed 29 positions · stock desk: the site has closed/);
+    await shows(page.locator('tbody'), /applied .*zeroed 29 positions · .*stock desk: the site has closed/);
     await page.getByRole('button', { name: 'Undo' }).click();
     await page.getByLabel('Your name').fill('stock desk');
     await page.getByLabel('Reason').fill('the wrong site');
