@@ -84,7 +84,7 @@ test.each([
   ['1 of 2 headers were left out', { headers: [['blob', large(9e6)], trace] }],
   ['1 of 2 headers were left out', { headers: [['x'.repeat(9e6), null], trace] }],
   ['99000 of 100000 headers were left out', { headers: Array(100_000).fill(trace) }],
-  ['the original record could not be read', { fault: 'its checksum is wrong' }],
+  ['it holds a stand-in for the original record', { fault: 'its checksum is wrong' }],
 ])('a letter fits its topic, says that %s, and is never resent', async (missing, parts) => {
   const records = new Records();
   const original = { key: null, value: Buffer.from('{}'), headers: [trace], ...parts };

@@ -13,6 +13,8 @@ import type { ConsumerEnvironment, Stage } from './stage';
 const DESCRIBE_EVERY_MS = 10_000;
 /** Once a round has this many records, other stages get their turn. */
 const ROUND_RECORDS = 4000;
+/** Decompressed bytes count as records too, so that a round never holds a huge batch from every partition. */
+const BYTES_PER_RECORD = 4096;
 
 /** A partition that has halted has no cursor, and the cause as its `loss`. */
 type Reading = Readonly<{ topicId: string; cursor: Cursor | null; loss: string | null }>;
@@ -153,7 +155,7 @@ export class ConsumerStage implements Stage {
         const reached = (offset: number): void =>
           this.positions.reached(partition, topicId, { offset, epoch: page.epoch });
         pages.push({ ...page, partition, topicId, reached });
-        count += page.records.length;
+        count += page.records.length + (page.records.at(-1)?.bytes.length ?? 0) / BYTES_PER_RECORD;
         this.readings.delete(partition);
         this.readings.set(partition, reading);
       } catch (error) {

@@ -29,7 +29,7 @@ export function addDeadLetter(records: Records, source: LogPosition, original: O
   const theirs = producerHeaders(original);
   const kept = headersThatFit(theirs);
   const missing = [
-    fault ? 'the original record could not be read' : null,
+    fault ? 'it holds a stand-in for the original record' : null,
     key && key.length > MAX_KEY_BYTES ? `the key was cut from ${key.length} bytes` : null,
     value && value.length > MAX_VALUE_BYTES ? `the value was cut from ${value.length} bytes` : null,
     kept.length < theirs.length ? `${theirs.length - kept.length} of ${theirs.length} headers were left out` : null,

@@ -164,3 +164,14 @@ test('a record that was refused before a crash, and passes after it, is booked',
   await start();
   expect([await onHand(), (await listDeadLetters(shop.connection)).total]).toEqual([104, 0]);
 });
+
+test("a processor's commit takes only so many bytes of large refused records, and says which it left out", async () => {
+  await shop.stopServices('ledger');
+  const padding = ' '.repeat(900_000);
+  await shop.send(...Array.from({ length: 25 }, (_, n) => move(`big-${n}`, 'A', MAX_UNITS, '02:00', { padding })));
+  await shop.send(move('small', 'A', MAX_UNITS, '02:00'));
+  await shop.startServices('ledger');
+  const { letters } = await listDeadLetters(shop.connection);
+  const whole = letters.map(({ cause }) => !cause.includes('incomplete letter'));
+  expect(whole).toEqual([...Array(19).fill(true), ...Array(6).fill(false), true]);
+});

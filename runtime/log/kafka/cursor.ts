@@ -5,6 +5,8 @@ import type { Attempts } from './failures';
 import { NONE } from './offset-requests';
 
 export const PAGE_BYTES = 512 * 1024;
+/** One compressed batch can hold a million records, and work on them all at once would outlast a group's session. */
+const PAGE_RECORDS = 20_000;
 /** A cursor that holds less than this asks for more, so the next page arrives while this one is worked on. */
 const READ_AHEAD_BYTES = PAGE_BYTES / 2;
 /** What a fetched piece costs beyond its bytes. It bounds how many tiny ones a stalled reader collects. */
@@ -31,6 +33,8 @@ export class KafkaCursor implements Cursor {
   stopped = false;
   private position: number;
   private readonly pieces: Piece[] = [];
+  /** What was decoded and did not fit in the last page. */
+  private rest: Page | null = null;
   private heldBytes = 0;
   private failure: StocklineError | null = null;
 
@@ -49,6 +53,15 @@ export class KafkaCursor implements Cursor {
   }
 
   take(): Page | null {
+    const page = this.rest ?? this.decode();
+    const firstLeft = page?.records[PAGE_RECORDS];
+    this.rest = null;
+    if (!firstLeft) return page;
+    this.rest = { ...page, records: page.records.slice(PAGE_RECORDS) };
+    return { ...page, records: page.records.slice(0, PAGE_RECORDS), next: firstLeft.offset };
+  }
+
+  private decode(): Page | null {
     if (this.pieces.length === 0) {
       if (this.failure) throw this.failure;
       return null;
@@ -77,6 +90,7 @@ export class KafkaCursor implements Cursor {
     this.stopped = true;
     this.failure = null;
     this.pieces.length = 0;
+    this.rest = null;
   }
 
   /** Returns false if the bytes hold nothing new, in which case the cursor is still asking. */
