@@ -65,7 +65,7 @@ export type TopicSpec = Readonly<{
 export interface Cursor {
   /**
    * The next page, or null if none has arrived. A cursor waits out an outage by itself; it throws only what waiting
-   * cannot cure: `out_of_range`, also if records that it has passed were truncated, or `misconfigured`.
+   * cannot cure: `out_of_range`, which may be a `Truncation`, or `misconfigured`.
    */
   take(): Page | null;
   close(): void;

@@ -1,12 +1,13 @@
 import { hasCode, messageOf, StocklineError } from '../errors';
 import type { Cursor } from '../log/log';
 import { requireTopic } from '../log/partitions';
+import { Truncation } from '../log/truncation';
 import type { Answer } from '../query';
 import type { Consumer, PartitionPage } from '../service';
 import { backoffMs } from '../time/backoff';
 import { sleep, Wakeup } from '../time/clock';
 import { HandOver } from './hand-over';
-import { Positions, RECREATED, WAY_OUT } from './positions';
+import { type Loss, Positions, RECREATED, WAY_OUT } from './positions';
 import type { ConsumerEnvironment, Stage } from './stage';
 
 /** How soon a topic that has grown, or been recreated, is noticed. */
@@ -26,8 +27,6 @@ export class ConsumerStage implements Stage {
   private readonly readings = new Map<number, Reading>();
   private readonly handOver = new HandOver();
   private readonly positions: Positions;
-  /** Partitions whose loss has been accepted, and which open next at their oldest record. */
-  private readonly rewound = new Set<number>();
   private describedAt = -Infinity;
   private opened = true;
   private outage: string | null = null;
@@ -73,7 +72,7 @@ export class ConsumerStage implements Stage {
     while (!this.stopped) {
       this.closeWhere((partition) => !this.owns(partition));
       const held = this.handOver.tasks;
-      if (this.handOver.pending) await this.positions.flush();
+      if (this.handOver.pending) await this.positions.handOver();
       this.handOver.holdsOnly(held);
       if (held !== this.handOver.tasks) continue;
       if (this.interrupt.signal.aborted) this.interrupt = new AbortController();
@@ -119,8 +118,8 @@ export class ConsumerStage implements Stage {
   private async open(): Promise<void> {
     const { tasks } = this.handOver;
     const info = await requireTopic(this.env.log, this.topic);
-    for (const [partition, reading] of this.readings) {
-      if (reading.cursor && reading.topicId !== info.id) this.lose(partition, reading, RECREATED);
+    for (const [partition, { cursor, topicId }] of this.readings) {
+      if (cursor && topicId !== info.id) this.lose(partition, { cause: RECREATED, topicId, resumeAt: 0 });
     }
     const all = Array.from({ length: info.partitions }, (_, partition) => partition);
     const missing = all.filter((partition) => this.owns(partition) && !this.readings.has(partition));
@@ -130,16 +129,14 @@ export class ConsumerStage implements Stage {
   }
 
   private async follow(partitions: readonly number[], topicId: string): Promise<void> {
-    const { log, acceptLostInput } = this.env;
-    for (const { partition, loss, ...start } of await this.positions.starts(partitions, topicId, this.rewound)) {
-      this.rewound.delete(partition);
-      if (loss !== null && !acceptLostInput) {
-        this.halt(partition, start.topicId, loss);
+    for (const { partition, ...start } of await this.positions.starts(partitions, topicId)) {
+      if ('loss' in start) {
+        this.halt(partition, start.loss);
         continue;
       }
-      const cursor = log.follow({ topic: this.topic, partition, ...start }, this.wakeup.trigger, 0);
+      const cursor = this.env.log.follow({ topic: this.topic, partition, ...start.position }, this.wakeup.trigger, 0);
       this.readings.set(partition, { topicId, cursor, loss: null });
-      this.positions.reached(partition, topicId, start);
+      this.positions.reached(partition, topicId, start.position);
     }
   }
 
@@ -160,7 +157,8 @@ export class ConsumerStage implements Stage {
         this.readings.set(partition, reading);
       } catch (error) {
         if (!hasCode(error, 'out_of_range')) throw error;
-        this.lose(partition, reading, error.message);
+        const resumeAt = error instanceof Truncation ? error.intactUpTo : 0;
+        this.lose(partition, { cause: error.message, topicId: reading.topicId, resumeAt });
       }
     }
     return pages;
@@ -174,7 +172,8 @@ export class ConsumerStage implements Stage {
         break;
       } catch (error) {
         if (hasCode(error, 'out_of_range')) {
-          for (const { partition, topicId } of pages) this.halt(partition, topicId, error.message);
+          for (const { partition, topicId } of pages)
+            this.halt(partition, { cause: error.message, topicId, resumeAt: 0 });
           return;
         }
         await this.pause(error, failures, signal);
@@ -200,18 +199,19 @@ export class ConsumerStage implements Stage {
   }
 
   /** The log no longer has what this stage was about to read, or has read. */
-  private lose(partition: number, { topicId }: Reading, cause: string): void {
+  private lose(partition: number, loss: Loss): void {
     if (this.env.acceptLostInput) {
-      this.rewound.add(partition);
+      this.positions.accept(partition, loss);
       this.reopen([partition]);
-    } else this.halt(partition, topicId, cause);
+    } else this.halt(partition, loss);
   }
 
-  private halt(partition: number, topicId: string, loss: string): void {
+  private halt(partition: number, loss: Loss): void {
+    const { topicId, cause } = loss;
     this.readings.get(partition)?.cursor?.close();
-    this.readings.set(partition, { topicId, cursor: null, loss });
-    this.positions.halted(partition, topicId, loss);
-    this.env.logger.error({ topic: this.topic, partition, reason: loss }, `halted, as input may be lost${WAY_OUT}`);
+    this.readings.set(partition, { topicId, cursor: null, loss: cause });
+    this.positions.halt(partition, loss);
+    this.env.logger.error({ topic: this.topic, partition, reason: cause }, `halted, as input may be lost${WAY_OUT}`);
   }
 
   private reopen(partitions: readonly number[]): void {

@@ -1,8 +1,10 @@
 import { hasCode } from '../errors';
 import type { Bounds, CommittedOffset } from '../log/log';
+import { Records } from '../log/record-batch';
 import type { Consumer, Position } from '../service';
-import { groupOf } from '../topic';
-import { haltReason, withHalt, withoutHalt } from './halt';
+import { deadLettersTopic, groupOf } from '../topic';
+import { addDeadLetter } from './dead-letter';
+import { haltReason, LOSS_CAUSES, withHalt, withoutHalt } from './halt';
 import { OffsetCopier, readProgress } from './offset-copies';
 import type { ConsumerEnvironment } from './stage';
 
@@ -10,10 +12,13 @@ export const WAY_OUT = '; restart with --accept-lost-input, and have the lost in
 export const RECREATED = 'the topic was deleted and created again';
 
 /**
- * Where a partition is to be read from. After a `loss` that is its oldest record, and an operator must agree first.
- * `topicId` is the topic that was last read.
+ * Input may be missing from a partition. `topicId` is the topic that was being read. Once the loss is accepted, reading
+ * goes on from `resumeAt`, or from the oldest record if that is later.
  */
-export type Start = Position & Readonly<{ partition: number; topicId: string; loss: string | null }>;
+export type Loss = Readonly<{ cause: string; topicId: string; resumeAt: number }>;
+
+/** Where a partition is to be read from, or why it must halt. */
+export type Start = Readonly<{ partition: number }> & Readonly<{ position: Position } | { loss: Loss }>;
 
 /**
  * A consumer's place in each partition of its topic. It is a committed offset of the group, whose metadata is the
@@ -22,6 +27,8 @@ export type Start = Position & Readonly<{ partition: number; topicId: string; lo
 export class Positions {
   private readonly topic: string;
   private readonly copier: OffsetCopier | null;
+  /** Losses that were found while reading, and that the partition's next start goes past. */
+  private readonly accepted = new Map<number, Loss>();
 
   constructor(
     private readonly consumer: Consumer,
@@ -32,31 +39,42 @@ export class Positions {
     this.copier = consumer.acquire && consumer.topic.reader === null ? null : new OffsetCopier(env);
   }
 
-  /** The `rewound` partitions start at their oldest record. */
-  async starts(partitions: readonly number[], topicId: string, rewound: ReadonlySet<number>): Promise<Start[]> {
-    const { log, service } = this.env;
+  async starts(partitions: readonly number[], topicId: string): Promise<Start[]> {
+    const { log, service, acceptLostInput } = this.env;
     const targets = partitions.map((partition) => ({ topic: this.topic, partition }));
     const stored = await (this.copier
       ? readProgress(this.env, service, targets)
       : log.committedOffsets(groupOf(service), targets));
     const bounds = await log.bounds(targets);
-    return partitions.map((partition, index) => {
+    const starts: Start[] = [];
+    for (const [index, partition] of partitions.entries()) {
       const held = bounds[index] ?? { start: 0, end: 0 };
-      const start = this.start(partition, topicId, stored[index] ?? null, held);
-      return rewound.has(partition) ? { ...start, offset: held.start, epoch: undefined } : start;
-    });
+      const found = this.find(partition, topicId, stored[index] ?? null, held);
+      const start = this.accepted.get(partition) ?? found;
+      if (!('cause' in start)) starts.push({ partition, position: start });
+      else if (!acceptLostInput) starts.push({ partition, loss: start });
+      else starts.push({ partition, position: await this.goPast(partition, start, topicId, held) });
+    }
+    this.accepted.clear();
+    return starts;
   }
 
   reached(partition: number, topicId: string, { offset, epoch }: Position): void {
     this.store(partition, { offset, epoch, metadata: topicId });
   }
 
-  /** Offset 0 keeps the timers that wait for this topic from taking it as read. */
-  halted(partition: number, topicId: string, cause: string): void {
-    this.store(partition, { offset: 0, metadata: withHalt(topicId, cause + WAY_OUT) });
+  accept(partition: number, loss: Loss): void {
+    this.accepted.set(partition, loss);
   }
 
-  async flush(): Promise<void> {
+  /** The offset goes back, so that timers which wait for this topic do not take its new records as read. */
+  halt(partition: number, { cause, topicId, resumeAt }: Loss): void {
+    this.store(partition, { offset: resumeAt, metadata: withHalt(topicId, cause + WAY_OUT) });
+  }
+
+  /** Call it before a partition moves to another process. */
+  async handOver(): Promise<void> {
+    this.accepted.clear();
     await this.copier?.flush();
   }
 
@@ -70,24 +88,45 @@ export class Positions {
     this.copier?.copy(progress);
   }
 
-  private start(partition: number, topicId: string, stored: CommittedOffset | null, { start, end }: Bounds): Start {
-    const lost = (loss: string, id = topicId): Start => ({ partition, topicId: id, offset: start, loss });
+  private find(partition: number, topicId: string, stored: CommittedOffset | null, held: Bounds): Position | Loss {
+    const { consumer } = this;
     let position: Position;
     try {
-      const unread = { offset: this.consumer.acquire || this.consumer.topic.reader === null ? start : 0 };
-      position = (this.consumer.acquire ? this.consumer.acquire(partition, topicId) : stored) ?? unread;
+      const unread = { offset: consumer.acquire || consumer.topic.reader === null ? held.start : 0 };
+      position = (consumer.acquire ? consumer.acquire(partition, topicId) : stored) ?? unread;
     } catch (error) {
       if (!hasCode(error, 'out_of_range')) throw error;
-      return lost(error.message);
+      return { cause: error.message, topicId, resumeAt: 0 };
     }
     // An operator who resets the group's offsets with Kafka's own tool leaves no metadata.
     const storedId = withoutHalt(stored?.metadata ?? '') || topicId;
-    if (storedId !== topicId) return lost(RECREATED, storedId);
-    // A halt has replaced the position that showed the loss, so it stands until an operator ends it.
-    const halt = stored && position === stored ? haltReason(stored.metadata) : null;
-    if (halt !== null) return lost(halt.replace(WAY_OUT, ''));
+    if (storedId !== topicId) return { cause: RECREATED, topicId: storedId, resumeAt: 0 };
     const { offset, epoch } = position;
-    if (offset < start || offset > end) return lost(`offset ${offset} is next, but it holds ${start} to ${end}`);
-    return { partition, topicId, offset, epoch, loss: null };
+    // A halt has replaced the position that showed the loss, so it stands until an operator ends it.
+    const halt = position === stored ? haltReason(stored.metadata) : null;
+    if (halt !== null) return { cause: halt.replace(WAY_OUT, ''), topicId, resumeAt: offset };
+    // With an epoch, the cursor finds out exactly where a partition that ends too early was truncated.
+    if (offset >= held.start && (offset <= held.end || epoch !== undefined)) return { offset, epoch };
+    return { cause: `offset ${offset} is next, but it holds ${held.start} to ${held.end}`, topicId, resumeAt: 0 };
+  }
+
+  /** A dead letter stands for the loss, and fails `verify`, until an operator has made it good. */
+  private async goPast(partition: number, loss: Loss, topicId: string, { start, end }: Bounds): Promise<Position> {
+    const offset = loss.topicId === topicId && loss.resumeAt <= end ? Math.max(loss.resumeAt, start) : start;
+    const { log, clock, logger } = this.env;
+    logger.warn({ topic: this.topic, partition, offset, reason: loss.cause }, 'reading on past lost input');
+    // A consumer with its own data reads what Stockline has written, so no stock is missing.
+    if (this.consumer.acquire) return { offset };
+    const records = new Records();
+    const value = Buffer.from(JSON.stringify({ acceptedAt: clock.now() }));
+    const standIn = { key: null, value, headers: [], fault: loss.cause };
+    addDeadLetter(
+      records,
+      { topic: this.topic, partition, offset },
+      standIn,
+      `${LOSS_CAUSES.lostInput}: ${loss.cause}`,
+    );
+    await log.append([{ topic: deadLettersTopic.name, partition: 0, records }]);
+    return { offset };
   }
 }

@@ -43,7 +43,7 @@ async function crash() {
   await shop.run(membership().leave());
 }
 
-async function expectHalt(cause, level) {
+async function expectHalt(cause, level, resumedAt) {
   // A restart alone does not end it.
   for (const restart of [false, true]) {
     if (restart) await stop().then(start);
@@ -53,6 +53,10 @@ async function expectHalt(cause, level) {
   await stop();
   await start({ acceptLostInput: true });
   expect(await halt()).toBe(null);
+  expect((await listDeadLetters(shop.connection)).letters).toMatchObject([
+    { ...input, offset: resumedAt, cause: expect.stringMatching(`^lost input: .*${cause}`) },
+  ]);
+  expect(await retryDeadLetters(shop.connection)).toEqual({ retried: 0, skipped: 1 });
 }
 
 describe('when a partition loses its tail', () => {
@@ -67,7 +71,7 @@ describe('when a partition loses its tail', () => {
     await faults.loseTail(input, 5);
     await shop.send(...losses(sentSince));
     if (!running) await start();
-    await expectHalt(running || sentSince > 5 ? 'it was truncated' : 'offset 6 is next, but it holds 0 to 3', 94);
+    await expectHalt('it was truncated', 94, 1);
     expect(await onHand()).toBe(94 - sentSince);
   });
 
@@ -133,7 +137,7 @@ describe("when a group's offsets expire during a long stop", () => {
 
   test('a partition that lost input halts', async () => {
     await stopForLong(3, 7);
-    await expectHalt('offset 6 is next, but it holds 7 to 9', 94);
+    await expectHalt('offset 6 is next, but it holds 7 to 9', 94, 7);
     expect(await onHand()).toBe(92);
   });
 });
@@ -144,7 +148,7 @@ test('a topic that was recreated during a stop halts, although Kafka has dropped
   await faults.recreateTopic(input.topic);
   await shop.send(...losses(7));
   await start();
-  await expectHalt('deleted and created again', 94);
+  await expectHalt('deleted and created again', 94, 0);
   expect(await onHand()).toBe(87);
 });
 

@@ -96,7 +96,7 @@ test('input lost to retention halts its partition, until an operator accepts the
   expect(await halted.stop()).toBe(0);
   expect(await deployment.values('availability.web')).toEqual([]);
   await deployment.run(...STOCK, '--accept-lost-input');
-  expect(await figures()).toEqual({ available: { A: 1 }, deadLetters: 0 });
+  expect(await figures()).toEqual({ available: { A: 1 }, deadLetters: 1 });
 });
 
 test("records too large for a dead letter stop no service, and neither does the loss of a group's offsets", async () => {

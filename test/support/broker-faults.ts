@@ -1,6 +1,7 @@
 import { StocklineError } from '../../runtime/errors';
 import type { CommittedOffset, Cursor, Log, ReadPosition, TopicPartition } from '../../runtime/log/log';
 import { eachPartition, partitionsOf } from '../../runtime/log/partitions';
+import { Truncation } from '../../runtime/log/truncation';
 
 /** One leader's records begin at offset `start`, and lie `shift` further on in the log underneath. */
 type Epoch = { epoch: number; start: number; shift: number };
@@ -42,9 +43,13 @@ export function injectBrokerFaults(log: Log) {
     return {
       take() {
         if (!readers.has(wake)) return null;
-        const lost = (why: string) => new StocklineError('out_of_range', `Cannot read ${keyOf(from)}: ${why}`);
-        if (recreated !== recreations.get(from.topic)) throw lost('the topic was recreated');
-        if (epoch !== undefined && offset > endOf(from, epoch)) throw lost('it was truncated');
+        if (recreated !== recreations.get(from.topic)) {
+          throw new StocklineError('out_of_range', `Cannot read ${keyOf(from)}: the topic was recreated`);
+        }
+        if (epoch !== undefined && offset > 0 && epochAt(from, offset - 1).epoch !== epoch) {
+          const known = epochsOf(from).some((it) => it.epoch === epoch);
+          throw new Truncation({ ...from, offset, epoch }, known ? endOf(from, epoch) : 0);
+        }
         if (reading !== epochAt(from, offset)) {
           reading = epochAt(from, offset);
           cursor.close();

@@ -24,7 +24,7 @@ function read(log, from) {
         seen.epoch = page.epoch;
       }
     } catch (error) {
-      seen.error = `${error.code}: ${error.message}`;
+      seen.error = `${error.code} from ${error.intactUpTo}: ${error.message}`;
     }
   });
   return seen;
@@ -101,7 +101,7 @@ test('when it comes back without its last record, a reader that had passed it is
   const running = fragileReaders[at.partition];
   const { epoch } = running;
   const readers = [running, read(log, { ...at, offset: 2, epoch }), read(log, { ...at, offset: 1, epoch })];
-  const error = `out_of_range: Cannot read fragile/${at.partition}: it was truncated: its leader lacks offset 1 of leader epoch ${epoch}`;
+  const error = `out_of_range from 1: Cannot read fragile/${at.partition}: it was truncated: its leader lacks offset 1 of leader epoch ${epoch}`;
   await eventually(() =>
     expect(readers).toMatchObject([
       { texts: ['a', 'b'], error },

@@ -1,6 +1,6 @@
 import { groupBy } from '../../collections';
-import { StocklineError } from '../../errors';
 import type { Bounds, LogPosition, ReadPosition, TopicPartition } from '../log';
+import { Truncation } from '../truncation';
 import type { Cluster, Leader } from './cluster';
 import type { BrokerConnection } from './connection';
 import { epochEndRequest, type LedPartition, listOffsetsRequest, NONE } from './offset-requests';
@@ -26,16 +26,14 @@ export function deleteBefore(cluster: Cluster, positions: readonly LogPosition[]
   });
 }
 
-/** Fails with `out_of_range` if the leader lacks the record before a position, as it may after an unclean election. */
+/** Throws a `Truncation` if the leader lacks the record before a position, as it may after an unclean election. */
 export async function requireUntruncated(cluster: Cluster, leader: Leader, position: ReadPosition): Promise<void> {
   const { offset, epoch } = position;
   if (epoch === undefined || leader.epoch === NONE || leader.epoch === epoch) return;
   const request = epochEndRequest({ ...position, leaderEpoch: leader.epoch }, epoch);
   const found = await cluster.connections.use(leader.address, 'admin', (connection) => connection.send(request));
   const intact = found.epoch === NONE ? leader.epoch > epoch : found.epoch === epoch && found.end >= offset;
-  if (intact) return;
-  const cause = `it was truncated: its leader lacks offset ${offset - 1} of leader epoch ${epoch}`;
-  throw new StocklineError('out_of_range', `Cannot read ${keyOf(position)}: ${cause}`);
+  if (!intact) throw new Truncation(position, found.epoch === epoch ? found.end : 0);
 }
 
 /**
