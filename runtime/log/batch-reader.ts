@@ -145,7 +145,7 @@ function readRecords(batch: Buffer, from: number, end: number, records: LogRecor
     const valueEnd = reader.at;
     // Headers are checked now so that reading them later cannot fail.
     const headers = reader.varint();
-    if (headers < 0 || headers > MAX_RECORD_HEADERS) throw new Error(`a record claims ${headers} headers`);
+    if (headers < 0 || headers > MAX_RECORD_HEADERS) throw new Error(`a record says that it has ${headers} headers`);
     for (let field = 0; field < headers * 2; field++) reader.skipField();
     if (reader.at !== recordEnd) throw new Error("a record's length does not match its fields");
     if (offset < from) continue;

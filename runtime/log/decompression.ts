@@ -5,7 +5,7 @@ import { decompressFrameSync } from 'lz4-napi';
 // The package ships no types.
 const snappy: { uncompress(compressed: Buffer, maxLength: number): Buffer } = require('snappyjs');
 
-/** A batch of 1 MiB can claim gigabytes, so every codec stops here. */
+/** A batch of 1 MiB can expand to gigabytes, so every codec stops here. */
 export const MAX_INFLATED_BYTES = 64 * 1024 * 1024;
 
 const XERIAL_MAGIC = Buffer.from('\x82SNAPPY\0', 'latin1');

@@ -8,7 +8,7 @@ export const BUSY = 'busy';
 
 const FIRST_POLL_MS = 10;
 const LAST_POLL_MS = 250;
-/** More hops than the longest chain of messages that one input can start. */
+/** More stages than the longest chain of messages that one input can start. */
 const MAX_ROUNDS = 16;
 
 /** How far a topic's reader has got in one partition. */
@@ -39,13 +39,13 @@ export async function readLag(log: Log, topics: readonly TopicBase[]): Promise<L
   });
 }
 
-/** Waits until all that the first hop's topics hold now has been applied, then does the same for each later hop. */
+/** Waits until all that the first stage's topics hold now has been applied, then does the same for each later stage. */
 export async function catchUpInOrder(
   source: LogAccess,
-  hops: readonly (readonly TopicBase[])[],
+  stages: readonly (readonly TopicBase[])[],
   signal: AbortSignal,
 ): Promise<void> {
-  for (const hop of hops) await waitFor(source, await readLag(source.log, hop), (lag) => lag.behind > 0, signal);
+  for (const stage of stages) await waitFor(source, await readLag(source.log, stage), (lag) => lag.behind > 0, signal);
 }
 
 /** Waits until all input that is in the log now has had all of its effects, even while more keeps coming. */

@@ -4,12 +4,12 @@ import type { CommittedOffset, TopicPartition } from '../log/log';
 import type { Clock } from '../time/clock';
 
 const GAP_MS = 100;
-/** A former owner's late report may overwrite ours, and settling would then wait on an idle partition for ever. */
+/** A former owner's late report may overwrite ours, and `catchUp` would then wait on an idle partition for ever. */
 const REPEAT_MS = 10_000;
 
 type Progress = TopicPartition & CommittedOffset;
 
-/** Tells the group how far a service has got, in the background and at a bounded rate. Settling waits on this. */
+/** Tells the group how far a service has got, in the background and at a bounded rate. `catchUp` waits on this. */
 export class OffsetCommitter {
   private readonly latest = new Map<string, Progress>();
   private readonly unsent = new Map<string, Progress>();

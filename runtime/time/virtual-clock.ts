@@ -35,19 +35,16 @@ export class VirtualClock implements Clock {
     this.elapsedMs = until;
   }
 
-  /** Runs timers until the promise settles, and returns its result. */
+  /** Runs timers until the promise is done, and returns its result. */
   async run<T>(promise: Promise<T>): Promise<T> {
-    let settled = false;
-    const mark = (): void => {
-      settled = true;
-    };
-    promise.then(mark, mark);
-    while (!settled) await this.fireNext(() => !settled);
+    let done = false;
+    void Promise.allSettled([promise]).then(() => (done = true));
+    while (!done) await this.fireNext(() => !done);
     return promise;
   }
 
   private async fireNext(wanted: (timer: Timer) => boolean): Promise<boolean> {
-    // Every promise that can settle does so before the next turn of the event loop.
+    // Every promise that can resolve does so before the next turn of the event loop.
     await new Promise(setImmediate);
     let next: Timer | undefined;
     for (const timer of this.timers) if (wanted(timer) && (!next || timer.at < next.at)) next = timer;

@@ -41,7 +41,7 @@ export class Cleaner {
       try {
         await this.clean();
       } catch (error) {
-        // The services meet the same trouble with the disk and report it, and the next round makes up for this one.
+        // The services meet the same disk fault and report it, and the next round makes up for this one.
         if (!signal.aborted && !hasCode(error, 'unavailable')) throw error;
       }
     }

@@ -2,7 +2,7 @@ import { messageOf, StocklineError } from '../../errors';
 import type { Clock } from '../../time/clock';
 import type { Database } from './database';
 
-type Pending = Readonly<{ change(): unknown; settle(failure: unknown): void }>;
+type Pending = Readonly<{ change(): unknown; finish(failure: unknown): void }>;
 
 /** Commits all the changes of one turn of the event loop together, because the wait for the disk is the main cost. */
 export class CommitQueue {
@@ -22,7 +22,7 @@ export class CommitQueue {
       let result: T;
       this.pending.push({
         change: () => (result = change()),
-        settle: (failure) => (failure ? reject(failure) : resolve(result)),
+        finish: (failure) => (failure ? reject(failure) : resolve(result)),
       });
       if (this.database.memory) this.flush();
       else if (this.pending.length === 1) this.clock.schedule(this.flush, 0, 'work');
@@ -35,10 +35,10 @@ export class CommitQueue {
     this.pending = [];
     try {
       const refusals = this.transact(changes);
-      for (const [index, { settle }] of changes.entries()) settle(refusals[index]);
+      for (const [index, { finish }] of changes.entries()) finish(refusals[index]);
     } catch (cause) {
       const message = `cannot write to the embedded log ${this.database.name}: ${messageOf(cause)}`;
-      for (const { settle } of changes) settle(new StocklineError('unavailable', message, { cause }));
+      for (const { finish } of changes) finish(new StocklineError('unavailable', message, { cause }));
     }
   };
 }

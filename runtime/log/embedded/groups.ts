@@ -35,22 +35,22 @@ export class Groups {
 
   join(spec: GroupSpec): Membership {
     const reader = this.prefix + spec.group;
-    const group = this.groups.get(reader) ?? this.found(reader);
+    const group = this.groups.get(reader) ?? this.create(reader);
     const subscribe = this.database.prepare('INSERT OR IGNORE INTO subscriptions VALUES (?, ?)');
     for (const topic of spec.topics) subscribe.run(this.prefix + topic, reader);
-    const seat = group.join(spec);
+    const member = group.join(spec);
     let left: Promise<void> | undefined;
     const membership: Membership = {
       get joined(): boolean {
-        return group.has(seat);
+        return group.has(member);
       },
-      confirm: async () => group.has(seat),
+      confirm: async () => group.has(member),
       commitOffsets: async (progress) => {
-        if (!group.has(seat)) throw new StocklineError('unavailable', `this process is not a member of ${reader}`);
+        if (!group.has(member)) throw new StocklineError('unavailable', `this process is not a member of ${reader}`);
         const rows = progress.map((at) => [this.topics.idOf(at), reader, at.offset, at.metadata] as const);
         await this.queue.commit(() => rows.map((row) => this.upsertOffset.run(...row)));
       },
-      leave: () => (left ??= group.leave(seat).then(() => void this.memberships.delete(membership))),
+      leave: () => (left ??= group.leave(member).then(() => void this.memberships.delete(membership))),
     };
     this.memberships.add(membership);
     return membership;
@@ -72,7 +72,7 @@ export class Groups {
     await Promise.all([...this.memberships].map((membership) => membership.leave()));
   }
 
-  private found(reader: string): Group {
+  private create(reader: string): Group {
     this.locks?.acquire(reader);
     const publish = (members: Member[]): void => {
       const roster = JSON.stringify(members.map(({ tasks, ...member }): StoredMember => ({ ...member, slots: tasks })));

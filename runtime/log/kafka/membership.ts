@@ -29,7 +29,7 @@ export class KafkaMembership implements Membership {
   private readonly topics: readonly string[];
   private readonly holder: TaskHolder;
   private readonly rejoin = new Wakeup(systemClock);
-  private readonly beat = new Wakeup(systemClock);
+  private readonly heartbeatDue = new Wakeup(systemClock);
   private memberId = '';
   private generation = NO_GENERATION;
   private stable = true;
@@ -90,7 +90,7 @@ export class KafkaMembership implements Membership {
   }
 
   private async keepJoined(): Promise<void> {
-    let trouble: Attempts | null = null;
+    let attempts: Attempts | null = null;
     while (!this.left) {
       if (!this.mustJoin) {
         await this.rejoin.wait(REBALANCE_TIMEOUT_MS);
@@ -102,14 +102,14 @@ export class KafkaMembership implements Membership {
         (error: unknown) => error,
       );
       this.joining = null;
-      if (!failure) trouble = null;
+      if (!failure) attempts = null;
       else if (isRefusal(failure, Code.unknownMember)) this.forget();
       else if (!this.left && !isRefusal(failure, Code.rebalancing, Code.illegalGeneration)) {
-        trouble ??= new Attempts(`join group ${this.coordinator.id}`);
-        const next = trouble.after(failure, Number.POSITIVE_INFINITY);
+        attempts ??= new Attempts(`join group ${this.coordinator.id}`);
+        const next = attempts.after(failure, Number.POSITIVE_INFINITY);
         // No caller waits for a join, so even a refusal is tried again: an operator may grant the ACL meanwhile.
         const [cause, delayMs] = typeof next === 'number' ? [failure, next] : [next, HEARTBEAT_MS];
-        if (cause === next || trouble.lasting)
+        if (cause === next || attempts.lasting)
           this.cluster.warn(`Group ${this.coordinator.id} is not joined yet`, cause);
         await this.rejoin.wait(delayMs);
       }
@@ -131,13 +131,13 @@ export class KafkaMembership implements Membership {
     );
     // The process may have been paused for so long that this answer is no longer true.
     if (this.left || performance.now() >= sentAt + SESSION_TIMEOUT_MS) return;
-    const grant = decodeAssignment(memberAssignment);
+    const assignment = decodeAssignment(memberAssignment);
     this.generation = round.generationId;
-    this.stable = grant.stable;
+    this.stable = assignment.stable;
     this.mustJoin = false;
     this.extendSession(sentAt);
-    if (!grant.stable) this.beat.trigger();
-    if (!this.leaving) void this.accept(grant.tasks);
+    if (!assignment.stable) this.heartbeatDue.trigger();
+    if (!this.leaving) void this.accept(assignment.tasks);
   }
 
   /** Answers null when the coordinator has only given this member its id. */
@@ -191,7 +191,7 @@ export class KafkaMembership implements Membership {
 
   private async keepBeating(): Promise<void> {
     for (let delayMs = HEARTBEAT_MS; !this.left; ) {
-      await this.beat.wait(delayMs);
+      await this.heartbeatDue.wait(delayMs);
       delayMs = this.stable ? HEARTBEAT_MS : HAND_OVER_HEARTBEAT_MS;
       if (!this.joined) continue;
       await this.heartbeat('heartbeat').catch((error: unknown) => {
@@ -254,7 +254,7 @@ export class KafkaMembership implements Membership {
     this.generation = NO_GENERATION;
     clearTimeout(this.watchdog);
     this.rejoin.trigger();
-    this.beat.trigger();
+    this.heartbeatDue.trigger();
     const deadline = new Wakeup(systemClock);
     void this.signOff().finally(deadline.trigger);
     await deadline.wait(LEAVE_TIMEOUT_MS);

@@ -24,7 +24,7 @@ type Queue = TopicPartition & {
   attempts: Attempts | null;
 };
 
-/** Writes batches to their leaders. A partition in trouble waits by itself and holds up no other. */
+/** Writes batches to their leaders. A partition that fails waits by itself, and holds up no other. */
 export class Sender {
   private readonly queues = new Map<string, Queue>();
   /** Queues that have a batch, and are neither in flight nor waiting to try again. */
