@@ -7,20 +7,24 @@ export type ApologyTemplate = Readonly<{ subject: string; body: string }>;
 export type ApologyFacts = Readonly<{
   channel: string;
   orderId: string;
+  /** The number that the buyer knows, or else the id. */
+  orderNumber: string;
   buyer: string;
+  /** True only if the order is known not to have been paid for. */
+  unpaid: boolean;
   wholeOrder: boolean;
   lines: readonly Readonly<{ lineId: string; sku: string; quantity: number }>[];
 }>;
 
 export const DEFAULT_APOLOGY: ApologyTemplate = {
-  subject: 'We are sorry: we cannot supply {% unless wholeOrder %}part of {% endunless %}your order {{ orderId }}',
-  body: `We are sorry. These items of your order {{ orderId }} are no longer in stock:
+  subject: 'We are sorry: we cannot supply {% unless wholeOrder %}part of {% endunless %}your order {{ orderNumber }}',
+  body: `We are sorry. These items of your order {{ orderNumber }} are no longer in stock:
 
 {% for line in lines limit: 25 %}  {{ line.quantity }} x {{ line.sku }}
 {% endfor %}{% if lines.size > 25 %}  and {{ lines.size | minus: 25 }} more
 {% endif %}
 We sell on several platforms, and the last units were sold before our stock figures could sync between them.
-{% if wholeOrder %}Your order is{% else %}These items are{% endif %} being cancelled, and you will be refunded in full for them.
+{% if wholeOrder %}Your order is{% else %}These items are{% endif %} being cancelled, and {% if unpaid %}you will not be charged for them{% else %}whatever you have paid for them will be refunded in full{% endif %}.
 `,
 };
 
@@ -44,7 +48,9 @@ for (const tag of ['include', 'render', 'layout']) delete engine.tags[tag];
 const SAMPLE: ApologyFacts = {
   channel: 'web',
   orderId: '1001',
+  orderNumber: '#1001',
   buyer: 'buyer@example.com',
+  unpaid: false,
   wholeOrder: true,
   lines: [{ lineId: '1', sku: 'MUG', quantity: 2 }],
 };
@@ -55,8 +61,8 @@ export function templateFault(source: string): string | null {
     const parsed = engine.parse(source);
     const unknown = engine.globalVariablesSync(parsed).find((name) => !Object.hasOwn(SAMPLE, name));
     if (unknown !== undefined) return `"${unknown}" is not one of ${Object.keys(SAMPLE).join(', ')}`;
-    for (const wholeOrder of [true, false]) {
-      engine.renderSync(parsed, { ...SAMPLE, wholeOrder }, { renderLimit: CHECK_LIMIT_MS });
+    for (const either of [true, false]) {
+      engine.renderSync(parsed, { ...SAMPLE, wholeOrder: either, unpaid: either }, { renderLimit: CHECK_LIMIT_MS });
     }
     return null;
   } catch (error) {

@@ -1,11 +1,15 @@
-import type { Command } from 'commander';
-import type { OrderSummary, OrderView } from '../../schemas/queries/orders';
+import { type Command, Option } from 'commander';
+import { sum } from '../../domain/sum';
+import type { OrderSummary, OrderView, ResolvedDoubt } from '../../schemas/queries/orders';
 import { command, connected } from '../command';
 import { countOption, type JsonFlag, signed } from '../options';
 import { formatTable, plural, print, printJson, printTable, safeText, warn } from '../output';
 
 const ORDER = 'CHANNEL/ORDER, or the id alone if just one channel in the settings has it';
 const PAGE = 1000;
+
+type Signed = JsonFlag & Readonly<{ reason: string; by: string }>;
+type ListOptions = JsonFlag & Readonly<{ stranded?: boolean; doubted?: boolean; unmatched?: boolean; limit: number }>;
 
 export function declare(program: Command): void {
   command(program, 'order', "show an order's lines, outcomes and events", 'stockline order web/1001')
@@ -14,6 +18,10 @@ export function declare(program: Command): void {
     .action(show);
   command(program, 'orders', 'list the orders that still reserve stock', 'stockline orders --stranded')
     .option('--stranded', 'only those that have been open for 48 hours')
+    .addOption(new Option('--doubted', 'only the lines that wait for you to keep or reject them').conflicts('stranded'))
+    .addOption(
+      new Option('--unmatched', 'only the lines whose SKU had never been counted').conflicts(['stranded', 'doubted']),
+    )
     .option('-n, --limit <count>', 'how many to show', countOption, 100)
     .option('--json', 'print JSON')
     .action(list);
@@ -21,6 +29,16 @@ export function declare(program: Command): void {
   signed(command(program, 'release', 'free what an order still reserves', example))
     .argument('<order>', ORDER)
     .action(release);
+  const verdicts = [
+    ['keep', 'keep a line that is in doubt backordered', 'it is on the shelf'],
+    ['reject', 'reject a line that is in doubt, so that it is refunded', 'the shelf is empty'],
+  ] as const;
+  for (const [verdict, description, reason] of verdicts) {
+    signed(command(program, verdict, description, `stockline ${verdict} web/1001 --reason "${reason}"`))
+      .argument('<order>', ORDER)
+      .option('--line <id>', 'only this line, and not all that are in doubt')
+      .action((name: string, options: Signed & Readonly<{ line?: string }>) => resolve(verdict, name, options));
+  }
 }
 
 async function show(name: string, { json }: JsonFlag): Promise<void> {
@@ -32,6 +50,9 @@ async function show(name: string, { json }: JsonFlag): Promise<void> {
 function describe(order: OrderView): string {
   const facts = [
     `${order.channel}/${order.orderId} is ${order.status}`,
+    order.orderNumber && `number ${order.orderNumber}`,
+    order.replacedBy && `merged into ${order.replacedBy}`,
+    order.replaces.length > 0 && `replaces ${order.replaces.join(' and ')}`,
     order.placedAt && `placed ${order.placedAt}`,
     order.buyer && `for ${order.buyer}`,
     order.paid ? 'paid' : order.expiresAt && `held until ${order.expiresAt}`,
@@ -42,12 +63,17 @@ function describe(order: OrderView): string {
   });
   const returns = order.returns.map((it) => [it.sku, it.restocked, it.announced]);
   const events = order.events.map((it) => {
-    return [it.occurredAt, it.type, it.lineId ?? it.sku ?? '(all)', it.quantity, it.reference, it.warehouse];
+    const type = it.stated && it.type !== 'state' ? `${it.type} (state)` : it.type;
+    return [it.occurredAt, type, it.lineId ?? it.sku ?? '(all)', it.quantity, it.reference, it.warehouse];
   });
+  const answers = order.resolvedDoubts.map((it) => [it.at, it.lineId, it.quantity, it.verdict, it.by, it.reason]);
   return [
     safeText(facts.filter(Boolean).join(', ')),
     lines.length &&
       formatTable(['LINE', 'SKU', 'ORDERED', 'REJECTED', 'CANCELLED', 'SHIPPED', 'OPEN', 'OUTCOMES'], lines),
+    order.doubted.length &&
+      safeText(`In doubt, to keep or reject: line ${order.doubted.map((it) => it.lineId).join(', ')}`),
+    answers.length && formatTable(['TIME', 'LINE', 'UNITS', 'DOUBT', 'BY', 'REASON'], answers),
     returns.length && formatTable(['SKU', 'RESTOCKED', 'ANNOUNCED'], returns),
     events.length && formatTable(['TIME', 'EVENT', 'LINE', 'UNITS', 'REFERENCE', 'WAREHOUSE'], events),
   ]
@@ -55,12 +81,8 @@ function describe(order: OrderView): string {
     .join('\n\n');
 }
 
-async function list({
-  stranded,
-  limit,
-  json,
-}: JsonFlag & Readonly<{ stranded?: boolean; limit: number }>): Promise<void> {
-  const only = stranded ? 'stranded' : 'open';
+async function list({ limit, json, ...filters }: ListOptions): Promise<void> {
+  const only = (['stranded', 'doubted', 'unmatched'] as const).find((filter) => filters[filter]) ?? 'open';
   const found: OrderSummary[] = [];
   const client = await import('../../client/queries/orders.js');
   await connected(async (connection) => {
@@ -74,14 +96,19 @@ async function list({
   const shown = found.slice(0, limit).sort((a, b) => (a.placedAt ?? '').localeCompare(b.placedAt ?? ''));
   if (json) await printJson(shown);
   else if (found.length === 0) await print(`There are no ${only} orders.`);
-  else {
+  else if (only === 'doubted' || only === 'unmatched') {
+    const rows = shown.flatMap((it) =>
+      it[only].map((line) => [`${it.channel}/${it.orderId}`, it.placedAt, line.lineId, line.sku, line.quantity]),
+    );
+    await printTable(['ORDER', 'PLACED', 'LINE', 'SKU', 'UNITS'], rows);
+  } else {
     const rows = shown.map((it) => [`${it.channel}/${it.orderId}`, it.status, it.placedAt, it.openUnits]);
     await printTable(['ORDER', 'STATUS', 'PLACED', 'OPEN'], rows);
   }
   if (found.length > limit) warn(`There are more than ${plural(limit, 'order')}; raise --limit to see them.`);
 }
 
-async function release(name: string, options: JsonFlag & Readonly<{ reason: string; by: string }>): Promise<void> {
+async function release(name: string, options: Signed): Promise<void> {
   const client = await import('../../client/queries/orders.js');
   const result = await connected(async (connection) => {
     const { channel, orderId } = await client.findOrder(connection, name);
@@ -92,4 +119,24 @@ async function release(name: string, options: JsonFlag & Readonly<{ reason: stri
   else if (result.released === 0) await print(`${order} reserves nothing.`);
   else
     await print(`Released ${plural(result.released, 'unit')} of ${order}. Its channel has not been told to cancel it.`);
+}
+
+async function resolve(
+  verdict: ResolvedDoubt['verdict'],
+  name: string,
+  { line, by, reason, json }: Signed & Readonly<{ line?: string }>,
+): Promise<void> {
+  const client = await import('../../client/queries/orders.js');
+  const result = await connected(async (connection) => {
+    const { channel, orderId } = await client.findOrder(connection, name);
+    return client.resolveDoubt(connection, verdict, { channel, orderId, lineId: line, by, reason });
+  });
+  const units = plural(
+    sum(result.resolved, ({ quantity }) => quantity),
+    'unit',
+  );
+  const order = safeText(`${result.order.channel}/${result.order.orderId}`);
+  if (json) await printJson(result);
+  else if (verdict === 'keep') await print(`Kept ${units} of ${order} backordered.`);
+  else await print(`Rejected ${units} of ${order}. Its channel is told to refund what is rejected.`);
 }

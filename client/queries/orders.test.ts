@@ -39,11 +39,25 @@ test('pages and counts follow orders as they strand and close', async () => {
     return found.sort().join('');
   };
   await sandbox.send(...[...'abcdefg'].map((id) => place(id, 1)), place('short', 99));
-  expect(await call(orderHealth)).toEqual({ open: 7, stranded: 0, lines: 8, conflicts: 1, conflictRate: 0.125 });
+  expect(await call(orderHealth)).toEqual({
+    open: 7,
+    stranded: 0,
+    doubted: 0,
+    lines: 8,
+    conflicts: 1,
+    conflictRate: 0.125,
+  });
   await sandbox.setTime(Date.parse(at('3d 00:00')));
   await sandbox.send(place('h', 1), order('shipped', 'a', '03:00'));
   expect([await ids('open'), await ids('stranded')]).toEqual(['bcdefgh', 'bcdefg']);
-  expect(await call(orderHealth)).toEqual({ open: 7, stranded: 6, lines: 1, conflicts: 0, conflictRate: 0 });
+  expect(await call(orderHealth)).toEqual({
+    open: 7,
+    stranded: 6,
+    doubted: 0,
+    lines: 1,
+    conflicts: 0,
+    conflictRate: 0,
+  });
 });
 
 test('a release frees what is open, once, and a repeat of the order does not undo it', async () => {

@@ -1,6 +1,8 @@
 import { randomUUID } from 'node:crypto';
+import type { Settings } from '../../domain/settings';
+import { resolveChannel } from '../../domain/settings/names';
 import { sum } from '../../domain/sum';
-import { identifier } from '../../runtime/codec/shape';
+import { identifier, optional } from '../../runtime/codec/shape';
 import { StocklineError } from '../../runtime/errors';
 import type { Connection } from '../../runtime/service';
 import { ledgerLive } from '../../schemas/messages/ledger';
@@ -13,6 +15,7 @@ import {
   orderHealthQuery,
   orderPageQuery,
   orderQuery,
+  type ResolvedDoubt,
 } from '../../schemas/queries/orders';
 import { AUCTION_CHANNEL } from '../../schemas/values';
 import { checkRequest, postAndWait, type Signature } from '../admin/operator';
@@ -22,22 +25,20 @@ const MAX_PAGE = 1000;
 
 export type OrderListOptions = Readonly<{ only: OrderPageRequest['only']; cursor?: string | null; limit?: number }>;
 
-/** The channel may be given by an alias. */
+/** The channel may be given by an alias, and in any case. */
 export async function getOrder(connection: Connection, channel: string, orderId: string): Promise<OrderView> {
-  const { channelsByName } = await publishedSettings(connection);
-  const order = await ask(connection, { channel: channelsByName.get(channel)?.name ?? channel, orderId });
+  const order = await askOnChannel(connection, await publishedSettings(connection), { channel, orderId });
   if (order) return order;
   throw new StocklineError('not_found', `there is no order ${JSON.stringify(orderKey(channel, orderId))}`);
 }
 
 /** Finds an order by `channel/orderId`, or by its id alone among the channels in the settings. */
 export async function findOrder(connection: Connection, name: string): Promise<OrderView> {
-  const { channels, channelsByName } = await publishedSettings(connection);
-  const [first = '', ...rest] = name.split('/');
-  const channel = channelsByName.get(first)?.name ?? first;
-  const named = rest.length > 0 ? await ask(connection, { channel, orderId: rest.join('/') }) : null;
+  const settings = await publishedSettings(connection);
+  const [channel = '', ...rest] = name.split('/');
+  const named = rest.length > 0 ? await askOnChannel(connection, settings, { channel, orderId: rest.join('/') }) : null;
   if (named) return named;
-  const everywhere = [...channels.map((each) => each.name), AUCTION_CHANNEL];
+  const everywhere = [...settings.channels.map((each) => each.name), AUCTION_CHANNEL];
   const answers = await Promise.all(everywhere.map((channel) => ask(connection, { channel, orderId: name })));
   const found = answers.filter((order) => order !== null);
   if (found.length > 1) {
@@ -82,7 +83,14 @@ export async function orderHealth({ queries }: Connection): Promise<OrderHealth 
   const parts = await queries.askAll(orderHealthQuery, null);
   const total = (field: keyof OrderHealth): number => sum(parts, (part) => part[field]);
   const [lines, conflicts] = [total('lines'), total('conflicts')];
-  return { open: total('open'), stranded: total('stranded'), lines, conflicts, conflictRate: conflicts / (lines || 1) };
+  return {
+    open: total('open'),
+    stranded: total('stranded'),
+    doubted: total('doubted'),
+    lines,
+    conflicts,
+    conflictRate: conflicts / (lines || 1),
+  };
 }
 
 /** Cancels whatever is open of an order, and returns once the ledger has booked that. */
@@ -99,6 +107,39 @@ export async function releaseOrder(
   const order = await getOrder(connection, channel, orderId);
   const cancelled = ({ lines }: OrderView): number => sum(lines, (line) => line.cancelled);
   return { released: cancelled(order) - cancelled(before), order };
+}
+
+export type DoubtRequest = OrderName & Signature & Readonly<{ lineId?: string }>;
+
+/** Keeps or rejects an order's lines that are in doubt, or one of them. Returns the answers that it recorded. */
+export async function resolveDoubt(
+  connection: Connection,
+  verdict: ResolvedDoubt['verdict'],
+  request: DoubtRequest,
+): Promise<{ resolved: ResolvedDoubt[]; order: OrderView }> {
+  const fields = { channel: identifier, orderId: identifier, lineId: optional(identifier) };
+  const { by, reason, lineId, ...named } = checkRequest(fields, request);
+  const before = await getOrder(connection, named.channel, named.orderId);
+  const { channel, orderId } = before;
+  const key = orderKey(channel, orderId);
+  const what = lineId === null ? 'no line' : `no line ${JSON.stringify(lineId)}`;
+  const noDoubt = new StocklineError('not_found', `the order ${JSON.stringify(key)} has ${what} in doubt`);
+  // No line is in doubt below format level 2, so an older replica is never sent this command.
+  if (!before.doubted.some((line) => line.lineId === (lineId ?? line.lineId))) throw noDoubt;
+  const command = { type: 'resolveDoubt', channel, orderId, lineId, verdict, repair: { by, reason } } as const;
+  await postAndWait(connection, ordersInbox, key, command, [ledgerLive]);
+  const order = await getOrder(connection, channel, orderId);
+  const resolved = order.resolvedDoubts.slice(before.resolvedDoubts.length).filter((each) => each.verdict === verdict);
+  // Stock may have covered the line meanwhile, or someone else may have answered first.
+  if (resolved.length === 0) throw noDoubt;
+  return { resolved, order };
+}
+
+/** An order is kept under the name that it came with, if the settings did not know that name then. */
+async function askOnChannel(connection: Connection, settings: Settings, order: OrderName): Promise<OrderView | null> {
+  const channel = resolveChannel(settings, order.channel)?.name ?? order.channel;
+  const asWritten = await ask(connection, order);
+  return asWritten ?? (channel === order.channel ? null : ask(connection, { channel, orderId: order.orderId }));
 }
 
 function ask({ queries }: Connection, order: OrderName): Promise<OrderView | null> {

@@ -1,4 +1,5 @@
 import {
+  added,
   flag,
   type Infer,
   identifier,
@@ -25,6 +26,27 @@ const order = { channel: identifier, orderId: identifier };
 const requestAnswer = oneOf('reserved', 'backordered', 'unmatched', 'short', 'doubted', 'giveWay');
 export type RequestAnswer = Infer<typeof requestAnswer>;
 
+/** `unsellable` is the part of a return's or cancellation's `quantity` that the line itself says not to restock. */
+const eventLine = record('EventLine', {
+  lineId: optional(identifier),
+  sku: optional(identifier),
+  quantity: integer,
+  unsellable: added(2, integer, 0),
+});
+export type EventLine = Infer<typeof eventLine>;
+
+/** A shipment or a return that a `state` lists. */
+const movement = record('EventMovement', {
+  kind: oneOf('shipped', 'returned'),
+  reference: optional(identifier),
+  at: time,
+  warehouse: optional(identifier),
+  lines: list(eventLine),
+});
+export type EventMovement = Infer<typeof movement>;
+
+export const verdict = oneOf('keep', 'reject');
+
 /** The key of an order's messages is `channel/orderId`; an auction's order is `auction/<lot id>`. */
 const message = variants({
   /** Makes the winner's order out of the units that the hold already reserves. Its outcomes wait for `lotPaid`. */
@@ -38,9 +60,9 @@ const message = variants({
   /** An event of `orders.events`, under its channel's own name. Each line is named once, and none means all. */
   event: {
     ...order,
-    kind: oneOf('placed', 'paid', 'cancelled', 'shipped', 'return_announced', 'returned', 'amended'),
+    kind: oneOf('placed', 'paid', 'cancelled', 'shipped', 'return_announced', 'returned', 'amended', 'state'),
     occurredAt: time,
-    lines: list(record('EventLine', { lineId: optional(identifier), sku: optional(identifier), quantity: integer })),
+    lines: list(eventLine),
     /** Why lines were left out. They travel on, so that the record is dead-lettered once, with all its faults. */
     faults: list(text),
     reference: optional(identifier),
@@ -50,11 +72,21 @@ const message = variants({
     expiresAt: optional(time),
     restock: flag,
     trusted: flag,
+    movements: added(2, list(movement), []),
+    paid: added(2, optional(flag), null),
+    replaces: added(2, list(identifier), []),
+    orderNumber: added(2, optional(identifier), null),
   },
   requestAnswered: { ...order, request: integer, answer: requestAnswer },
   handedBack: { orderId: identifier },
   /** An operator's repair, which cancels whatever is open. */
   release: { ...order, commandId: identifier, repair },
+  /** The order was merged into another. That says so at once, and again with `takenOver` when it has what it needs. */
+  replaced: { ...order, by: identifier, occurredAt: time, takenOver: flag },
+  /** An operator's answer for a line that is in doubt or, with no `lineId`, for all of them. */
+  resolveDoubt: { ...order, lineId: optional(identifier), verdict, repair },
+  /** An `unmatched_order` alert on its way to the first partition, which limits how many are raised. */
+  unmatched: { ...order, sku: optional(identifier), message: text },
 });
 export type OrdersMessage = Infer<typeof message>;
 export type OrdersMessageOf<T extends OrdersMessage['type']> = Extract<OrdersMessage, { type: T }>;

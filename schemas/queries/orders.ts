@@ -12,6 +12,8 @@ export type OrderLineView = Readonly<{
   shipped: number;
   /** Reserved, or waiting for the ledger's answer. */
   open: number;
+  /** The rejected units that the channel has yet to refund. */
+  toRefund: number;
   outcomes: readonly Readonly<{ quantity: number; outcome: Outcome['outcome'] | 'pending' }>[];
 }>;
 
@@ -24,19 +26,37 @@ export type OrderEventView = Readonly<{
   /** Null for an event with no lines. */
   quantity: number | null;
   warehouse: string | null;
+  /** Whether the newest state lists it. The two accounts of a line are not added. */
+  stated: boolean;
 }>;
+
+export type LineUnits = Readonly<{ lineId: string; sku: string; quantity: number }>;
 
 export type OrderSummary = Readonly<{
   channel: string;
   orderId: string;
   /** `unplaced` has had other events, but no `placed` yet. `expired` is a hold that was not paid in time. */
-  status: 'unplaced' | 'open' | 'stranded' | 'expired' | 'closed';
+  status: 'unplaced' | 'open' | 'stranded' | 'expired' | 'replaced' | 'closed';
   placedAt: string | null;
   openUnits: number;
+  /** The backordered lines that a person is asked to keep or reject. */
+  doubted: readonly LineUnits[];
+  /** The open lines whose SKU had never been counted when they were ordered. */
+  unmatched: readonly LineUnits[];
+}>;
+
+export type ResolvedDoubt = Readonly<{
+  lineId: string;
+  quantity: number;
+  verdict: 'keep' | 'reject';
+  by: string;
+  reason: string;
+  at: string;
 }>;
 
 export type OrderView = OrderSummary &
   Readonly<{
+    orderNumber: string | null;
     buyer: string | null;
     paid: boolean;
     expiresAt: string | null;
@@ -44,14 +64,28 @@ export type OrderView = OrderSummary &
     /** For each SKU that has any: the units put back on the shelf, and those on sale on a carrier's word. */
     returns: readonly Readonly<{ sku: string; restocked: number; announced: number }>[];
     events: readonly OrderEventView[];
+    /** The orders that this one has merged, and the one that has merged it. */
+    replaces: readonly string[];
+    replacedBy: string | null;
+    resolvedDoubts: readonly ResolvedDoubt[];
   }>;
 
-export type OrderPageRequest = Readonly<{ only: 'open' | 'stranded'; after: string | null; limit: number }>;
+export type OrderPageRequest = Readonly<{
+  only: 'open' | 'stranded' | 'doubted' | 'unmatched';
+  after: string | null;
+  limit: number;
+}>;
 /** `next` is the `after` of the following page, or null after the last. A page before the last may be short. */
 export type OrderPage = Readonly<{ orders: readonly OrderSummary[]; next: string | null }>;
 
 /** `lines` were answered in the last 24 hours, and `conflicts` are those of them that stock could not cover. */
-export type OrderHealth = Readonly<{ open: number; stranded: number; lines: number; conflicts: number }>;
+export type OrderHealth = Readonly<{
+  open: number;
+  stranded: number;
+  doubted: number;
+  lines: number;
+  conflicts: number;
+}>;
 
 export const orderQuery = query<OrderName, OrderView | null>('orders', 'order');
 export const orderPageQuery = query<OrderPageRequest, OrderPage>('orders', 'order-page');

@@ -1,5 +1,16 @@
 import { sum } from '../../domain/sum';
-import { flag, type Infer, identifier, integer, list, optional, record, time } from '../../runtime/codec/shape';
+import {
+  added,
+  flag,
+  type Infer,
+  identifier,
+  integer,
+  list,
+  oneOf,
+  optional,
+  record,
+  time,
+} from '../../runtime/codec/shape';
 import { LATEST_TIME } from '../../runtime/wire/time';
 import type { AuctionsMessageOf } from '../../schemas/messages/auctions';
 import type { BidView } from '../../schemas/queries/auctions';
@@ -25,6 +36,9 @@ const sale = record('Sale', {
 });
 export type Sale = Infer<typeof sale>;
 
+const member = record('GroupMember', { sku: identifier, state: oneOf('asked', 'givingWay', 'granted', 'deferred') });
+const group = record('LotGroup', { since: time, members: list(member) });
+
 export const lotShape = record('Lot', {
   lotId: identifier,
   /** The first lot's id. Its relists share its hold in the ledger, so the assets are never free in between. */
@@ -34,7 +48,7 @@ export const lotShape = record('Lot', {
   status: lotStatus,
   seller: identifier,
   assets: list(record('Asset', { sku: identifier, quantity: integer, shipped: integer, cancelled: integer })),
-  /** How many of the assets the ledger has yet to answer for. */
+  /** How many of the assets the ledger has yet to answer for, once they are not tentative. */
   unanswered: integer,
   currency: identifier,
   startPrice: integer,
@@ -50,6 +64,8 @@ export const lotShape = record('Lot', {
   paid: integer,
   relistedAs: optional(identifier),
   auditSteps: integer,
+  /** Set while the holds of several assets are tentative. */
+  group: added(2, optional(group), null),
 });
 export type Lot = Infer<typeof lotShape>;
 export type LotTerms = Omit<AuctionsMessageOf<'listed'>, 'type'>;
@@ -76,6 +92,7 @@ export function newLot(terms: LotTerms): Lot {
     paid: 0,
     relistedAs: null,
     auditSteps: 0,
+    group: null,
   };
 }
 

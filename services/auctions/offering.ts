@@ -1,10 +1,10 @@
 import { rowKey } from '../../runtime/table';
 import { formatTime } from '../../runtime/wire/time';
 import type { AuctionsMessageOf } from '../../schemas/messages/auctions';
-import { ledgerLive } from '../../schemas/messages/ledger';
 import { auctionEvents } from '../../schemas/topics/inbound';
 import type { Books, Refusal } from './books';
 import { credit } from './deposits';
+import { holdAssets, noteAnswer, releaseAssets } from './holding';
 import { hasEnded, isListed, type Lot, type LotTerms, newLot, relistOf, repeats, stillReserved } from './lot';
 import { sortable } from './tables';
 
@@ -15,9 +15,7 @@ export function listLot(books: Books, terms: LotTerms): Refusal {
     return repeats(terms, known) ? null : `the lot ${known.lotId} was listed before on other terms; use a new id`;
   }
   const lot = newLot(terms);
-  for (const { sku, quantity } of lot.assets) {
-    books.context.send(ledgerLive, sku, { type: 'holdAssets', holdId: lot.holdId, sku, quantity, groupSince: null });
-  }
+  holdAssets(books, lot);
   setCloseTimer(books, lot);
   books.note(lot, 'listed', `by ${lot.seller}, until ${formatTime(lot.endsAt)}`);
   return null;
@@ -26,8 +24,7 @@ export function listLot(books: Books, terms: LotTerms): Refusal {
 export function takeAnswer(books: Books, lot: Lot, { sku, held }: AuctionsMessageOf<'assetsAnswer'>): void {
   if (lot.status !== 'pending') return;
   if (!held) takeDown(books, lot, 'refused', `shared stock does not cover ${sku}`);
-  else if (--lot.unanswered > 0) books.lots.put(lot.lotId, lot);
-  else {
+  else if (noteAnswer(books, lot, sku, 'granted')) {
     lot.status = 'open';
     books.note(lot, 'opened', 'its assets are off sale');
   }
@@ -43,9 +40,10 @@ export function withdraw(books: Books, lot: Lot, event: { occurredAt: number }):
 /** Ends a pending or open lot without settling it. */
 export function takeDown(books: Books, lot: Lot, status: 'refused' | 'withdrawn', detail: string): void {
   lot.status = status;
+  lot.group = null;
   cancelCloseTimer(books, lot);
   // A release travels behind its hold, so it also undoes the holds that have not been answered yet.
-  release(books, lot);
+  releaseAssets(books, lot.holdId, lot.assets);
   if (lot.leader) credit(books, lot.leader.bidder, lot, lot.paid);
   lot.paid = 0;
   books.note(lot, status, detail);
@@ -55,10 +53,14 @@ export function takeDown(books: Books, lot: Lot, status: 'refused' | 'withdrawn'
 export function relistOrRelease(books: Books, lot: Lot): void {
   const kept = new Set(stillReserved(lot).map(({ sku }) => sku));
   // Goods that ship or are cancelled while a default is under way have already gone back under the hold.
-  release(books, { ...lot, assets: lot.assets.filter(({ sku }) => !kept.has(sku)) });
+  releaseAssets(
+    books,
+    lot.holdId,
+    lot.assets.filter(({ sku }) => !kept.has(sku)),
+  );
   if (kept.size === 0) return;
   if (lot.relists >= books.context.settings.auctions.relistLimit) {
-    release(books, lot);
+    releaseAssets(books, lot.holdId, lot.assets);
     books.note(lot, 'released', 'its assets are on sale again');
     return;
   }
@@ -70,10 +72,6 @@ export function relistOrRelease(books: Books, lot: Lot): void {
   books.note(relist, 'listed', `as a relist of ${lot.lotId}, until ${formatTime(relist.endsAt)}`);
   lot.relistedAs = relist.lotId;
   books.note(lot, 'relisted', `as ${relist.lotId}`);
-}
-
-function release(books: Books, { holdId, assets }: Lot): void {
-  for (const { sku } of assets) books.context.send(ledgerLive, sku, { type: 'releaseAssets', holdId, sku });
 }
 
 function closeTimerKey(lot: Lot): string {

@@ -10,6 +10,7 @@ import { liftStrike, placeBid } from './bidding';
 import { Books, type Refusal } from './books';
 import { close, settleIfDue } from './closing';
 import { passDeadline, takeDeposit, takeTopUp } from './escrow';
+import { noteAnswer } from './holding';
 import { lotsOverdue, Tally } from './metrics';
 import { setPreferences } from './notifying';
 import { listLot, sendClose, takeAnswer, withdraw } from './offering';
@@ -78,8 +79,11 @@ function dispatch(books: Books, message: AuctionsMessage): Refusal {
     case 'orderProgress':
       followOrder(books, message);
       return null;
-    case 'giveWay':
+    case 'giveWay': {
+      const lot = books.lot(message.holdId);
+      if (lot.status === 'pending') noteAnswer(books, lot, message.sku, 'givingWay');
       return null;
+    }
     case 'assetsAnswer': {
       const lot = books.lot(message.holdId);
       takeAnswer(books, lot, message);

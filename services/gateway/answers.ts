@@ -85,15 +85,21 @@ export const explanation = z.object({
   ),
 });
 
+const orderLines = list(z.object({ lineId: text, sku: text, quantity: int }));
 const orderSummary = z.object({
   channel: text,
   orderId: text,
-  status: z.enum(['unplaced', 'open', 'stranded', 'expired', 'closed']),
+  status: z.enum(['unplaced', 'open', 'stranded', 'expired', 'replaced', 'closed']),
   placedAt: time.nullable(),
   openUnits: int,
+  doubted: orderLines,
+  unmatched: orderLines,
 });
-const lineUnits = { ordered: int, rejected: int, cancelled: int, shipped: int, open: int };
+const lineUnits = { ordered: int, rejected: int, cancelled: int, shipped: int, open: int, toRefund: int };
+const verdict = z.enum(['keep', 'reject']);
+const resolvedDoubts = list(z.object({ lineId: text, quantity: int, verdict, by: text, reason: text, at: time }));
 export const order = orderSummary.extend({
+  orderNumber: text.nullable(),
   buyer: text.nullable(),
   paid: flag,
   expiresAt: time.nullable(),
@@ -102,7 +108,11 @@ export const order = orderSummary.extend({
   ),
   returns: list(z.object({ sku: text, restocked: int, announced: int })),
   events: list(z.object({ type: text, occurredAt: time, reference: text.nullable(), quantity: int.nullable() })),
+  replaces: list(text),
+  replacedBy: text.nullable(),
+  resolvedDoubts,
 });
+export const resolvedDoubt = z.object({ resolved: resolvedDoubts, order });
 export const orderPage = z.object({ orders: list(orderSummary), next });
 
 const lotSummary = z.object({

@@ -1,8 +1,9 @@
 import { DAY_MS, HOUR_MS } from '../../schemas/values';
-import { holdDeadline, isUnpaidLot, type Order, openUnits } from './order';
+import type { Order } from './order';
 import type { Progress } from './progress/progress';
 import { ANNOUNCEMENT_MS } from './progress/returns';
 import { hasShortfall } from './requests';
+import { holdDeadline, isUnpaidLot, openUnits } from './status';
 
 const STRANDED_AFTER_MS = 48 * HOUR_MS;
 /** Half a year and a margin, so that a return on the last day of a long return period still finds its order. */
@@ -25,5 +26,7 @@ export function schedule(order: Order, progress: Progress, now: number): void {
   // A rejection is a deadline too, so that a shipment that is queued by now is read before it.
   if (hasShortfall(order)) dueAt = Math.min(dueAt, now);
   order.dueAt = dueAt === Infinity ? null : dueAt;
-  order.keepUntil = open || order.dueAt !== null ? null : now + REMEMBERED_MS;
+  if (open || order.dueAt !== null) order.keepUntil = null;
+  // Every SKU's reservation must hear of a new time, so it moves once a day at most.
+  else if ((order.keepUntil ?? 0) < now + REMEMBERED_MS) order.keepUntil = now + REMEMBERED_MS + DAY_MS;
 }

@@ -1,103 +1,168 @@
 /**
- * Every change to an order takes the same steps: note what it wanted of the ledger, record the new facts, work out what
- * it wants now, and send the difference. Nothing here reads a clock or does I/O. The order is changed in place, because
- * a copy would cost as much as the whole order.
+ * Every change to an order takes three steps: `begin` notes what it wanted of the ledger, `record` adds the new facts,
+ * and `conclude` works out what it wants now and sends the difference. Nothing here reads a clock or does I/O. The order
+ * is changed in place, because a copy would cost as much as the whole order.
  */
-import { isDeepStrictEqual } from 'node:util';
 import type { Repair } from '../../schemas/messages/ledger-orders';
-import { type OrdersMessage, type OrdersMessageOf, orderKey } from '../../schemas/messages/orders';
+import type { OrdersMessage, OrdersMessageOf } from '../../schemas/messages/orders';
 import { schedule } from './deadlines';
-import { demandsOf, noDemand } from './demands';
+import { changedDemands, type Demands, demandsOf } from './demands';
 import type { Effect } from './effect';
-import { cancelEverything, recordEvent } from './facts';
+import { cancelEverything, recordEvent } from './facts/events';
+import { updateGroup } from './group';
+import { partOf, sharedTerms, skusAffected } from './large-orders';
 import { recordLotMessage, reportToLot } from './lots';
-import { type Order, openUnits, type ReservationRequest } from './order';
-import { announceOutcomes, shortageOf } from './outcomes';
+import { completeMerges, recordReplacement, takingOver } from './merges';
+import type { Order, ReservationRequest } from './order';
+import { announceOutcomes, shortageOf, strandedAlert, unnamedLineAlerts } from './outcomes';
 import { progressOf } from './progress/progress';
-import { advance, fitRequests, hasShortfall, rejectShortfall, type ShortagePolicy } from './requests';
+import { announceRejections, noteRefunds, type Rejections, rejectionsOf } from './rejections';
+import {
+  advance,
+  fitRequests,
+  hasShortfall,
+  reject,
+  resolveDoubt,
+  type ShortagePolicy,
+  takeShortfall,
+} from './requests';
+import { openUnits } from './status';
 
 export type Answer = OrdersMessageOf<'requestAnswered'>;
 export type Command =
-  | Exclude<OrdersMessage, Answer>
+  | Exclude<OrdersMessage, Answer | OrdersMessageOf<'unmatched'>>
   | Readonly<{ type: 'answers'; answers: readonly Answer[] }>
   /** The order's due time has come, and the order events that were queued by then have been read. */
   | Readonly<{ type: 'deadline' }>;
 export type Conditions = Readonly<{ now: number; loggedAt: number; policy: ShortagePolicy }>;
-export type Decision = Readonly<{ changed: boolean; effects: readonly Effect[] }>;
 
 /** What the ledger writes in its entries for a change. */
 type Cause = Readonly<{ occurredAt: number; repair: Repair | null }>;
 
-export function decide(order: Order, command: Command, conditions: Conditions): Decision {
-  const { now, policy } = conditions;
-  const effects: Effect[] = [];
-  if (command.type === 'answers') {
+export type Change = {
+  readonly order: Order;
+  /** If set, only these SKUs' lines are worked out, as long as the order's shared terms stay as they were. */
+  readonly only: Readonly<{ skus: ReadonlySet<string>; terms: string }> | null;
+  /** What the ledger was last told, or null if that is not known. */
+  readonly told: Demands | null;
+  readonly rejections: Rejections;
+  readonly effects: Effect[];
+  /** Null as long as nothing new has been recorded. */
+  cause: Cause | null;
+  /** A deadline rejects whatever is short by then, and a person certain requests. */
+  toReject: 'shortfall' | ReservationRequest[] | null;
+};
+
+/** Applies one command, and returns what is to be done for it. `changed` says whether the order must be stored. */
+export function decide(
+  order: Order,
+  command: Command,
+  conditions: Conditions,
+): { changed: boolean; effects: Effect[] } {
+  if (command.type === 'answers' && order.groupSince === null && takingOver(order).length === 0) {
     takeAnswers(order, command.answers);
     // The ledger has booked what it granted, so it needs to hear nothing back.
-    if (!hasShortfall(order)) {
-      announceOutcomes(order, policy, effects);
-      return { changed: order.lines.length > 0, effects };
-    }
+    if (!hasShortfall(order))
+      return { changed: order.lines.length > 0, effects: announceOutcomes(order, conditions.policy) };
   }
-  const told = demandsOf(order, progressOf(order));
-  const wasStranded = order.stranded;
-  const cause = record(order, command, conditions, effects);
-  if (cause === null) return { changed: false, effects };
-
-  let progress = progressOf(order);
-  fitRequests(order, progress, policy);
-  if (command.type === 'deadline' && hasShortfall(order)) {
-    const short = rejectShortfall(order, progress, policy);
-    progress = progressOf(order);
-    fitRequests(order, progress, policy);
-    if (short > 0) effects.push(shortageOf(order, short));
-  }
-  schedule(order, progress, now);
-
-  const wanted = demandsOf(order, progress);
-  for (const sku of told.keys()) if (!wanted.has(sku)) wanted.set(sku, noDemand(order, sku));
-  for (const [sku, demand] of wanted) {
-    const before = told.get(sku);
-    if (before && isDeepStrictEqual(before, demand)) continue;
-    effects.push({
-      type: 'toLedger',
-      sku,
-      message: { type: 'demand', demand, first: !before && !order.lot, ...cause },
-    });
-  }
-  announceOutcomes(order, policy, effects);
-  reportToLot(order, progress, effects);
-  if (order.stranded && !wasStranded) {
-    const message = `order ${orderKey(order.channel, order.orderId)} has reserved ${openUnits(order)} units for 48 hours`;
-    effects.push({ type: 'alert', kind: 'stranded_reservation', message, sku: null });
-  }
-  return { changed: true, effects };
+  const change = begin(order, command.type === 'event' ? skusAffected(order, command) : null);
+  record(change, command, conditions);
+  conclude(change, conditions);
+  return { changed: change.cause !== null, effects: change.effects };
 }
 
-/** Adds a command to the order's facts. Returns null if it says nothing new. */
-function record(order: Order, command: Command, { now, loggedAt }: Conditions, effects: Effect[]): Cause | null {
+export function begin(order: Order, skus: ReadonlySet<string> | null = null): Change {
+  const progress = progressOf(order, partOf(order, skus));
+  if (skus && progress.shippedEverything) return begin(order);
+  const only = skus && { skus, terms: sharedTerms(order) };
+  return {
+    order,
+    only,
+    told: demandsOf(order, progress),
+    rejections: rejectionsOf(progress),
+    effects: [],
+    cause: null,
+    toReject: null,
+  };
+}
+
+export function record(change: Change, command: Command, { now, loggedAt }: Conditions): void {
+  const { order, effects } = change;
+  const changedAt = (occurredAt: number, repair: Repair | null = null): void => {
+    change.cause = { occurredAt, repair };
+  };
   switch (command.type) {
     case 'event': {
-      const { changed, faults } = recordEvent(order, command, loggedAt);
-      const cause = [...command.faults, ...faults].join('; ');
-      if (cause !== '') effects.push({ type: 'deadLetter', cause });
-      return changed ? { occurredAt: Math.min(command.occurredAt, loggedAt), repair: null } : null;
+      const standing = order.states.at(-1)?.digest;
+      if (recordEvent(order, command, loggedAt, effects)) changedAt(Math.min(command.occurredAt, loggedAt));
+      if (order.states.at(-1)?.digest === standing) return;
+      noteRefunds(order, change.rejections);
+      effects.push(...unnamedLineAlerts(order));
+      return;
     }
     case 'answers':
-      return { occurredAt: now, repair: null };
-    case 'deadline': {
+      takeAnswers(order, command.answers);
+      changedAt(now);
+      return;
+    case 'deadline':
       // One deadline passes. A later one that has also come waits for its own turn, and for the input before it.
-      const dueAt = order.dueAt ?? order.checkedAt;
-      order.checkedAt = Math.max(order.checkedAt, dueAt);
-      return { occurredAt: dueAt, repair: null };
-    }
+      changedAt(order.dueAt ?? order.checkedAt);
+      order.checkedAt = Math.max(order.checkedAt, order.dueAt ?? order.checkedAt);
+      change.toReject = 'shortfall';
+      return;
     case 'release':
-      if (openUnits(order) === 0) return null;
-      cancelEverything(order, `release ${command.commandId}`, now);
-      return { occurredAt: now, repair: command.repair };
+      if (openUnits(order) === 0) return;
+      cancelEverything(order, command.commandId, now);
+      changedAt(now, command.repair);
+      return;
+    case 'resolveDoubt': {
+      const resolved = resolveDoubt(order, command, now);
+      if (command.verdict === 'reject') change.toReject = resolved;
+      if (resolved.length > 0) changedAt(now, command.repair);
+      return;
+    }
+    case 'replaced':
+      recordReplacement(order, command);
+      changedAt(command.occurredAt);
+      return;
     default:
-      return recordLotMessage(order, command, effects) ? { occurredAt: loggedAt, repair: null } : null;
+      if (recordLotMessage(order, command, effects)) changedAt(loggedAt);
   }
+}
+
+export function conclude(change: Change, conditions: Conditions): void {
+  const { order, only, told, effects, cause } = change;
+  if (cause === null) return;
+  const { now, loggedAt, policy } = conditions;
+  const wasStranded = order.stranded;
+  let progress = progressOf(order, partOf(order, only?.skus ?? null));
+  const mustWiden = only !== null && progress.shippedEverything;
+  if (!mustWiden) fitRequests(order, progress, policy);
+  const { toReject } = change;
+  const rejected = toReject === 'shortfall' ? takeShortfall(order) : (toReject ?? []);
+  if (rejected.length > 0) {
+    reject(order, progress, policy, rejected);
+    progress = progressOf(order);
+    fitRequests(order, progress, policy);
+    // A line in doubt was counted as a conflict when it was backordered.
+    effects.push(shortageOf(order, toReject === 'shortfall' ? rejected.length : 0));
+  }
+  updateGroup(order, policy, loggedAt);
+  completeMerges(order, effects);
+  schedule(order, progress, now);
+  if (only && (mustWiden || only.terms !== sharedTerms(order))) {
+    // The other SKUs are affected after all. What the ledger was told of them was not noted, so it is told again.
+    conclude({ ...change, only: null, told: null }, conditions);
+    return;
+  }
+
+  for (const demand of changedDemands(order, told, demandsOf(order, progress))) {
+    const first = told !== null && !told.has(demand.sku) && !order.lot;
+    effects.push({ type: 'toLedger', sku: demand.sku, message: { type: 'demand', demand, first, ...cause } });
+  }
+  effects.push(...announceOutcomes(order, policy), ...announceRejections(order, progress, change.rejections));
+  reportToLot(order, progress, effects);
+  if (order.stranded && !wasStranded) effects.push(strandedAlert(order));
 }
 
 function takeAnswers(order: Order, answers: readonly Answer[]): void {

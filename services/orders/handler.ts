@@ -3,21 +3,36 @@ import { type Context, raise } from '../../domain/service';
 import { addTo } from '../../runtime/collections';
 import { auctionsInbox } from '../../schemas/messages/auctions';
 import { ledgerLive } from '../../schemas/messages/ledger';
-import { type OrderName, type OrdersMessage, orderKey } from '../../schemas/messages/orders';
+import {
+  type OrderName,
+  type OrdersMessage,
+  type OrdersMessageOf,
+  orderKey,
+  ordersInbox,
+} from '../../schemas/messages/orders';
 import { notifications, orderOutcomes } from '../../schemas/topics/outbound';
+import { orderRejections } from '../../schemas/topics/rejections';
 import { AUCTION_CHANNEL } from '../../schemas/values';
-import { type Answer, type Command, decide } from './decide';
+import { type Answer, begin, type Change, type Command, type Conditions, conclude, decide, record } from './decide';
 import type { Effect } from './effect';
+import { isLarge } from './large-orders';
 import { apologyFallbacks, BatchCounts } from './metrics';
 import { newOrder } from './order';
-import { indexEntryOf, indexKey, NOT_INDEXED, type OrderIndex } from './order-index';
+import { type IndexEntry, indexEntryOf, indexKey, NOT_INDEXED, type OrderIndex } from './order-index';
 
 const defaultApology = compileApology(DEFAULT_APOLOGY, Infinity);
 
-/** Loads an order, lets `decide` apply the rules, stores the order, and carries out the effects. */
+/** Before the first count every line is unmatched, and a few alerts say that as well as thousands. */
+const UNMATCHED_ALERTS_PER_HOUR = 5;
+const MORE_UNMATCHED =
+  'more lines are unmatched, and raise no alerts for up to an hour; see "stockline orders --unmatched"';
+
+/** Loads an order, lets `decide.ts` apply the rules, stores the order, and carries out the effects. */
 export class OrderHandler {
   /** Taking an answer means walking its order, so a run of answers is gathered and each order is walked once. */
   private answers: Map<string, Answer[]> | null = null;
+  /** The large orders that this batch has had an event for. Their further events are concluded together. */
+  private readonly large = new Map<string, Readonly<{ change: Change; entry: IndexEntry }> | null>();
   private counts = new BatchCounts();
   private apology = defaultApology;
 
@@ -30,17 +45,19 @@ export class OrderHandler {
     if (message.type === 'requestAnswered') {
       this.answers ??= new Map();
       addTo(this.answers, indexKey(message.channel, message.orderId), message);
-      return;
+    } else if (message.type === 'unmatched') this.raiseUnmatched(message);
+    else {
+      this.takeAnswers();
+      this.run('channel' in message ? message : { channel: AUCTION_CHANNEL, orderId: message.orderId }, message);
     }
-    this.takeAnswers();
-    this.run('channel' in message ? message : { channel: AUCTION_CHANNEL, orderId: message.orderId }, message);
   }
 
   onDue(key: string, order: OrderName): void {
-    const answered = this.answers?.has(key);
+    const changing = this.answers?.has(key) || this.large.get(key);
     this.takeAnswers();
-    // An answer may be a new shortfall, which needs a wait of its own. What else is due stays due.
-    if (!answered) this.run(order, { type: 'deadline' });
+    this.concludeLarge(key);
+    // A change may be a new shortfall, which needs a wait of its own. What else is due stays due.
+    if (!changing) this.run(order, { type: 'deadline' });
   }
 
   onSettings(): void {
@@ -51,6 +68,7 @@ export class OrderHandler {
 
   finish(): void {
     this.takeAnswers();
+    for (const key of this.large.keys()) this.concludeLarge(key);
     const { counts } = this;
     this.counts = new BatchCounts();
     this.index.finish(counts.lines, counts.conflicts);
@@ -65,34 +83,89 @@ export class OrderHandler {
   }
 
   private run({ channel, orderId }: OrderName, command: Command): void {
-    const { now, loggedAt, settings } = this.context;
     const key = indexKey(channel, orderId);
     const stored = this.index.get(key);
-    const entry = stored ? indexEntryOf(stored) : NOT_INDEXED;
     const order = stored ?? newOrder(channel, orderId);
-    const { changed, effects } = decide(order, command, { now, loggedAt, policy: settings.orders.onShortage });
+    const isUpdate = command.type === 'event' && command.kind !== 'state';
+    if (isUpdate && this.large.has(key)) {
+      const open = this.large.get(key) ?? { change: begin(order), entry: indexEntryOf(order) };
+      this.large.set(key, open);
+      record(open.change, command, this.conditions());
+      // A dead letter belongs to the message that is being handled.
+      this.carryOut(order, open.change.effects.splice(0));
+      return;
+    }
+    this.concludeLarge(key);
+    const entry = stored ? indexEntryOf(stored) : NOT_INDEXED;
+    const { changed, effects } = decide(order, command, this.conditions());
     if (changed) this.index.put(key, order, entry);
-    for (const effect of effects) this.carryOut(order, effect);
+    this.carryOut(order, effects);
+    if (isUpdate && isLarge(order)) this.large.set(key, null);
   }
 
-  private carryOut({ channel, orderId }: OrderName, effect: Effect): void {
+  private concludeLarge(key: string): void {
+    const open = this.large.get(key);
+    this.large.delete(key);
+    if (!open?.change.cause) return;
+    const { change, entry } = open;
+    conclude(change, this.conditions());
+    this.index.put(key, change.order, entry);
+    this.carryOut(change.order, change.effects);
+  }
+
+  private conditions(): Conditions {
+    const { now, loggedAt, settings } = this.context;
+    return { now, loggedAt, policy: settings.orders.onShortage };
+  }
+
+  private carryOut({ channel, orderId }: OrderName, effects: readonly Effect[]): void {
     const { context } = this;
-    if (effect.type === 'toLedger') context.send(ledgerLive, effect.sku, effect.message);
-    else if (effect.type === 'toAuctions') context.sendTo(auctionsInbox, 0, effect.message);
-    else if (effect.type === 'deadLetter') context.refuse(effect.cause);
-    else if (effect.type === 'alert')
-      raise(context, effect.kind, effect.message, { channel, orderId, sku: effect.sku });
-    else if (effect.type === 'outcome') {
-      context.publish(orderOutcomes, effect.outcome);
-      this.counts.addOutcome(effect.outcome.outcome);
-    } else {
-      this.counts.conflicts += effect.lines;
-      if (!effect.apology) return;
-      // Marketplaces often hide the buyer, whom a connector can then reach through the order.
-      const recipient = effect.apology.buyer || orderKey(channel, orderId);
-      const wording = this.wording(effect.apology);
-      context.emit(notifications, { id: context.nextId(), kind: 'oversell_apology', recipient, ...wording });
+    for (const effect of effects) {
+      switch (effect.type) {
+        case 'toLedger':
+          context.send(ledgerLive, effect.sku, effect.message);
+          break;
+        case 'toAuctions':
+          context.sendTo(auctionsInbox, 0, effect.message);
+          break;
+        case 'toOrder':
+          context.send(ordersInbox, orderKey(channel, effect.message.orderId), effect.message);
+          break;
+        case 'outcome':
+          context.publish(orderOutcomes, effect.outcome);
+          this.counts.addOutcome(effect.outcome.outcome);
+          break;
+        case 'rejection':
+          context.publish(orderRejections, effect.rejection);
+          break;
+        case 'shortage':
+          this.counts.conflicts += effect.lines;
+          if (effect.apology) this.apologise(effect.apology);
+          break;
+        case 'alert': {
+          const { kind, message, sku } = effect;
+          if (kind !== 'unmatched_order' || context.formatLevel < 2)
+            raise(context, kind, message, { channel, orderId, sku });
+          else context.sendTo(ordersInbox, 0, { type: 'unmatched', channel, orderId, sku, message });
+          break;
+        }
+        case 'deadLetter':
+          context.refuse(effect.cause);
+      }
     }
+  }
+
+  private raiseUnmatched({ channel, orderId, sku, message }: OrdersMessageOf<'unmatched'>): void {
+    const count = this.index.countUnmatched();
+    if (count <= UNMATCHED_ALERTS_PER_HOUR) raise(this.context, 'unmatched_order', message, { channel, orderId, sku });
+    else if (count === UNMATCHED_ALERTS_PER_HOUR + 1) raise(this.context, 'unmatched_order', MORE_UNMATCHED, {});
+  }
+
+  private apologise(facts: ApologyFacts): void {
+    // Marketplaces often hide the buyer, whom a connector can then reach through the order.
+    const recipient = facts.buyer || orderKey(facts.channel, facts.orderId);
+    const id = this.context.nextId();
+    this.context.emit(notifications, { id, kind: 'oversell_apology', recipient, ...this.wording(facts) });
   }
 
   private wording(facts: ApologyFacts): ApologyTemplate {

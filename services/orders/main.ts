@@ -6,7 +6,14 @@ import { orderHealthQuery, orderPageQuery, orderQuery } from '../../schemas/quer
 import { orderEvents } from '../../schemas/topics/inbound';
 import { OrderHandler } from './handler';
 import { routeEvent } from './intake';
-import { apologyFallbacks, openOrders, orderLines, reservationConflicts, strandedReservations } from './metrics';
+import {
+  apologyFallbacks,
+  doubtedOrders,
+  openOrders,
+  orderLines,
+  reservationConflicts,
+  strandedReservations,
+} from './metrics';
 import { activeTable, indexKey, OrderIndex, TABLES } from './order-index';
 import { relocate } from './relocation';
 import { summaryOf, viewOf } from './views';
@@ -41,6 +48,7 @@ function open(context: Context): Handlers<OrdersMessage> {
       const health = index.health();
       openOrders.inc(health.open);
       strandedReservations.inc(health.stranded);
+      doubtedOrders.inc(health.doubted);
     },
   };
 }
@@ -50,5 +58,5 @@ export const service: Service = {
   relays: [relay(orderEvents, routeEvent)],
   processor: { inboxes: [ordersInbox], tables: TABLES, open, relocate },
   metrics: [orderLines, reservationConflicts, apologyFallbacks],
-  gauges: [openOrders, strandedReservations],
+  gauges: [openOrders, strandedReservations, doubtedOrders],
 };

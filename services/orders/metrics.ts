@@ -33,6 +33,12 @@ export const strandedReservations = new Gauge({
   registers: [],
 });
 
+export const doubtedOrders = new Gauge({
+  name: 'stockline_orders_in_doubt',
+  help: 'Orders with a backordered line that a person is asked to keep or reject.',
+  registers: [],
+});
+
 /** What one batch has answered. It reaches the counters only once the batch has committed. */
 export class BatchCounts {
   lines = 0;

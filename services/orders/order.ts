@@ -1,5 +1,5 @@
-import { sum } from '../../domain/sum';
 import {
+  added,
   flag,
   type Infer,
   identifier,
@@ -11,7 +11,7 @@ import {
   text,
   time,
 } from '../../runtime/codec/shape';
-import { AUCTION_CHANNEL } from '../../schemas/values';
+import { verdict } from '../../schemas/messages/orders';
 
 /** A request for units of one line, with an outcome of its own: the first quantity, a raise, or a late payment. */
 const request = record('ReservationRequest', {
@@ -23,11 +23,23 @@ const request = record('ReservationRequest', {
   open: integer,
   /** A firm request is backordered if it is short, and never rejected. */
   firm: flag,
-  state: oneOf('asked', 'short', 'reserved', 'backordered', 'unmatched', 'rejected'),
+  /** `requests.ts` says what each state means, and which follows which. */
+  state: oneOf(
+    'asked',
+    'short',
+    'reserved',
+    'backordered',
+    'unmatched',
+    'rejected',
+    'doubted',
+    'givingWay',
+    'deferred',
+  ),
   published: flag,
 });
 export type ReservationRequest = Infer<typeof request>;
 
+/** A line whose product a state has swapped is two of these, with one id. */
 const line = record('Line', {
   lineId: identifier,
   sku: identifier,
@@ -36,6 +48,8 @@ const line = record('Line', {
   requests: list(request),
   /** How many updates the order had when units of this line were last rejected. */
   rejectedAfter: integer,
+  /** Rejected units that a later state has left out, so that they are not taken off its quantity. */
+  refunded: added(2, integer, 0),
 });
 export type Line = Infer<typeof line>;
 
@@ -52,15 +66,42 @@ const update = record('Update', {
   warehouse: optional(identifier),
   restock: flag,
   trusted: flag,
+  /** The part of `quantity` that is not restocked, although `restock` is true. */
+  unsellable: added(2, integer, 0),
 });
 export type Update = Infer<typeof update>;
 
+const heldLines = list(
+  record('HeldLine', { lineId: optional(identifier), sku: optional(identifier), quantity: integer }),
+);
+
 /** All that the order held at a time. */
-const amendment = record('Amendment', {
-  at: time,
-  lines: list(record('AmendedLine', { lineId: optional(identifier), sku: optional(identifier), quantity: integer })),
-});
+const amendment = record('Amendment', { at: time, lines: heldLines });
 export type Amendment = Infer<typeof amendment>;
+
+const state = record('OrderState', {
+  at: time,
+  /** Of the event as it was sent, to recognise a repeat by. */
+  digest: text,
+  lines: heldLines,
+  /** Its shipments and returns. Only the state that stands keeps them. */
+  movements: list(update),
+  paid: optional(flag),
+  expiresAt: optional(time),
+});
+export type OrderState = Infer<typeof state>;
+
+/** `orderId` is the other order. Until `takenOver`, the merged order keeps its units for the one that merged it. */
+const merge = record('OrderMerge', { orderId: identifier, at: time, takenOver: flag });
+
+const resolvedDoubt = record('ResolvedDoubt', {
+  lineId: identifier,
+  quantity: integer,
+  verdict,
+  by: text,
+  reason: text,
+  at: time,
+});
 
 export const orderShape = record('Order', {
   channel: identifier,
@@ -86,6 +127,17 @@ export const orderShape = record('Order', {
   stranded: flag,
   dueAt: optional(time),
   keepUntil: optional(time),
+  /** In order of time, and then of arrival, so the last one stands. The others say what the order held before. */
+  states: added(2, list(state), []),
+  orderNumber: added(2, optional(identifier), null),
+  /** Whether a `placed` said that the order was not paid for. */
+  placedUnpaid: added(2, flag, false),
+  /** Since when the order has been an undecided all-or-nothing group. */
+  groupSince: added(2, optional(time), null),
+  /** The orders that this one has merged, and the order that has merged this one. */
+  replaces: added(2, list(merge), []),
+  replacedBy: added(2, optional(merge), null),
+  resolvedDoubts: added(2, list(resolvedDoubt), []),
 });
 export type Order = Infer<typeof orderShape>;
 
@@ -110,37 +162,22 @@ export function newOrder(channel: string, orderId: string): Order {
     stranded: false,
     dueAt: null,
     keepUntil: null,
+    states: [],
+    orderNumber: null,
+    placedUnpaid: false,
+    groupSince: null,
+    replaces: [],
+    replacedBy: null,
+    resolvedDoubts: [],
   };
 }
 
 export function newLine(lineId: string, sku: string, steps: Line['steps'] = []): Line {
-  return { lineId, sku, steps, requests: [], rejectedAfter: 0 };
+  return { lineId, sku, steps, requests: [], rejectedAfter: 0, refunded: 0 };
 }
 
-export function someRequest(order: Order, test: (request: ReservationRequest) => boolean): boolean {
-  return order.lines.some(({ requests }) => requests.some(test));
-}
+/** What an update has in place of a line, if its event named none. */
+export const WHOLE_ORDER = { lineId: null, sku: null, quantity: null, unsellable: 0 } as const;
 
-export function isUnpaidLot(order: Order): boolean {
-  return order.channel === AUCTION_CHANNEL && !order.paid;
-}
-
-export function openUnits(order: Order): number {
-  return sum(order.lines, (each) => sum(each.requests, (made) => made.open));
-}
-
-export function placedAt(order: Order): number | null {
-  const times = order.lines.flatMap((each) => each.steps[0]?.at ?? []);
-  return times.length > 0 ? Math.min(...times) : null;
-}
-
-/** When the order is released, if it is a hold that has been neither paid nor shipped. */
-export function holdDeadline(order: Order): number | null {
-  if (order.expiresAt === null || order.paid) return null;
-  return order.updates.some((each) => each.kind === 'shipped') ? null : order.expiresAt;
-}
-
-export function hasExpired(order: Order): boolean {
-  const deadline = holdDeadline(order);
-  return deadline !== null && deadline <= order.checkedAt;
-}
+/** Begins the reference of an operator's release, which is kept as a cancellation. */
+export const RELEASE_REFERENCE = 'release ';

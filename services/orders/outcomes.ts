@@ -1,34 +1,75 @@
+/** What an order tells its channel, its buyer and the seller. */
 import { orderKey } from '../../schemas/messages/orders';
+import type { Outcome } from '../../schemas/topics/outbound';
 import type { Effect } from './effect';
-import { isUnpaidLot, type Order, openUnits, someRequest } from './order';
+import type { Order, ReservationRequest } from './order';
+import { namedStates } from './progress/quantities';
 import { isUndecided, type ShortagePolicy } from './requests';
+import { hasShipped, isUnpaid, isUnpaidLot, openUnits, someRequest } from './status';
+
+/** Null while the request is undecided. */
+export function outcomeOf({ state }: ReservationRequest): Outcome['outcome'] | null {
+  if (state === 'asked' || state === 'short' || state === 'givingWay' || state === 'deferred') return null;
+  return state === 'doubted' ? 'backordered' : state;
+}
 
 /** Tells the channel each outcome that is decided and not yet published. */
-export function announceOutcomes(order: Order, policy: ShortagePolicy, effects: Effect[]): void {
+export function announceOutcomes(order: Order, policy: ShortagePolicy): Effect[] {
   const { channel, orderId } = order;
+  const effects: Effect[] = [];
   // Under `cancel-order`, no line is promised while another may still take the whole order down.
-  if (isUnpaidLot(order) || (policy === 'cancel-order' && someRequest(order, isUndecided))) return;
+  if (isUnpaidLot(order) || (policy === 'cancel-order' && someRequest(order, isUndecided))) return effects;
   for (const { lineId, sku, requests } of order.lines) {
     for (const request of requests) {
-      const { state: outcome, quantity } = request;
-      if (request.published || outcome === 'asked' || outcome === 'short') continue;
+      const outcome = request.published ? null : outcomeOf(request);
+      if (outcome === null) continue;
+      const { quantity } = request;
       request.published = true;
       effects.push({ type: 'outcome', outcome: { channel, orderId, lineId, sku, quantity, outcome } });
       if (outcome !== 'unmatched') continue;
-      const message = `order ${orderKey(channel, orderId)} reserves ${quantity} of ${sku}, which has never been counted`;
-      effects.push({ type: 'alert', kind: 'unmatched_order', message, sku });
+      effects.push(
+        alert(order, 'unmatched_order', `reserves ${quantity} of ${sku}, which has never been counted`, sku),
+      );
     }
   }
+  return effects;
 }
 
-/** Reports that so many lines were rejected for want of stock. The first time, it apologises for all rejected lines. */
+/** Reports a rejection, with so many lines that count as short. The first time, it apologises. */
 export function shortageOf(order: Order, short: number): Effect {
   if (order.apologised) return { type: 'shortage', lines: short, apology: null };
   order.apologised = true;
-  const { channel, orderId, buyer } = order;
+  const { channel, orderId } = order;
   const lines = order.lines.flatMap(({ lineId, sku, requests }) =>
     requests.filter(({ state }) => state === 'rejected').map(({ quantity }) => ({ lineId, sku, quantity })),
   );
-  const wholeOrder = openUnits(order) === 0 && !order.updates.some(({ kind }) => kind === 'shipped');
-  return { type: 'shortage', lines: short, apology: { channel, orderId, buyer: buyer ?? '', wholeOrder, lines } };
+  const wholeOrder = openUnits(order) === 0 && !hasShipped(order);
+  const names = { channel, orderId, orderNumber: order.orderNumber ?? orderId, buyer: order.buyer ?? '' };
+  return { type: 'shortage', lines: short, apology: { ...names, unpaid: isUnpaid(order), wholeOrder, lines } };
+}
+
+export function strandedAlert(order: Order): Effect {
+  return alert(order, 'stranded_reservation', `has reserved ${openUnits(order)} units for 48 hours`);
+}
+
+/** A line of the newest state that has never had a SKU waits for an older event to name one. */
+export function unnamedLineAlerts(order: Order): Effect[] {
+  const unnamed =
+    namedStates(order)
+      .at(-1)
+      ?.lines.filter(({ sku }) => sku === null) ?? [];
+  if (!unnamed[0]) return [];
+  const more = unnamed.length > 1 ? ` and ${unnamed.length - 1} more` : '';
+  return [
+    alert(order, 'unmatched_order', `has no SKU for line ${unnamed[0].lineId}${more}, and reserves nothing for it`),
+  ];
+}
+
+function alert(
+  order: Order,
+  kind: 'unmatched_order' | 'stranded_reservation',
+  what: string,
+  sku: string | null = null,
+): Effect {
+  return { type: 'alert', kind, message: `order ${orderKey(order.channel, order.orderId)} ${what}`, sku };
 }

@@ -8,6 +8,7 @@ import {
   COUNTS_KEY,
   closedTable,
   countsTable,
+  doubtedTable,
   indexEntryOf,
   noCounts,
   strandedTable,
@@ -23,16 +24,19 @@ export function relocate(to: Destination<Settings>): Relocation {
     moving(table, {
       move(key, order): void {
         const own = counts[to.put(table, ownerOf(key), key, order)] ?? noCounts();
-        const { open, stranded } = indexEntryOf(order);
+        const { open, stranded, doubted } = indexEntryOf(order);
         own.open += Number(open);
         own.stranded += Number(stranded);
+        own.doubted += Number(doubted);
       },
     });
   return {
     moves: [
       counted(activeTable),
       counted(closedTable),
-      moving(strandedTable, { move: (key, row) => to.put(strandedTable, ownerOf(key), key, row) }),
+      ...[strandedTable, doubtedTable].map((list) =>
+        moving(list, { move: (key, row) => to.put(list, ownerOf(key), key, row) }),
+      ),
       // The hours are only ever added up, so it does not matter which partition has them.
       moving(countsTable, { move: (_key, { hours }) => counts[0]?.hours.push(...hours) }),
     ],

@@ -1,35 +1,46 @@
 /**
  * What becomes of a line's units. Each rise in what a line wants is a reservation request, which the ledger answers.
- * The answer `short` is not yet a rejection: once all of an order's requests are answered, and the order events that
- * were queued by then have been read, those that are still short are rejected together.
+ *
+ * - `asked`: the ledger has yet to answer. It lets a short request wait for the stock that may be queued.
+ * - `reserved`, `backordered`, `unmatched`: granted.
+ * - `doubted`: backordered until stock covers it, or a person keeps or rejects it.
+ * - `short`: no stock came. Unless the order events that are queued by then ship or cancel it, it is rejected.
+ * - `rejected`: the channel is told to refund it.
+ * - `givingWay`, `deferred`: the order waits for an older one, under `cancel-order`. See `group.ts`.
  */
 import type { Settings } from '../../domain/settings';
 import { sum } from '../../domain/sum';
-import type { RequestAnswer } from '../../schemas/messages/orders';
-import { hasExpired, type Line, type Order, type ReservationRequest, someRequest } from './order';
+import type { OrdersMessageOf, RequestAnswer } from '../../schemas/messages/orders';
+import type { Line, Order, ReservationRequest } from './order';
 import type { Progress } from './progress/progress';
+import { allRequests, hasExpired, someRequest } from './status';
 
 export type ShortagePolicy = Settings['orders']['onShortage'];
 type State = ReservationRequest['state'];
-/** The ledger's answers, and this service's own two decisions. */
-type Trigger = RequestAnswer | 'reject' | 'withdraw';
+/** The ledger's answers, and this service's own decisions. */
+type Trigger = RequestAnswer | 'reject' | 'keep' | 'defer' | 'askAgain';
 
-const GRANTED = {
+const ANSWERED = {
   reserved: 'reserved',
   backordered: 'backordered',
   unmatched: 'unmatched',
-  doubted: 'backordered',
+  doubted: 'doubted',
 } as const;
+/** Under `cancel-order`, a request is rejected with any other of its order, and released while one gives way. */
+const GRANTED = { reject: 'rejected', defer: 'deferred' } as const;
 
 /** A trigger that a state does not list changes nothing, so a late or repeated answer is harmless. */
 const NEXT_STATE: Record<State, Partial<Record<Trigger, State>>> = {
-  asked: { ...GRANTED, short: 'short' },
-  // A request that was cancelled while it was short has nothing left to refund, and ends as if it had been covered.
-  short: { ...GRANTED, reject: 'rejected', withdraw: 'reserved' },
-  // Under `cancel-order`, a short line takes the granted ones with it.
-  reserved: { reject: 'rejected' },
-  backordered: { reject: 'rejected' },
-  unmatched: { reject: 'rejected' },
+  asked: { ...ANSWERED, short: 'short', giveWay: 'givingWay', reject: 'rejected' },
+  givingWay: { ...ANSWERED, short: 'short', askAgain: 'asked', reject: 'rejected' },
+  deferred: { askAgain: 'asked', reject: 'rejected' },
+  // A request that was cancelled while it was short has nothing left to refund, and is kept as if it had been covered.
+  short: { ...ANSWERED, askAgain: 'asked', reject: 'rejected', keep: 'reserved' },
+  // The channel has been told `backordered`, which stays true when the question goes away.
+  doubted: { ...GRANTED, reserved: 'backordered', keep: 'backordered' },
+  reserved: GRANTED,
+  backordered: GRANTED,
+  unmatched: GRANTED,
   rejected: {},
 };
 
@@ -37,20 +48,22 @@ export function advance(request: ReservationRequest, trigger: Trigger): void {
   request.state = NEXT_STATE[request.state][trigger] ?? request.state;
 }
 
-export function isUndecided({ state }: ReservationRequest): boolean {
-  return state === 'asked' || state === 'short';
+/** The ledger answers an id once, so a request that is asked again needs a new one. */
+export function askAgain(order: Order, request: ReservationRequest): void {
+  advance(request, 'askAgain');
+  request.id = order.nextRequest++;
 }
 
-/** A request that became firm while the answer `short` was on its way will be answered again. */
-function awaitsLedger({ state, firm }: ReservationRequest): boolean {
-  return state === 'asked' || (state === 'short' && firm);
+export function isUndecided({ state }: ReservationRequest): boolean {
+  return state === 'asked' || state === 'short' || state === 'givingWay' || state === 'deferred';
 }
 
 /** Makes the requests' open units match what each line has left, with a new request for any rise. */
 export function fitRequests(order: Order, progress: Progress, policy: ShortagePolicy): void {
   const ended = hasExpired(order) || order.lot?.defaulted === true;
-  for (const { line, ordered, shipped, left } of progress.lines) {
-    const rise = (ended ? 0 : left) - sum(line.requests, ({ open }) => open);
+  for (const each of progress.lines) {
+    const { line, ordered } = each;
+    const rise = (ended ? 0 : each.left) - sum(line.requests, ({ open }) => open);
     if (rise < 0) shrink(line, -rise);
     // Units that shipped or were cancelled before they were placed still get their outcome.
     const quantity = ended ? 0 : Math.max(rise, ordered - (line.requests.at(-1)?.upTo ?? 0));
@@ -60,8 +73,10 @@ export function fitRequests(order: Order, progress: Progress, policy: ShortagePo
       const [id, open] = [order.nextRequest++, Math.max(0, rise)];
       line.requests.push({ id, quantity, upTo: ordered, open, firm: false, state, published: false });
     }
-    if (order.accepted || policy === 'backorder' || shipped > 0) {
-      for (const request of line.requests) request.firm ||= isUndecided(request);
+    const firm = order.accepted || policy === 'backorder' || each.shipped > 0;
+    for (const request of line.requests) {
+      request.firm ||= firm && isUndecided(request);
+      if (request.state === 'doubted' && (firm || request.open === 0)) advance(request, 'keep');
     }
   }
 }
@@ -78,32 +93,46 @@ function shrink(line: Line, units: number): void {
 
 /** Short requests are rejected together, once all are answered, so that one apology can name them all. */
 export function hasShortfall(order: Order): boolean {
-  return someRequest(order, ({ state }) => state === 'short') && !someRequest(order, awaitsLedger);
+  // An order that is being merged into another is about to want nothing.
+  if (!someRequest(order, ({ state }) => state === 'short') || order.replacedBy?.takenOver === false) return false;
+  // A request that became firm while the answer `short` was on its way will be answered again.
+  return !someRequest(order, (each) => isUndecided(each) && (each.state !== 'short' || each.firm));
 }
 
-/** Rejects the short requests and, under `cancel-order`, whatever else has not shipped. Returns how many were short. */
-export function rejectShortfall(order: Order, progress: Progress, policy: ShortagePolicy): number {
-  let short = 0;
-  for (const line of order.lines) {
-    for (const request of line.requests.filter(({ state }) => state === 'short')) {
-      if (request.open === 0) advance(request, 'withdraw');
-      else {
-        reject(order, line, request);
-        short++;
-      }
+/** Ends a shortfall, if there is one, and returns the requests that are to be rejected for it. */
+export function takeShortfall(order: Order): ReservationRequest[] {
+  const short = hasShortfall(order) ? allRequests(order).filter(({ state }) => state === 'short') : [];
+  for (const request of short) if (request.open === 0) advance(request, 'keep');
+  return short.filter(({ open }) => open > 0);
+}
+
+const MAX_REASON_LENGTH = 500;
+
+/** Records a person's verdict on the lines that are in doubt, and returns the requests that it is about. */
+export function resolveDoubt(order: Order, command: OrdersMessageOf<'resolveDoubt'>, at: number): ReservationRequest[] {
+  const { verdict, repair } = command;
+  const reason = repair.reason.slice(0, MAX_REASON_LENGTH);
+  return order.lines.flatMap(({ lineId, requests }) => {
+    const doubted = requests.filter(({ state }) => state === 'doubted' && lineId === (command.lineId ?? lineId));
+    for (const request of doubted) {
+      order.resolvedDoubts.push({ lineId, quantity: request.open, verdict, by: repair.by, reason, at });
+      if (verdict === 'keep') advance(request, 'keep');
+    }
+    return doubted;
+  });
+}
+
+/** Rejects these requests and, under `cancel-order`, whatever else has not shipped. */
+export function reject(order: Order, progress: Progress, policy: ShortagePolicy, chosen: ReservationRequest[]): void {
+  const named = new Set(chosen);
+  for (const { line, shipped } of progress.lines) {
+    const withOrder = policy === 'cancel-order' && shipped === 0;
+    for (const request of line.requests.filter((each) => each.open > 0 && (withOrder || named.has(each)))) {
+      advance(request, 'reject');
+      request.quantity = request.open;
+      request.open = 0;
+      request.published = false;
+      line.rejectedAfter = order.updates.length;
     }
   }
-  if (short === 0 || policy !== 'cancel-order') return short;
-  for (const { line } of progress.lines.filter(({ shipped }) => shipped === 0)) {
-    for (const request of line.requests.filter(({ open }) => open > 0)) reject(order, line, request);
-  }
-  return short;
-}
-
-function reject(order: Order, line: Line, request: ReservationRequest): void {
-  advance(request, 'reject');
-  request.quantity = request.open;
-  request.open = 0;
-  request.published = false;
-  line.rejectedAfter = order.updates.length;
 }

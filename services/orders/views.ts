@@ -1,9 +1,12 @@
 import { sum } from '../../domain/sum';
 import { formatOptionalTime, formatTime } from '../../runtime/wire/time';
-import type { OrderSummary, OrderView } from '../../schemas/queries/orders';
-import { hasExpired, type Order, openUnits, placedAt } from './order';
+import type { LineUnits, OrderEventView, OrderSummary, OrderView } from '../../schemas/queries/orders';
+import { type Order, type ReservationRequest, type Update, WHOLE_ORDER } from './order';
+import { outcomeOf } from './outcomes';
+import { unitsIn } from './progress/line-progress';
 import { chronologically } from './progress/naming';
 import { progressOf } from './progress/progress';
+import { expiryOf, hasExpired, isPaid, openUnits, placedAt } from './status';
 
 export function summaryOf(order: Order): OrderSummary {
   const { channel, orderId } = order;
@@ -13,44 +16,76 @@ export function summaryOf(order: Order): OrderSummary {
     status: statusOf(order),
     placedAt: formatOptionalTime(placedAt(order)),
     openUnits: openUnits(order),
+    doubted: openLines(order, 'doubted'),
+    unmatched: openLines(order, 'unmatched'),
   };
 }
 
 function statusOf(order: Order): OrderSummary['status'] {
-  if (order.lines.length === 0) return 'unplaced';
   if (openUnits(order) > 0) return order.stranded ? 'stranded' : 'open';
+  if (order.replacedBy) return 'replaced';
+  if (order.lines.length + order.states.length === 0) return 'unplaced';
   return hasExpired(order) ? 'expired' : 'closed';
+}
+
+function openLines(order: Order, state: ReservationRequest['state']): LineUnits[] {
+  return order.lines.flatMap(({ lineId, sku, requests }) => {
+    const quantity = sum(requests, (request) => (request.state === state ? request.open : 0));
+    return quantity > 0 ? { lineId, sku, quantity } : [];
+  });
 }
 
 export function viewOf(order: Order): OrderView {
   const progress = progressOf(order);
+  // A line that only an older state held is left out, unless it has had an outcome or has shipped.
+  const lines = progress.lines.filter(
+    ({ line, ordered, shipped }) => ordered + shipped > 0 || line.requests.length > 0,
+  );
   return {
     ...summaryOf(order),
+    orderNumber: order.orderNumber,
     buyer: order.buyer,
-    paid: order.paid,
-    expiresAt: formatOptionalTime(order.expiresAt),
-    lines: progress.lines.map((each) => ({
-      lineId: each.line.lineId,
-      sku: each.line.sku,
-      ordered: each.ordered,
-      rejected: each.rejected,
-      cancelled: each.cancelled,
-      shipped: each.shipped,
-      open: sum(each.line.requests, ({ open }) => open),
-      outcomes: each.line.requests.map(({ quantity, state, published }) => ({
-        quantity,
-        outcome: !published || state === 'asked' || state === 'short' ? 'pending' : state,
+    paid: isPaid(order),
+    expiresAt: formatOptionalTime(expiryOf(order)),
+    lines: lines.map(({ line: { lineId, sku, requests }, ordered, rejected, cancelled, shipped, toRefund }) => ({
+      lineId,
+      sku,
+      ordered,
+      rejected,
+      cancelled,
+      shipped,
+      open: sum(requests, ({ open }) => open),
+      toRefund,
+      outcomes: requests.map((each) => ({
+        quantity: each.quantity,
+        outcome: (each.published && outcomeOf(each)) || 'pending',
       })),
     })),
     returns: [...progress.returns]
-      .map(([sku, { returns, announced }]) => ({
-        sku,
-        restocked: sum(returns, ({ units }) => units),
-        announced: sum(announced, ({ units }) => units),
-      }))
+      .map(([sku, { returns, announced }]) => ({ sku, restocked: unitsIn(returns), announced: unitsIn(announced) }))
       .filter(({ restocked, announced }) => restocked + announced > 0),
-    events: order.updates.toSorted(chronologically).map(({ kind, at, reference, lineId, sku, quantity, warehouse }) => {
-      return { type: kind, occurredAt: formatTime(at), reference, lineId, sku, quantity, warehouse };
-    }),
+    events: eventsOf(order),
+    replaces: order.replaces.map(({ orderId }) => orderId),
+    replacedBy: order.replacedBy?.orderId ?? null,
+    resolvedDoubts: order.resolvedDoubts.map((each) => ({ ...each, at: formatTime(each.at) })),
   };
+}
+
+type Shown = Pick<Update, 'at' | 'reference' | 'lineId' | 'sku' | 'quantity' | 'warehouse'> & {
+  kind: OrderEventView['type'];
+};
+
+function eventsOf({ updates, states }: Order): OrderEventView[] {
+  const shown = (all: readonly Shown[], stated: boolean): OrderEventView[] =>
+    all.map(({ kind, at, reference, lineId, sku, quantity, warehouse }) => {
+      return { type: kind, occurredAt: formatTime(at), reference, lineId, sku, quantity, warehouse, stated };
+    });
+  const newest = states.slice(-1);
+  const state = newest.map(
+    ({ at }): Shown => ({ kind: 'state', at, reference: null, warehouse: null, ...WHOLE_ORDER }),
+  );
+  const movements = newest.flatMap((each) => each.movements.toSorted(chronologically));
+  return [...shown(updates.toSorted(chronologically), false), ...shown([...movements, ...state], true)].sort(
+    (a, b) => Date.parse(a.occurredAt) - Date.parse(b.occurredAt),
+  );
 }

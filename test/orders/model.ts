@@ -10,7 +10,12 @@ export type ModelEvent = {
 };
 
 type Movement = { minute: number; units: number };
-type Item = { units: ('open' | 'gone')[]; shipments: Movement[]; receipts: (Movement & { restock: boolean })[] };
+type Item = {
+  units: ('open' | 'gone')[];
+  shipments: Movement[];
+  writeOffs: number[];
+  receipts: (Movement & { restock: boolean })[];
+};
 
 const total = (movements: Movement[], when = (_minute) => true) =>
   movements.reduce((sum, { minute, units }) => sum + (when(minute) ? units : 0), 0);
@@ -20,7 +25,9 @@ const total = (movements: Movement[], when = (_minute) => true) =>
  * single units. It shares no code with the services. Movements up to `countedAt` are inside the count.
  */
 export function expectedEffect(events: ModelEvent[], skus: string[], countedAt: number) {
-  const items = new Map<string, Item>(skus.map((sku) => [sku, { units: [], shipments: [], receipts: [] }]));
+  const items = new Map<string, Item>(
+    skus.map((sku) => [sku, { units: [], shipments: [], writeOffs: [], receipts: [] }]),
+  );
   const of = (type: ModelEvent['type']) => events.filter((event) => event.type === type);
   const finalQuantity = (sku) => Math.max(...of('placed').map(({ lines }) => lines[sku] ?? 0));
   const open = (item: Item) => item.units.filter((unit) => unit === 'open').length;
@@ -28,12 +35,16 @@ export function expectedEffect(events: ModelEvent[], skus: string[], countedAt: 
     for (let n = 0; n < units && open(item) > 0; n++) item.units[item.units.indexOf('open')] = 'gone';
   };
 
-  for (const { type, minute, lines } of events) {
+  for (const { type, minute, lines, restock } of events) {
     const idle = [...items.values()].every((item) => open(item) === 0 && total(item.shipments) === 0);
     for (const [sku, item] of items) {
       const named = lines?.[sku] ?? 0;
       if (type === 'placed') while (item.units.length < named) item.units.push('open');
-      if (type === 'cancelled') close(item, lines ? named : Infinity);
+      if (type === 'cancelled') {
+        const units = Math.min(open(item), lines ? named : Infinity);
+        if (restock === false) item.writeOffs.push(...Array(units).fill(minute));
+        close(item, units);
+      }
       if (type !== 'shipped') continue;
       const later = of('shipped').filter((event) => event.minute > minute);
       const namedLater = later.reduce((sum, event) => sum + (event.lines?.[sku] ?? 0), 0);
@@ -70,13 +81,18 @@ export function expectedEffect(events: ModelEvent[], skus: string[], countedAt: 
       if (!came) item.receipts.push({ minute: event.minute, units, restock: event.restock && undefined });
     }
     const afterCount = (minute) => minute > countedAt;
+    const wanted = Math.max(0, Math.min(open(item), item.units.length - shipped));
+    // A unit that shipped after all was not also written off.
+    while (item.writeOffs.length > Math.max(0, item.units.length - shipped - wanted)) item.writeOffs.shift();
     effect[sku] = {
-      reserved: expired ? 0 : Math.max(0, Math.min(open(item), item.units.length - shipped)),
+      reserved: expired ? 0 : wanted,
       shelf:
         total(
           item.receipts.filter(({ restock }) => restock),
           afterCount,
-        ) - total(item.shipments, afterCount),
+        ) -
+        total(item.shipments, afterCount) -
+        item.writeOffs.filter(afterCount).length,
       announced: total(item.receipts.filter(({ restock }) => restock === undefined)),
     };
   }

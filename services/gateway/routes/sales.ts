@@ -1,10 +1,18 @@
 import { z } from 'zod';
 import { lotDetail } from '../../../client/queries/auctions';
-import { getOrder, listOrders } from '../../../client/queries/orders';
+import { getOrder, listOrders, resolveDoubt } from '../../../client/queries/orders';
 import { decimalsOf } from '../../../domain/money';
 import { type LotView, lotsPageQuery } from '../../../schemas/queries/auctions';
 import * as answers from '../answers';
-import { limit, name, type Route, read } from '../route';
+import { limit, name, type Route, read, write } from '../route';
+
+const doubt = {
+  channel: name,
+  orderId: name,
+  lineId: name.optional().describe('Without it, every line of the order that is in doubt.'),
+  by: name,
+  reason: z.string(),
+};
 
 export const salesRoutes: readonly Route[] = [
   read('/v1/order', {
@@ -18,12 +26,26 @@ export const salesRoutes: readonly Route[] = [
     id: 'listOrders',
     summary: 'The orders that hold stock.',
     input: {
-      only: z.enum(['open', 'stranded']).default('open'),
+      only: z.enum(['open', 'stranded', 'doubted', 'unmatched']).default('open'),
       after: z.string().optional(),
       limit: limit(100, 1000),
     },
     answer: answers.orderPage,
     handle: (gateway, { after, ...page }) => listOrders(gateway, { ...page, cursor: after }),
+  }),
+  write('/v1/order/keep', {
+    id: 'keepDoubtedLine',
+    summary: 'Keep a line that is in doubt backordered.',
+    input: doubt,
+    answer: answers.resolvedDoubt,
+    handle: (gateway, request) => resolveDoubt(gateway, 'keep', request),
+  }),
+  write('/v1/order/reject', {
+    id: 'rejectDoubtedLine',
+    summary: 'Reject a line that is in doubt, so that its channel refunds it.',
+    input: doubt,
+    answer: answers.resolvedDoubt,
+    handle: (gateway, request) => resolveDoubt(gateway, 'reject', request),
   }),
   read('/v1/lot', {
     id: 'getLot',

@@ -1,77 +1,151 @@
 import { sum } from '../../../domain/sum';
-import { type Order, placedAt, type Update } from '../order';
-import { limitsOf } from './amendments';
-import { LineProgress } from './line-progress';
+import type { Order, OrderState, Update } from '../order';
+import { placedAt } from '../status';
+import { dated, LineProgress, unitsIn } from './line-progress';
 import { chronologically, type Named, type Naming, resolveNames } from './naming';
+import { quantitiesOf } from './quantities';
 import { type Returns, returnsOf } from './returns';
 
-/** What an order's facts add up to. The order's own lines come first, and then stand-ins for goods never placed. */
-export type Progress = Readonly<{ lines: readonly LineProgress[]; returns: ReadonlyMap<string, Returns> }>;
+/** What an order's facts add up to. */
+export type Progress = Readonly<{
+  /** The order's own lines come first, and then stand-ins for goods that were never placed. */
+  lines: readonly LineProgress[];
+  returns: ReadonlyMap<string, Returns>;
+  /** Whether a shipment with no lines found nothing open. Only then does one SKU's progress depend on another's. */
+  shippedEverything: boolean;
+}>;
+
+/** Some of an order's lines, with the updates that are about them. */
+export type Part = Pick<Order, 'lines' | 'updates'> & Pick<OrderState, 'movements'>;
 
 /** A shipment or cancellation, or its share of one line. With no line it is about the whole order. */
 type Share = Readonly<{ update: Update; at: number; line: LineProgress | null; units: number }>;
 
 const NO_RETURNS: Progress['returns'] = new Map();
 
-/** A pure function of the order's facts, which is what makes the order of their arrival irrelevant. */
-export function progressOf(order: Order): Progress {
-  const limitAt = limitsOf(order.amendments);
-  const placed = order.lines.map((line) => new LineProgress(line, limitAt));
-  if (order.updates.length === 0) return { lines: placed, returns: NO_RETURNS };
-  const naming = resolveNames(placed, order.updates);
-  replay(order, naming);
-  return { lines: naming.lines, returns: returnsOf(order, naming) };
+export function wholeOf({ lines, updates, states }: Order): Part {
+  return { lines, updates, movements: states.at(-1)?.movements ?? [] };
 }
 
-/** Applies shipments and cancellations in the order in which they happened. */
-function replay(order: Order, { lines, named, whole, counted }: Naming): void {
-  // Nothing happens to an order before it is placed, so an earlier time is a difference between clocks.
+/** A pure function of the order's facts, which is what makes the order of their arrival irrelevant. */
+export function progressOf(order: Order, part = wholeOf(order)): Progress {
+  const quantities = quantitiesOf(order);
+  const placed = part.lines.map((line) => new LineProgress(line, quantities));
+  if (part.updates.length + part.movements.length === 0)
+    return { lines: placed, returns: NO_RETURNS, shippedEverything: false };
+  const naming = resolveNames(placed, part.updates, order.states.at(-1)?.at ?? null, part.movements);
+  noteStatedShipments(naming);
+  const shippedEverything = replay(order, naming);
+  for (const line of naming.lines) line.addStatedShipments();
+  return { lines: naming.lines, returns: returnsOf(order, naming), shippedEverything };
+}
+
+/** Gives each line what the newest state says has shipped of it. A shipment with no lines takes the rest. */
+function noteStatedShipments({ lines, stated, statedWhole }: Naming): void {
+  const rest = (line: LineProgress): number => line.ordered - line.rejected - unitsIn(line.statedShipments);
+  for (const { update, lines: named, quantity } of stated.filter((each) => each.update.kind === 'shipped')) {
+    for (const [line, units] of divide(quantity, named, [rest])) line.statedShipments.push(dated(update, units));
+  }
+  const update = statedWhole.find(({ kind }) => kind === 'shipped');
+  if (!update) return;
+  const everything = lines.every((line) => rest(line) <= 0 && line.statedShipments.length === 0);
+  for (const line of lines) {
+    const units = everything ? line.ordered : rest(line);
+    if (units > 0) line.statedShipments.push(dated(update, units));
+  }
+}
+
+/** Applies shipments, cancellations and states in the order in which they happened. */
+function replay(order: Order, { lines, named, whole, counted }: Naming): boolean {
   const start = placedAt(order) ?? 0;
-  const reported = new Set<LineProgress>();
-  const shares = named.flatMap((each) => shareOut(order, each, reported));
+  const shares = named.flatMap((each) => shareOut(order, each));
   for (const update of whole.filter(({ kind }) => kind === 'shipped' || kind === 'cancelled')) {
-    shares.push({ update, at: Math.max(update.at, start), line: null, units: 0 });
+    shares.push({ update, at: timeOf(order, update, start), line: null, units: 0 });
   }
   shares.sort((a, b) => a.at - b.at || Number(!a.line) - Number(!b.line) || chronologically(a.update, b.update));
 
+  let shippedEverything = false;
+  let statesPassed = 0;
+  const passStatesUpTo = (time: number): void => {
+    const passed = order.states.findLastIndex(({ at }) => at <= time) + 1;
+    if (passed > statesPassed) for (const line of lines) line.forgetCancellations();
+    statesPassed = passed;
+  };
   for (const { update, at, line, units } of shares) {
-    if (line) {
-      if (update.kind === 'shipped') line.named.shipped -= units;
-      line.take(update, at, units);
-      continue;
-    }
-    const nothingElse = lines.every((each) => each.leftAt(at) === 0 && each.shipped === 0);
-    for (const each of lines.filter((other) => !counted(update).has(other))) {
-      each.take(update, at, update.kind === 'shipped' ? each.unnamedUnits(at, nothingElse) : Infinity);
+    passStatesUpTo(at);
+    const others = line ? [] : lines.filter((each) => !counted(update).has(each));
+    if (update.kind === 'cancelled') {
+      line?.cancel(update, at, units);
+      for (const each of others) each.cancel(update, at, null);
+    } else if (line) {
+      line.named.shipped -= units;
+      line.ship(update, at, units);
+    } else {
+      const everything = lines.every((each) => each.leftAt(at) + each.shipped + each.statedShipments.length === 0);
+      shippedEverything ||= everything;
+      for (const each of others) each.ship(update, at, each.unnamedUnits(at, everything));
     }
   }
+  passStatesUpTo(Infinity);
+  return shippedEverything;
+}
+
+/** Nothing happens to goods before they are ordered, so an earlier time is a difference between clocks. */
+function timeOf(order: Order, update: Update, orderedAt: number): number {
+  return isOverridden(order, update) ? update.at : Math.max(update.at, orderedAt);
+}
+
+function isOverridden({ states }: Order, { kind, at }: Update): boolean {
+  return kind === 'cancelled' && at < (states.at(-1)?.at ?? -1);
 }
 
 /** Divides a shipment or cancellation that names a SKU among that SKU's lines. */
-function shareOut(order: Order, named: Named, reported: Set<LineProgress>): Share[] {
-  const { update, lines, quantity } = named;
+function shareOut(order: Order, named: Named): Share[] {
+  const { update, lines } = named;
   const { kind } = update;
   if (kind !== 'shipped' && kind !== 'cancelled') return [];
-  let rest = quantity - (kind === 'cancelled' ? refundReported(order, named, reported) : 0);
-  return lines.flatMap((line) => {
-    const room = Math.max(0, line.left - line.named.shipped - line.named.cancelled);
-    const units = line === lines.at(-1) ? rest : Math.min(rest, room);
-    rest -= units;
-    line.named[kind] += units;
-    return units === 0 ? [] : { update, at: Math.max(update.at, line.line.steps[0]?.at ?? 0), line, units };
+  const stands = !isOverridden(order, update);
+  const quantity = named.quantity - (kind === 'cancelled' && stands ? refundReported(order, named) : 0);
+  const open = (line: LineProgress): number => line.left - line.named.shipped - line.named.cancelled;
+  // A shipment goes first to the lines that the state says have shipped, so that the two accounts meet.
+  const stated = (line: LineProgress): number => unitsIn(line.statedShipments) - line.named.shipped;
+  return divide(quantity, lines, kind === 'shipped' ? [stated, open] : [open]).map(([line, units]) => {
+    if (stands) line.named[kind] += units;
+    return { update, at: timeOf(order, update, line.startsAt), line, units };
   });
+}
+
+/** Fills the lines up to each limit in turn. The last line takes what no limit has room for. */
+function divide(
+  quantity: number,
+  lines: readonly LineProgress[],
+  limits: readonly ((line: LineProgress) => number)[],
+): [LineProgress, number][] {
+  const shares = new Map<LineProgress, number>();
+  let rest = quantity;
+  for (const limit of [...limits, (line: LineProgress) => (line === lines.at(-1) ? Infinity : 0)]) {
+    for (const line of lines) {
+      if (rest === 0) break;
+      const had = shares.get(line) ?? 0;
+      const units = Math.min(rest, limit(line) - had);
+      if (units <= 0) continue;
+      shares.set(line, had + units);
+      rest -= units;
+    }
+  }
+  return [...shares];
 }
 
 /**
  * A channel that is told to cancel rejected units reports that cancellation back. It must not release the units of the
  * same line that were reserved, so the first cancellation that is large enough to be that report is taken as it.
  */
-function refundReported(order: Order, { update, lines, quantity }: Named, reported: Set<LineProgress>): number {
+function refundReported(order: Order, { update, lines, quantity }: Named): number {
   const awaited = lines.filter(
-    (each) => each.rejected > 0 && !reported.has(each) && order.updates.indexOf(update) >= each.line.rejectedAfter,
+    (each) => each.rejected > 0 && !each.refundReported && order.updates.indexOf(update) >= each.line.rejectedAfter,
   );
   const units = sum(awaited, ({ rejected }) => rejected);
   if (units > quantity) return 0;
-  for (const line of awaited) reported.add(line);
+  for (const line of awaited) line.refundReported = true;
   return units;
 }
