@@ -4,7 +4,7 @@ import { misconfigured } from '../../runtime/errors';
 import type { Variables } from '../../runtime/hosting/variables';
 import { bearsToken, isLoopback } from '../../runtime/http/access';
 import { Refusal } from './refusal';
-import { takesWebhooks } from './webhook-secrets';
+import { takesWebhooks } from './webhooks/secrets';
 
 /** `open` is for what holds no data, and for webhooks, whose signatures are checked with their bodies. */
 export type Access = 'open' | 'read' | 'write';
