@@ -15,7 +15,14 @@ export const move = (eventId, sku, delta, time, more = {}) =>
   send('stock.increments', { eventId, sku, warehouse: 'w1', delta, occurredAt: at(time), ...more });
 export const end = (snapshotId, rows, time, more = {}) =>
   send('stock.snapshot-ends', { snapshotId, warehouse: 'w1', rows, countedAt: at(time), ...more });
-/** Each line is [sku, quantity, lineId]. */
+/** Each line is [sku, quantity, lineId, restock]. */
+const linesOf = (lines) => lines?.map(([sku, quantity, lineId, restock]) => ({ sku, quantity, lineId, restock }));
+/** A shipment or return of a `state`. */
+export const movement = (time, lines = undefined, more = {}) => ({
+  occurredAt: at(time),
+  lines: linesOf(lines),
+  ...more,
+});
 export const order = (type, orderId, time, lines = undefined, more = {}) =>
   send('orders.events', {
     type,
@@ -23,7 +30,7 @@ export const order = (type, orderId, time, lines = undefined, more = {}) =>
     orderId,
     occurredAt: at(time),
     buyer: type === 'placed' ? 'buyer@example.com' : undefined,
-    lines: lines?.map(([sku, quantity, lineId]) => ({ sku, quantity, lineId })),
+    lines: linesOf(lines),
     ...more,
   });
 export const auction = (type, time, fields) => send('auction.events', { type, occurredAt: at(time), ...fields });
