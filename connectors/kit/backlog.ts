@@ -6,6 +6,8 @@ import type { Retry } from './retry';
 /** What goes first: whatever stops a sale that cannot be honoured. */
 export const RANKS = { zero: 0, rejection: 1, fall: 2, rise: 3, outcome: 4, retry: 5, firstLoad: 6 } as const;
 const PARKED = 100;
+/** Which of a backlog's rows may be sent, as the last rank that may. */
+const LAST_RANKS = { none: -1, zeros: RANKS.zero, all: PARKED - 1 } as const;
 const WAKE_LIMIT = 1000;
 /** With a bare parameter here, SQLite would plan the statement again at every call. */
 const LIMIT = 'LIMIT +?';
@@ -24,8 +26,7 @@ export type StoredRow = [key: string, bytes: Buffer | null];
 
 /** Rows in the order in which they are to be sent. They are in SQLite so that memory does not follow the catalogue. */
 export class Backlog<T extends Retry> {
-  /** Rows of a later rank are held back. Null holds them all. */
-  lastOpenRank: number | null = null;
+  sendable: keyof typeof LAST_RANKS = 'none';
   private readonly inFlight = new Set<string>();
   private readonly out = new ByteWriter();
   private readonly select: Statement<[string], Buffer | null>;
@@ -87,13 +88,13 @@ export class Backlog<T extends Retry> {
   }
 
   first(limit: number): [key: string, row: T][] {
-    return this.ranked.all(this.lastOpenRank ?? -1, limit).map(([key, bytes]) => [key, this.decode(bytes)]);
+    return this.ranked.all(LAST_RANKS[this.sendable], limit).map(([key, bytes]) => [key, this.decode(bytes)]);
   }
 
   /** Null if nothing can be sent now. */
   firstRank(): number | null {
     const rank = this.firstSpot.get(0)?.rank ?? PARKED;
-    return rank <= (this.lastOpenRank ?? -1) ? rank : null;
+    return rank <= LAST_RANKS[this.sendable] ? rank : null;
   }
 
   /** Returns parked rows whose time has come to the queue, and says when the next one's comes. */

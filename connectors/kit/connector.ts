@@ -109,8 +109,8 @@ class Instance implements Connector {
       } catch (error) {
         if (this.session?.caughtUp) failures = 1;
         this.interruption = messageOf(error);
-        if (error === signal.reason) break;
-        logger.error({ cause: this.interruption }, 'the connector was interrupted; it resumes from its saved state');
+        if (error !== signal.reason)
+          logger.error({ cause: this.interruption }, 'interrupted; resuming from saved state');
       }
       this.session = null;
       await sleep(clock, retryDelayMs(failures), signal, 'poll');

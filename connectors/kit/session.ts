@@ -8,7 +8,6 @@ import { OffsetCommitter } from '../../runtime/stages/offset-committer';
 import { sleep, Wakeup } from '../../runtime/time/clock';
 import { availability } from '../../schemas/topics/outbound';
 import { AvailabilityQueue } from './availability-queue';
-import { RANKS } from './backlog';
 import { Dispatcher } from './dispatcher';
 import type { Plan } from './options';
 import { OutcomeQueue } from './outcome-queue';
@@ -129,9 +128,9 @@ export class Session {
   /** Until its topics are read, a row may be older than an unread record. A stale zero only offers less. */
   private openQueues(): void {
     const { listings, lines } = this.state;
-    if (this.availabilityReader.haltReason !== null) listings.lastOpenRank = RANKS.zero;
-    else listings.lastOpenRank = this.availabilityCaughtUp ? RANKS.firstLoad : null;
-    lines.lastOpenRank = this.outcomeReader.mayDeliver ? RANKS.firstLoad : null;
+    if (this.availabilityReader.haltReason !== null) listings.sendable = 'zeros';
+    else listings.sendable = this.availabilityCaughtUp ? 'all' : 'none';
+    lines.sendable = this.outcomeReader.mayDeliver ? 'all' : 'none';
   }
 
   private async keepSaving(): Promise<void> {
