@@ -123,8 +123,11 @@ describe('only what still stands is refunded', () => {
     await reject('again', 2);
     await rig.clock.advance(1000);
     expect(first.pending()).toBe(3);
+    await rig.stands('unread', 0);
+    await rig.clock.advance(1000);
     await first.crash();
     await rig.stands('while', 0);
+    await rig.decide('unread', 'rejected');
     tried = [];
     await start();
     await rig.clock.advance(MINUTE);

@@ -10,7 +10,7 @@ import {
   orderKey,
   ordersInbox,
 } from '../../schemas/messages/orders';
-import { notifications, orderOutcomes } from '../../schemas/topics/outbound';
+import { notifications } from '../../schemas/topics/outbound';
 import { orderRejections } from '../../schemas/topics/rejections';
 import { AUCTION_CHANNEL } from '../../schemas/values';
 import { type Answer, begin, type Change, type Command, type Conditions, conclude, decide, record } from './decide';
@@ -19,6 +19,7 @@ import { isLarge } from './large-orders';
 import { apologyFallbacks, BatchCounts } from './metrics';
 import { newOrder } from './order';
 import { type IndexEntry, indexEntryOf, indexKey, NOT_INDEXED, type OrderIndex } from './order-index';
+import { apologisedBeforeRestore, publishOutcome } from './replayed-rejections';
 
 const defaultApology = compileApology(DEFAULT_APOLOGY, Infinity);
 
@@ -132,7 +133,7 @@ export class OrderHandler {
           context.send(ordersInbox, orderKey(channel, effect.message.orderId), effect.message);
           break;
         case 'outcome':
-          context.publish(orderOutcomes, effect.outcome);
+          publishOutcome(context, effect.outcome);
           this.counts.addOutcome(effect.outcome.outcome);
           break;
         case 'rejection':
@@ -140,7 +141,7 @@ export class OrderHandler {
           break;
         case 'shortage':
           this.counts.conflicts += effect.lines;
-          if (effect.apology) this.apologise(effect.apology);
+          if (effect.apology && !apologisedBeforeRestore(context, effect.apology)) this.apologise(effect.apology);
           break;
         case 'alert': {
           const { kind, message, sku } = effect;

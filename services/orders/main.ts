@@ -15,7 +15,9 @@ import {
   strandedReservations,
 } from './metrics';
 import { activeTable, indexKey, OrderIndex, TABLES } from './order-index';
+import { rejectionSweep, rejectionSweepTable, startRejectionSweep } from './rejection-sweep';
 import { relocate } from './relocation';
+import { replayedTable } from './replayed-rejections';
 import { summaryOf, viewOf } from './views';
 
 function open(context: Context): Handlers<OrdersMessage> {
@@ -24,7 +26,10 @@ function open(context: Context): Handlers<OrdersMessage> {
   return {
     handle: (message) => handler.handle(message),
     finish: () => handler.finish(),
-    onSettings: () => handler.onSettings(),
+    onSettings(): void {
+      handler.onSettings();
+      startRejectionSweep(context);
+    },
     timers: [
       // A payment, shipment or return that is queued is read before the deadline that it would cancel.
       timer({
@@ -32,6 +37,7 @@ function open(context: Context): Handlers<OrdersMessage> {
         after: [[orderEvents], [ordersInbox]],
         fire: (key, order) => handler.onDue(key, order),
       }),
+      rejectionSweep(context),
     ],
     answers: [
       answer(orderQuery, ({ channel, orderId }) => {
@@ -56,7 +62,7 @@ function open(context: Context): Handlers<OrdersMessage> {
 export const service: Service = {
   name: 'orders',
   relays: [relay(orderEvents, routeEvent)],
-  processor: { inboxes: [ordersInbox], tables: TABLES, open, relocate },
+  processor: { inboxes: [ordersInbox], tables: [...TABLES, rejectionSweepTable, replayedTable], open, relocate },
   metrics: [orderLines, reservationConflicts, apologyFallbacks],
   gauges: [openOrders, strandedReservations, doubtedOrders],
 };

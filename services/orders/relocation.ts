@@ -13,8 +13,11 @@ import {
   noCounts,
   strandedTable,
 } from './order-index';
+import { rejectionSweepTable } from './rejection-sweep';
+import { rejectionsSinceBackup, replayedTable } from './replayed-rejections';
 
-export function relocate(to: Destination<Settings>): Relocation {
+export async function relocate(to: Destination<Settings>): Promise<Relocation> {
+  const replayed = await rejectionsSinceBackup(to);
   const counts = Array.from({ length: to.partitions }, noCounts);
   const ownerOf = (key: string): string => {
     const [channel = '', orderId = ''] = keyParts(key);
@@ -39,8 +42,19 @@ export function relocate(to: Destination<Settings>): Relocation {
       ),
       // The hours are only ever added up, so it does not matter which partition has them.
       moving(countsTable, { move: (_key, { hours }) => counts[0]?.hours.push(...hours) }),
+      // The backup may have been taken in the middle of an earlier replay.
+      moving(replayedTable, {
+        move: (key, row) =>
+          replayed.set(key, {
+            restoredAt: to.connection.clock.now(),
+            lines: [...row.lines, ...(replayed.get(key)?.lines ?? [])],
+          }),
+      }),
+      // Each new partition makes the sweep again.
+      moving(rejectionSweepTable, {}),
     ],
     finish(): void {
+      for (const [key, row] of replayed) to.put(replayedTable, ownerOf(key), key, row);
       for (const [partition, row] of counts.entries()) to.putIn(countsTable, partition, COUNTS_KEY, row);
     },
   };

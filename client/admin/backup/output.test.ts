@@ -14,7 +14,7 @@ import { backup } from './backup';
 import { restore } from './restore';
 
 const NOW = Date.parse(at('23:00'));
-const OUTPUT = ['orders.outcomes', 'auction.settlements', 'notifications', 'alerts'];
+const OUTPUT = ['orders.outcomes', 'orders.rejections', 'auction.settlements', 'notifications', 'alerts'];
 
 const folder = mkdtempSync(join(tmpdir(), 'stockline-backup-'));
 const sandboxes: Sandbox[] = [];
@@ -137,10 +137,11 @@ describe('a backup that is restored in place', () => {
     (name) => `${name}.journal`,
   );
 
-  async function restoreAfter(alsoLost: string[]) {
+  async function restoreAfter(alsoLost: string[], afterBackup = async (_sandbox) => {}) {
     const sandbox = empty();
     const faults = injectBrokerFaults(sandbox.connection.log);
     const file = await trade(sandbox);
+    await afterBackup(sandbox);
     await sandbox.stopServices(...sandbox.hosts.keys());
     for (const topic of [...JOURNALS, 'ledger.changes', ...alsoLost]) await faults.recreateTopic(topic);
     await restoreInto(sandbox, file, null);
@@ -157,5 +158,17 @@ describe('a backup that is restored in place', () => {
   ])('owes the same refunds when %j was lost too', async (lost) => {
     const sandbox = await restoreAfter(lost);
     expect((await refunds(sandbox)).map(([orderId]) => orderId)).toEqual(['owed', 'unread']);
+  });
+
+  test('neither refunds nor apologises again for an order that came after the backup', async () => {
+    let mails;
+    const sandbox = await restoreAfter([], async (sandbox) => {
+      await sandbox.send(oversold('later'));
+      expect(await refunds(sandbox)).toHaveLength(3);
+      mails = await mailsIn(sandbox);
+    });
+    expect([await refunds(sandbox), await mailsIn(sandbox)]).toEqual([[], mails]);
+    await sandbox.send(order('placed', 'later', '04:00', [['GONE', 2]]));
+    expect(await refunds(sandbox)).toEqual([['later', expect.any(String)]]);
   });
 });
