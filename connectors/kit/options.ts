@@ -55,7 +55,7 @@ export type ConnectorOptions = Partial<Limits> &
     onOutcome?(outcome: OrderOutcome, call: Call): Promise<unknown>;
     /** Spends no requests on the outcomes that need no action. */
     onlyRejections?: boolean;
-    /** Reads on from the oldest record of a topic that has lost some, where the default is to halt. */
+    /** Reads on in a topic that has lost records, where the default is to halt. */
     acceptLostInput?: boolean;
   }>;
 

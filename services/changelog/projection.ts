@@ -63,9 +63,10 @@ export class Projection {
 
   async take(page: Page): Promise<void> {
     // An operator has accepted that the topic lost its newest records, and the file may hold some of them.
-    if ((page.records[0]?.offset ?? page.next) < this.resumeAt) {
+    const first = page.records[0]?.offset ?? page.next;
+    if (first < this.resumeAt) {
       this.startAgain(damage('it is ahead of its topic'));
-      this.delivered = 0;
+      this.delivered = first;
     }
     this.resumeAt = 0;
     // The file may be found damaged again in the moment between the end of a rebuild and the next line.

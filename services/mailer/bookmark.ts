@@ -17,8 +17,13 @@ export class Bookmark {
   private readonly save: Database.Statement<OutboxSpot>;
   private last: OutboxSpot;
 
-  constructor(path: string | null, topicId: string) {
-    this.db = openCache(path, `${FORMAT} ${topicId}`, TABLE);
+  /** A later leader `epoch` may use an offset again, so a bookmark holds for one epoch. */
+  constructor(
+    path: string | null,
+    topicId: string,
+    readonly epoch = 0,
+  ) {
+    this.db = openCache(path, `${FORMAT} ${topicId}${epoch > 0 ? ` ${epoch}` : ''}`, TABLE);
     this.save = this.db.prepare('REPLACE INTO bookmark VALUES (0, :offset, :index, :offset + :index)');
     const select = 'SELECT "offset", "index" FROM bookmark WHERE sum = "offset" + "index"';
     this.last = this.db.prepare<[], OutboxSpot>(select).get() ?? { offset: -1, index: 0 };

@@ -29,12 +29,19 @@ export function sender(env: Environment, openTransport: () => MailTransport): Co
     mails.inc({ result });
   }
 
+  function release(): void {
+    open?.transport.close();
+    open?.bookmark.close();
+    open = null;
+  }
+
   return {
     topic: mailerOutbox,
     async handle(pages, signal): Promise<void> {
-      for (const { partition, topicId, records, reached } of pages) {
+      for (const { partition, topicId, epoch = 0, records, reached } of pages) {
+        if (open?.bookmark.epoch !== epoch) release();
         open ??= {
-          bookmark: new Bookmark(cachePath(env.dataDir, mailerOutbox.name, partition), topicId),
+          bookmark: new Bookmark(cachePath(env.dataDir, mailerOutbox.name, partition), topicId, epoch),
           transport: openTransport(),
         };
         const { transport, bookmark } = open;
@@ -52,10 +59,6 @@ export function sender(env: Environment, openTransport: () => MailTransport): Co
         }
       }
     },
-    release(): void {
-      open?.transport.close();
-      open?.bookmark.close();
-      open = null;
-    },
+    release,
   };
 }
