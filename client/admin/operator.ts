@@ -1,7 +1,9 @@
 import { type Fields, type InferFields, identifier, record, text } from '../../runtime/codec/shape';
 import { messageOf, StocklineError } from '../../runtime/errors';
+import { partitionFor } from '../../runtime/log/partitioner';
+import { partitionsOf } from '../../runtime/log/partitions';
 import type { Connection } from '../../runtime/service';
-import { catchUpInOrder } from '../../runtime/stages/catch-up';
+import { catchUpInOrder, type Lag } from '../../runtime/stages/catch-up';
 import { post } from '../../runtime/stages/post';
 import { logTime } from '../../runtime/time/log-time';
 import type { PackedTopic, TopicBase } from '../../runtime/topic';
@@ -35,10 +37,11 @@ export async function postAndWait<M>(
   onward: readonly TopicBase[] = [],
 ): Promise<void> {
   await post(connection, inbox, key, message, await logTime(connection));
-  await catchUpInOrder(connection, [[inbox], ...onward.map((topic) => [topic])], AbortSignal.timeout(WAIT_MS)).catch(
-    (cause: unknown) => {
-      const queued = `the request is queued, and takes effect when the ${inbox.reader} service reads it; do not repeat it`;
-      throw new StocklineError('unavailable', queued, { cause });
-    },
-  );
+  const own = key === null ? null : partitionFor(key, await partitionsOf(connection.log, inbox.name));
+  const isOthers = ({ partition }: Lag, stage: number): boolean => stage === 0 && own !== null && partition !== own;
+  const stages = [inbox, ...onward].map((topic) => [topic]);
+  await catchUpInOrder(connection, stages, AbortSignal.timeout(WAIT_MS), isOthers).catch((cause: unknown) => {
+    const queued = `the request is queued, and takes effect when the ${inbox.reader} service reads it; do not repeat it`;
+    throw new StocklineError('unavailable', queued, { cause });
+  });
 }

@@ -32,7 +32,7 @@ groups:
         expr: sum by (namespace, service, topic) (stockline_halted_partitions) > 0
         labels: { severity: critical }
         annotations:
-          summary: "{{ $labels.topic }} has lost input that {{ $labels.service }} had not read"
+          summary: "A partition of {{ $labels.service }} has halted at a fault in {{ $labels.topic }}"
           runbook: docs/runbook.md#stocklinepartitionhalted
 
       - alert: StocklineStalled

@@ -27,21 +27,23 @@ export async function checkInbox<S>(
   const next = { topic: inbox.name, partition, offset: progress.offsets[priority] ?? 0 };
   const topicIdHash = crc32c((await requireTopic(env.log, inbox.name)).id);
   const [bounds = { start: 0, end: 0 }] = await env.log.bounds([next]);
-  const fingerprint = progress.fingerprints[priority] ?? { topicIdHash, lastRecordHash: null };
+  const known = progress.fingerprints[priority] ?? { topicIdHash, lastRecordHash: null };
+  const last = await recordBefore(env, next, bounds);
+  const lastRecordHash = last ? hashRecord(last) : known.lastRecordHash;
 
-  async function findLoss(): Promise<string | null> {
-    if (fingerprint.topicIdHash !== topicIdHash) return 'was deleted and created again';
+  function findLoss(): string | null {
+    if (known.topicIdHash !== topicIdHash) return 'was deleted and created again';
     if (next.offset < bounds.start) return `has lost its unread offsets ${next.offset} to ${bounds.start - 1}`;
     if (next.offset > bounds.end) return `was read up to offset ${next.offset}, but ends at ${bounds.end}`;
-    const last = await recordBefore(env, next, bounds);
     if (!last) return null;
-    const { lastRecordHash } = fingerprint;
-    const same = lastRecordHash === null ? !isUnhandled(inbox, last, store) : lastRecordHash === hashRecord(last);
+    const same =
+      known.lastRecordHash === null ? !isUnhandled(inbox, last, store) : known.lastRecordHash === lastRecordHash;
     return same ? null : `has another record at offset ${last.offset} than the one that was handled`;
   }
 
-  const problem = await findLoss();
-  if (problem === null) return { position: { offset: next.offset, fingerprint }, loss: null };
+  const problem = findLoss();
+  if (problem === null)
+    return { position: { offset: next.offset, fingerprint: { topicIdHash, lastRecordHash } }, loss: null };
   const cause = `${inbox.name}/${partition} ${problem}, so messages may be lost`;
   if (!env.acceptLostInput) throw inboxLoss(next, cause);
   env.logger.warn({ partition, reason: cause }, 'reading on from the oldest message that is left');
@@ -52,9 +54,13 @@ export async function checkInbox<S>(
   };
 }
 
-/** Undefined once it has been trimmed. */
-async function recordBefore(source: LogAccess, next: LogPosition, { start }: Bounds): Promise<LogRecord | undefined> {
-  if (next.offset <= start) return undefined;
+/** Undefined if the inbox does not have it. */
+async function recordBefore(
+  source: LogAccess,
+  next: LogPosition,
+  { start, end }: Bounds,
+): Promise<LogRecord | undefined> {
+  if (next.offset <= start || next.offset > end) return undefined;
   for await (const { records } of readRange(source, { ...next, offset: next.offset - 1 }, next.offset)) {
     if (records[0]) return records[0];
   }

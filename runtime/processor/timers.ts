@@ -1,5 +1,5 @@
 import type { Timer } from '../service';
-import { catchUpInOrder } from '../stages/catch-up';
+import { catchUpInOrder, type Lag } from '../stages/catch-up';
 import type { StageEnvironment } from '../stages/stage';
 import { onceAvailable } from '../time/backoff';
 import type { BatchRows } from './batch-rows';
@@ -12,9 +12,11 @@ import { type StepSource, type Steps, setAsideCause } from './steps';
 /** The most rows of one table that a partition fires in a batch, or carries through one wait. */
 const FIRE_AT_ONCE = 5000;
 
+type Waiter = Readonly<{ partition: number; onCaughtUp(): void }>;
+
 /** Runs the waits of one process's timers. Partitions that ask while a wait is running share the next one. */
 export class Barriers<S> {
-  private readonly queued = new Map<string, (() => void)[]>();
+  private readonly queued = new Map<string, Waiter[]>();
 
   constructor(
     private readonly env: StageEnvironment<S>,
@@ -22,20 +24,24 @@ export class Barriers<S> {
     private readonly fail: (error: unknown) => void,
   ) {}
 
-  request(timer: Timer<unknown>, onCaughtUp: () => void): void {
+  request(timer: Timer<unknown>, waiter: Waiter): void {
     const waiters = this.queued.get(timer.table.name);
-    if (waiters) waiters.push(onCaughtUp);
-    else this.serve(timer, [onCaughtUp]).catch(this.fail);
+    if (waiters) waiters.push(waiter);
+    else this.serve(timer, [waiter]).catch(this.fail);
   }
 
-  private async serve({ table, after = [] }: Timer<unknown>, queue: (() => void)[]): Promise<void> {
+  private async serve({ table, after = [] }: Timer<unknown>, queue: Waiter[]): Promise<void> {
+    const { env, signal } = this;
     this.queued.set(table.name, queue);
     // The other partitions of this batch may be about to ask too.
     await null;
     while (queue.length > 0) {
       const waiters = queue.splice(0);
-      await onceAvailable(this.env.clock, () => catchUpInOrder(this.env, after, this.signal), { signal: this.signal });
-      for (const onCaughtUp of waiters) onCaughtUp();
+      // In the service's own inbox, at the last stage, what another partition has not read cannot reach these ones.
+      const isOthers = ({ service, partition }: Lag, stage: number): boolean =>
+        stage === after.length - 1 && service === env.service && !waiters.some((own) => own.partition === partition);
+      await onceAvailable(env.clock, () => catchUpInOrder(env, after, signal, isOthers), { signal });
+      for (const { onCaughtUp } of waiters) onCaughtUp();
     }
     this.queued.delete(table.name);
   }
@@ -89,10 +95,11 @@ export class TimerRunner<S> implements StepSource {
     if (keys.length === 0) return;
     const wait = { dueBy: now, keys, caughtUp: false };
     this.wait = wait;
-    this.partition.barriers.request(this.timer, () => {
+    const onCaughtUp = (): void => {
       wait.caughtUp = true;
       this.partition.wake();
-    });
+    };
+    this.partition.barriers.request(this.timer, { partition: this.context.partition, onCaughtUp });
   }
 
   /** Removes the keys that it has dealt with. */

@@ -39,13 +39,20 @@ export async function readLag(log: Log, topics: readonly TopicBase[]): Promise<L
   });
 }
 
-/** Waits until all that the first stage's topics hold now has been applied, then does the same for each later stage. */
+/**
+ * Waits until all that the first stage's topics hold now has been applied, then does the same for each later stage.
+ * It waits for a halted partition too, unless `canDoWithout` says that nothing in it concerns the caller.
+ */
 export async function catchUpInOrder(
   source: LogAccess,
   stages: readonly (readonly TopicBase[])[],
   signal: AbortSignal,
+  canDoWithout: (halted: Lag, stage: number) => boolean = () => false,
 ): Promise<void> {
-  for (const stage of stages) await waitFor(source, await readLag(source.log, stage), (lag) => lag.behind > 0, signal);
+  for (const [stage, topics] of stages.entries()) {
+    const unfinished = (lag: Lag): boolean => lag.behind > 0 && !(lag.halted !== null && canDoWithout(lag, stage));
+    await waitFor(source, await readLag(source.log, topics), unfinished, signal);
+  }
 }
 
 /** Waits until all input that is in the log now has had all of its effects, even while more keeps coming. */
