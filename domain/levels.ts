@@ -1,6 +1,9 @@
 import { rowKey } from '../runtime/table';
 import { EFFECTS, type LedgerEntry } from '../schemas/topics/ledger-entry';
 
+/** Where an order is booked while no position serves its channel. It moves as soon as one does. */
+export const UNASSIGNED = '(unassigned)';
+
 export type Level = { onHand: number; reserved: number };
 /** Where a SKU's stock is: its warehouse, and the channel that it is set aside for, if any. */
 export type Place = Readonly<{ warehouse: string; channel: string | null }>;

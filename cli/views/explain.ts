@@ -1,8 +1,10 @@
 import { withConnection } from '../../client/connect';
-import { type CountedPosition, type Explained, type ExplainedChannel, explain } from '../../client/queries/explain';
-import type { BufferSteps } from '../../schemas/queries/ledger';
+import { explain } from '../../client/queries/explain';
+import type { Explained } from '../../schemas/queries/stock-views';
 import type { JsonFlag } from '../options';
 import { type Cell, formatTable, print, printJson, safeText } from '../output';
+
+type ExplainedChannel = Explained['channels'][number];
 
 const NOT_OFFERED = {
   waiting_for_catalog: 'the catalogue does not name this SKU yet',
@@ -16,7 +18,7 @@ export async function showExplanation(sku: string, { json }: JsonFlag): Promise<
 }
 
 export function describeExplanation({ sku, salesPerHour, positions, channels }: Explained): string {
-  const headings = ['Warehouse', 'Only for', 'On hand', 'Reserved', 'Withheld', 'Newest count'];
+  const headings = ['Warehouse', 'Only for', 'On hand', 'Reserved', 'Picked', 'In doubt', 'Withheld', 'Newest count'];
   return [
     `${safeText(sku)} sells about ${Number(salesPerHour.toFixed(1))} an hour.`,
     formatTable(headings, positions.map(positionRow)),
@@ -24,14 +26,24 @@ export function describeExplanation({ sku, salesPerHour, positions, channels }: 
   ].join('\n\n');
 }
 
-function positionRow({ warehouse, channel, onHand, reserved, withheld, newestCount }: CountedPosition): Cell[] {
+function positionRow(position: Explained['positions'][number]): Cell[] {
+  const { warehouse, channel, onHand, reserved, picked, inDoubt, withheld, sellable, newestCount } = position;
   const fate = newestCount?.discarded ? ', discarded as stale' : '';
   const count = newestCount && `${newestCount.quantity} at ${newestCount.countedAt}${fate}`;
-  return [warehouse, channel, onHand, reserved, withheld, count];
+  return [
+    sellable ? warehouse : `${warehouse} (not sellable)`,
+    channel,
+    onHand,
+    reserved,
+    picked,
+    inDoubt,
+    withheld,
+    count,
+  ];
 }
 
 function stepRows(steps: ExplainedChannel): Cell[][] {
-  const { positions, onHand, reserved, withheld, stock, buffer, notOffered, available, version } = steps;
+  const { positions, onHand, reserved, picked, withheld, stock, buffer, notOffered, available, version } = steps;
   const from = positions.map(({ warehouse, channel }) => (channel === null ? warehouse : `${warehouse} (set aside)`));
   const uncapped = notOffered || steps.paused ? 0 : Math.max(0, stock - buffer.units);
   const expected = Math.min(uncapped, steps.maxQuantity ?? uncapped);
@@ -39,12 +51,16 @@ function stepRows(steps: ExplainedChannel): Cell[][] {
     notOffered ? `not offered: ${NOT_OFFERED[notOffered]}` : '',
     steps.paused ? 'the channel is paused' : '',
     expected < uncapped ? `the channel's maxQuantity holds it down from ${uncapped}` : '',
+    steps.silentWarehouses?.length > 0
+      ? `no line is rejected until ${steps.silentWarehouses.join(', ')} has reported`
+      : '',
     version === 0 ? 'nothing is published yet' : `version ${version}`,
     available === expected ? '' : `${expected} is about to be published`,
   ];
   return [
     ['  On hand', onHand, from.length > 0 ? `in ${from.join(', ')}` : 'no position serves this channel'],
     ['- Reserved', reserved, reserved === 0 ? '' : 'for open orders and auction lots'],
+    ...(picked > 0 ? [['+ Picked', picked, 'reserved, and already taken off by the warehouse']] : []),
     ['- Withheld', withheld, withheld === 0 ? '' : 'a count that was discarded shows these to be missing'],
     ['- Buffer', buffer.units, describeBuffer(buffer)],
     ['= Available', available, remarks.filter(Boolean).join('; ')],
@@ -52,7 +68,7 @@ function stepRows(steps: ExplainedChannel): Cell[][] {
   ];
 }
 
-function describeBuffer(buffer: BufferSteps): string {
+function describeBuffer(buffer: ExplainedChannel['buffer']): string {
   if (buffer.lastUnits) return 'this channel sells the last units';
   const { minUnits, percent, percentUnits, syncCover, latencyMs, syncUnits } = buffer;
   const sync = `${syncUnits} (sales in ${syncCover} x ${latencyMs / 1000} s of sync)`;

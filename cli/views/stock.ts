@@ -1,9 +1,10 @@
 import { publishedSettings } from '../../client/admin/settings';
 import { withConnection } from '../../client/connect';
-import { allStock, allStockThen, type Stock, type StockThen, stockOf, stockThen } from '../../client/queries/stock';
+import { allStock, allStockThen, type StockThen, stockOf, stockThen } from '../../client/queries/stock';
 import type { Level } from '../../domain/levels';
 import { formatTime } from '../../runtime/wire/time';
 import type { Moment } from '../../schemas/queries/changelog';
+import type { Stock } from '../../schemas/queries/stock-views';
 import { type Layout, printCsv, printJsonList, printTables } from '../long-lists';
 import { formatTable, print, printJson, safeText } from '../output';
 
@@ -13,8 +14,9 @@ const LEVEL_HEADINGS = ['On hand', 'Reserved', 'Free'];
 
 /** `stockline import` reads these headings back. */
 const BY_POSITION: Layout<Stock | StockThen> = {
-  headings: ['sku', 'warehouse', 'channel', 'on_hand', 'reserved', 'free'],
-  rows: ({ sku, positions }) => positions.map((at) => [sku, at.warehouse, at.channel, ...figures(at)]),
+  headings: ['sku', 'warehouse', 'channel', 'on_hand', 'reserved', 'free', 'picked', 'in_doubt'],
+  rows: ({ sku, positions }) =>
+    positions.map((at) => [sku, at.warehouse, at.channel, ...levels(at), ...pickedAndDoubted(at)]),
 };
 
 export async function showStock(sku: string, flags: Flags): Promise<void> {
@@ -26,11 +28,22 @@ export async function showStock(sku: string, flags: Flags): Promise<void> {
   const when = moment ? `${moment.by === 'bookedAt' ? ' as booked' : ''} at ${formatTime(moment.time)}` : '';
   const parts = [`${safeText(sku)}${when}: ${stock.onHand} on hand, ${stock.reserved} reserved`];
   if (stock.available === null) {
-    const rows = stock.positions.map((at) => [at.warehouse, at.channel, ...figures(at)]);
+    const rows = stock.positions.map((at) => [at.warehouse, at.channel, ...levels(at)]);
     parts.push(formatTable(['Warehouse', 'Only for', ...LEVEL_HEADINGS], rows));
   } else {
-    const rows = stock.positions.map((at) => [at.warehouse, at.channel, ...figures(at), at.withheld, at.countedAt]);
-    parts.push(formatTable(['Warehouse', 'Only for', ...LEVEL_HEADINGS, 'Withheld', 'Counted'], rows));
+    const rows = stock.positions.map((at) => [
+      at.warehouse,
+      at.channel,
+      ...levels(at),
+      ...pickedAndDoubted(at),
+      at.withheld,
+      at.countedAt,
+    ]);
+    parts.push(
+      formatTable(['Warehouse', 'Only for', ...LEVEL_HEADINGS, 'Picked', 'In doubt', 'Withheld', 'Counted'], rows),
+    );
+    const unsellable = stock.positions.filter(({ sellable }) => sellable === false).map(({ warehouse }) => warehouse);
+    if (unsellable.length > 0) parts.push(safeText(`Not sellable: ${[...new Set(unsellable)].join(', ')}.`));
     parts.push(formatTable(['Channel', 'Available'], Object.entries(stock.available)));
     if (!stock.catalogued) parts.push('It is not offered until the catalogue names it.');
   }
@@ -46,7 +59,7 @@ export function exportStock(flags: Flags): Promise<void> {
     const channels = moment ? [] : (await publishedSettings(connection)).channels.map(({ name }) => name);
     return printTables<Stock | StockThen>(batches, {
       headings: ['SKU', ...LEVEL_HEADINGS, ...channels],
-      rows: (stock) => [[stock.sku, ...figures(stock), ...channels.map((channel) => stock.available?.[channel])]],
+      rows: (stock) => [[stock.sku, ...levels(stock), ...channels.map((channel) => stock.available?.[channel])]],
     });
   });
 }
@@ -56,6 +69,13 @@ function momentOf({ at, bookedAt }: Flags): Moment | null {
   return bookedAt === undefined ? null : { by: 'bookedAt', time: bookedAt };
 }
 
-function figures({ onHand, reserved }: Level): number[] {
-  return [onHand, reserved, onHand - reserved];
+/** The ledger's entries do not say what was picked or in doubt, so a past stock lacks those. */
+type Shown = Level & Partial<Pick<Stock, 'free' | 'picked' | 'inDoubt'>>;
+
+function levels({ onHand, reserved, free = onHand - reserved }: Shown): number[] {
+  return [onHand, reserved, free];
+}
+
+function pickedAndDoubted({ picked, inDoubt }: Shown): (number | undefined)[] {
+  return [picked, inDoubt];
 }

@@ -1,23 +1,11 @@
 import { hasCode } from '../../runtime/errors';
 import { groupOf } from '../../runtime/topic';
 import { formatTime } from '../../runtime/wire/time';
-import { type AckView, lastAckQuery } from '../../schemas/queries/channels';
-import {
-  type ChannelSteps,
-  type ExplainedPosition,
-  type Explanation,
-  explainQuery,
-} from '../../schemas/queries/ledger';
+import { lastAckQuery } from '../../schemas/queries/channels';
+import { explainQuery } from '../../schemas/queries/ledger';
+import type { Explained } from '../../schemas/queries/stock-views';
 import type { Reader } from './changelog';
-import { type Position, toPosition, unknownSku } from './stock';
-
-export type LastAck = Omit<AckView, 'causedAt' | 'appliedAt'> & Readonly<{ causedAt: string; appliedAt: string }>;
-export type ExplainedChannel = ChannelSteps & Readonly<{ lastAck: LastAck | null; ackUnavailable: boolean }>;
-export type CountedPosition = Omit<ExplainedPosition, keyof Position | 'newestCount'> &
-  Position &
-  Readonly<{ newestCount: Readonly<{ quantity: number; countedAt: string; discarded: boolean }> | null }>;
-export type Explained = Omit<Explanation, 'positions' | 'channels'> &
-  Readonly<{ positions: CountedPosition[]; channels: ExplainedChannel[] }>;
+import { toPosition, unknownSku } from './stock';
 
 /** Each step from the shelf to each channel's figure. Only the acks need the channels service, so it may be down. */
 export async function explain({ log, queries }: Reader, sku: string): Promise<Explained> {
@@ -25,7 +13,7 @@ export async function explain({ log, queries }: Reader, sku: string): Promise<Ex
   if (!explanation) throw unknownSku(sku);
   // A question for a service that is not running would wait in case it is only restarting.
   const running = (await log.members(groupOf(lastAckQuery.service))).length > 0;
-  const channels = explanation.channels.map(async (steps): Promise<ExplainedChannel> => {
+  const channels = explanation.channels.map(async (steps): Promise<Explained['channels'][number]> => {
     const unknown = { ...steps, lastAck: null, ackUnavailable: true };
     if (!running) return unknown;
     try {

@@ -2,14 +2,11 @@ import { StocklineError } from '../../runtime/errors';
 import { formatOptionalTime } from '../../runtime/wire/time';
 import { type Moment, type PastStock, pastStockPageQuery, pastStockQuery } from '../../schemas/queries/changelog';
 import { type PositionView, type StockView, stockPageQuery, stockQuery } from '../../schemas/queries/ledger';
+import type { Stock } from '../../schemas/queries/stock-views';
 import { awaitChangelog, changelogPartition, type Reader, requireCurrent } from './changelog';
 import { linkedPages, pagesOf } from './pages';
 
 export const MAX_STOCK_PAGE = 500;
-
-type Times = 'countedAt' | 'updatedAt';
-export type Position = Omit<PositionView, Times> & Readonly<Record<Times, string | null>>;
-export type Stock = Omit<StockView, 'positions'> & Readonly<{ positions: Position[] }>;
 
 /** The ledger's entries do not say what each channel was offered, so a past stock has no `available`. */
 export type StockThen = PastStock & Readonly<{ available: null }>;
@@ -108,6 +105,6 @@ function toStock(view: StockView): Stock {
   return { ...view, positions: view.positions.map(toPosition) };
 }
 
-export function toPosition(view: PositionView): Position {
+export function toPosition(view: PositionView): Stock['positions'][number] {
   return { ...view, countedAt: formatOptionalTime(view.countedAt), updatedAt: formatOptionalTime(view.updatedAt) };
 }

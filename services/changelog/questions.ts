@@ -1,4 +1,12 @@
-import { addLevel, applyEntry, type Level, levelAt, type PositionLevel, totalOf } from '../../domain/levels';
+import {
+  addLevel,
+  applyEntry,
+  type Level,
+  levelAt,
+  type PositionLevel,
+  totalOf,
+  UNASSIGNED,
+} from '../../domain/levels';
 import { sum } from '../../domain/sum';
 import type {
   HistoryEntry,
@@ -59,7 +67,8 @@ export function pastStock(source: History, sku: string, { by, time }: Moment): P
       for (const entry of source.entries(span)) if (entry[by] <= time) applyEntry(levelAt(positions, entry), entry);
     }
   }
-  return positions.length === 0 ? null : { sku, ...totalOf(positions), positions };
+  const shown = positions.filter((at) => at.warehouse !== UNASSIGNED || at.onHand !== 0 || at.reserved !== 0);
+  return positions.length === 0 ? null : { sku, ...totalOf(positions), positions: shown };
 }
 
 export function pastStockPage(source: History, skus: readonly string[], limit: number, moment: Moment): PastStockPage {

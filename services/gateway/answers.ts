@@ -1,29 +1,13 @@
 import { z } from 'zod';
+import { byName, currentStock, flag, int, level, list, place, text, time } from '../../schemas/queries/stock-views';
 import { LOT_STATUSES } from '../../schemas/topics/settlement';
 
 // Each route's result must fit its schema here to compile. The console takes its types from the same schemas.
 
-const text = z.string();
-const int = z.number().meta({ type: 'integer' });
-const flag = z.boolean();
-const time = z.string().meta({ format: 'date-time' });
-const list = <T extends z.ZodType>(item: T): z.ZodReadonly<z.ZodArray<T>> => z.array(item).readonly();
-const byName = z.record(text, int);
 const next = text.nullable().describe('Pass this as `after` for the next page. It is null on the last.');
 
-const place = { warehouse: text, channel: text.nullable() };
-const level = { onHand: int, reserved: int };
 const position = { ...place, ...level };
-const counted = { withheld: int, countedAt: time.nullable(), updatedAt: time.nullable() };
 
-const currentStock = z.object({
-  sku: text,
-  ...level,
-  available: byName.describe('What each channel may sell.'),
-  versions: byName,
-  catalogued: flag,
-  positions: list(z.object({ ...position, ...counted })),
-});
 export const stock = z.union([
   currentStock,
   z.object({ sku: text, ...level, available: z.null(), positions: list(z.object(position)) }),
@@ -41,49 +25,7 @@ export const history = z.object({
 });
 export const series = z.object({ sku: text, points: list(z.object({ bookedAt: time, ...level })), behind });
 
-const buffer = z.object({
-  units: int,
-  minUnits: int,
-  percent: z.number(),
-  percentUnits: z.number(),
-  syncCover: z.number(),
-  latencyMs: z.number(),
-  syncUnits: z.number(),
-  lastUnits: flag,
-});
-export const explanation = z.object({
-  sku: text,
-  catalogued: flag,
-  salesPerHour: z.number(),
-  spare: int,
-  positions: list(
-    z.object({
-      ...position,
-      ...counted,
-      implied: int,
-      picked: int,
-      announced: int,
-      newestCount: z.object({ quantity: int, countedAt: time, discarded: flag }).nullable(),
-    }),
-  ),
-  channels: list(
-    z.object({
-      channel: text,
-      notOffered: z.enum(['waiting_for_catalog', 'no_stock_reported', 'not_listed']).nullable(),
-      positions: list(z.object(place)),
-      ...level,
-      withheld: int,
-      stock: int,
-      buffer,
-      paused: flag,
-      maxQuantity: int.nullable(),
-      available: int,
-      version: int,
-      lastAck: z.object({ version: int, causedAt: time, appliedAt: time, error: text.nullable() }).nullable(),
-      ackUnavailable: flag,
-    }),
-  ),
-});
+export { explanation } from '../../schemas/queries/stock-views';
 
 const orderLines = list(z.object({ lineId: text, sku: text, quantity: int }));
 const orderSummary = z.object({

@@ -14,8 +14,18 @@ import {
   stockQuery,
 } from '../../schemas/queries/ledger';
 import { bufferRule, bufferUnits, channelStock, isOffered, percentUnits, syncUnits } from './availability/availability';
+import { doubtedUnits } from './feeds/doubt';
+import { silentWarehouses } from './feeds/silent-warehouses';
 import type { Ledger } from './ledger';
-import { countedAt, impliedLevel, type Position, withheld } from './stock/position';
+import {
+  countedAt,
+  impliedLevel,
+  isReported,
+  isSellable,
+  type Position,
+  surelyPicked,
+  withheld,
+} from './stock/position';
 import { hasReport, type Published, preferredPositions, type SkuRow, skuTable, spareUnits } from './stock/sku';
 import { recentDrift } from './stock/totals';
 
@@ -38,16 +48,24 @@ function publishedOn({ totals }: Ledger, row: SkuRow, name: string): Published {
   return row.published[index] ?? { available: 0, version: 0, buffered: 0 };
 }
 
+/** A position that only orders have used, such as `(unassigned)`, is left out once it is empty. */
+function isShown(position: Position): boolean {
+  return isReported(position) || position.onHand !== 0 || position.reserved !== 0;
+}
+
 function positionView(position: Position, settings: Settings): PositionView {
-  const { warehouse, channel, onHand, reserved, updatedAt } = position;
-  const counted = countedAt(position);
+  const { warehouse, channel, onHand, reserved, picked, updatedAt } = position;
   return {
     warehouse,
     channel,
     onHand,
     reserved,
+    picked,
+    inDoubt: doubtedUnits(position, settings),
+    free: onHand - reserved + surelyPicked(position, settings),
     withheld: withheld(position, settings),
-    countedAt: counted,
+    sellable: isSellable(position, settings),
+    countedAt: countedAt(position),
     updatedAt,
   };
 }
@@ -56,25 +74,28 @@ function stockView(ledger: Ledger, sku: string, row: SkuRow): StockView {
   const { settings } = ledger.context;
   const byChannel = (field: keyof Published): Record<string, number> =>
     Object.fromEntries(settings.channels.map(({ name }) => [name, publishedOn(ledger, row, name)[field]]));
+  const positions = row.positions.filter(isShown).map((position) => positionView(position, settings));
   return {
     sku,
-    onHand: sum(row.positions, ({ onHand }) => onHand),
-    reserved: sum(row.positions, ({ reserved }) => reserved),
+    onHand: sum(positions, ({ onHand }) => onHand),
+    reserved: sum(positions, ({ reserved }) => reserved),
+    picked: sum(positions, ({ picked }) => picked),
+    inDoubt: sum(positions, ({ inDoubt }) => inDoubt),
+    free: sum(positions, ({ free }) => free),
     available: byChannel('available'),
     versions: byChannel('version'),
     catalogued: row.revision > 0,
     entries: row.entries,
-    positions: row.positions.map((position) => positionView(position, settings)),
+    positions,
   };
 }
 
 function explainPosition(position: Position, settings: Settings): ExplainedPosition {
-  const { picked, announced, newest } = position;
+  const { announced, newest } = position;
   const newestCount = newest && { quantity: newest.quantity, countedAt: newest.at, discarded: newest.discarded };
   return {
     ...positionView(position, settings),
     implied: impliedLevel(position, settings),
-    picked,
     announced,
     newestCount,
   };
@@ -88,7 +109,7 @@ function whyNotOffered(row: SkuRow, channel: Channel): ChannelSteps['notOffered'
 
 function channelSteps(ledger: Ledger, row: SkuRow, channel: Channel): ChannelSteps {
   const { settings } = ledger.context;
-  const positions = preferredPositions(row, channel, settings);
+  const positions = preferredPositions(row, channel, settings).filter(isShown);
   const stock = channelStock(row, channel, settings);
   const rule = bufferRule(row, channel, settings);
   const perHour = row.sales?.perHour ?? 0;
@@ -100,6 +121,7 @@ function channelSteps(ledger: Ledger, row: SkuRow, channel: Channel): ChannelSte
     positions: positions.map((position) => ({ warehouse: position.warehouse, channel: position.channel })),
     onHand: sum(positions, ({ onHand }) => onHand),
     reserved: sum(positions, ({ reserved }) => reserved),
+    picked: sum(positions, (position) => surelyPicked(position, settings)),
     withheld: sum(positions, (position) => withheld(position, settings)),
     stock,
     buffer: {
@@ -113,6 +135,7 @@ function channelSteps(ledger: Ledger, row: SkuRow, channel: Channel): ChannelSte
     maxQuantity: channel.maxQuantity ?? null,
     available,
     version,
+    silentWarehouses: silentWarehouses(ledger, channel),
   };
 }
 
@@ -123,7 +146,7 @@ function explanation(ledger: Ledger, sku: string, row: SkuRow): Explanation {
     catalogued: row.revision > 0,
     salesPerHour: row.sales?.perHour ?? 0,
     spare: spareUnits(row, settings),
-    positions: row.positions.map((position) => explainPosition(position, settings)),
+    positions: row.positions.filter(isShown).map((position) => explainPosition(position, settings)),
     channels: settings.channels.map((channel) => channelSteps(ledger, row, channel)),
   };
 }

@@ -72,6 +72,10 @@ export class Audit {
       this.differ('entries', `the live state stands for ${live.entries} entries, but the ledger has ${this.entries}`);
     }
     this.compareBalances(live);
+    for (const { warehouse, picked, reserved } of live.positions) {
+      if (picked < 0 || picked > reserved)
+        this.differ('balance', `${warehouse} has ${picked} picked of ${reserved} reserved`);
+    }
     for (const channel of channels) {
       const [version, sent] = [own(live.versions, channel), this.lastSent.get(channel)?.version ?? 0];
       const available = own(live.available, channel);

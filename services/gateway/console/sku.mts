@@ -13,9 +13,11 @@ type Entry = Answer<'history'>['entries'][number];
 const LEDGER_ROWS = 15;
 
 const POSITIONS: readonly Column<Position>[] = [
-  ['Warehouse', place],
+  ['Warehouse', (position) => [place(position), !position.sellable && [' ', badge('', 'not sellable')]]],
   numberColumn('On hand', ({ onHand }) => onHand),
   numberColumn('Reserved', ({ reserved }) => reserved),
+  numberColumn('Picked', ({ picked }) => picked),
+  numberColumn('In doubt', ({ inDoubt }) => inDoubt),
   numberColumn('Withheld', ({ withheld }) => withheld),
   [
     'Newest count',

@@ -13,7 +13,7 @@ const NOT_OFFERED = {
 
 /** Why one channel shows what it does. */
 export function channelSteps(steps: Steps): Child {
-  const { channel, onHand, reserved, withheld, buffer, available, notOffered } = steps;
+  const { channel, onHand, reserved, picked, withheld, buffer, available, notOffered } = steps;
   const parts = { available, buffer: Math.min(buffer.units, steps.stock), withheld, reserved };
   const shares = Object.entries(parts).filter(([, units]) => units > 0);
   const bar = shares.map(([name, units]) => {
@@ -21,10 +21,11 @@ export function channelSteps(steps: Steps): Child {
     share.style.flexGrow = String(units);
     return share;
   });
-  const floor = onHand - reserved - withheld < buffer.units ? 'never below 0' : '';
+  const floor = steps.stock < buffer.units ? 'never below 0' : '';
   const rows = [
     step('', 'On hand', steps.positions.map(place).join('; '), onHand),
     step('reserved', 'Reserved', '', -reserved),
+    picked > 0 && step('', 'Picked', 'already taken off by the warehouse', picked),
     withheld !== 0 && step('withheld', 'Withheld', 'a late count found fewer', -withheld),
     step('buffer', 'Buffer', bufferRule(buffer), -buffer.units),
     step('available', 'On sale', notOffered ? NOT_OFFERED[notOffered] : limitOf(steps) || floor, available),

@@ -1,14 +1,7 @@
+import { UNASSIGNED } from '../../../domain/levels';
 import type { Cause, Ledger } from '../ledger';
 import { move, release, reserve } from '../stock/bookings';
-import {
-  countsNet,
-  impliedLevel,
-  isInCount,
-  isSellable,
-  type Position,
-  reportsPicks,
-  UNASSIGNED,
-} from '../stock/position';
+import { countsNet, impliedLevel, isInCount, isSellable, type Position, reportsPicks } from '../stock/position';
 import { canServe, orderedUnits, positionAt, shippableUnits, UNSOLD_LOTS, unitsOf } from '../stock/reserved-units';
 import { preferredPositions, type Sku } from '../stock/sku';
 import { reduceDoubt } from './doubt';

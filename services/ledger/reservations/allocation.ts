@@ -1,6 +1,7 @@
 import assert from 'node:assert';
+import { UNASSIGNED } from '../../../domain/levels';
 import type { Channel, Settings } from '../../../domain/settings';
-import { freeUnits, type Position, UNASSIGNED } from '../stock/position';
+import { freeUnits, type Position } from '../stock/position';
 import { addPart, type Part } from '../stock/reserved-units';
 import { openPosition, preferredPositions, type SkuRow } from '../stock/sku';
 

@@ -1,4 +1,5 @@
 import assert from 'node:assert';
+import { UNASSIGNED } from '../../../domain/levels';
 import {
   added,
   flag,
@@ -12,7 +13,6 @@ import {
   time,
 } from '../../../runtime/codec/shape';
 import { rowKey, table } from '../../../runtime/table';
-import { UNASSIGNED } from '../stock/position';
 import { type Part, partShape } from '../stock/reserved-units';
 import type { Booking } from './booking';
 import { REQUEST_STATES } from './request-rules';

@@ -1,6 +1,7 @@
+import { UNASSIGNED } from '../../../domain/levels';
 import type { DatedUnits, Demand } from '../../../schemas/messages/ledger-orders';
 import { announceReturn, endAnnouncement, move } from '../stock/bookings';
-import { type Position, reportsPicks, UNASSIGNED } from '../stock/position';
+import { type Position, reportsPicks } from '../stock/position';
 import { addPart, type Part, positionAt, takeParts, unitsOf } from '../stock/reserved-units';
 import { isKnownWarehouse, sourcesIn } from './allocation';
 import { type Booking, channelOf, datedCause } from './booking';

@@ -1,7 +1,8 @@
+import { UNASSIGNED } from '../../../domain/levels';
 import { keyParts, rowKey, scanAll } from '../../../runtime/table';
 import type { Ledger } from '../ledger';
 import { move } from '../stock/bookings';
-import { type Position, UNASSIGNED } from '../stock/position';
+import type { Position } from '../stock/position';
 import { type Part, unitsOf } from '../stock/reserved-units';
 import type { Sku, SkuRow } from '../stock/sku';
 import { servingPositions } from './allocation';

@@ -1,4 +1,4 @@
-import type { Place } from '../../../domain/levels';
+import { type Place, UNASSIGNED } from '../../../domain/levels';
 import type { Settings } from '../../../domain/settings';
 import {
   added,
@@ -15,8 +15,6 @@ import {
 } from '../../../runtime/codec/shape';
 import { rowKey } from '../../../runtime/table';
 
-/** Where an order is booked while no position serves its channel. It moves as soon as one does. */
-export const UNASSIGNED = '(unassigned)';
 /** Amazon sells what it holds itself, so no channel is offered it unless one lists it. */
 const AMAZON_FBA = 'amazon-fba';
 

@@ -1,0 +1,91 @@
+import { z } from 'zod';
+
+// How a SKU's stock is shown. The ledger, the commands, the HTTP API and the console all take their types from here.
+
+export const text = z.string();
+export const int = z.number().meta({ type: 'integer' });
+export const flag = z.boolean();
+export const time = z.string().meta({ format: 'date-time' });
+export const list = <T extends z.ZodType>(item: T): z.ZodReadonly<z.ZodArray<T>> => z.array(item).readonly();
+export const byName = z.record(text, int);
+
+export const place = { warehouse: text, channel: text.nullable() };
+export const level = { onHand: int, reserved: int };
+
+const held = {
+  ...level,
+  picked: int.describe('Reserved units that the warehouse has already taken off on hand.'),
+  inDoubt: int.describe(
+    'Units that may be there although the book lacks them. They are not offered, but refund nobody.',
+  ),
+  free: int.describe('On hand less reserved, plus picked. Under `reportsPicks`, picked units are in doubt instead.'),
+};
+
+const position = z.object({
+  ...place,
+  ...held,
+  withheld: int.describe('Units that a discarded count shows to be missing, and that are therefore not offered.'),
+  sellable: flag,
+  countedAt: time.nullable(),
+  updatedAt: time.nullable(),
+});
+
+export const currentStock = z.object({
+  sku: text,
+  ...held,
+  available: byName.describe('What each channel may sell.'),
+  versions: byName.describe('The last version published on each channel, or 0.'),
+  catalogued: flag.describe('False while the SKU waits for the catalogue.'),
+  entries: int.describe('How many entries the ledger has written for it.'),
+  positions: list(position),
+});
+export type Stock = z.infer<typeof currentStock>;
+
+const buffer = z.object({
+  units: int,
+  minUnits: int,
+  percent: z.number(),
+  percentUnits: z.number(),
+  syncCover: z.number(),
+  latencyMs: z.number(),
+  syncUnits: z.number().describe('The sales expected in `syncCover` times the latency.'),
+  lastUnits: flag.describe('This channel sells the last units, and so has no buffer.'),
+});
+
+const channelSteps = z.object({
+  channel: text,
+  notOffered: z.enum(['waiting_for_catalog', 'no_stock_reported', 'not_listed']).nullable(),
+  positions: list(z.object(place)).describe(
+    'Those that serve the channel, in order of preference. They are summed below.',
+  ),
+  ...level,
+  picked: int.describe('The picked units that are added back, so that they come off once.'),
+  withheld: int,
+  stock: int,
+  buffer,
+  paused: flag,
+  maxQuantity: int.nullable(),
+  available: int.describe('As last published. It differs from the steps only while new settings are being applied.'),
+  version: int,
+  silentWarehouses: list(text).describe(
+    'Those in the settings that have sent nothing yet. Until they do, no line is rejected.',
+  ),
+  lastAck: z.object({ version: int, causedAt: time, appliedAt: time, error: text.nullable() }).nullable(),
+  ackUnavailable: flag,
+});
+
+export const explanation = z.object({
+  sku: text,
+  catalogued: flag,
+  salesPerHour: z.number(),
+  spare: int,
+  positions: list(
+    position.extend({
+      implied: int.describe('The newest count, accepted or not, plus the movements after it.'),
+      announced: int.describe('Returns that are in on hand, but still on their way.'),
+      newestCount: z.object({ quantity: int, countedAt: time, discarded: flag }).nullable(),
+    }),
+  ),
+  channels: list(channelSteps),
+});
+export type Explained = z.infer<typeof explanation>;
