@@ -7,13 +7,15 @@ const OPENING = 1000;
 
 export const testWithInvoices = existsSync(FILE) ? test : test.skip;
 
+/** Each is an invoice's number, a stock code, a quantity and a date. */
+export function invoiceLines(): string[][] {
+  const [, ...lines] = readFileSync(FILE, 'utf8').trim().split(/\r?\n/);
+  return lines.map((line) => line.split(','));
+}
+
 /** A month of a real shop's invoice lines as increments, with a true count before each day's trading. */
 export function invoiceMonth() {
-  const lines = readFileSync(FILE, 'utf8')
-    .trim()
-    .split(/\r?\n/)
-    .slice(1)
-    .map((line) => line.split(','));
+  const lines = invoiceLines();
   const shelf = new Map(lines.map(([, sku]) => [sku, OPENING]));
   const events = [];
   let today = '';
