@@ -162,10 +162,12 @@ export class Auditor {
 
   private checkFigures({ settings }: Ending): void {
     for (const [sku, free] of this.free) {
+      // An order alone publishes nothing.
+      const reported = this.expected.reported.has(sku);
       const listed = this.expected.catalogue.get(sku)?.channels;
       for (const channel of Object.keys(settings.channels)) {
         const offered = !listed || listed.includes(channel);
-        const last = this.figures.get(`${channel} ${sku}`)?.available ?? (offered ? 'missing' : 0);
+        const last = this.figures.get(`${channel} ${sku}`)?.available ?? (offered && reported ? 'missing' : 0);
         const due = offered ? Math.max(0, free - settings.buffer.minUnits) : 0;
         this.same('figures', `the last figure for ${sku} on ${channel}`, last, due);
       }

@@ -17,8 +17,11 @@ export class Expectations {
   readonly deposits = new Map<string, number>();
   readonly catalogue = new Map<string, { updatedAt: string; channels: string[] | null }>();
   readonly unusable = new Set<string>();
+  /** The SKUs that have had a count or an increment. */
+  readonly reported = new Set<string>();
 
   add({ topic, value }): void {
+    if (topic.startsWith('stock.')) this.reported.add(value.sku);
     if (topic === 'stock.snapshots') this.count(value);
     else if (topic === 'stock.increments') this.increment(value);
     else if (topic === 'orders.events') this.order(value);
