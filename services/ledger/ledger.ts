@@ -6,7 +6,7 @@ import { type LedgerEntry, ledgerChanges } from '../../schemas/topics/ledger-ent
 import { raiseLevelAlerts } from './availability/level-alerts';
 import { Publisher } from './availability/publisher';
 import { SALES_REVIEW_MS, withoutSale, withSale } from './availability/sales-rate';
-import { SnapshotMarks } from './complete-snapshots/membership';
+import { SnapshotMembership } from './complete-snapshots/membership';
 import { DriftWatch } from './counts/drift';
 import { MovementMemory } from './counts/movement-memory';
 import { Evidence } from './feeds/mismatch';
@@ -25,7 +25,7 @@ export class Ledger {
   readonly totals: Totals;
   readonly memory: MovementMemory;
   readonly drift: DriftWatch;
-  readonly marks: SnapshotMarks;
+  readonly membership: SnapshotMembership;
   readonly publisher: Publisher;
   readonly evidence: Evidence;
   /** The SKUs whose stock has changed under their reservations. main.ts empties it after each message. */
@@ -39,7 +39,7 @@ export class Ledger {
     this.totals = readTotals(context.rows(totalsTable));
     this.memory = new MovementMemory(context);
     this.drift = new DriftWatch(context, this.totals);
-    this.marks = new SnapshotMarks(context, this.totals);
+    this.membership = new SnapshotMembership(context, this.totals);
     this.evidence = new Evidence(context);
     this.publisher = new Publisher(context, this.totals);
   }
@@ -121,7 +121,7 @@ export class Ledger {
       if (sku.changed) this.rows.put(sku.name, sku.row);
     }
     this.opened = null;
-    this.marks.report();
+    this.membership.report();
     this.drift.report();
     this.evidence.send();
     this.saveTotals();

@@ -3,7 +3,7 @@ import type { Handlers } from '../../runtime/service';
 import { type LedgerMessage, ledgerBulk, ledgerLive } from '../../schemas/messages/ledger';
 import { onLatency, onSettings, salesTimer } from './availability/buffer-upkeep';
 import { onRepublish, republishedTable } from './availability/republish';
-import { MARK_TABLES } from './complete-snapshots/membership';
+import { MEMBERSHIP_TABLES } from './complete-snapshots/membership';
 import { onCompleteSnapshot } from './complete-snapshots/omissions';
 import { driftTable } from './counts/drift';
 import { MEMORY_TABLES } from './counts/movement-memory';
@@ -34,7 +34,7 @@ const tables = [
   sweepTable,
   republishedTable,
   ...MEMORY_TABLES,
-  ...MARK_TABLES,
+  ...MEMBERSHIP_TABLES,
   reservationTable,
   holdTable,
   unassignedTable,

@@ -18,9 +18,9 @@ import { SNAPSHOT_MEMORY_MS } from '../../../schemas/values';
 import { type Position, positionKey } from '../stock/position';
 import type { Totals } from '../stock/totals';
 
-export const MAX_MARKS = 8;
-/** The marks must outlive the snapshots service's memory, or an approval would find every position left out. */
-const MARK_MEMORY_MS = 2 * SNAPSHOT_MEMORY_MS;
+export const MAX_MEMBERSHIPS = 8;
+/** Membership must outlive the snapshots service's memory, or an approval would find every position left out. */
+const MEMBERSHIP_MEMORY_MS = 2 * SNAPSHOT_MEMORY_MS;
 
 /** Positions carry a snapshot's number, which is far shorter than its id. */
 const seenShape = record('SnapshotSeen', {
@@ -44,12 +44,12 @@ export const seenTable = table('snapshot_seen', seenShape, { expiresAt: (row) =>
 export const blankTable = table('snapshot_blank', time, { expiresAt: (expiresAt) => expiresAt });
 /** The newest complete snapshot of each scope. */
 export const completeTable = table('snapshot_complete', completeShape);
-export const MARK_TABLES = [seenTable, blankTable, completeTable];
+export const MEMBERSHIP_TABLES = [seenTable, blankTable, completeTable];
 
 type Progress = SnapshotMessage<'rowsBooked'>;
 
 /** Remembers which positions each snapshot named, and tells the snapshots service how many there are. */
-export class SnapshotMarks {
+export class SnapshotMembership {
   private readonly seenRows: Rows<Seen>;
   private readonly blanks: Rows<number>;
   private readonly complete: Rows<CompleteSnapshot>;
@@ -71,7 +71,7 @@ export class SnapshotMarks {
       seen = {
         number: ++this.totals.snapshots,
         hasBlanks: false,
-        expiresAt: this.context.now + MARK_MEMORY_MS,
+        expiresAt: this.context.now + MEMBERSHIP_MEMORY_MS,
         undoneAt: null,
       };
       this.seenRows.put(snapshotId, seen);
@@ -80,17 +80,17 @@ export class SnapshotMarks {
   }
 
   /** Returns false if the snapshot has named the position before. */
-  mark(snapshotId: string, sku: string, position: Position): boolean {
+  add(snapshotId: string, sku: string, position: Position): boolean {
     const seen = this.seen(snapshotId);
     if (this.names(seen, sku, position)) return false;
     const { marks } = position;
     marks.push(seen.number);
     if (seen.number < (marks.at(-2) ?? 0)) marks.sort((a, b) => a - b);
-    if (marks.length > MAX_MARKS) marks.shift();
+    if (marks.length > MAX_MEMBERSHIPS) marks.shift();
     return true;
   }
 
-  markAbsent(snapshotId: string, sku: string, place: Place): boolean {
+  addAbsent(snapshotId: string, sku: string, place: Place): boolean {
     const seen = this.seen(snapshotId);
     const key = blankKey(seen, sku, place);
     if (this.blanks.get(key) !== undefined) return false;
@@ -103,7 +103,7 @@ export class SnapshotMarks {
   /** A snapshot older than all that a position remembers is taken to name it, which can only hold zeroing back. */
   names(seen: Seen, sku: string, position: Position): boolean {
     const { marks } = position;
-    if (marks.includes(seen.number) || (marks.length === MAX_MARKS && seen.number < (marks[0] ?? 0))) return true;
+    if (marks.includes(seen.number) || (marks.length === MAX_MEMBERSHIPS && seen.number < (marks[0] ?? 0))) return true;
     return seen.hasBlanks && this.blanks.get(blankKey(seen, sku, position)) !== undefined;
   }
 

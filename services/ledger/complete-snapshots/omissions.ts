@@ -10,12 +10,12 @@ import { type JobOf, snapshotSweepKey, startSweep } from '../sweeps/sweeps';
 export function onCompleteSnapshot(ledger: Ledger, message: StockMessage<'surveySnapshot' | 'applySnapshot'>): void {
   const { snapshotId, warehouse, channel, statedAt, countedAt } = message;
   const approval = message.type === 'applySnapshot' ? message.approval : null;
-  const snapshot = { snapshotId, statedAt, countedAt, approval, seen: ledger.marks.seen(snapshotId) };
+  const snapshot = { snapshotId, statedAt, countedAt, approval, seen: ledger.membership.seen(snapshotId) };
   const key = snapshotSweepKey(message.type, message);
   if (message.type === 'surveySnapshot') {
     startSweep(ledger, key, { type: 'survey', warehouse, channel, snapshot, stocked: 0, omitted: 0, wouldZero: [] });
   } else {
-    ledger.marks.noteComplete(message, snapshot);
+    ledger.membership.noteComplete(message, snapshot);
     startSweep(ledger, key, { type: 'apply', warehouse, channel, snapshot, zeroed: 0 });
   }
 }
@@ -37,14 +37,14 @@ export function surveyOmission(ledger: Ledger, job: JobOf<'survey'>, name: strin
   const position = findPosition(row, job.warehouse, job.channel);
   if (!position || impliedLevel(position, ledger.context.settings) <= 0) return;
   job.stocked++;
-  if (!ledger.marks.omits(job.snapshot, name, position)) return;
+  if (!ledger.membership.omits(job.snapshot, name, position)) return;
   const units = unitsAtRisk(ledger, name, row, position, job.snapshot.countedAt);
   if (units > 0 && job.omitted++ < MAX_LISTED_SKUS) job.wouldZero.push({ sku: name, units });
 }
 
 export function applyOmission(ledger: Ledger, job: JobOf<'apply'>, name: string, row: SkuRow): void {
   const position = findPosition(row, job.warehouse, job.channel);
-  if (!position || !ledger.marks.omits(job.snapshot, name, position)) return;
+  if (!position || !ledger.membership.omits(job.snapshot, name, position)) return;
   const { settings } = ledger.context;
   const before = impliedLevel(position, settings);
   const sku = ledger.open(name, 'never');

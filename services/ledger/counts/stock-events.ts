@@ -24,7 +24,7 @@ function admit(ledger: Ledger, { name, row }: Sku, { warehouse, channel }: Place
 
 export function onCount(ledger: Ledger, count: StockMessage<'count'>): void {
   const { quantity, snapshotId, countedAt: statedAt } = count;
-  if (snapshotId !== null && ledger.marks.refusesUndone(snapshotId, statedAt)) return;
+  if (snapshotId !== null && ledger.membership.refusesUndone(snapshotId, statedAt)) return;
   if (quantity === null) {
     if (snapshotId !== null) onBlankRow(ledger, count, snapshotId);
     return;
@@ -32,7 +32,7 @@ export function onCount(ledger: Ledger, count: StockMessage<'count'>): void {
   const sku = ledger.open(count.sku, 'bulk');
   const position = admit(ledger, sku, count);
   if (!position) return;
-  const isNewRow = snapshotId !== null && ledger.marks.mark(snapshotId, sku.name, position);
+  const isNewRow = snapshotId !== null && ledger.membership.add(snapshotId, sku.name, position);
   const before = impliedLevel(position, ledger.context.settings);
   const arrivedAt = ledger.context.loggedAt;
   takeCount(ledger, sku, position, {
@@ -43,16 +43,17 @@ export function onCount(ledger: Ledger, count: StockMessage<'count'>): void {
     statedAt,
     arrivedAt,
   });
-  if (isNewRow) ledger.marks.countRow(snapshotId, position, before, impliedLevel(position, ledger.context.settings));
+  if (isNewRow)
+    ledger.membership.countRow(snapshotId, position, before, impliedLevel(position, ledger.context.settings));
 }
 
 function onBlankRow(ledger: Ledger, count: StockMessage<'count'>, snapshotId: string): void {
   const row = ledger.peek(count.sku);
   const position = row && findPosition(row, count.warehouse, count.channel);
   const isNewRow = position
-    ? ledger.marks.mark(snapshotId, ledger.open(count.sku, 'never').name, position)
-    : ledger.marks.markAbsent(snapshotId, count.sku, count);
-  if (isNewRow) ledger.marks.countBlankRow(snapshotId, count);
+    ? ledger.membership.add(snapshotId, ledger.open(count.sku, 'never').name, position)
+    : ledger.membership.addAbsent(snapshotId, count.sku, count);
+  if (isNewRow) ledger.membership.countBlankRow(snapshotId, count);
 }
 
 export function onManualCount(ledger: Ledger, count: StockMessage<'manualCount'>): void {

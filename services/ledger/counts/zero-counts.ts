@@ -18,7 +18,7 @@ export function bookOmission(ledger: Ledger, sku: Sku, position: Position, snaps
 
 /** Call it before booking an event, so that one older than a complete snapshot cannot bring back what that left out. */
 export function bookOwedZero(ledger: Ledger, sku: Sku, position: Position, at: number): void {
-  const snapshot = ledger.marks.owedZero(sku.name, position, at);
+  const snapshot = ledger.membership.owedZero(sku.name, position, at);
   // One that was dated by a fast clock would zero every event until that time came.
   if (snapshot && !isFuture(snapshot.countedAt, ledger.context.now)) bookOmission(ledger, sku, position, snapshot);
 }

@@ -1,5 +1,5 @@
 import { SNAPSHOT_MEMORY_MS } from '../../../schemas/values';
-import { MAX_MARKS, type Seen } from '../complete-snapshots/membership';
+import { MAX_MEMBERSHIPS, type Seen } from '../complete-snapshots/membership';
 import type { Position } from '../stock/position';
 
 type Sighting = { readonly seen: Seen; readonly numbers: Map<number, number> };
@@ -45,7 +45,7 @@ export class Renumbering {
   /** Every snapshot that named the position still does, including those too old for a full list to hold. */
   private marks(marks: readonly number[], from: number): number[] {
     const listed = marks.flatMap((mark) => this.seen(mark, from)?.number ?? []);
-    return newest(marks.length < MAX_MARKS ? listed : [...listed, ...this.olderThan(marks[0] ?? 0, from)]);
+    return newest(marks.length < MAX_MEMBERSHIPS ? listed : [...listed, ...this.olderThan(marks[0] ?? 0, from)]);
   }
 
   private olderThan(mark: number, from: number): number[] {
@@ -68,5 +68,5 @@ export class Renumbering {
 }
 
 function newest(numbers: number[]): number[] {
-  return numbers.sort((a, b) => a - b).slice(-MAX_MARKS);
+  return numbers.sort((a, b) => a - b).slice(-MAX_MEMBERSHIPS);
 }

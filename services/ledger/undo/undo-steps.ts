@@ -18,7 +18,7 @@ export function bookUndoable(ledger: Ledger, sku: Sku, position: Position, count
     if (undo.length > 0) position.undo = [];
     return refusal;
   }
-  const snapshot = ledger.marks.seen(snapshotId).number;
+  const snapshot = ledger.membership.seen(snapshotId).number;
   let step = undo.at(-1);
   if (step?.snapshot !== snapshot || replaced?.at !== position.newest?.at) {
     step = { snapshot, replaced, acceptedAt, onHand: 0, level: 0, picked: 0 };

@@ -12,7 +12,7 @@ export function onUndoSnapshot(ledger: Ledger, message: UndoSnapshot): void {
   const sweeps = ledger.context.rows(sweepTable);
   sweeps.delete(snapshotSweepKey('surveySnapshot', message));
   sweeps.delete(snapshotSweepKey('applySnapshot', message));
-  const number = ledger.marks.noteUndone(message);
+  const number = ledger.membership.noteUndone(message);
   const job = { type: 'undo', snapshotId, warehouse, channel, number, by, reason, restored: 0 } as const;
   startSweep(ledger, snapshotSweepKey('undoSnapshot', message), { ...job });
 }
