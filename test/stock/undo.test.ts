@@ -147,3 +147,21 @@ test('after a restore into other partitions, a snapshot keeps its lists and can 
     rmSync(folder, { recursive: true });
   }
 });
+
+test.each([{}, { counts: 'net' }, { reportsPicks: true }])(
+  'in a warehouse with %j, an undone file of zeros is not taken to have picked the open orders',
+  async (w1) => {
+    const shop = await open({ warehouses: { w1 } });
+    const skus = ['open', 'shipped', 'cancelled'];
+    const both = (event) => skus.flatMap((sku) => [event(sku), event(`${sku}-spared`)]);
+    await shop.send(...both((sku) => count(sku, 100, '01:00')));
+    await shop.send(...both((sku) => order('placed', sku, '02:00', [[sku, 10]])));
+    await shop.send(...skus.map((sku) => row('zeros', sku, 0, '03:00')));
+    for (const type of skus.slice(1))
+      await shop.send(order(type, type, '04:00'), order(type, `${type}-spared`, '04:00'));
+    await undo(shop, 'zeros');
+    const { stock } = await shop.report();
+    const state = (sku) => [stock[sku].onHand, stock[sku].reserved, stock[sku].available];
+    expect(skus.map(state)).toEqual(skus.map((sku) => state(`${sku}-spared`)));
+  },
+);
