@@ -101,8 +101,8 @@ function explainPosition(position: Position, settings: Settings): ExplainedPosit
   };
 }
 
-function whyNotOffered(row: SkuRow, channel: Channel): ChannelSteps['notOffered'] {
-  if (isOffered(row, channel)) return null;
+function whyNotOffered(row: SkuRow, channel: Channel, settings: Settings): ChannelSteps['notOffered'] {
+  if (isOffered(row, channel, settings)) return null;
   if (!hasReport(row)) return 'no_stock_reported';
   return row.revision === 0 ? 'waiting_for_catalog' : 'not_listed';
 }
@@ -117,7 +117,7 @@ function channelSteps(ledger: Ledger, row: SkuRow, channel: Channel): ChannelSte
   const { available, version } = publishedOn(ledger, row, channel.name);
   return {
     channel: channel.name,
-    notOffered: whyNotOffered(row, channel),
+    notOffered: whyNotOffered(row, channel, settings),
     positions: positions.map((position) => ({ warehouse: position.warehouse, channel: position.channel })),
     onHand: sum(positions, ({ onHand }) => onHand),
     reserved: sum(positions, ({ reserved }) => reserved),

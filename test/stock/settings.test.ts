@@ -20,6 +20,12 @@ test('an alias is its warehouse, and a channel has any case, in every input and 
   expect([stock.A.available, stock.B.onHand, deadLetters]).toEqual([{ web: 11, amazon: 9 }, 0, 0]);
 });
 
+test('the catalogue names a channel in any case', async () => {
+  const shop = await open();
+  await shop.send({ topic: 'catalog.skus', value: { sku: 'A', channels: ['Web'] } }, count('A', 5, '01:00'));
+  expect((await shop.report()).stock.A.available).toEqual({ web: 5, amazon: 0 });
+});
+
 test('a warehouse that looks like one in the settings is refused, and any other is taken', async () => {
   const shop = await open({ warehouses: { w1: {} } });
   const wrong = { warehouse: 'W-1' };

@@ -1,4 +1,5 @@
 import type { Channel, Settings } from '../../../domain/settings';
+import { resolveChannel } from '../../../domain/settings/names';
 import { HOUR_MS } from '../../../schemas/values';
 import { offerableUnits } from '../stock/position';
 import { hasReport, type SkuRow, serves } from '../stock/sku';
@@ -12,10 +13,10 @@ export function channelStock(row: SkuRow, channel: Channel, settings: Settings):
 }
 
 /** A SKU that no warehouse has reported has no availability yet: a zero would end a listing that is still to be counted. */
-export function isOffered(row: SkuRow, channel: Channel): boolean {
+export function isOffered(row: SkuRow, channel: Channel, settings: Settings): boolean {
   if (row.revision === 0 || !hasReport(row)) return false;
   const listed = row.terms?.channels;
-  return !listed || listed.includes(channel.name) || channel.aliases.some((alias) => listed.includes(alias));
+  return !listed || listed.includes(channel.name) || listed.some((name) => resolveChannel(settings, name) === channel);
 }
 
 /** The most that a channel may sell of one SKU, whatever the stock. */
@@ -33,7 +34,7 @@ export function bufferRule(row: SkuRow | null, channel: Channel, settings: Setti
     minUnits: own?.minUnits ?? channel.buffer.minUnits ?? settings.buffer.minUnits,
     percent: own?.percent ?? channel.buffer.percent ?? settings.buffer.percent,
     syncCover: own?.syncCover ?? channel.buffer.syncCover ?? settings.buffer.syncCover,
-    lastUnits: last !== undefined && settings.channelsByName.get(last) === channel,
+    lastUnits: last !== undefined && resolveChannel(settings, last) === channel,
   };
 }
 

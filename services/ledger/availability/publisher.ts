@@ -40,7 +40,7 @@ export class Publisher {
     const { versionFloor } = this.totals;
     for (const destination of this.currentDestinations()) {
       const { index, channelTotals, topic, served } = destination;
-      const offered = served !== null && isOffered(row, served.channel);
+      const offered = served !== null && isOffered(row, served.channel, settings);
       if (!offered && !row.published[index]?.version) continue;
       let stock = 0;
       let buffered = 0;

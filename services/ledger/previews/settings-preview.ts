@@ -24,7 +24,7 @@ export function previewSettings(ledger: Ledger, rows: readonly [string, SkuRow][
 }
 
 function availableUnits(row: SkuRow, channel: Channel, settings: Settings, latencyMs: number): number {
-  if (!isOffered(row, channel)) return 0;
+  if (!isOffered(row, channel, settings)) return 0;
   const stock = channelStock(row, channel, settings);
   const buffer = bufferUnits(bufferRule(row, channel, settings), stock, row.sales?.perHour ?? 0, latencyMs);
   return Math.min(Math.max(0, stock - buffer), channelLimit(channel));
