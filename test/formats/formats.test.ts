@@ -29,6 +29,7 @@ const RENAMED = {
   claim: 'request',
   listing: 'terms',
   surplus: 'discrepancy',
+  marks: 'namedBy',
   offers: 'published',
   slots: 'channels',
   offerSettings: 'publishedUnder',

@@ -83,10 +83,10 @@ export class SnapshotMembership {
   add(snapshotId: string, sku: string, position: Position): boolean {
     const seen = this.seen(snapshotId);
     if (this.names(seen, sku, position)) return false;
-    const { marks } = position;
-    marks.push(seen.number);
-    if (seen.number < (marks.at(-2) ?? 0)) marks.sort((a, b) => a - b);
-    if (marks.length > MAX_MEMBERSHIPS) marks.shift();
+    const { namedBy } = position;
+    namedBy.push(seen.number);
+    if (seen.number < (namedBy.at(-2) ?? 0)) namedBy.sort((a, b) => a - b);
+    if (namedBy.length > MAX_MEMBERSHIPS) namedBy.shift();
     return true;
   }
 
@@ -102,8 +102,9 @@ export class SnapshotMembership {
 
   /** A snapshot older than all that a position remembers is taken to name it, which can only hold zeroing back. */
   names(seen: Seen, sku: string, position: Position): boolean {
-    const { marks } = position;
-    if (marks.includes(seen.number) || (marks.length === MAX_MEMBERSHIPS && seen.number < (marks[0] ?? 0))) return true;
+    const { namedBy } = position;
+    if (namedBy.includes(seen.number) || (namedBy.length === MAX_MEMBERSHIPS && seen.number < (namedBy[0] ?? 0)))
+      return true;
     return seen.hasBlanks && this.blanks.get(blankKey(seen, sku, position)) !== undefined;
   }
 

@@ -37,22 +37,22 @@ export class Renumbering {
   }
 
   renumber(position: Position, from: number): void {
-    position.marks = this.marks(position.marks, from);
+    position.namedBy = this.renumbered(position.namedBy, from);
     // No snapshot has the number 0, so the step of a forgotten one is never undone.
     for (const step of position.undo) step.snapshot = this.seen(step.snapshot, from)?.number ?? 0;
   }
 
   /** Every snapshot that named the position still does, including those too old for a full list to hold. */
-  private marks(marks: readonly number[], from: number): number[] {
-    const listed = marks.flatMap((mark) => this.seen(mark, from)?.number ?? []);
-    return newest(marks.length < MAX_MEMBERSHIPS ? listed : [...listed, ...this.olderThan(marks[0] ?? 0, from)]);
+  private renumbered(namedBy: readonly number[], from: number): number[] {
+    const listed = namedBy.flatMap((old) => this.seen(old, from)?.number ?? []);
+    return newest(namedBy.length < MAX_MEMBERSHIPS ? listed : [...listed, ...this.olderThan(namedBy[0] ?? 0, from)]);
   }
 
-  private olderThan(mark: number, from: number): number[] {
-    const key = `${from}/${mark}`;
+  private olderThan(oldest: number, from: number): number[] {
+    const key = `${from}/${oldest}`;
     const numbers =
       this.older.get(key) ??
-      newest([...(this.shared[from] ?? [])].flatMap(([old, { number }]) => (old < mark ? [number] : [])));
+      newest([...(this.shared[from] ?? [])].flatMap(([old, { number }]) => (old < oldest ? [number] : [])));
     this.older.set(key, numbers);
     return numbers;
   }

@@ -89,7 +89,7 @@ export const positionShape = record('Position', {
   chunks: integer,
   movedOutUpTo: optional(time),
   /** The numbers of the last few snapshots that named this position, in rising order. */
-  marks: list(integer),
+  namedBy: list(integer),
   /** One for each of the last few counts, oldest first, as long as snapshots made them. */
   undo: added(2, list(undoStep), []),
   /** `report` once the warehouse has sent a count or an increment. Until then, what opened the position. */
@@ -118,7 +118,7 @@ export function emptyPosition(warehouse: string, channel: string | null): Positi
     movements: [],
     chunks: 0,
     movedOutUpTo: null,
-    marks: [],
+    namedBy: [],
     undo: [],
     knownFrom: 'order',
     reservedFor: [],
