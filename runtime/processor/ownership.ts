@@ -4,7 +4,9 @@ import type { Writer } from '../log/log';
 import { readAll } from '../log/read';
 import { Records } from '../log/record-batch';
 import type { StageEnvironment } from '../stages/stage';
-import { groupOf, ownersTopic } from '../topic';
+import { JournalWriter } from '../store/journal-writer';
+import { groupOf, journalTopic, ownersTopic } from '../topic';
+import { OWNER_KEY, ownerTable, progressTable } from './bookkeeping';
 
 const FORMAT = 1;
 
@@ -48,6 +50,20 @@ export class Ownership<S> {
     const { offset, holders } = await this.claimsBefore(partition, claim);
     await Promise.all(holders.filter((id) => id !== this.id).map((id) => this.fence(id)));
     await this.env.log.trim([{ topic: this.topic, partition, offset }]);
+  }
+
+  /**
+   * Writes this writer's id to the journal, so that the next owner can fence it even if the claims are lost. Format level 1
+   * has no table for that, and gets a record with no entries. Returns its offset, or throws if this writer is fenced.
+   */
+  async signJournal(partition: number): Promise<number> {
+    const { formatLevel } = this.env.settingsReader;
+    const journal = new JournalWriter(formatLevel);
+    if (formatLevel >= 2) journal.put(ownerTable, OWNER_KEY, this.id);
+    const [{ table, value } = { table: progressTable.name, value: Buffer.of(formatLevel) }] = journal.finish();
+    const topic = journalTopic(this.env.service, 'fixed').name;
+    const [offset = 0] = await this.writer.commit([{ topic, partition, records: new Records().add(table, value) }]);
+    return offset;
   }
 
   /** For a writer that the journal names, whose claim may have been lost with its topic. Returns whether it was. */

@@ -67,7 +67,7 @@ export class Replay {
     const { bytes, valueStart, valueEnd, offset } = record;
     if (record.fault !== null) throw journalLoss(this.journal, `cannot be read at offset ${offset}: ${record.fault}`);
     checkFormat(record, bytes[valueStart] ?? 0, FORMAT_LEVEL);
-    // A new owner's first record has no entries.
+    // At format level 1, a new owner's first record has no entries.
     if (valueEnd === valueStart + 1) return;
     const table = String(record.key);
     this.store.apply(table, bytes, valueStart + 1, valueEnd, offset);

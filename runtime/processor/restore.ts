@@ -1,15 +1,13 @@
-import type { TopicPartition } from '../log/log';
 import { requireTopic } from '../log/partitions';
-import { Records } from '../log/record-batch';
 import type { Processor } from '../service';
 import type { StageEnvironment } from '../stages/stage';
 import { isDamage } from '../store/cache-file';
 import { cachePath } from '../store/cache-folder';
-import { JournalWriter } from '../store/journal-writer';
 import { Store } from '../store/store';
 import { expiryTime } from '../time/clock';
 import { journalTopic } from '../topic';
-import { BOOKKEEPING, NO_PROGRESS, OWNER_KEY, ownerTable, type Progress, progressTable } from './bookkeeping';
+import { BOOKKEEPING, NO_PROGRESS, OWNER_KEY, ownerTable, type Progress } from './bookkeeping';
+import { Halt } from './faults';
 import { checkInbox, type Resumption } from './inbox-check';
 import { Journal } from './journal';
 import { checkAgainstGroup } from './offset-metadata';
@@ -42,11 +40,11 @@ export async function restore<S>(
 
   let replay = replayInto(await Store.open(options, env.clock, signal));
   try {
-    let end = await replayToEnd(env, ownership, at, replay, signal);
+    let end = await replayToEnd(ownership, partition, replay, signal);
     if (!replay.agreesWithFile) {
       replay.store.close({ discard: true });
       replay = replayInto(Store.create(options));
-      end = await replayToEnd(env, ownership, at, replay, signal);
+      end = await replayToEnd(ownership, partition, replay, signal);
     }
     replay.checkHead(processor);
     await checkAgainstGroup(env, processor, { ...at, id }, replay.progress);
@@ -59,30 +57,25 @@ export async function restore<S>(
     return { journal, progress, inboxes };
   } catch (error) {
     replay.store.close({ discard: isDamage(error) });
+    // A later owner moves the group's offsets and trims the inboxes, which would look like a loss. It has fenced us too.
+    if (error instanceof Halt) await ownership.signJournal(partition);
     throw error;
   }
 }
 
-/**
- * Finds the journal's end by writing to it. A former leader may name an end that has since moved, but it cannot
- * acknowledge a write. The write names this writer, so that the next owner can fence it even if the claims are lost.
- */
+/** A former leader may name an end that has since moved, but it cannot acknowledge a write. So a write finds the end. */
 async function replayToEnd<S>(
-  { settingsReader: { formatLevel } }: StageEnvironment<S>,
   ownership: Ownership<S>,
-  at: TopicPartition,
+  partition: number,
   replay: Replay,
   signal: AbortSignal,
 ): Promise<number> {
-  const writer = new JournalWriter(formatLevel);
-  if (formatLevel >= 2) writer.put(ownerTable, OWNER_KEY, ownership.id);
-  const [{ table, value } = { table: progressTable.name, value: Buffer.of(formatLevel) }] = writer.finish();
   for (;;) {
     signal.throwIfAborted();
-    const [offset = 0] = await ownership.writer.commit([{ ...at, records: new Records().add(table, value) }]);
+    const offset = await ownership.signJournal(partition);
     await replay.upTo(offset, signal);
     const lastOwner = replay.store.table(ownerTable).get(OWNER_KEY, 0);
     await replay.upTo(offset + 1, signal);
-    if (lastOwner === undefined || !(await ownership.fenceIfUnclaimed(at.partition, lastOwner))) return offset + 1;
+    if (lastOwner === undefined || !(await ownership.fenceIfUnclaimed(partition, lastOwner))) return offset + 1;
   }
 }

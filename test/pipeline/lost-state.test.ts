@@ -167,6 +167,24 @@ test('a cache that holds commits which its journal never had is not used', async
   expect([await rig.onHand(SICK), await rig.onHand(NEIGHBOUR), await rig.differences()]).toEqual([103, 100, []]);
 });
 
+test('an owner that is overtaken while it restores does not take the progress of the next for a loss', async () => {
+  rig = await openHaltingShop();
+  const { log } = rig;
+  const { openWriter, committedOffsets } = log;
+  const ids = [];
+  log.openWriter = (id) => openWriter(ids[ids.push(id) - 1]);
+  await rig.restart(() => {
+    log.committedOffsets = async (group, all) => {
+      const stored = await committedOffsets(group, all);
+      if (group !== 'stockline-ledger') return stored;
+      log.committedOffsets = committedOffsets;
+      await openWriter(ids[0]);
+      return stored.map((it) => ({ ...it, metadata: it.metadata.replace(/\d+/, '999') }));
+    };
+  });
+  expect([await readHalted(rig.shop.connection), await rig.onHand(SICK)]).toEqual([[], 100]);
+});
+
 test('an owner whose claim was lost with its topic is still fenced', async () => {
   rig = await openHaltingShop();
   const { openWriter } = rig.log;
