@@ -78,6 +78,19 @@ describe('picks', () => {
       ],
       stock(6, 0, 6),
     ],
+    [
+      'goods that are put back are those of the cancelled order',
+      [
+        ...ordered,
+        pick(10, '03:00'),
+        order('cancelled', 'X', '03:10'),
+        place('Y', '03:20', 4),
+        pick(4, '03:30'),
+        pick(-10, '03:40'),
+        order('shipped', 'Y', '04:00'),
+      ],
+      stock(16, 0, 16),
+    ],
     ['a pick that is put back is none', [...ordered, pick(10, '03:00'), pick(-4, '03:10')], stock(14, 10, 10)],
     [
       'a count between the two changes nothing',

@@ -1,17 +1,20 @@
 import { sum } from '../../../domain/sum';
 import { type Infer, list, record, time } from '../../../runtime/codec/shape';
 import { table } from '../../../runtime/table';
-import { WINDOW_MS } from '../counts/movement-memory';
 import type { Ledger } from '../ledger';
-import { countsNet, type Position } from '../stock/position';
-import { positionAt, unitsPlacedBy } from '../stock/reserved-units';
+import { countsNet, type Position, reportsPicks } from '../stock/position';
+import { positionAt, shippableUnits, unitsPlacedBy } from '../stock/reserved-units';
 import type { Sku } from '../stock/sku';
-import { type Matching, matchPicks, type Pick, pickShape, type Shipment, shipmentShape } from './pick-matching';
+import {
+  claimPicks,
+  type Matching,
+  matchPicks,
+  type Pick,
+  pickShape,
+  type Shipment,
+  shipmentShape,
+} from './pick-matching';
 import { mayLeaveFrom, shipmentKey, shipmentsSince } from './recent-shipments';
-
-/** These bound a row's size, and the work of an event. Older shipments keep the picks that they have. */
-const MAX_SHIPMENTS = 16;
-const MAX_PICKS = 200;
 
 /** A SKU's recent picks and shipments. Only a SKU that has had a pick or a net count has this row. */
 const pickLogShape = record('PickLog', {
@@ -43,7 +46,19 @@ export function matchLog({ context: { settings } }: Ledger, { row }: Sku, log: P
   return matchPicks(picks, log.shipments, (shipment, position) => mayLeaveFrom(row, settings, shipment, position));
 }
 
-/** Adds units to the pick of one position and time. Negative units take a pick back. */
+/** Under `reportsPicks` a position's picked units are not worked out from the log. */
+export function claimedPicks(
+  { context: { settings } }: Ledger,
+  { row }: Sku,
+  left: Matching['left'],
+): Map<Pick, number> {
+  return claimPicks(
+    left,
+    row.positions.map((at) => (reportsPicks(at, settings) ? 0 : shippableUnits(row, at, settings))),
+  );
+}
+
+/** Adds units to the pick of one position and time. */
 export function logPick(
   ledger: Ledger,
   sku: Sku,
@@ -67,17 +82,20 @@ export function logPick(
   return pick;
 }
 
-/** Goods that were picked have gone back on the shelf. The newest picks before then are the ones undone. */
-export function logPutBack(ledger: Ledger, sku: Sku, at: Position, time: number, units: number): void {
+/** Goods that were picked have gone back on the shelf. They are first of all those whose order has been cancelled. */
+export function logPutBack(ledger: Ledger, sku: Sku, position: Position, at: number, units: number): void {
   if (!sku.row.hasPicks) return;
-  const position = sku.row.positions.indexOf(at);
-  const { picks } = openPickLog(ledger, sku);
-  const own = picks.filter((pick) => pick.position === position && pick.source === 'increment' && pick.at <= time);
+  const log = openPickLog(ledger, sku);
+  const isOwn = (pick: Pick): boolean => sku.row.positions[pick.position] === position && pick.source === 'increment';
+  const newestFirst = log.picks.filter((pick) => isOwn(pick) && pick.at <= at).sort((a, b) => b.at - a.at);
+  const unclaimed = unclaimedIn(ledger, sku, log);
   let rest = units;
-  for (const pick of own.sort((a, b) => b.at - a.at)) {
-    const undone = Math.min(rest, pick.units - pick.used);
-    pick.units -= undone;
-    rest -= undone;
+  for (const undoable of [(pick: Pick) => unclaimed.get(pick) ?? 0, (pick: Pick) => pick.units - pick.used]) {
+    for (const pick of newestFirst) {
+      const undone = Math.min(rest, undoable(pick));
+      pick.units -= undone;
+      rest -= undone;
+    }
   }
 }
 
@@ -113,44 +131,12 @@ function recallShipments(ledger: Ledger, sku: Sku, log: PickLog, since: number):
 export function unclaimedPicks(ledger: Ledger, sku: Sku, positions: readonly Position[], since: number): number {
   const log = readPickLog(ledger, sku);
   if (!log?.picks.some(({ at }) => at >= since)) return 0;
-  const left = [...matchLog(ledger, sku, log).left];
-  return sum(positions, (position) => {
-    const own = left.filter(([pick]) => sku.row.positions[pick.position] === position);
-    const recent = sum(own, ([{ at }, units]) => (at >= since ? units : 0));
-    return Math.min(recent, Math.max(0, sum(own, ([, units]) => units) - position.picked));
-  });
+  const counts = (pick: Pick): boolean => pick.at >= since && positions.includes(positionAt(sku.row, pick.position));
+  return sum([...unclaimedIn(ledger, sku, log)], ([pick, units]) => (counts(pick) ? units : 0));
 }
 
-/** Drops what is too old or too much. The offsets of `matching` must have been booked. */
-export function trimPickLog(log: PickLog, { taken, left }: Matching, now: number): void {
-  const shipments = [...taken.keys()].filter(({ units }) => units > 0);
-  for (const shipment of shipments.splice(0, shipments.length - MAX_SHIPMENTS)) {
-    for (const { pick, units } of taken.get(shipment) ?? []) pick.used += units;
-  }
-  log.shipments = shipments;
-
-  const inUse = new Set(shipments.flatMap((shipment) => (taken.get(shipment) ?? []).map(({ pick }) => pick)));
-  log.picks.sort((a, b) => a.at - b.at);
-  // Age goes by the newest pick too, so that a history from years ago loads like today's events.
-  const oldBefore = Math.min(now, log.picks.at(-1)?.at ?? now) - WINDOW_MS;
-  let excess = log.picks.length - MAX_PICKS;
-  log.picks = log.picks.filter((pick) => {
-    if (inUse.has(pick) || (pick.open > 0 && left.has(pick))) return true;
-    const spent = pick.source === 'increment' && pick.units === pick.used;
-    if (!spent && excess <= 0 && pick.at >= oldBefore) return true;
-    excess--;
-    if (pick.source !== 'increment') log.countsAfter = Math.max(log.countsAfter, pick.at);
-    return false;
-  });
-  if (excess > 0) mergeOldest(log, inUse);
-}
-
-/** With very many picks waiting for their shipments, the oldest is dated with the next of its position. */
-function mergeOldest(log: PickLog, inUse: ReadonlySet<Pick>): void {
-  const [oldest, ...others] = log.picks.filter((pick) => !inUse.has(pick));
-  const next = others.find(({ position, source }) => position === oldest?.position && source === oldest.source);
-  if (!oldest || !next) return;
-  next.units += oldest.units - oldest.used;
-  if (next.source !== 'increment') log.countsAfter = Math.max(log.countsAfter, next.at);
-  log.picks.splice(log.picks.indexOf(oldest), 1);
+function unclaimedIn(ledger: Ledger, sku: Sku, log: PickLog): Map<Pick, number> {
+  const { left } = matchLog(ledger, sku, log);
+  const claimed = claimedPicks(ledger, sku, left);
+  return new Map([...left].map(([pick, units]) => [pick, units - (claimed.get(pick) ?? 0)]));
 }

@@ -1,4 +1,4 @@
-import { matchPicks, type Pick, pickedUnits, type Shipment } from './pick-matching';
+import { claimPicks, matchPicks, type Pick, type Shipment } from './pick-matching';
 
 const pick = (at, units, more = {}): Pick => ({
   position: 0,
@@ -41,8 +41,7 @@ test('units are picked only for the orders that were open then, and only as far 
     [],
     sameWarehouse,
   );
-  expect([pickedUnits(left, [9, 9]), pickedUnits(left, [4, 1])]).toEqual([
-    [6, 3],
-    [4, 1],
-  ]);
+  const claims = (shippable) => [...claimPicks(left, shippable).values()];
+  expect(claims([9, 9])).toEqual([2, 4, 3]);
+  expect(claims([4, 1])).toEqual([2, 2, 1]);
 });

@@ -77,17 +77,18 @@ function oldestFirst(a: Shipment, b: Shipment): number {
 }
 
 /**
- * How many units of each position are picked: those that no shipment took, as far as the orders that were open at
- * their time are still open. `shippable` is the most that each position could have picked. The rest are losses.
+ * How many units of each pick are for orders that were open at its time, and still are. `shippable` is the most that
+ * each position could have picked. What no shipment took and no order claims is a loss.
  */
-export function pickedUnits(left: Matching['left'], shippable: readonly number[]): number[] {
-  const picked = shippable.map(() => 0);
+export function claimPicks(left: Matching['left'], shippable: readonly number[]): Map<Pick, number> {
+  const room = [...shippable];
+  const claimed = new Map<Pick, number>();
   let total = 0;
-  for (const [{ position, open }, available] of left) {
-    const here = picked[position] ?? 0;
-    const units = Math.max(0, Math.min(available, open - total, (shippable[position] ?? 0) - here));
-    picked[position] = here + units;
+  for (const [pick, available] of left) {
+    const units = Math.max(0, Math.min(available, pick.open - total, room[pick.position] ?? 0));
+    room[pick.position] = (room[pick.position] ?? 0) - units;
+    claimed.set(pick, units);
     total += units;
   }
-  return picked;
+  return claimed;
 }

@@ -2,12 +2,13 @@ import { UNASSIGNED } from '../../../domain/levels';
 import type { Cause, Ledger } from '../ledger';
 import { move, release, reserve } from '../stock/bookings';
 import { countsNet, impliedLevel, isInCount, isSellable, type Position, reportsPicks } from '../stock/position';
-import { canServe, orderedUnits, positionAt, shippableUnits, UNSOLD_LOTS, unitsOf } from '../stock/reserved-units';
+import { canServe, orderedUnits, positionAt, UNSOLD_LOTS, unitsOf } from '../stock/reserved-units';
 import { preferredPositions, type Sku } from '../stock/sku';
 import { reduceDoubt } from './doubt';
 import { unpickedUnits } from './falls';
-import { logPick, matchLog, openPickLog, trimPickLog } from './pick-log';
-import { type Matching, pickedUnits } from './pick-matching';
+import { claimedPicks, logPick, matchLog, openPickLog } from './pick-log';
+import type { Matching } from './pick-matching';
+import { trimPickLog } from './pick-trimming';
 
 /** Brings what is picked, and where units are reserved, in line with a SKU's stock and orders after either changed. */
 export function reconcile(ledger: Ledger, sku: Sku): void {
@@ -65,10 +66,12 @@ function offsetShipments(ledger: Ledger, sku: Sku): Matching['left'] {
 function markPicked(ledger: Ledger, sku: Sku, left: Matching['left']): void {
   const { settings } = ledger.context;
   const { positions } = sku.row;
-  const shippable = positions.map((at) => (reportsPicks(at, settings) ? 0 : shippableUnits(sku.row, at, settings)));
-  const wanted = pickedUnits(left, shippable);
-  const keeps = (at: Position): number =>
-    reportsPicks(at, settings) ? at.picked : (wanted[positions.indexOf(at)] ?? 0);
+  const wanted = new Map(positions.map((at) => [at, reportsPicks(at, settings) ? at.picked : 0]));
+  const keeps = (at: Position): number => wanted.get(at) ?? 0;
+  for (const [{ position }, units] of claimedPicks(ledger, sku, left)) {
+    const at = positionAt(sku.row, position);
+    wanted.set(at, keeps(at) + units);
+  }
   for (const to of positions.filter((at) => !reportsPicks(at, settings))) {
     for (const from of keeps(to) > orderedUnits(to) ? positions : []) {
       for (const { channel, units } of [...from.reservedFor]) {
