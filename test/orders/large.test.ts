@@ -1,4 +1,6 @@
-import { count, level, order, play, summarise } from '../support/scenario';
+import { Sandbox } from '../../sandbox/sandbox';
+import { reportOf } from '../../sandbox/simulation-report';
+import { at, BASE_SETTINGS, count, level, order, play, summarise } from '../support/scenario';
 
 const SKUS = Array.from({ length: 20 }, (_, index) => `S${index}`);
 const stocked = (units) => SKUS.map((sku) => count(sku, units, '01:00'));
@@ -38,4 +40,27 @@ test('a full order refuses more lines, and keeps those that it has', async () =>
   const { topics } = await play([...stocked(1000), ...events]);
   expect(topics['orders.outcomes'].length).toBeGreaterThan(10_000);
   expect(topics['dead-letters']).toMatchObject([{ cause: expect.stringContaining('limit of about 10,000 lines') }]);
+});
+
+test('a large order ends the same whether its events come one at a time or in one batch', async () => {
+  const all = lines(100);
+  const each = (type, time, some) => some.map((line) => order(type, 'X', time, [line], { reference: line[2] }));
+  const events = [
+    order('placed', 'X', '02:00', all.slice(0, 90), { expiresAt: at('23:30') }),
+    ...each('placed', '02:10', all.slice(90)),
+    ...each('cancelled', '03:00', all.slice(0, 20)),
+    ...each('shipped', '04:00', all.slice(20)),
+    ...each('returned', '05:00', all.slice(20, 40)),
+  ];
+  const sandbox = await Sandbox.start({ settings: BASE_SETTINGS, now: Date.parse(at('23:00')) });
+  try {
+    await sandbox.send(...stocked(10));
+    await sandbox.send(...events);
+    for (const report of [await sandbox.run(reportOf(sandbox.connection)), await play([...stocked(10), ...events])]) {
+      expect(report.stock).toMatchObject(everySku(level(7, 0, 7)));
+      expect(tally(summarise(report).outcomes, 'reserved')).toBe(100);
+    }
+  } finally {
+    await sandbox.close();
+  }
 });
