@@ -15,12 +15,13 @@ import { recordLotMessage, reportToLot } from './lots';
 import { completeMerges, recordReplacement, takingOver } from './merges';
 import type { Order, ReservationRequest } from './order';
 import { announceOutcomes, shortageOf, strandedAlert, unnamedLineAlerts } from './outcomes';
-import { progressOf } from './progress/progress';
+import { type Progress, progressOf } from './progress/progress';
 import { announceRejections, noteRefunds, type Rejections, rejectionsOf } from './rejections';
 import {
   advance,
   fitRequests,
   hasShortfall,
+  keepUnshipped,
   reject,
   resolveDoubt,
   type ShortagePolicy,
@@ -45,6 +46,7 @@ export type Change = {
   readonly only: Readonly<{ skus: ReadonlySet<string>; terms: string }> | null;
   /** What the ledger was last told, or null if that is not known. */
   readonly told: Demands | null;
+  readonly before: Progress;
   readonly rejections: Rejections;
   readonly effects: Effect[];
   /** Null as long as nothing new has been recorded. */
@@ -79,6 +81,7 @@ export function begin(order: Order, skus: ReadonlySet<string> | null = null): Ch
     order,
     only,
     told: demandsOf(order, progress),
+    before: progress,
     rejections: rejectionsOf(progress),
     effects: [],
     cause: null,
@@ -131,14 +134,15 @@ export function record(change: Change, command: Command, { now, loggedAt }: Cond
 }
 
 export function conclude(change: Change, conditions: Conditions): void {
-  const { order, only, told, effects, cause } = change;
+  const { order, only, told, effects, cause, toReject } = change;
   if (cause === null) return;
   const { now, loggedAt, policy } = conditions;
   const wasStranded = order.stranded;
   let progress = progressOf(order, partOf(order, only?.skus ?? null));
+  // A part of the order cannot tell whether a shipment with no lines was about everything.
   const mustWiden = only !== null && progress.shippedEverything;
   if (!mustWiden) fitRequests(order, progress, policy);
-  const { toReject } = change;
+  if (order.states.length > 0) keepUnshipped(change.before, progress);
   const rejected = toReject === 'shortfall' ? takeShortfall(order) : (toReject ?? []);
   if (rejected.length > 0) {
     reject(order, progress, policy, rejected);

@@ -81,6 +81,15 @@ export function fitRequests(order: Order, progress: Progress, policy: ShortagePo
   }
 }
 
+/** Units whose shipment a state has taken back may well be with the buyer, so they are never rejected. */
+export function keepUnshipped(before: Progress, after: Progress): void {
+  const shippedBefore = new Map(before.lines.map(({ line, shipped }) => [line, shipped]));
+  for (const { line, shipped } of after.lines) {
+    if (shipped >= (shippedBefore.get(line) ?? 0)) continue;
+    for (const request of line.requests) request.firm ||= isUndecided(request);
+  }
+}
+
 /** The newest requests shrink first, since they are the ones that may still be short. */
 function shrink(line: Line, units: number): void {
   let rest = units;

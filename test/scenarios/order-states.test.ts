@@ -52,6 +52,12 @@ describe('a state', () =>
       level(7, 0, 7),
       { alerts: { unmatched_order: 1 } },
     ),
+    story(
+      'refunds nobody for a shipment that it takes back',
+      [shipped('03:00'), count('A', 0, '03:30'), state('04:00', three)],
+      level(0, 3, 0),
+      { outcomes: ['X/1 backordered', 'X/1 reserved'] },
+    ),
     story('takes a shipment back', [shipped('03:00'), state('04:00', three)], level(10, 3, 7)),
     story(
       'ships once after a reopening and a count',

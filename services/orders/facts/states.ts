@@ -46,6 +46,7 @@ export function addState(order: Order, event: StateEvent, at: number, loggedAt: 
     expiresAt: event.expiresAt,
   };
   order.states = [...order.states, state].sort((a, b) => a.at - b.at);
+  if (order.states.at(-1) === state) order.buyer = event.buyer ?? order.buyer;
   for (const older of order.states.slice(0, -1)) older.movements = [];
   forgetOldStates(order);
 }

@@ -65,7 +65,7 @@ export function resolveNames(
     const event = eventOf(update);
     const units = counts.get(event) ?? new Map<LineProgress, number>();
     counts.set(event, units);
-    // One parcel may be reported once by line id and again by SKU.
+    // One shipment may be reported once by line id and again by SKU.
     const repeated = update.lineId === null ? sum(lines, (line) => units.get(line) ?? 0) : 0;
     const quantity = Math.max(0, (update.quantity ?? 0) - repeated);
     for (const line of lines) units.set(line, (units.get(line) ?? 0) + quantity);
