@@ -136,8 +136,12 @@ describe('with no tokens', () => {
   });
 });
 
-test('with tokens, it asks for each when it is needed, and approves a held snapshot', async () => {
-  const { api, deployment, send } = await startGateway({ variables: TOKENS, partitions: 1 });
+test('with tokens, it asks for each when it is needed, shows times in the time zone, and approves and undoes a snapshot', async () => {
+  const { api, deployment, send } = await startGateway({
+    variables: TOKENS,
+    partitions: 1,
+    settings: { timeZone: 'Asia/Kathmandu' },
+  });
   try {
     await holdSnapshot(send, 'nightly', 'w1');
     const page = await open(api.url);
@@ -149,6 +153,9 @@ test('with tokens, it asks for each when it is needed, and approves a held snaps
     await enter('STOCKLINE_READ_TOKEN', TOKENS.STOCKLINE_WRITE_TOKEN);
     await enter('That token was refused', TOKENS.STOCKLINE_READ_TOKEN);
     await page.getByRole('link', { name: 'Decide' }).click();
+    const startedAt = (await deployment.cli(['snapshots', 'list', '--json'])).stdout.match(/"startedAt": "(.*)"/)[1];
+    const inKathmandu = new Date(Date.parse(startedAt) + 345 * 60_000).toISOString().slice(11, 16);
+    await shows(page.locator('tbody'), inKathmandu);
     await page.getByRole('button', { name: 'Approve' }).click();
     await shows(page.getByRole('dialog'), 'This sets 29 of the 30 stocked positions in w1 to zero.');
     await page.getByLabel('Your name').fill('stock desk');
