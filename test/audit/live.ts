@@ -3,6 +3,8 @@ import { allStock, allStockThen } from '../../client/queries/stock';
 import type { Connection } from '../../runtime/service';
 import { biddersPageQuery, lotsPageQuery } from '../../schemas/queries/auctions';
 
+const BALANCES = ['onHand', 'reserved', 'picked', 'withheld'] as const;
+
 export type Live = Awaited<ReturnType<typeof readLive>>;
 
 /** What the running services answer. Positions are by `sku/warehouse`. */
@@ -23,12 +25,14 @@ export async function readLive(connection: Connection) {
 }
 
 async function positionsOf(pages) {
-  const found = new Map<string, { onHand: number; reserved: number }>();
+  const found = new Map<string, Record<(typeof BALANCES)[number], number>>();
   for await (const page of pages) {
     for (const { sku, positions } of page) {
-      for (const { warehouse, onHand, reserved } of positions) {
-        const sum = found.get(`${sku}/${warehouse}`) ?? { onHand: 0, reserved: 0 };
-        found.set(`${sku}/${warehouse}`, { onHand: sum.onHand + onHand, reserved: sum.reserved + reserved });
+      for (const position of positions) {
+        const key = `${sku}/${position.warehouse}`;
+        const sum = found.get(key) ?? { onHand: 0, reserved: 0, picked: 0, withheld: 0 };
+        for (const balance of BALANCES) sum[balance] += position[balance] ?? 0;
+        found.set(key, sum);
       }
     }
   }

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { readStatus } from '../../client/admin/status';
-import { Auditor, type Finding } from '../audit/auditor';
+import { Auditor } from '../audit/auditor';
+import type { Finding } from '../audit/findings';
 import { readLive } from '../audit/live';
 import { Random } from '../audit/random';
 import { settingsWith, Traffic } from '../audit/traffic';
@@ -78,7 +79,7 @@ async function runOn(deployment: Deployment, cluster: Cluster, proxies: CuttingP
 
 /** Spreads the events over the run. Like any careful producer, it sends a batch again until it is acknowledged. */
 async function produce(deployment: Deployment, auditor: Auditor, { events, seconds, seed }: Plan): Promise<number> {
-  const traffic = new Traffic(new Random(seed), Math.ceil(events / EVENTS_PER_SKU));
+  const traffic = new Traffic(new Random(seed), Math.ceil(events / EVENTS_PER_SKU), SETTINGS);
   const started = performance.now();
   const dueBy = () => Math.min(1, (performance.now() - started) / 1000 / seconds) * events;
   let sent = 0;
@@ -104,7 +105,7 @@ async function describeLag({ connection }: Deployment): Promise<string> {
 }
 
 async function audit(deployment: Deployment, cluster: Cluster, auditor: Auditor): Promise<Finding[]> {
-  const ending = { settings: SETTINGS, now: Date.now(), jumpedTo: 0 };
+  const ending = { settings: SETTINGS, now: Date.now() };
   for (const topic of Auditor.topics(SETTINGS)) {
     await readWithKcat(cluster.direct, deployment.prefix + topic, (value) => auditor.read(topic, value));
   }

@@ -1,6 +1,6 @@
 import { rmSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Finding } from '../audit/auditor';
+import type { Finding } from '../audit/findings';
 import type { Random } from '../audit/random';
 import type { Cluster } from '../support/brokers';
 import type { Deployment, RunningProcess } from '../support/deployment';

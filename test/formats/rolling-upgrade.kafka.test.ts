@@ -11,7 +11,7 @@ import { eventually } from '../support/eventually';
 import { SHARED_BROKER } from '../support/kafka-log';
 import { releasedCommand } from '../support/released';
 
-const SETTINGS = settingsWith({ minUnits: 1 });
+const SETTINGS = settingsWith({ minUnits: 1, net: false });
 const SERVICES = ['snapshots', 'increments', 'skus', 'ledger', 'changelog', 'orders', 'auctions'];
 const BATCH_GAP_MS = 100;
 /** By then the last of the traffic's short holds and lots has fallen due. */
@@ -22,7 +22,8 @@ afterEach(() => deployment.close());
 
 /** Sends traffic until it is stopped. `more` returns once some more of it has had its effects. */
 function startTraffic(auditor: Auditor) {
-  const traffic = new Traffic(new Random(1), 150);
+  const traffic = new Traffic(new Random(1), 150, SETTINGS);
+  traffic.formatLevel = 1;
   let [stopped, batches] = [false, 0];
   const sending = (async () => {
     for (; !stopped; batches++) {
@@ -38,6 +39,9 @@ function startTraffic(auditor: Auditor) {
     async more() {
       const wanted = batches + 10;
       await eventually(() => expect(batches).toBeGreaterThan(wanted));
+    },
+    raiseFormatLevel() {
+      traffic.formatLevel = FORMAT_LEVEL;
     },
     stop() {
       stopped = true;
@@ -70,7 +74,7 @@ test('a rolling upgrade from the last release, under traffic, loses nothing and 
   const traffic = startTraffic(auditor);
   try {
     expect((await deployment.cli(['apply'])).stdout).toContain('Keep the format level');
-    const changed = deployment.file('changed.yaml', JSON.stringify(settingsWith({ minUnits: 2 })));
+    const changed = deployment.file('changed.yaml', JSON.stringify(settingsWith({ minUnits: 2, net: false })));
     expect((await deployment.cli(['apply', '--config', changed])).stderr).toContain('finish the upgrade');
     const applied = deployment.cli(['apply', '--wait']);
     await traffic.more();
@@ -85,6 +89,7 @@ test('a rolling upgrade from the last release, under traffic, loses nothing and 
 
     await replace(older[1]);
     expect((await applied).stdout).toContain(`Raise the format level to ${FORMAT_LEVEL}.`);
+    traffic.raiseFormatLevel();
     await traffic.more();
   } finally {
     await traffic.stop();
@@ -97,7 +102,7 @@ test('a rolling upgrade from the last release, under traffic, loses nothing and 
     await readWithKcat(SHARED_BROKER, deployment.prefix + topic, (value) => auditor.read(topic, value));
   }
   const live = await eventually(() => readLive(deployment.connection));
-  expect(auditor.finish(live, { settings: SETTINGS, now: Date.now(), jumpedTo: 0 })).toEqual([]);
+  expect(auditor.finish(live, { settings: SETTINGS, now: Date.now() })).toEqual([]);
   expect(await deployment.cli(['verify'])).toMatchObject({ code: 0 });
 
   const late = deployment.spawn(['ledger'], {}, released);

@@ -151,7 +151,6 @@ export class Faults {
     const ms = this.world.random.between(1, 3) * HOUR_MS;
     this.note('clock jump', { name: `${ms / HOUR_MS} h` });
     this.world.clock.wallMs += ms;
-    this.world.jumpedTo = this.world.clock.now();
   }
 
   private skew(replica: Replica): void {
@@ -164,7 +163,7 @@ export class Faults {
     const outlet = 'outlet' in world.settings.channels || world.random.chance(0.5);
     const minUnits = world.random.between(0, 3);
     this.note('settings changed', { name: JSON.stringify({ minUnits, outlet }) });
-    this.until(world.apply(settingsWith({ minUnits, outlet })));
+    this.until(world.apply(settingsWith({ minUnits, outlet, staleCounts: world.settings.staleCounts })));
   }
 
   private startAgain(replica: Replica, ended: Promise<void>): void {

@@ -84,7 +84,7 @@ test.each([
   ['oversold', 'a short line is called reserved', promisesAnything],
   ['refunded', 'a short line does not wait for earlier input', judgesAtOnce],
   ['balances', 'counts are one too high', edits('snapshots', (event) => ({ ...event, quantity: event.quantity + 1 }))],
-  ['figures', "the catalogue's channels are ignored", edits('skus', (event) => ({ ...event, channels: null }))],
+  ['availability', "the catalogue's channels are ignored", edits('skus', (event) => ({ ...event, channels: null }))],
   ['auctions', 'bids are dropped', edits('auctions', (event) => (event.type === 'bid' ? null : event))],
   ['drain', 'an inbox is never read', neverReadsBulk],
   ['leak', 'a timer outlives its service', leavesTimer],

@@ -5,7 +5,8 @@ import { readAll } from '../../runtime/log/read';
 import { readLag } from '../../runtime/stages/catch-up';
 import { allTopics } from '../../schemas/topics';
 import { loadServices } from '../../services/hosting';
-import { Auditor, type Finding } from '../audit/auditor';
+import { Auditor } from '../audit/auditor';
+import type { Finding } from '../audit/findings';
 import { readLive } from '../audit/live';
 import { Traffic } from '../audit/traffic';
 import { Faults } from './faults';
@@ -65,7 +66,7 @@ async function deploy(world: World): Promise<void> {
 
 async function storm(world: World, faults: Faults, auditor: Auditor): Promise<number> {
   const { random, clock } = world;
-  const traffic = new Traffic(random, random.pick([6, 12]));
+  const traffic = new Traffic(random, random.pick([6, 12]), world.settings);
   let sent = 0;
   // Most seeds let the processes start first, so that the faults find them at work.
   if (random.chance(0.8)) await clock.advance(300);
@@ -105,7 +106,7 @@ async function drain(world: World, faults: Faults): Promise<boolean> {
 async function audit(world: World, auditor: Auditor): Promise<string> {
   const { connection, settings, clock } = world;
   const digest = createHash('sha1');
-  const ending = { settings, now: clock.now(), jumpedTo: world.jumpedTo };
+  const ending = { settings, now: clock.now() };
   const read = async () => {
     for (const topic of Auditor.topics(settings)) {
       for (let partition = 0; partition < (await partitionsOf(connection.log, topic)); partition++) {

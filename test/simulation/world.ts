@@ -13,9 +13,9 @@ import type { Connection } from '../../runtime/service';
 import type { Limits } from '../../runtime/stages/stage';
 import { VirtualClock } from '../../runtime/time/virtual-clock';
 import { openWire } from '../../runtime/wire';
-import type { Finding } from '../audit/auditor';
+import type { Finding } from '../audit/findings';
 import { Random } from '../audit/random';
-import { settingsWith } from '../audit/traffic';
+import { type Settings, settingsWith } from '../audit/traffic';
 import { Replica } from './replica';
 
 const SILENT = pino({ enabled: false });
@@ -43,8 +43,7 @@ export class World {
   readonly findings: Finding[] = [];
   /** Every process that there has been. */
   readonly replicas: Replica[] = [];
-  settings = settingsWith({});
-  jumpedTo = 0;
+  settings: Settings;
   private readonly partitions: number;
   private readonly folder = mkdtempSync(join(existsSync('/dev/shm') ? '/dev/shm' : tmpdir(), 'stockline-'));
   private applying: Promise<unknown> = Promise.resolve();
@@ -59,6 +58,7 @@ export class World {
     const log = openEmbeddedLog({ file: null, prefix: '', clock });
     const queries = routedQueryClient({ log, clock }, (...question) => this.ask(...question));
     this.random = random;
+    this.settings = settingsWith({ staleCounts: random.pick(['discard', 'rebase']) });
     this.connection = { log, clock, logger: SILENT, wire: WIRE, queries };
     this.servicesLog = options.plant?.log?.(log) ?? log;
     this.partitions = random.pick([1, 1, 2, 2, 2, 3]);
