@@ -2,14 +2,18 @@ import { messageOf } from '../../runtime/errors';
 import { DAY_MS } from '../../schemas/values';
 
 const MAX_REASON_LENGTH = 500;
+const MAX_ERROR_BYTES = 2 ** 20;
 
 /** The channel did nothing, and wants fewer requests. Every call waits. */
 export class Throttled extends Error {
   override readonly name = 'Throttled';
 
   /** Takes seconds, or a `Retry-After` header as it came. With neither, the kit backs off by itself. */
-  constructor(readonly retryAfter: string | number | null = null) {
-    super('the channel asked for fewer requests');
+  constructor(
+    readonly retryAfter: string | number | null = null,
+    message = 'the channel asked for fewer requests',
+  ) {
+    super(message);
   }
 }
 
@@ -18,14 +22,42 @@ export class Refused extends Error {
   override readonly name = 'Refused';
 }
 
-/** Throws what an HTTP answer means to the kit, unless it is a success. */
+/** An HTTP error after which nobody knows whether the channel acted. */
+export class Failed extends Error {
+  override readonly name = 'Failed';
+
+  constructor(
+    message: string,
+    readonly status: number,
+    readonly retryAfter: string | null,
+  ) {
+    super(message);
+  }
+}
+
+/** Throws what an HTTP answer means to the kit, with the channel's own words, unless it is a success. */
 export async function checkResponse(response: Response): Promise<void> {
   if (response.ok) return;
-  const { status } = response;
-  const retryAfter = response.headers.get('retry-after');
-  await response.body?.cancel();
-  if (status === 429 || (status === 503 && retryAfter !== null)) throw new Throttled(retryAfter);
-  throw [400, 409, 413, 422].includes(status) ? new Refused(`HTTP ${status}`) : new Error(`HTTP ${status}`);
+  const body = await bodyOf(response, MAX_ERROR_BYTES).catch(() => '');
+  throw errorOfStatus(response.status, response.headers.get('retry-after'), String(body));
+}
+
+export function errorOfStatus(status: number, retryAfter: string | null, text: string): Error {
+  const words = text.replace(/[\s\p{Cc}]+/gu, ' ').trim();
+  const message = reasonOf(words ? `HTTP ${status}: ${words}` : `HTTP ${status}`);
+  if (status === 429 || (status === 503 && retryAfter !== null)) return new Throttled(retryAfter, message);
+  return [400, 409, 413, 422].includes(status) ? new Refused(message) : new Failed(message, status, retryAfter);
+}
+
+export async function bodyOf(response: Response, maxBytes: number): Promise<Buffer> {
+  const chunks: Uint8Array[] = [];
+  let size = 0;
+  for await (const chunk of response.body ?? []) {
+    size += chunk.length;
+    if (size > maxBytes) throw new Error(`the answer is longer than ${maxBytes} bytes`);
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks);
 }
 
 /** How a call ended, if not well. After `failed`, nobody knows whether the channel acted. */
@@ -36,7 +68,8 @@ export function setbackOf(error: unknown, now: number): Setback {
   const cause = error instanceof Error && error.cause ? `: ${messageOf(error.cause)}` : '';
   const reason = reasonOf(messageOf(error) + cause);
   if (error instanceof Throttled) return { kind: 'throttled', reason, retryAfterMs: waitOf(error.retryAfter, now) };
-  return { kind: error instanceof Refused ? 'refused' : 'failed', reason, retryAfterMs: 0 };
+  if (error instanceof Refused) return { kind: 'refused', reason, retryAfterMs: 0 };
+  return { kind: 'failed', reason, retryAfterMs: error instanceof Failed ? waitOf(error.retryAfter, now) : 0 };
 }
 
 /** Never empty, because an ack with an empty error is a success. */

@@ -3,7 +3,7 @@ import { z } from 'zod';
 import type { Clock } from '../../runtime/time/clock';
 import { formatTime } from '../../runtime/wire/time';
 import type { ConnectorOptions, PushResult } from '../kit/options';
-import { checkResponse, Throttled } from '../kit/verdict';
+import { bodyOf, checkResponse, Throttled } from '../kit/verdict';
 
 const MAX_ANSWER_BYTES = 8 * 2 ** 20;
 const GONE = 410;
@@ -64,12 +64,5 @@ async function resultOf(response: Response): Promise<PushResult> {
 }
 
 async function textOf(response: Response): Promise<string> {
-  const chunks: Uint8Array[] = [];
-  let size = 0;
-  for await (const chunk of response.body ?? []) {
-    size += chunk.length;
-    if (size > MAX_ANSWER_BYTES) throw new Error(`the answer is longer than ${MAX_ANSWER_BYTES} bytes`);
-    chunks.push(chunk);
-  }
-  return Buffer.concat(chunks).toString();
+  return String(await bodyOf(response, MAX_ANSWER_BYTES));
 }

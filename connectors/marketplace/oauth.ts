@@ -1,0 +1,17 @@
+import { z } from 'zod';
+import type { Http, Request } from './http';
+import { type Grant, LoginNeeded } from './tokens';
+
+const granted = z.object({
+  access_token: z.string().min(1),
+  expires_in: z.number(),
+  refresh_token: z.string().nullish(),
+});
+
+/** Posts to an OAuth 2 token endpoint. A refusal is `LoginNeeded`, with the body, and so its `error` code, as its text. */
+export async function requestGrant(http: Http, request: Request): Promise<Grant> {
+  const answer = await http({ ...request, allow: [400, 401, 403] });
+  if (answer.status >= 400) throw new LoginNeeded(`HTTP ${answer.status}: ${answer.text}`);
+  const { access_token: accessToken, expires_in: expiresInSeconds, refresh_token: refreshToken } = answer.json(granted);
+  return { accessToken, expiresInSeconds, refreshToken: refreshToken ?? undefined };
+}

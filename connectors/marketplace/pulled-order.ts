@@ -1,0 +1,24 @@
+import { ZodError, z } from 'zod';
+import type { OrderReport } from '../shop';
+
+/** An order as it stands, which is one `state` event. */
+export type PulledOrder = OrderReport &
+  Readonly<{
+    /** Every SKU on the order, even if it is cancelled. Their listings are read back. */
+    skus: readonly string[];
+    /** The orders that this one has merged. */
+    replaces?: readonly string[];
+  }>;
+
+/** A person is told of it, and the pull goes on. */
+export type UnreadableOrder = Readonly<{ orderId: string; unreadable: string }>;
+
+/** Keeps one order of an unexpected shape from holding up all that come after it. */
+export function readOrder(orderId: string, translate: () => PulledOrder): PulledOrder | UnreadableOrder {
+  try {
+    return translate();
+  } catch (error) {
+    if (!(error instanceof ZodError)) throw error;
+    return { orderId, unreadable: z.prettifyError(error) };
+  }
+}
