@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import type { Loss } from '../../client/admin/losses';
 import type { ServiceStatus } from '../../client/admin/status';
 import { command, connected } from '../command';
 import { countOption, timeoutMs } from '../options';
@@ -15,26 +16,29 @@ export function declare(program: Command): void {
   )
     .option('--wait', 'return once all input that is in the log now has had all its effects')
     .option('--timeout <seconds>', 'how long to wait before failing', countOption, 600)
-    .option('--json', 'print {services}')
+    .option('--json', 'print {services, losses}')
     .action(run);
 }
 
 async function run({ wait, timeout, json }: Options): Promise<void> {
   const { describeHalted, readStatus, waitUntilCaughtUp } = await import('../../client/admin/status.js');
+  const { readLosses } = await import('../../client/admin/losses.js');
   const { requirePublished } = await import('../../runtime/settings/published-settings.js');
-  const services = await connected(async (connection) => {
+  const { services, losses } = await connected(async (connection) => {
     await requirePublished(connection);
     if (wait) await waitUntilCaughtUp(connection, timeoutMs(timeout));
-    return readStatus(connection);
+    return { services: await readStatus(connection), losses: await readLosses(connection) };
   });
-  if (json) return printJson({ services });
-  const rows = services.map((status) => [status.service, status.replicas, status.lag, stateOf(status)]);
+  if (json) return printJson({ services, losses });
+  const rows = services.map((status) => [status.service, status.replicas, status.lag, stateOf(status, losses)]);
   await printTable(['SERVICE', 'REPLICAS', 'LAG', 'STATE'], rows);
   for (const halted of services.flatMap(({ halted }) => halted)) await print(`\n${safeText(describeHalted(halted))}`);
+  for (const { service, message } of losses) await print(`\n${safeText(`${service}: ${message}`)}`);
 }
 
-function stateOf({ replicas, lag, busy, halted }: ServiceStatus): string {
+function stateOf({ service, replicas, lag, busy, halted }: ServiceStatus, losses: readonly Loss[]): string {
   if (halted.length > 0) return 'halted';
   if (replicas === 0) return 'not running';
-  return lag > 0 || busy ? 'working' : 'up to date';
+  if (lag > 0 || busy) return 'working';
+  return losses.some((loss) => loss.service === service) ? 'incomplete' : 'up to date';
 }

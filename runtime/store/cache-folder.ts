@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, readdirSync, renameSync, rmSync } from 'node:fs';
+import { mkdirSync, readdirSync, renameSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 
 /** All that can be built again from the log. The embedded log lies beside it, and is the only copy of the stock. */
@@ -21,8 +21,9 @@ export function moveOldCaches(dataDir: string | null, names: readonly string[]):
   if (dataDir === null) return;
   for (const name of names) {
     const [from, to] = [join(dataDir, name), join(dataDir, CACHE_FOLDER, name)];
+    if (!statSync(from, { throwIfNoEntry: false })?.isDirectory()) continue;
     // A folder of that name with anything else in it is somebody else's.
-    if (!existsSync(from) || !readdirSync(from).every((file) => /^\d+\.sqlite(-\w+)?$/.test(file))) continue;
+    if (!readdirSync(from).every((file) => /^\d+\.sqlite(-\w+)?$/.test(file))) continue;
     mkdirSync(join(dataDir, CACHE_FOLDER), { recursive: true });
     rmSync(to, { recursive: true, force: true });
     renameSync(from, to);

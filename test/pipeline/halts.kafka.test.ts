@@ -43,6 +43,7 @@ test('an unreadable record, and then an inbox that is created again, each halt t
   await deployment.run(...services, '--accept-lost-input');
   await deployment.settle();
   expect(await onHand()).toBe(105);
+  expect((await deployment.cli(['status'])).stdout).toMatch(/^ledger +1 +0 +incomplete$/m);
   const verdict = await deployment.cli(['verify', '--json']);
   expect([verdict.code, JSON.parse(verdict.stdout).differences.map(({ check }) => check)]).toEqual([
     1,

@@ -10,10 +10,10 @@ import { ledgerChanges } from '../../../schemas/topics/ledger-entry';
 import { availability } from '../../../schemas/topics/outbound';
 import { HOUR_MS } from '../../../schemas/values';
 import { stockInPartition } from '../../queries/stock';
+import { readLosses } from '../losses';
 import { publishedSettings } from '../settings';
 import { describeHalted, readHalted } from '../status';
 import { Audit, type Difference } from './audit';
-import { openLosses } from './losses';
 
 const MAX_LISTED = 1000;
 /** How long the live state may take to show a commit that is already in the log. */
@@ -41,7 +41,7 @@ export async function verify(connection: Connection): Promise<Verdict> {
   const verdict: Verdict = { skus: 0, entries: 0, messages: 0, differenceCount: 0, differences: [] };
   const halted = await readHalted(connection);
   for (const at of halted) addDifference(verdict, { sku: null, check: 'halted', message: describeHalted(at) });
-  for await (const loss of openLosses(connection)) addDifference(verdict, loss);
+  for (const { message } of await readLosses(connection)) addDifference(verdict, { sku: null, check: 'lost', message });
   const partitions = await partitionsOf(connection.log, ledgerChanges.name);
   for (let partition = 0; partition < partitions; partition++) {
     // A halted partition answers no queries.
