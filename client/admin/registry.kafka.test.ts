@@ -103,7 +103,18 @@ test("another client's Avro, an unknown id and our own counts are each read for 
 
 test('another client reads our Avro', async () => {
   const buffer = { minUnits: 1, percent: 2.5, syncCover: null, lastUnitsChannel: null };
-  const entry = { sku: 'Größe', name: null, channels: ['web'], buffer, lowStock: null, updatedAt: countedAt };
+  const entry = {
+    sku: 'Größe',
+    name: null,
+    channels: ['web'],
+    buffer,
+    lowStock: null,
+    updatedAt: countedAt,
+    components: null,
+    sameAs: null,
+    tracked: null,
+    backorderLimit: null,
+  };
   await sendValues(connection, catalogSkus, [entry]);
   const [record] = await storedRecords(connection.log, { topic: 'catalog.skus', partition: 0 });
   expect(await theirs.decode(record.value)).toEqual(entry);

@@ -1,4 +1,5 @@
 import {
+  added,
   type Infer,
   identifier,
   integer,
@@ -11,6 +12,7 @@ import {
 } from '../../runtime/codec/shape';
 import { incrementKind } from '../topics/inbound';
 import { bufferOverride } from '../values';
+import { definition } from './definition';
 
 const position = { sku: identifier, warehouse: identifier, channel: optional(identifier) };
 const signed = { by: text, reason: text };
@@ -27,6 +29,7 @@ export const terms = record('CatalogTerms', {
   channels: optional(list(identifier)),
   buffer: optional(bufferOverride),
   lowStock: optional(integer),
+  backorderLimit: added(2, optional(integer), null),
 });
 export type CatalogTerms = Infer<typeof terms>;
 
@@ -43,7 +46,12 @@ export const stockMessages = {
   /** A channel's measured P99 sync latency, broadcast when it changes enough to matter. */
   channelLatency: { channel: identifier, latencyMs: integer },
   /** Entries travel on both inboxes, so the revision says which is the newer. */
-  catalogued: { sku: identifier, revision: integer, terms: optional(terms) },
+  catalogued: {
+    sku: identifier,
+    revision: integer,
+    terms: optional(terms),
+    definition: added(2, optional(definition), null),
+  },
   /** Asks how many stocked positions a complete snapshot would zero. The reply is `surveyed`. */
   surveySnapshot: { ...snapshotScope, ...snapshotTimes },
   /** Counts as zero what a complete snapshot left out. The reply is `applied`. */

@@ -1,12 +1,19 @@
-import { type Infer, identifier, optional, text, time, variants } from '../../runtime/codec/shape';
+import { added, type Infer, identifier, optional, text, time, variants } from '../../runtime/codec/shape';
 import { packedTopic } from '../../runtime/topic';
+import { definition } from './definition';
 import { terms } from './ledger-stock';
 
 const message = variants({
   /** The ledger has stock for a SKU that it does not know. The answer goes back on the lane that the request names. */
   wantedLive: { sku: identifier },
   wantedInBulk: { sku: identifier },
-  described: { sku: identifier, name: optional(text), terms: optional(terms), updatedAt: optional(time) },
+  described: {
+    sku: identifier,
+    name: optional(text),
+    terms: optional(terms),
+    updatedAt: optional(time),
+    definition: added(2, optional(definition), null),
+  },
 });
 export type SkusMessage = Infer<typeof message>;
 

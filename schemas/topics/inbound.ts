@@ -82,6 +82,8 @@ export const stockIncrements: Topic<Increment> = {
   key: positionKey,
 };
 
+export const MAX_PARTS = 200;
+const component = record('KitComponent', { sku: identifier, quantity: units });
 const catalogRecord = record('CatalogSku', {
   sku: identifier,
   name: optional(text),
@@ -89,6 +91,13 @@ const catalogRecord = record('CatalogSku', {
   buffer: optional(bufferOverride),
   lowStock: described('Raises low_stock when the spare units fall to this level.', optional(units)),
   updatedAt: optional(time),
+  components: described(
+    'Makes the SKU a kit of these, with no stock of its own.',
+    optional(list(component, MAX_PARTS)),
+  ),
+  sameAs: described('Makes the SKU another name for this one.', optional(identifier)),
+  tracked: described('False for goods that have no stock, such as a gift card.', optional(flag)),
+  backorderLimit: described('How many more units than are free may be offered and backordered.', optional(units)),
 });
 export type CatalogRecord = Infer<typeof catalogRecord>;
 export const catalogSkus: Topic<CatalogRecord> = {

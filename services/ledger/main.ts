@@ -7,10 +7,11 @@ import { MEMBERSHIP_TABLES } from './complete-snapshots/membership';
 import { onCompleteSnapshot } from './complete-snapshots/omissions';
 import { driftTable } from './counts/drift';
 import { MEMORY_TABLES } from './counts/movement-memory';
-import { onCatalogued, onCount, onIncrement, onManualAdjust, onManualCount } from './counts/stock-events';
+import { onCount, onIncrement, onManualAdjust, onManualCount } from './counts/stock-events';
 import { feedVerdictTable, onFeedEvidence } from './feeds/mismatch';
 import { pickLogTable } from './feeds/pick-log';
 import { onWarehouseReported } from './feeds/silent-warehouses';
+import { type OnRedefined, onCatalogued } from './kits/catalogued';
 import { Ledger, sellingTable } from './ledger';
 import { measureStock, STOCK_GAUGES } from './metrics';
 import { previewAnswers } from './previews/answers';
@@ -47,6 +48,9 @@ function open(context: Context): Handlers<LedgerMessage> {
   const ledger = new Ledger(context);
   const reservations = new Reservations(ledger);
   const sweeper = new Sweeper(ledger);
+  const onRedefined: OnRedefined = (sku) => {
+    ledger.stockChanged(sku);
+  };
   const dispatch: Handlers<LedgerMessage>['handle'] = (message) => {
     switch (message.type) {
       case 'count':
@@ -54,7 +58,7 @@ function open(context: Context): Handlers<LedgerMessage> {
       case 'increment':
         return onIncrement(ledger, message);
       case 'catalogued':
-        return onCatalogued(ledger, message);
+        return onCatalogued(ledger, message, onRedefined);
       case 'channelLatency':
         return onLatency(ledger, message);
       case 'surveySnapshot':

@@ -3,10 +3,11 @@ import { Counter, Gauge } from 'prom-client';
 import type { Context } from '../../domain/service';
 import type { Settings } from '../../domain/settings';
 import { byKeyPart, type Destination, moving, type Relocation } from '../../runtime/backup/relocation';
-import { integer, optional, record, text, time } from '../../runtime/codec/shape';
+import { added, integer, optional, record, text, time } from '../../runtime/codec/shape';
 import { answer } from '../../runtime/query';
 import { type Handlers, timer } from '../../runtime/service';
 import { table } from '../../runtime/table';
+import { definition } from '../../schemas/messages/definition';
 import { ledgerBulk, ledgerLive } from '../../schemas/messages/ledger';
 import { terms } from '../../schemas/messages/ledger-stock';
 import type { SkusMessage } from '../../schemas/messages/skus';
@@ -20,6 +21,7 @@ const entryShape = record('CatalogEntry', {
   name: optional(text),
   terms: optional(terms),
   updatedAt: optional(time),
+  definition: added(2, optional(definition), null),
 });
 const entryTable = table('entry', entryShape);
 /** Since when each SKU has had stock and no entry. */
@@ -60,8 +62,8 @@ export const skusWaiting = new Gauge({
   registers: [],
 });
 
-const BLANK_ENTRY = { revision: 1, name: null, terms: null, updatedAt: null };
-const NO_TERMS = { channels: null, buffer: null, lowStock: null };
+const BLANK_ENTRY = { revision: 1, name: null, terms: null, updatedAt: null, definition: null };
+const NO_TERMS = { channels: null, buffer: null, lowStock: null, backorderLimit: null };
 
 export function openCatalog(context: Context): Handlers<SkusMessage> {
   const entries = context.rows(entryTable);
@@ -89,22 +91,30 @@ export function openCatalog(context: Context): Handlers<SkusMessage> {
       entries.put(sku, entry);
       noteCreated(sku);
     }
-    if (entry) context.send(inbox, sku, { type: 'catalogued', sku, revision: entry.revision, terms: entry.terms });
+    if (entry)
+      context.send(inbox, sku, {
+        type: 'catalogued',
+        sku,
+        revision: entry.revision,
+        terms: entry.terms,
+        definition: entry.definition,
+      });
     else if (waiting.get(sku) === undefined) {
       waiting.put(sku, context.now);
       changeBacklog(1);
     }
   }
 
-  function describe({ sku, name, terms, updatedAt }: Extract<SkusMessage, { type: 'described' }>): void {
+  function describe({ sku, name, terms, updatedAt, definition }: Extract<SkusMessage, { type: 'described' }>): void {
     const before = entries.get(sku);
     if (updatedAt !== null && updatedAt < (before?.updatedAt ?? updatedAt)) return;
     // A catalogue that is sent whole every night must not rewrite the ledger.
-    const news = !before || !isDeepStrictEqual(before.terms, terms);
+    const news =
+      !before || !isDeepStrictEqual(before.terms, terms) || !isDeepStrictEqual(before.definition, definition);
     const revision = (before?.revision ?? 0) + Number(news);
-    entries.put(sku, { revision, name, terms, updatedAt });
+    entries.put(sku, { revision, name, terms, updatedAt, definition });
     if (!before) noteCreated(sku);
-    if (news) context.send(ledgerLive, sku, { type: 'catalogued', sku, revision, terms });
+    if (news) context.send(ledgerLive, sku, { type: 'catalogued', sku, revision, terms, definition });
   }
 
   function planRelease(): void {

@@ -1,5 +1,7 @@
 import { tooFarAhead } from '../../domain/arrival';
 import type { MessageContext } from '../../domain/service';
+import { requireFormat } from '../../runtime/service';
+import type { Definition } from '../../schemas/messages/definition';
 import { skusLive } from '../../schemas/messages/skus';
 import type { CatalogRecord } from '../../schemas/topics/inbound';
 
@@ -12,13 +14,38 @@ function faultOf({ buffer, updatedAt }: CatalogRecord, loggedAt: number): string
   return updatedAt === null ? null : tooFarAhead(updatedAt, loggedAt);
 }
 
+function definitionFault({ components, sameAs, tracked, backorderLimit }: CatalogRecord): string | null {
+  const empty = components?.find(({ quantity }) => quantity <= 0);
+  if (empty)
+    return `the quantity of the part ${empty.sku} must be above 0; leave out a part that the kit does not hold`;
+  const [first, second] = [
+    components?.length ? 'components' : null,
+    sameAs === null ? null : 'sameAs',
+    tracked === false ? 'tracked: false' : null,
+  ].filter((field) => field !== null);
+  if (second) return `${first} and ${second} contradict each other; a SKU is a kit, another name or untracked`;
+  if ((backorderLimit ?? 0) < 0) return 'backorderLimit must not be below 0';
+  if (!backorderLimit || !first || tracked === false) return null;
+  return `a SKU with ${first} has no stock of its own, so it can have no backorderLimit; give that to the stocked SKU`;
+}
+
+function definitionOf({ components, sameAs, tracked }: CatalogRecord): Definition | null {
+  if (components?.length) return { type: 'kit', parts: components };
+  if (sameAs !== null) return { type: 'name', sku: sameAs };
+  return tracked === false ? { type: 'untracked' } : null;
+}
+
 export function routeRecord(record: CatalogRecord, context: MessageContext): void {
-  const fault = faultOf(record, context.loggedAt);
+  const fault = faultOf(record, context.loggedAt) ?? definitionFault(record);
   if (fault !== null) {
     context.refuse(fault);
     return;
   }
   const { sku, name, channels, buffer, lowStock, updatedAt } = record;
-  const terms = channels || buffer || lowStock !== null ? { channels, buffer, lowStock } : null;
-  context.send(skusLive, sku, { type: 'described', sku, name, terms, updatedAt });
+  const definition = definitionOf(record);
+  const backorderLimit = record.backorderLimit || null;
+  if (definition || backorderLimit) requireFormat(context, 2);
+  const hasTerms = channels || buffer || lowStock !== null || backorderLimit;
+  const terms = hasTerms ? { channels, buffer, lowStock, backorderLimit } : null;
+  context.send(skusLive, sku, { type: 'described', sku, name, terms, updatedAt, definition });
 }

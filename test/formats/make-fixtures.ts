@@ -50,6 +50,7 @@ async function stopInMidStride(sandbox: Sandbox): Promise<void> {
   const scope = { snapshotId: 'none', warehouse: 'w1', channel: null };
   await tell(skusLive, 'UNLISTED-3', {
     type: 'described',
+    definition: null,
     sku: 'UNLISTED-3',
     name: null,
     terms: null,

@@ -59,7 +59,7 @@ test('a catalogue entry that was overtaken on the other lane is ignored', async 
   const shop = await open();
   await shop.send(count('A', 5, '01:00'));
   await shop.send(send('catalog.skus', { sku: 'A', channels: ['amazon'] }));
-  await tell(shop, 'A', { type: 'catalogued', sku: 'A', revision: 1, terms: null });
+  await tell(shop, 'A', { type: 'catalogued', sku: 'A', revision: 1, terms: null, definition: null });
   expect(await figures(shop, 'web')).toEqual([5, 0]);
 });
 

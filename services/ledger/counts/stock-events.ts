@@ -123,10 +123,3 @@ function takeMovement(
     ledger.stockChanged(sku);
   }
 }
-
-export function onCatalogued(ledger: Ledger, { sku, revision, terms }: StockMessage<'catalogued'>): void {
-  if (revision <= (ledger.peek(sku)?.revision ?? 0)) return;
-  const { row } = ledger.open(sku, 'never');
-  row.revision = revision;
-  row.terms = terms;
-}

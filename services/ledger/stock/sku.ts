@@ -1,6 +1,7 @@
 import type { Channel, Settings } from '../../../domain/settings';
 import { added, flag, type Infer, integer, list, oneOf, optional, record, time } from '../../../runtime/codec/shape';
 import { table } from '../../../runtime/table';
+import { definition } from '../../../schemas/messages/definition';
 import { terms } from '../../../schemas/messages/ledger-stock';
 import { salesShape } from '../availability/sales-rate';
 import { emptyPosition, impliedLevel, isReported, isSellable, type Position, positionShape } from './position';
@@ -30,6 +31,8 @@ const skuShape = record('Sku', {
   /** These two spare most events a look at other rows: no shipment is later, and whether there is a log of picks. */
   shippedUpTo: added(2, optional(time), null),
   hasPicks: added(2, flag, false),
+  /** Set for a kit, another name or untracked goods. */
+  definition: added(2, optional(definition), null),
 });
 export type SkuRow = Infer<typeof skuShape>;
 export const skuTable = table('sku', skuShape);
@@ -52,6 +55,7 @@ export function emptySku(): SkuRow {
     newestOrders: [],
     shippedUpTo: null,
     hasPicks: false,
+    definition: null,
   };
 }
 

@@ -1,0 +1,18 @@
+import { type Infer, identifier, integer, list, record, variants } from '../../runtime/codec/shape';
+
+/** How much of one SKU a single kit holds. */
+export const part = record('Part', { sku: identifier, quantity: integer });
+export type Part = Infer<typeof part>;
+
+/**
+ * What a SKU that has no stock of its own stands for. Plain stock has no definition. The skus service flattens each
+ * one before the ledger hears it, so the SKUs that it names are stocked, except while a change is on its way.
+ */
+export const definition = variants({
+  /** Once flattened, the parts are distinct and in order, and there is at least one. */
+  kit: { parts: list(part) },
+  /** Once flattened, a name for a kit is that kit, and a name for untracked goods is untracked. */
+  name: { sku: identifier },
+  untracked: {},
+});
+export type Definition = Infer<typeof definition>;

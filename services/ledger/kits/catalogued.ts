@@ -1,0 +1,19 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { Definition } from '../../../schemas/messages/definition';
+import type { StockMessage } from '../../../schemas/messages/ledger-stock';
+import type { Ledger } from '../ledger';
+import type { Sku } from '../stock/sku';
+
+/** Runs when a SKU's definition has changed. The row has the new one already. */
+export type OnRedefined = (sku: Sku, before: Definition | null) => void;
+
+export function onCatalogued(ledger: Ledger, entry: StockMessage<'catalogued'>, onRedefined: OnRedefined): void {
+  if (entry.revision <= (ledger.peek(entry.sku)?.revision ?? 0)) return;
+  const sku = ledger.open(entry.sku, 'never');
+  const { row } = sku;
+  const before = row.definition;
+  row.revision = entry.revision;
+  row.terms = entry.terms;
+  row.definition = entry.definition;
+  if (before !== row.definition && !isDeepStrictEqual(before, row.definition)) onRedefined(sku, before);
+}
