@@ -30,6 +30,29 @@ describe('net counts', () =>
       ],
       ['a shipment takes nothing off again', [...ordered, count('A', 10, '03:00'), shipped], stock(10, 0, 10)],
       ['nor does one that overtakes the count', [...ordered, shipped, count('A', 10, '03:00')], stock(10, 0, 10)],
+      [
+        'the return of a cancelled order hides no new one',
+        [
+          ...ordered,
+          count('A', 10, '03:00'),
+          order('cancelled', 'X', '03:10'),
+          place('Y', '03:20', 4),
+          count('A', 16, '04:00'),
+        ],
+        stock(16, 4, 16),
+      ],
+      [
+        'nor does a cancellation put a new one back on sale',
+        [
+          ...ordered,
+          count('A', 10, '03:00'),
+          order('cancelled', 'X', '03:10'),
+          place('Y', '03:20', 4),
+          count('A', 10, '04:00'),
+          count('A', 20, '05:00'),
+        ],
+        stock(20, 4, 16),
+      ],
       ['a rise is a gain', [...ordered, count('A', 10, '03:00'), count('A', 60, '04:00')], stock(60, 10, 60)],
       [
         'a fall beyond the orders is a loss',

@@ -2,7 +2,7 @@ import { sum } from '../../../domain/sum';
 import type { Ledger } from '../ledger';
 import { countedAt, impliedLevel, type Position } from '../stock/position';
 import type { Sku } from '../stock/sku';
-import { logPick, openPickLog, readPickLog } from './pick-log';
+import { logPick, openPickLog, readPickLog, unclaimedIn } from './pick-log';
 import type { Pick } from './pick-matching';
 
 // A net count leaves out what is on order. By how much it falls below the book is logged as a pick, and matching then
@@ -16,7 +16,36 @@ export function logNetCount(ledger: Ledger, sku: Sku, position: Position, at: nu
     const log = openPickLog(ledger, sku);
     log.countsAfter = Math.max(log.countsAfter, newest.at);
   }
-  logPick(ledger, sku, position, at, newest ? 'count' : 'firstCount', fall);
+  const released = takeCancelled(ledger, sku, position);
+  logPick(ledger, sku, position, at, newest ? 'count' : 'firstCount', fall).used -= released;
+}
+
+/** Runs a change of an order, and notes the picks that it leaves without one. */
+export function noteCancelledPicks(ledger: Ledger, sku: Sku, change: () => void): void {
+  const log = readPickLog(ledger, sku);
+  const before = log?.picks.some(({ source, open }) => source === 'count' && open > 0) && unclaimedIn(ledger, sku, log);
+  change();
+  if (!log || !before) return;
+  for (const [pick, units] of unclaimedIn(ledger, sku, log))
+    pick.cancelled += Math.max(0, units - (before.get(pick) ?? 0));
+}
+
+/**
+ * A warehouse puts a cancelled order's units back in its count, which would hide the new orders that it takes off in
+ * the same one. So the next count that differs from the book is taken to have fallen by those units more.
+ */
+function takeCancelled(ledger: Ledger, sku: Sku, position: Position): number {
+  const counts = countsOf(ledger, sku, position).filter(({ cancelled }) => cancelled > 0);
+  if (counts.length === 0) return 0;
+  const unclaimed = unclaimedIn(ledger, sku, openPickLog(ledger, sku));
+  let released = 0;
+  for (const count of counts) {
+    const units = Math.min(count.cancelled, unclaimed.get(count) ?? 0);
+    count.used += units;
+    count.cancelled = 0;
+    released += units;
+  }
+  return released;
 }
 
 /** Logs a count that is older than another. `level` is its quantity plus the movements after it. */
@@ -51,7 +80,7 @@ export function forgetNetCount(ledger: Ledger, sku: Sku, position: Position, at:
   const log = openPickLog(ledger, sku);
   log.picks.splice(log.picks.indexOf(count), 1);
   const later = position.newest && position.newest.at > at ? position.newest.at : null;
-  if (later === null) return count.used;
+  if (later === null) return Math.max(0, count.used);
   const next = logPick(ledger, sku, position, later, 'count', count.units);
   next.used += count.used;
   if (count.source === 'firstCount') next.source = count.source;

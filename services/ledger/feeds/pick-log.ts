@@ -74,7 +74,7 @@ export function logPick(
     (each) => each.position === position && each.at === time && (each.source !== 'increment') === isCount,
   );
   if (!pick) {
-    pick = { position, at: time, units: 0, source, open: unitsPlacedBy(sku.row, time), used: 0 };
+    pick = { position, at: time, units: 0, source, open: unitsPlacedBy(sku.row, time), used: 0, cancelled: 0 };
     log.picks.push(pick);
   }
   pick.units += units;
@@ -135,7 +135,7 @@ export function unclaimedPicks(ledger: Ledger, sku: Sku, positions: readonly Pos
   return sum([...unclaimedIn(ledger, sku, log)], ([pick, units]) => (counts(pick) ? units : 0));
 }
 
-function unclaimedIn(ledger: Ledger, sku: Sku, log: PickLog): Map<Pick, number> {
+export function unclaimedIn(ledger: Ledger, sku: Sku, log: PickLog): Map<Pick, number> {
   const { left } = matchLog(ledger, sku, log);
   const claimed = claimedPicks(ledger, sku, left);
   return new Map([...left].map(([pick, units]) => [pick, units - (claimed.get(pick) ?? 0)]));

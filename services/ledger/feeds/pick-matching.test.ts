@@ -7,6 +7,7 @@ const pick = (at, units, more = {}): Pick => ({
   source: 'increment',
   open: 0,
   used: 0,
+  cancelled: 0,
   ...more,
 });
 const shipment = (placedAt, at, units): Shipment => ({ position: 0, placedAt, at, units, channel: null, offset: 0 });

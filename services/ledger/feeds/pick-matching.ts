@@ -11,8 +11,10 @@ export const pickShape = record('Pick', {
   source: oneOf('increment', 'count', 'firstCount'),
   /** The units that are still reserved for the orders that were open at `at`. */
   open: integer,
-  /** The units that offset shipments which are no longer listed. */
+  /** The units that offset shipments which are no longer listed, or that went to a later count, less those from an earlier. */
   used: integer,
+  /** The units whose orders have been cancelled, which a later net count should show again. */
+  cancelled: integer,
 });
 export type Pick = Infer<typeof pickShape>;
 

@@ -2,6 +2,7 @@ import type { Demand, OrderMessage } from '../../../schemas/messages/ledger-orde
 import { orderKey } from '../../../schemas/messages/orders';
 import { DAY_MS, MAX_UNITS } from '../../../schemas/values';
 import { noteOpenUnits } from '../feeds/falls';
+import { noteCancelledPicks } from '../feeds/net-counts';
 import { reconcile } from '../feeds/reconcile';
 import type { Ledger } from '../ledger';
 import { release, reserve } from '../stock/bookings';
@@ -38,8 +39,10 @@ export function onDemand(ledger: Ledger, requests: Requests, sku: Sku, message: 
   );
   redate(booking, row, placedAt === Infinity ? 0 : placedAt, heldBefore);
   const reserved = restateRequests(requests, row, demand, unitsOf(row.held) - heldBefore);
-  bookDifference(booking, row, demand, demand.reserved + reserved);
-  noteOpenUnits(ledger, sku, row.placedAt, unitsOf(row.held) - heldBefore);
+  noteCancelledPicks(ledger, sku, () => {
+    bookDifference(booking, row, demand, demand.reserved + reserved);
+    noteOpenUnits(ledger, sku, row.placedAt, unitsOf(row.held) - heldBefore);
+  });
   if (!message.first || row.shipments.length + row.held.length > 0) reconcile(ledger, sku);
   takeBackSale(booking, row);
 
