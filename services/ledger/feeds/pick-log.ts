@@ -101,7 +101,6 @@ export function logPutBack(ledger: Ledger, sku: Sku, position: Position, at: num
 
 /** Call it before the shipment moves the shelf. Negative units take a shipment back. */
 export function logShipment(ledger: Ledger, sku: Sku, shipped: Omit<Shipment, 'offset'>): void {
-  if (!sku.row.hasPicks) return;
   const log = openPickLog(ledger, sku);
   if (shipped.units < 0) recallShipments(ledger, sku, log, shipped.at);
   const key = shipmentKey(shipped);

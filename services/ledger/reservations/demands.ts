@@ -12,7 +12,14 @@ import { type Booking, bookingFor, upToDate } from './booking';
 import { overflowing, unitsAsked } from './overflow';
 import { holdsUnits } from './request-rules';
 import type { Requests } from './requests';
-import { emptyReservation, getReservation, type KnownRequest, putReservation, type Reservation } from './reservation';
+import {
+  emptyReservation,
+  findRequest,
+  getReservation,
+  type KnownRequest,
+  putReservation,
+  type Reservation,
+} from './reservation';
 import { bookDifference, redateShipments } from './shipments';
 
 /** A reservation outlives its order, or a late event of that order would book its shipments again. */
@@ -74,17 +81,21 @@ function wantingNothing(demand: Demand): Demand {
 
 /** Lists the demand's requests in the reservation, in its order. Returns the units that they hold before any answer. */
 function restateRequests(requests: Requests, row: Reservation, demand: Demand, takenOver: number): number {
-  const known = new Map(row.requests.map((request) => [request.id, request]));
-  let [held, unclaimed] = [0, takenOver];
+  const before = row.requests;
+  let held = 0;
+  let unclaimed = takenOver;
   row.requests = demand.requests.map(({ id, units }): KnownRequest => {
-    const { state = 'parked', inherited: before = 0 } = known.get(id) ?? {};
-    known.delete(id);
-    const inherited = holdsUnits(state) ? 0 : Math.min(units, before + unclaimed);
-    unclaimed -= Math.max(0, inherited - before);
+    const known = findRequest(before, id);
+    const state = known?.state ?? 'parked';
+    const kept = known?.inherited ?? 0;
+    const inherited = holdsUnits(state) ? 0 : Math.min(units, kept + unclaimed);
+    unclaimed -= Math.max(0, inherited - kept);
     held += holdsUnits(state) ? units : inherited;
     return { id, state, inherited };
   });
-  for (const request of known.keys()) requests.withdraw({ ...demand, request });
+  for (const { id, state } of before) {
+    if (state !== 'granted' && !findRequest(row.requests, id)) requests.withdraw({ ...demand, request: id });
+  }
   return held;
 }
 

@@ -6,16 +6,21 @@ export function difference<B extends W, W extends Units>(
   wanted: readonly W[],
   keyOf: (each: W) => string,
 ): { kept: B[]; unwanted: B[]; missing: W[] } {
-  const missing = new Map<string, W>();
-  for (const each of wanted)
-    missing.set(keyOf(each), { ...each, units: each.units + (missing.get(keyOf(each))?.units ?? 0) });
-  const [kept, unwanted]: [B[], B[]] = [[], []];
+  const byKey = new Map<string, W>();
+  for (const each of wanted) {
+    const key = keyOf(each);
+    const same = byKey.get(key);
+    byKey.set(key, same ? { ...each, units: each.units + same.units } : each);
+  }
+  const kept: B[] = [];
+  const unwanted: B[] = [];
   for (const each of booked) {
-    const match = missing.get(keyOf(each));
+    const key = keyOf(each);
+    const match = byKey.get(key);
     const units = Math.min(each.units, match?.units ?? 0);
-    if (match) missing.set(keyOf(each), { ...match, units: match.units - units });
+    if (match) byKey.set(key, { ...match, units: match.units - units });
     if (units > 0) kept.push({ ...each, units });
     if (units < each.units) unwanted.push({ ...each, units: each.units - units });
   }
-  return { kept, unwanted, missing: [...missing.values()].filter(({ units }) => units > 0) };
+  return { kept, unwanted, missing: [...byKey.values()].filter(({ units }) => units > 0) };
 }

@@ -15,7 +15,7 @@ import { grantToLot, grantToOrder } from './grants';
 import { overflowing } from './overflow';
 import { doubtedTable, parkedTable, Queue, type Queued, type Request, requestKey, TIMEOUT_MS } from './queue';
 import { answerAfterWait, answerNow, coveredDoubts, holdsUnits, MOVES, type RequestState } from './request-rules';
-import { getReservation, putReservation, type Reservation, requestIn } from './reservation';
+import { findRequest, getReservation, putReservation, type Reservation } from './reservation';
 import { UndecidedGroups } from './undecided-groups';
 
 /** Answers the requests of orders and lots by request-rules.ts, and keeps those that have no final answer yet. */
@@ -117,7 +117,9 @@ export class Requests {
     const state = this.give(booking, row, request, from, answer);
     if (holdsUnits(state) && !holdsUnits(from)) this.groups.add(request, request.units);
     if (!row) return;
-    requestIn(row, request.request).state = state;
+    const known = findRequest(row.requests, request.request);
+    assert(known, 'a queued request is not in its reservation');
+    known.state = state;
     putReservation(booking, row);
   }
 

@@ -1,4 +1,3 @@
-import assert from 'node:assert';
 import { UNASSIGNED } from '../../../domain/levels';
 import {
   added,
@@ -96,10 +95,11 @@ export function putReservation({ ledger: { context }, sku, channel, orderId }: B
 /** An order may have thousands of requests on one SKU, which are answered one at a time. */
 const indexes = new WeakMap<readonly KnownRequest[], Map<number | null, KnownRequest>>();
 
-export function requestIn({ requests }: Reservation, id: number | null): KnownRequest {
+export function findRequest(requests: readonly KnownRequest[], id: number | null): KnownRequest | undefined {
+  if (requests.length < 2) return requests.find((request) => request.id === id);
   const index = indexes.get(requests) ?? new Map(requests.map((request) => [request.id, request]));
   indexes.set(requests, index);
-  return index.get(id) ?? assert.fail(`request ${id} is queued, but its reservation does not list it`);
+  return index.get(id);
 }
 
 export function getHold({ ledger, sku, orderId }: Booking): Part[] | undefined {

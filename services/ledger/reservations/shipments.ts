@@ -16,10 +16,7 @@ type Leaving = DatedUnits & Pick<Booked, 'writtenOff'>;
 /** Books what has left and come back that the reservation lacks, undoes what it has too much, and leaves `reserved`. */
 export function bookDifference(booking: Booking, row: Reservation, wanted: Movements, reserved: number): void {
   if (wanted.shipments.length + wanted.writeOffs.length + row.shipments.length > 0) {
-    const leaving = [
-      ...wanted.shipments.map((units) => ({ ...units, writtenOff: false })),
-      ...wanted.writeOffs.map((units) => ({ ...units, writtenOff: true })),
-    ];
+    const leaving = leavingAs(wanted.shipments, false).concat(leavingAs(wanted.writeOffs, true));
     const keyOf = ({ at, warehouse, writtenOff }: Leaving): string => `${at} ${writtenOff} ${warehouse ?? ''}`;
     const { kept, unwanted, missing } = difference(row.shipments, leaving, keyOf);
     row.shipments = kept;
@@ -30,6 +27,10 @@ export function bookDifference(booking: Booking, row: Reservation, wanted: Movem
   const excess = unitsOf(row.held) - reserved;
   if (excess > 0) releaseUnits(booking, row.held, excess);
   else if (excess < 0) reserveUnits(booking, row.held, -excess);
+}
+
+function leavingAs(all: readonly DatedUnits[], writtenOff: boolean): Leaving[] {
+  return all.map(({ at, warehouse, units }) => ({ at, warehouse, units, writtenOff }));
 }
 
 /** Goods leave the known warehouse that is named. With none they leave where units are picked, or else reserved. */
@@ -49,7 +50,8 @@ function ship(booking: Booking, row: Reservation, shipment: Leaving): void {
   if (rest > 0) reserveUnits(booking, parts, rest, sources);
   for (const part of parts) {
     const position = positionAt(sku.row, part.position);
-    const booked = { ...shipment, ...part, moved: !reportsPicks(position, settings) };
+    const moved = !reportsPicks(position, settings);
+    const booked = { at, warehouse, position: part.position, units: part.units, moved, writtenOff };
     const order = noteShipment(booking, row.placedAt, booked, part.units);
     fulfil(ledger, sku, position, { channel, units: part.units, writtenOff, order }, datedCause(booking, at));
     row.shipments.push(booked);
@@ -111,7 +113,7 @@ function noteShipment(
   if (!shipment.moved || placedAt === null) return null;
   const { position, at, warehouse } = shipment;
   const order = { placedAt, channel: warehouse === positionAt(sku.row, position).warehouse ? null : channel };
-  logShipment(ledger, sku, { position, at, ...order, units });
+  if (sku.row.hasPicks) logShipment(ledger, sku, { position, at, ...order, units });
   sku.row.shippedUpTo = Math.max(sku.row.shippedUpTo ?? at, at);
   return order;
 }
