@@ -32,6 +32,8 @@ export const MAX_IDENTIFIER_LENGTH = 256;
 /** An exact, non-blank string with no control characters, which lets `rowKey` join identifiers without escaping. */
 export const identifier: Shape<string> = { kind: 'text', maxLength: MAX_IDENTIFIER_LENGTH, identifier: true };
 export const integer: Shape<number> = integerIn(-(2 ** 52) + 1, 2 ** 52 - 1);
+/** An amount of stock. See `quantity.ts` for its arithmetic. */
+export const quantity: Shape<number> = integer;
 /** Epoch milliseconds: `timestamp-millis` in Avro, and ISO 8601 with an offset in JSON. */
 export const time: Shape<number> = { kind: 'time' };
 export const decimal: Shape<number> = { kind: 'decimal' };
