@@ -160,9 +160,10 @@ export function conclude(change: Change, conditions: Conditions): void {
     return;
   }
 
+  const { occurredAt, repair } = cause;
   for (const demand of changedDemands(order, told, demandsOf(order, progress))) {
     const first = told !== null && !told.has(demand.sku) && !order.lot;
-    effects.push({ type: 'toLedger', sku: demand.sku, message: { type: 'demand', demand, first, ...cause } });
+    effects.push({ type: 'toLedger', sku: demand.sku, message: { type: 'demand', demand, first, occurredAt, repair } });
   }
   effects.push(...announceOutcomes(order, policy), ...announceRejections(order, progress, change.rejections));
   reportToLot(order, progress, effects);

@@ -36,7 +36,8 @@ export function changedDemands(order: Order, told: Demands | null, wanted: Deman
   const changed: Demand[] = [];
   for (const [sku, demand] of wanted) {
     const before = told?.get(sku);
-    if (!before || !isDeepStrictEqual(before, demand)) changed.push(demand);
+    // The units nearly always differ, and are far quicker to compare.
+    if (before?.reserved !== demand.reserved || !isDeepStrictEqual(before, demand)) changed.push(demand);
   }
   for (const sku of told?.keys() ?? []) if (!wanted.has(sku)) changed.push(noDemand(order, sku, placedAt(order)));
   return changed;

@@ -45,12 +45,15 @@ function addFacts(order: Order, event: OrderEvent, at: number, loggedAt: number,
   } else if (kind !== 'paid') {
     const { reference, warehouse, restock } = event;
     const trusted = event.trusted && at + ANNOUNCEMENT_MS > loggedAt;
-    const common = { kind, reference, at, movedAt: Math.min(at, loggedAt), warehouse, restock, trusted };
+    const movedAt = Math.min(at, loggedAt);
     // An event names each line once, so only an earlier delivery can hold a repeat.
     const delivered = new Map<string, Update>();
-    for (const known of order.updates) if (isSameEvent(known, common)) delivered.set(nameOf(known), known);
+    for (const known of order.updates)
+      if (isSameEvent(known, { kind, reference, at })) delivered.set(nameOf(known), known);
     for (const line of event.lines.length > 0 ? event.lines : [WHOLE_ORDER]) {
-      addUpdate(order, delivered.get(nameOf(line)), { ...common, ...line }, result);
+      const { lineId, sku, quantity, unsellable } = line;
+      const update = { kind, reference, at, movedAt, lineId, sku, quantity, warehouse, restock, trusted, unsellable };
+      addUpdate(order, delivered.get(nameOf(line)), update, result);
     }
   }
 }

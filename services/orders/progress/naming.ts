@@ -51,9 +51,14 @@ export function resolveNames(
   statedAt: number | null,
   movements: readonly Update[],
 ): Naming {
+  const sorted = updates.toSorted(chronologically);
+  const whole = sorted.filter((update) => update.quantity === null);
+  // Most orders ship in one event that names no lines.
+  if (whole.length === sorted.length && movements.length === 0) {
+    return { lines: placed, named: [], whole, stated: [], statedWhole: [], counted: () => NONE };
+  }
   const standIns = new Map<string, LineProgress>();
   const linesOf = lineFinder(placed, standIns, statedAt !== null);
-  const sorted = updates.toSorted(chronologically);
   const withId = sorted.filter((update) => update.lineId !== null);
   const bySkuAlone = sorted.filter((update) => update.lineId === null && update.sku !== null);
   const counts = new Map<string, Map<LineProgress, number>>();
@@ -79,7 +84,7 @@ export function resolveNames(
   return {
     lines: [...placed, ...standIns.values()],
     named: singleLinesFirst(named),
-    whole: sorted.filter((update) => update.quantity === null),
+    whole,
     stated: singleLinesFirst(stated),
     statedWhole: inTurn.filter((update) => update.quantity === null),
     counted: (update) => (update.reference !== null && counts.get(eventOf(update))) || NONE,

@@ -4,7 +4,7 @@ import { placedAt } from '../status';
 import { dated, LineProgress, unitsIn } from './line-progress';
 import { chronologically, type Named, type Naming, resolveNames } from './naming';
 import { quantitiesOf } from './quantities';
-import { type Returns, returnsOf } from './returns';
+import { isAboutReturn, type Returns, returnsOf } from './returns';
 
 /** What an order's facts add up to. */
 export type Progress = Readonly<{
@@ -34,10 +34,11 @@ export function progressOf(order: Order, part = wholeOf(order)): Progress {
   if (part.updates.length + part.movements.length === 0)
     return { lines: placed, returns: NO_RETURNS, shippedEverything: false };
   const naming = resolveNames(placed, part.updates, order.states.at(-1)?.at ?? null, part.movements);
-  noteStatedShipments(naming);
+  if (part.movements.length > 0) noteStatedShipments(naming);
   const shippedEverything = replay(order, naming);
   for (const line of naming.lines) line.addStatedShipments();
-  return { lines: naming.lines, returns: returnsOf(order, naming), shippedEverything };
+  const returns = part.updates.some(isAboutReturn) || part.movements.some(isAboutReturn);
+  return { lines: naming.lines, returns: returns ? returnsOf(order, naming) : NO_RETURNS, shippedEverything };
 }
 
 /** Gives each line what the newest state says has shipped of it. A shipment with no lines takes the rest. */

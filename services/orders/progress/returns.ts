@@ -22,7 +22,6 @@ export function returnsOf(order: Order, naming: Naming): Map<string, Returns> {
   const result = new Map<string, Returns>();
   const [named, stated] = [returnsBySku(naming.named), returnsBySku(naming.stated)];
   const [whole, statedWhole] = [naming.whole.filter(isAboutReturn), naming.statedWhole.filter(isAboutReturn)];
-  if (named.size + stated.size + whole.length + statedWhole.length === 0) return result;
   const announcedUnder = new Set(order.updates.flatMap((each) => (isAnnouncement(each) && each.reference) || []));
   for (const [sku, lines] of groupBy(naming.lines, ({ line }) => line.sku)) {
     if (lines.every(({ shipped }) => shipped === 0)) continue;
@@ -153,6 +152,6 @@ function isAnnouncement({ kind }: Update): boolean {
   return kind === 'return_announced';
 }
 
-function isAboutReturn(update: Update): boolean {
+export function isAboutReturn(update: Update): boolean {
   return update.kind === 'returned' || isAnnouncement(update);
 }
