@@ -1,144 +1,163 @@
-import { BIN, CHANNEL, PIECES, plain, QUANTITY, type Ranks, SKU, WAREHOUSE } from './header-names';
-import { badFile, quoted, type Row, textOf } from './rows';
+import { Header, isLetter, names, plain, type Ranks, type Role } from './header';
+import { BIN, CHANNEL, DESCRIPTION, LOT, QUANTITY, SKU, WAREHOUSE } from './header-names';
+import { PLATFORMS, type Platform } from './platforms';
+import { QuantityReader } from './quantity';
+import type { Row } from './rows';
+import { HEADER_MARK } from './source';
 
 export type ColumnFlags = Readonly<
-  Partial<Record<'skuColumn' | 'quantityColumn' | 'warehouseColumn' | 'binColumn' | 'channelColumn', string>>
+  Partial<Record<'skuColumn' | 'warehouseColumn' | 'binColumn' | 'channelColumn', string>> & {
+    quantityColumn?: readonly string[];
+  }
 >;
 
 export type QuantityColumn = Readonly<{
   index: number;
   /** A column that is used in its place wherever it is filled in. */
   correction: number | null;
+  /** A column that is subtracted from it. */
+  unavailable: number | null;
   /** Set where the column itself stands for a warehouse. */
   warehouse: string | null;
 }>;
 
 /** Which columns hold what, counted from 0. */
 export type Columns = Readonly<{
+  /** The header's line, or 0 if the file has none. */
   line: number;
   headers: readonly string[];
+  platform: Platform | null;
   sku: number;
+  variantSku: number | null;
   quantities: readonly QuantityColumn[];
   warehouse: number | null;
-  bin: number | null;
   channel: number | null;
+  /** Bins, lots and the like. Rows that differ in one of them hold different units, and are summed. */
+  bins: readonly number[];
+  /** Columns of unknown meaning. Rows that differ in one of them may or may not hold the same units. */
+  unknown: readonly number[];
 }>;
 
-const FBA_WAREHOUSE = 'amazon-fba';
-const MAX_LISTED_COLUMNS = 80;
-/** The mark of a row that names both a SKU and a quantity. */
-export const HEADER_MARK = 3;
+const MARKED = PLATFORMS.map((platform) => ({ platform, marks: platform.marks.map((list) => names(list)) }));
 
 /** How much a row looks like the header. Of rows that name the same, the wider one is likelier. */
 export function rateHeader(row: Row, flags: ColumnFlags): number {
-  const header = new Header(row, flags);
-  const quantity = header.candidates('quantity', QUANTITY).length + platformQuantities(header.names).length > 0;
-  const sku = header.candidates('sku', SKU).length > 0;
+  const header = new Header(row);
+  const platform = platformOf(header);
+  // Every row has a column B, so a letter says nothing about which row is the header.
+  const has = (role: Role): boolean => !isLetter(role.flag) && header.candidates(role).length > 0;
+  const [flag] = flags.quantityColumn ?? [];
+  const sku = has(skuRole(platform, flags));
+  const quantity = has(quantityRole(platform, flag)) || (!flag && warehouseColumns(header, platform).size > 0);
   if (sku && quantity) return HEADER_MARK;
   return Number(sku || quantity) + 1 - 1 / (1 + header.names.filter(Boolean).length);
 }
 
-export function chooseColumns(row: Row, flags: ColumnFlags): Columns {
-  const header = new Header(row, flags);
-  const sku = header.require('sku', SKU);
-  const quantities = chooseQuantities(header, flags);
-  const perWarehouse = quantities.some(({ warehouse }) => warehouse !== null);
+/** `warehouse` is the one that a flag gives for rows that name none. */
+export function chooseColumns(row: Row, flags: ColumnFlags, warehouse: string | undefined): Columns {
+  const header = new Header(isHeaderless(row, flags) ? { line: 0, cells: Array.from(row.cells, () => '') } : row, [
+    ...Object.values(flags).flat(),
+  ]);
+  const platform = platformOf(header);
+  const unflagged = flags.warehouseColumn === undefined ? WAREHOUSE : [];
+  header.requireLegible([...(flags.skuColumn ? [] : SKU), ...(flags.quantityColumn ? [] : QUANTITY), ...unflagged]);
+  const sku = header.require(skuRole(platform, flags));
+  const ranks = platform?.warehouse === null ? [] : before(platform?.warehouse, WAREHOUSE);
+  const warehouseRole = { name: 'warehouse', ranks, flag: flags.warehouseColumn };
+  const quantities = flags.quantityColumn
+    ? flaggedQuantities(header, platform, flags.quantityColumn, !warehouse && !header.candidates(warehouseRole).length)
+    : usualQuantities(header, platform, warehouse);
+  const perWarehouse = quantities.some((column) => column.warehouse !== null);
+  const places = {
+    warehouse: perWarehouse ? null : header.take(warehouseRole),
+    channel: perWarehouse ? null : header.take({ name: 'channel', ranks: CHANNEL, flag: flags.channelColumn }),
+  };
+  const bins = chooseBins(header, flags.binColumn);
+  const used = new Set([sku, ...quantities.map(({ index }) => index), ...Object.values(places), ...bins]);
   return {
-    line: row.line,
+    line: header.row.line,
     headers: header.texts,
+    platform,
     sku,
+    variantSku: flags.skuColumn ? null : find(header, platform?.variantSku),
     quantities,
-    warehouse: perWarehouse ? null : header.claim('warehouse', WAREHOUSE),
-    bin: perWarehouse ? null : header.claim('bin', BIN),
-    channel: perWarehouse ? null : header.claim('channel', CHANNEL),
+    ...places,
+    bins,
+    unknown: header.where((name, index) => !used.has(index) && !DESCRIPTION.test(name)),
   };
 }
 
-function chooseQuantities(header: Header, flags: ColumnFlags): QuantityColumn[] {
-  const { names, texts } = header;
-  const special = flags.quantityColumn === undefined ? platformQuantities(names) : [];
-  if (special.length > 0) {
-    return special.map((index) => {
-      const ofAmazon = names[index] === 'afnfulfillablequantity' ? FBA_WAREHOUSE : null;
-      return { index, correction: null, warehouse: names.includes('coo') ? (texts[index] ?? null) : ofAmazon };
-    });
-  }
-  const index = header.require('quantity', QUANTITY);
-  const corrected = flags.quantityColumn === undefined && names.includes('onhandnew');
-  return [{ index, correction: corrected ? names.indexOf('onhandnew') : null, warehouse: null }];
+/** With both columns named by letter, a number where the quantity's header would be shows that there is none. */
+function isHeaderless(row: Row, { skuColumn, quantityColumn: [flag] = [] }: ColumnFlags): boolean {
+  if (!isLetter(skuColumn) || !isLetter(flag)) return false;
+  const header = new Header(row);
+  const text = header.texts[header.require(quantityRole(null, flag))];
+  return !text || new QuantityReader(undefined).read(text, row.line) !== null;
 }
 
-/** The quantity columns of the exports that have one for each warehouse. */
-function platformQuantities(names: readonly string[]): number[] {
-  const where = (wanted: (name: string, index: number) => boolean): number[] =>
-    names.flatMap((name, index) => (wanted(name, index) ? [index] : []));
-  // In Shopify's export of one figure for each location, every column that is not Shopify's own is a location.
-  if (['handle', 'hscode', 'coo'].every((name) => names.includes(name)) && !names.includes('location')) {
-    if (names.some((name) => QUANTITY[0]?.has(name))) return [];
-    return where((name) => !/^(|handle|title|option\d(name|value)|sku|hscode|coo|variant.+)$/.test(name));
-  }
-  return where((name) => /^[am]fnfulfillablequantity$/.test(name));
+function platformOf(header: Header): Platform | null {
+  return MARKED.find(({ marks }) => marks.every((mark) => header.indexOf(mark) !== null))?.platform ?? null;
 }
 
-type Role = 'sku' | 'quantity' | 'warehouse' | 'bin' | 'channel';
+function skuRole(platform: Platform | null, flags: ColumnFlags): Role {
+  return { name: 'sku', ranks: before(platform?.sku, SKU), flag: flags.skuColumn };
+}
 
-class Header {
-  readonly texts: string[];
-  readonly names: string[];
-  private readonly claimed = new Set<number>();
+function quantityRole(platform: Platform | null, flag?: string): Role {
+  return { name: 'quantity', ranks: before(platform?.quantity, QUANTITY), flag };
+}
 
-  constructor(
-    private readonly row: Row,
-    private readonly flags: ColumnFlags,
-  ) {
-    this.texts = Array.from(row.cells, textOf);
-    this.names = this.texts.map((text) => plain(text.slice(0, 200)));
-  }
+function before(list: string | undefined, ranks: Ranks): Ranks {
+  return list === undefined ? ranks : [names(list), ...ranks];
+}
 
-  candidates(role: Role, ranks: Ranks): number[] {
-    const indexes = [...this.names.keys()];
-    const flag = this.flags[`${role}Column`];
-    if (flag !== undefined) {
-      const exact = indexes.filter((index) => this.texts[index] === flag.trim());
-      return exact.length > 0 ? exact : indexes.filter((index) => this.names[index] === (plain(flag) || null));
-    }
-    const named = new Set(Object.values(this.flags).flatMap((header) => (header ? plain(header) : [])));
-    for (const rank of ranks) {
-      const found = indexes.filter((index) => {
-        const name = this.names[index] ?? '';
-        if (this.claimed.has(index) || named.has(name)) return false;
-        return rank.has(name) || (role === 'quantity' && rank.has(name.replace(PIECES, '')));
-      });
-      if (found.length > 0) return found;
-    }
-    return [];
-  }
+function find(header: Header, list: string | undefined): number | null {
+  return list === undefined ? null : header.indexOf(names(list));
+}
 
-  claim(role: Role, ranks: Ranks): number | null {
-    const flag = this.flags[`${role}Column`];
-    // An empty flag says that the file has no such column, whatever its headers suggest.
-    if (flag === '') return null;
-    const found = this.candidates(role, ranks);
-    const [index = null] = found;
-    if (found.length > 1) throw this.refusal(role, `${this.list(found)} could each be the ${role} column`);
-    if (index !== null) this.claimed.add(index);
-    else if (flag !== undefined) throw this.refusal(role, `there is no column ${quoted(flag)}`);
-    return index;
-  }
+/** The quantity columns of an export that has one for each warehouse, and the names of their warehouses. */
+function warehouseColumns(header: Header, platform: Platform | null): Map<number, string> {
+  return new Map(
+    header.texts.flatMap((text, index) => {
+      const name = platform?.columnPerWarehouse?.exec(text)?.[1];
+      return name === undefined ? [] : [[index, name]];
+    }),
+  );
+}
 
-  require(role: Role, ranks: Ranks): number {
-    const index = this.claim(role, ranks);
-    if (index === null) throw this.refusal(role, `no header says which is the ${role} column`);
-    return index;
-  }
+function usualQuantities(header: Header, platform: Platform | null, flagged: string | undefined): QuantityColumn[] {
+  const column = (index: number, warehouse: string | null): QuantityColumn => {
+    const corrected = platform?.correction?.(header.texts[index] ?? '');
+    const correction = corrected === undefined ? null : header.indexOf(new Set([plain(corrected)]));
+    return { index, correction, unavailable: find(header, platform?.unavailable), warehouse };
+  };
+  const perWarehouse = [...warehouseColumns(header, platform)];
+  if (perWarehouse.length === 0) return [column(header.require(quantityRole(platform)), platform?.heldAt ?? null)];
+  return perWarehouse.map(([index, name]) => column(index, perWarehouse.length === 1 ? (flagged ?? name) : name));
+}
 
-  private refusal(role: Role, problem: string): Error {
-    const all = this.list([...this.texts.keys()].filter((index) => this.texts[index] !== ''));
-    return badFile(`${problem}; name it with --${role}-column. Line ${this.row.line} has the columns ${all}`);
-  }
+/** Several columns are a warehouse each if nothing else names one, and are summed otherwise. */
+function flaggedQuantities(
+  header: Header,
+  platform: Platform | null,
+  flags: readonly string[],
+  namesNoWarehouse: boolean,
+): QuantityColumn[] {
+  const indexes = new Set(flags.map((flag) => header.require(quantityRole(null, flag))));
+  const known = warehouseColumns(header, platform);
+  return [...indexes].map((index) => {
+    const name = known.get(index) ?? header.texts[index] ?? '';
+    return {
+      index,
+      correction: null,
+      unavailable: null,
+      warehouse: indexes.size > 1 && namesNoWarehouse ? name : null,
+    };
+  });
+}
 
-  private list(indexes: readonly number[]): string {
-    const listed = indexes.slice(0, MAX_LISTED_COLUMNS).map((index) => quoted(this.texts[index] ?? ''));
-    return listed.join(', ') + (indexes.length > listed.length ? ', …' : '');
-  }
+function chooseBins(header: Header, flag: string | undefined): number[] {
+  if (flag === '') return [];
+  const flagged = flag === undefined ? [] : [header.require({ name: 'bin', ranks: [], flag })];
+  return [...flagged, ...[BIN, LOT].flatMap((rank) => header.candidates({ name: 'bin', ranks: [rank] }))];
 }

@@ -2,7 +2,7 @@ import { createReadStream, statSync } from 'node:fs';
 import { pipeline } from 'node:stream';
 import { CsvError, type Options, parse } from 'csv-parse';
 import { parse as parseAll } from 'csv-parse/sync';
-import { badFile, HEAD_ROWS, type Row, type Sheet } from './rows';
+import { badFile, HEAD_ROWS, type Row, type Sheet, wrongEncoding } from './rows';
 
 const SEPARATORS = [',', ';', '\t', '|'];
 const SAMPLE_CHARACTERS = 60_000;
@@ -24,7 +24,7 @@ export async function openCsv(path: string, encoding: string, rate: (row: Row) =
     sample += text;
     if (sample.length >= SAMPLE_CHARACTERS) break;
   }
-  if (sample.includes('\0')) throw wrongEncoding('it has NUL bytes');
+  if (sample.includes('\0')) throw wrongEncoding('it has NUL bytes, so it is not CSV or not UTF-8');
   let best = { separator: ',', mark: -1, width: 1 };
   for (const delimiter of SEPARATORS) {
     for (const cells of parseAll(sample, { ...DIALECT, delimiter, to: HEAD_ROWS, skip_records_with_error: true })) {
@@ -76,24 +76,12 @@ function lineBreaksIn(cells: readonly string[], separator: string, line: number)
 }
 
 async function* readText(path: string, encoding: string, onProgress: (share: number) => void): AsyncGenerator<string> {
-  const decoder = new TextDecoder(encoding, { fatal: true });
-  const decode = (bytes?: Buffer): string => {
-    try {
-      return decoder.decode(bytes, { stream: bytes !== undefined });
-    } catch (error) {
-      throw wrongEncoding(`it is not ${encoding} text`, error);
-    }
-  };
+  const decoder = new TextDecoder(encoding);
   const { size } = statSync(path);
   const file = createReadStream(path);
   for await (const bytes of file) {
     onProgress(file.bytesRead / size);
-    yield decode(bytes);
+    yield decoder.decode(bytes, { stream: true });
   }
-  yield decode();
-}
-
-function wrongEncoding(problem: string, cause?: unknown): Error {
-  const known = 'windows-1252 (Western), windows-1250 (Polish), gb18030 (Chinese) or utf-16le ("Unicode Text")';
-  return badFile(`${problem}; name its encoding with --encoding, such as ${known}`, cause);
+  yield decoder.decode();
 }

@@ -1,19 +1,4 @@
-/** Drops case, accents, spaces and punctuation. A question mark stays: "In stock?" is no quantity. */
-export function plain(header: string): string {
-  return header
-    .normalize('NFKD')
-    .toLowerCase()
-    .replace(/ł/g, 'l')
-    .replace(/ß/g, 'ss')
-    .replace(/[^\p{L}\p{N}?]/gu, '');
-}
-
-function names(...lists: string[]): ReadonlySet<string> {
-  return new Set(lists.flatMap((list) => list.split(',').map(plain)));
-}
-
-/** Names in ranks. A column of a later rank is used only if the file has none of an earlier one. */
-export type Ranks = readonly ReadonlySet<string>[];
+import { names, type Ranks } from './header';
 
 export const SKU: Ranks = [
   names(
@@ -30,11 +15,14 @@ export const SKU: Ranks = [
   names('ordernumber, Bestellnummer, code, kod, código, 编码'),
 ];
 
+/** A unit that may follow the name of a quantity column. */
+const PIECES = ['', ...names('pcs, pieces, units, szt, uds, unidades, Stk, Stück, 件, 个')];
+
 export const QUANTITY: Ranks = [
   names(
     'on hand, on hand (current), quantity on hand, qty on hand, on hand quantity, on hand qty, stock on hand, qoh',
     'physical stock, stan fizyczny, stock físico, Istbestand, physischer Bestand, 实际库存, 在库数量',
-    'counted, counted quantity, counted qty, 盘点数量',
+    'counted, counted quantity, counted qty, 盘点数量, lot quantity, lot qty, bin quantity, bin qty',
   ),
   names(
     'stock, stock quantity, stock qty, stock level, quantity in stock, qty in stock, units in stock, current stock',
@@ -43,7 +31,7 @@ export const QUANTITY: Ranks = [
     'Menge, Bestand, Lagerbestand, Lagermenge, Bestandsmenge, 库存数量, 库存, 数量, 库存量, 库存数, 现有库存',
   ),
   names('in stock, units, count, stan, sztuk, na stanie, unidades, Anzahl, Stückzahl, Stück'),
-];
+].map((rank) => new Set([...rank].flatMap((name) => PIECES.map((unit) => name + unit))));
 
 /** Beside a warehouse column, one of these names a place inside the warehouse. */
 const LOCATION = names('location, location name, location code, lokalizacja, ubicación, Lagerort, Standort, 位置');
@@ -56,21 +44,24 @@ export const WAREHOUSE: Ranks = [
   LOCATION,
 ];
 
-export const BIN: Ranks = [
-  names(
-    'bin, bin name, bin code, bin number, bin location, storage bin, shelf, shelf location, slot',
-    'półka, regał, miejsce składowania, estante, estantería, casillero, Lagerplatz, Lagerfach, Fach, Regal',
-    '库位, 货位, 仓位, 储位, 货架',
-  ),
-  LOCATION,
-];
+export const BIN = names(
+  'bin, bin name, bin code, bin number, bin location, storage bin, shelf, shelf location, slot',
+  'półka, regał, miejsce składowania, estante, estantería, casillero, Lagerplatz, Lagerfach, Fach, Regal',
+  '库位, 货位, 仓位, 储位, 货架',
+  'storage location, stor. loc., SLoc, LGORT, LOrt, almacén, Alm.',
+  ...LOCATION,
+);
+
+export const LOT = names(
+  'lot, lot number, lot no, lot code, lot id, lot/serial number, lot/serial, batch, batch number, batch no, batch code',
+  'batch id, batch num, batch/lot, lot/batch, serial, serial number, serial no, pallet, pallet id, LPN, license plate, SSCC',
+  'expiry, expiry date, expiration, expiration date, exp date, best before, best before date, use by',
+  'partia, numer partii, nr partii, seria, data ważności, lote, número de lote, caducidad, fecha de caducidad',
+  'Charge, Chargennummer, Chargen-Nr, CHARG, Seriennummer, MHD, 批次, 批号, 批次号, 序列号, 有效期',
+);
 
 export const CHANNEL: Ranks = [names('channel, sales channel, kanał, canal, Kanal, Verkaufskanal, 渠道, 销售渠道')];
 
-/** A unit that may follow the name of a quantity column. */
-export const PIECES = /(pcs|pieces|units|szt|uds|unidades|stk|stuck|件|个)$/;
-
-export const TOTAL = names(
-  'total, totals, subtotal, grand total, sum, suma, razem, łącznie, ogółem, total general',
-  'Summe, Gesamt, Gesamtsumme, Zwischensumme, Ergebnis, Gesamtergebnis, 合计, 总计, 小计',
-);
+/** Columns that describe a product, and so do not make two rows with one quantity different stock. */
+export const DESCRIPTION =
+  /^(product|item)?(name|title|description|category|categories|brand|image.*|tags|language|url|price.*|.*price)$|^(nazwa|cena|nombre|descripcion|precio|bezeichnung|preis|名称|商品名称)$/;

@@ -1,7 +1,8 @@
 import { badFile, type Cell, quoted } from './rows';
 import { unguardText } from './spreadsheet-text';
 
-export type DecimalMark = 'point' | 'comma';
+export const DECIMAL_MARKS = ['point', 'comma'] as const;
+export type DecimalMark = (typeof DECIMAL_MARKS)[number];
 
 /** A cell's value if the point is the decimal mark, and if the comma is. They differ only for the likes of 1.234. */
 export type Reading = Readonly<Record<DecimalMark, number>>;
@@ -58,6 +59,16 @@ export class QuantityReader {
         `add --decimal point to read it as ${point}, or --decimal comma to read it as ${comma}`,
     );
   }
+}
+
+export function minus(a: Reading, b: Reading): Reading {
+  return { point: a.point - b.point, comma: a.comma - b.comma };
+}
+
+/** Rounds a sum down. Binary fractions make 0.7 + 0.2 + 0.1 fall just short of 1, so their error is removed first. */
+export function wholeUnits(sum: number): Readonly<{ whole: number; exact: number }> {
+  const exact = Number.isInteger(sum) ? sum : Number(sum.toFixed(6));
+  return { whole: Math.floor(exact), exact };
 }
 
 function both(value: number): Reading {

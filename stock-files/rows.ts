@@ -30,3 +30,20 @@ export function badFile(problem: string, cause?: unknown): StocklineError {
 export function quoted(text: string): string {
   return JSON.stringify(text.length > 60 ? `${text.slice(0, 60)}…` : text);
 }
+
+/** Whether text has the character that a decoder puts in place of bytes that are not in its encoding. */
+export function isGarbled(text: string): boolean {
+  return text.includes('\ufffd');
+}
+
+/** The text of a cell that matters. Bytes of another encoding do no harm in the columns that are never read. */
+export function legibleText({ cells, line }: Row, column: number): string {
+  const text = textOf(cells[column]);
+  if (isGarbled(text)) throw wrongEncoding(`${quoted(text)} on line ${line} cannot be read`);
+  return text;
+}
+
+export function wrongEncoding(problem: string): StocklineError {
+  const known = 'windows-1252 (Western), windows-1250 (Polish), gb18030 (Chinese) or utf-16le ("Unicode Text")';
+  return badFile(`${problem}; name the file's encoding with --encoding, such as ${known}`);
+}

@@ -2,7 +2,7 @@ import type { Place } from '../domain/levels';
 import type { Settings } from '../domain/settings';
 import { foldName, lookAlikeFault, resolveChannel, resolveWarehouse } from '../domain/settings/names';
 import { rowKey } from '../runtime/table';
-import { badFile, quoted } from './rows';
+import { badFile, isGarbled, quoted, wrongEncoding } from './rows';
 
 /** More than this, and the warehouse column is surely something else. */
 const MAX_SCOPES = 10_000;
@@ -27,6 +27,7 @@ export class Scopes {
     const key = channel === null ? warehouse : rowKey(warehouse, channel);
     let number = this.numbers.get(key);
     if (number === undefined) {
+      if (isGarbled(warehouse)) throw wrongEncoding(`the warehouse ${quoted(warehouse)} cannot be read`);
       if (!this.exactNames) this.checkSpelling(warehouse, line);
       number = this.places.push({ warehouse, channel }) - 1;
       this.numbers.set(key, number);

@@ -1,39 +1,52 @@
 import { open } from 'node:fs/promises';
-import { type ColumnFlags, type Columns, chooseColumns, HEADER_MARK, rateHeader } from './columns';
+import { getEncoding } from 'encoding-sniffer';
 import { openCsv } from './csv';
-import { badFile, HEAD_ROWS, isEmpty, quoted, type Row, type Sheet } from './rows';
+import { formatOf } from './formats';
+import { badFile, HEAD_ROWS, isEmpty, quoted, type Row, type Sheet, textOf } from './rows';
 import { openWorkbook, type Workbook } from './xlsx/workbook';
 
-const ZIP_MAGIC = '504b0304';
-/** Both the old binary format and a workbook with a password start like this. */
-const OLE_MAGIC = 'd0cf11e0';
+/** The mark of a row that names every column that is needed. */
+export const HEADER_MARK = 3;
+const HEAD_BYTES = 512;
+const MAX_HEADER_ROWS = 3;
 
-export type SourceOptions = Readonly<{ columns: ColumnFlags; sheet?: string; encoding?: string }>;
-export type Source = Readonly<{ sheet: Sheet; columns: Columns; close(): void }>;
-type Candidate = Readonly<{ sheet: Sheet; header: Row | null; mark: number }>;
+/** How much a row looks like the header, from 0 to `HEADER_MARK`. The whole part counts the columns that it names. */
+export type RateHeader = (row: Row) => number;
+export type SourceOptions = Readonly<{ sheet?: string; encoding?: string }>;
+export type Source = Readonly<{ sheet: Sheet; header: Row; close(): void }>;
+type Candidate = Readonly<{ sheet: Sheet; header: Row; mark: number }>;
 
-/** Finds the sheet that holds the stock, and its header. The content tells the format, as extensions often lie. */
-export async function openSource(path: string, options: SourceOptions): Promise<Source> {
-  const magic = await firstBytes(path);
-  if (magic === OLE_MAGIC) throw badFile('it is an .xls workbook or has a password; save it as plain .xlsx or CSV');
-  if (magic !== ZIP_MAGIC) {
+/** Opens a text file or a workbook of any kind of rows, and finds the sheet and the header that `rate` likes best. */
+export async function openSource(path: string, options: SourceOptions, rate: RateHeader): Promise<Source> {
+  const head = await firstBytes(path);
+  if (formatOf(head) === 'text') {
     if (options.sheet !== undefined) throw badFile('it is a text file, so --sheet does not apply');
-    const sheet = await openCsv(path, options.encoding ?? 'utf-8', (row) => rateHeader(row, options.columns));
-    return { ...(await chooseSheet([sheet], options.columns)), close: () => {} };
+    // A byte order mark overrules the label.
+    const encoding = getEncoding(head, { transportLayerEncodingLabel: options.encoding ?? 'utf-8' });
+    return { ...(await chooseSheet([await openCsv(path, encoding, rate)], rate)), close: () => {} };
   }
   const workbook = await openWorkbook(path);
   try {
-    return { ...(await chooseSheet(wantedSheets(workbook, options.sheet), options.columns)), close: workbook.close };
+    return { ...(await chooseSheet(wantedSheets(workbook, options.sheet), rate)), close: workbook.close };
   } catch (error) {
     workbook.close();
     throw error;
   }
 }
 
-async function firstBytes(path: string): Promise<string> {
+/** Reads a sheet from the top, until `wanted` accepts a row. */
+export async function findRow(sheet: Sheet, wanted: (row: Row) => boolean): Promise<Row | null> {
+  for await (const rows of sheet.rows(() => {})) {
+    const found = rows.find(wanted);
+    if (found) return found;
+  }
+  return null;
+}
+
+async function firstBytes(path: string): Promise<Buffer> {
   const file = await open(path);
-  const { buffer } = await file.read(Buffer.alloc(4), 0, 4, 0).finally(() => file.close());
-  return buffer.toString('hex');
+  const { buffer, bytesRead } = await file.read(Buffer.alloc(HEAD_BYTES), 0, HEAD_BYTES, 0).finally(() => file.close());
+  return buffer.subarray(0, bytesRead);
 }
 
 function wantedSheets({ sheets }: Workbook, name: string | undefined): Sheet[] {
@@ -43,27 +56,33 @@ function wantedSheets({ sheets }: Workbook, name: string | undefined): Sheet[] {
   return named;
 }
 
-async function chooseSheet(sheets: readonly Sheet[], flags: ColumnFlags): Promise<Omit<Source, 'close'>> {
+async function chooseSheet(sheets: readonly Sheet[], rate: RateHeader): Promise<Candidate> {
   const candidates: Candidate[] = [];
-  for (const sheet of sheets) candidates.push(await findHeader(sheet, flags));
-  const withStock = candidates.filter(({ mark }) => mark === HEADER_MARK).map(({ sheet }) => sheet);
-  if (withStock.length > 1) throw badFile(`the sheets ${namesOf(withStock)} all hold stock; choose one with --sheet`);
-  const [best] = candidates.sort((a, b) => b.mark - a.mark);
-  if (!best?.header) throw badFile('it is empty');
-  return { sheet: best.sheet, columns: chooseColumns(best.header, flags) };
+  for (const sheet of sheets) candidates.push(...(await likeliestHeader(sheet, rate)));
+  const top = Math.floor(Math.max(...candidates.map(({ mark }) => mark)));
+  const best = candidates.filter(({ mark }) => mark >= top);
+  if (!best[0]) throw badFile('it is empty');
+  if (best.length === 1) return best[0];
+  throw badFile(`the sheets ${namesOf(best.map(({ sheet }) => sheet))} could each be meant; choose one with --sheet`);
 }
 
-async function findHeader(sheet: Sheet, flags: ColumnFlags): Promise<Candidate> {
-  let best: Candidate = { sheet, header: null, mark: -1 };
-  let seen = 0;
-  for await (const rows of sheet.rows(() => {})) {
-    for (const row of rows) {
-      const mark = isEmpty(row) ? -1 : rateHeader(row, flags);
-      if (mark > best.mark) best = { sheet, header: row, mark };
-      if (mark === HEADER_MARK || ++seen === HEAD_ROWS) return best;
-    }
-  }
-  return best;
+async function likeliestHeader(sheet: Sheet, rate: RateHeader): Promise<Candidate[]> {
+  const top: Row[] = [];
+  await findRow(sheet, (row) => top.push(row) === HEAD_ROWS || rate(row) === HEADER_MARK);
+  const rows = top.filter((row) => !isEmpty(row));
+  const rated = (header: Row): Candidate => ({ sheet, header, mark: rate(header) });
+  const stacks = rows.map((row, i) => rated(stacked(row, rows.slice(Math.max(0, i + 1 - MAX_HEADER_ROWS), i))));
+  // The sort is stable, so one row wins over a stack, and a higher row over a lower one.
+  const all = [...rows.map(rated), ...stacks.filter(({ mark }) => mark === HEADER_MARK)];
+  return all.sort((a, b) => b.mark - a.mark).slice(0, 1);
+}
+
+/** A header that is spread over several rows: each column has the lowest of its texts. */
+function stacked(last: Row, above: readonly Row[]): Row {
+  const rows = [...above, last];
+  const length = Math.max(...rows.map(({ cells }) => cells.length));
+  const lowest = (index: number): string => rows.map(({ cells }) => textOf(cells[index])).findLast(Boolean) ?? '';
+  return { line: last.line, cells: Array.from({ length }, (_, index) => lowest(index)) };
 }
 
 function namesOf(sheets: readonly Sheet[]): string {

@@ -1,48 +1,12 @@
-import { mkdtempSync, readFileSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { readFileSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { importFile } from '../cli/import/import-file';
-import { parseSettings } from '../domain/settings';
-import { openEmbeddedLog } from '../runtime/log/embedded';
-import { readAll } from '../runtime/log/read';
-import { systemClock } from '../runtime/time/clock';
-import { openWire } from '../runtime/wire';
-import { snapshotEnds, stockSnapshots } from '../schemas/topics/inbound';
+import { defaults, expectRefusal, path, send } from '../test/support/stock-file';
 import { writeWorkbook } from '../test/support/workbook';
 import { guardText, unguardText } from './spreadsheet-text';
 
 const FIXTURES = join(__dirname, 'fixtures');
-const dir = mkdtempSync(join(tmpdir(), 'import-'));
-const path = join(dir, 'stock');
-const settings = parseSettings({ warehouses: { Leeds: {} }, channels: { web: { aliases: ['shop'] } } });
-const defaults = { columns: {}, settings, now: Date.now() };
-afterAll(() => rmSync(dir, { recursive: true }));
-
-/** Imports the content, or with null the file as it is, and reads back what reached the log. */
-async function send(content, options = {}, wrap = (log) => log) {
-  if (content !== null) writeFileSync(path, content);
-  const log = openEmbeddedLog({ file: null, prefix: '', clock: systemClock });
-  const wire = openWire({ registryUrl: null, output: 'json', prefix: '' });
-  const specs = [stockSnapshots, snapshotEnds].map(({ name }) => ({ name, partitions: 1, config: {} }));
-  await log.ensureTopics(specs, { dryRun: false });
-  const outcome = await importFile(path, { ...defaults, ...options }, { log: wrap(log), wire }).catch((error) => error);
-  const read = async (topic) => {
-    const values = [];
-    for await (const { records } of readAll({ log, clock: systemClock }, topic.name, 0)) {
-      values.push(...records.map((record) => wire.decoder(topic).decode(record)));
-    }
-    return values;
-  };
-  const counts = await read(stockSnapshots);
-  const positions = counts.map((c) => `${c.sku} ${c.warehouse}${c.channel ? `/${c.channel}` : ''} ${c.quantity}`);
-  return { outcome, counts, ends: await read(snapshotEnds), positions, problem: outcome.message };
-}
-
-async function expectRefusal(content, options, message) {
-  const { problem, counts, ends } = await send(content, options);
-  expect({ problem, counts, ends }).toEqual({ problem: expect.stringContaining(message), counts: [], ends: [] });
-}
 
 test.each(Object.entries(JSON.parse(readFileSync(join(FIXTURES, 'expected.json'), 'utf8'))))(
   'the sample %s reads with no flags',
@@ -56,7 +20,7 @@ test.each([
   ['Shopify products', "Handle,Variant SKU,Variant Inventory Qty\nmug,'0077,4\nmug,,\n", ['0077 main 4']],
   ['a Shopify recount', 'SKU,Location,On hand (current),On hand (new)\nA,x,5,7\nB,x,5,\n', ['A x 7', 'B x 5']],
   ['Amazon listings', 'item-name\tseller-sku\tquantity\tfulfillment-channel\n12" pan\tA\t3\tDEFAULT\n', ['A main 3']],
-  ['Amazon FBA', 'sku\tmfn-fulfillable-quantity\tafn-fulfillable-quantity\nA\t2\t9\n', ['A main 2', 'A amazon-fba 9']],
+  ['Amazon FBA', 'sku\tmfn-fulfillable-quantity\tafn-fulfillable-quantity\nA\t2\t9\n', ['A amazon-fba 9']],
   ['Magento products', 'sku,store_view_code,qty,is_in_stock,min_cart_qty\nA,,7.0000,1,1\nA,de,,,\n', ['A main 7']],
   ['Shopware 6', 'id;parent_id;product_number;active;stock\n1;;SW1;1;8\n', ['SW1 main 8']],
   ['WooCommerce in German', "Artikelnummer,Vorrätig?,Bestand\nA,1,'-2\n", ['A main -2']],
@@ -76,8 +40,8 @@ test.each([
     ["'90s main 4", '007 main 3', '__proto__ main 2', 'a/b main 1'],
   ],
   ['pasted SKUs', 'sku,bin,qty\nCafe\u0301,1,1\n\u200bCaf\u00e9\u00a0,2,1\n', ['Caf\u00e9 main 2']],
-  ['bins and repeats', 'sku,bin,qty\nA,1,5\nB,1,1\nA,2,7\nA,1,4\n', ['A main 11', 'B main 1']],
-  ['a channel by name and by alias', 'sku,channel,qty\nA,web,5\nA,shop,4\nA,,1\n', ['A main/web 4', 'A main 1']],
+  ['bins and repeats', 'sku,bin,qty\nA,1,5\nB,1,1\nA,2,7\nA,1,5\n', ['A main 12', 'B main 1']],
+  ['a channel by name and by alias', 'sku,channel,qty\nA,web,4\nA,shop,4\nA,,1\n', ['A main/web 4', 'A main 1']],
 ])('reads %s', async (_, content, positions) => {
   expect((await send(content)).positions).toEqual(positions);
 });
@@ -115,7 +79,7 @@ test('a number with an exponent is read if it has all of its units', async () =>
 
 test('flags settle what the file leaves open', async () => {
   const content = Buffer.from('Nr;Ort;Ist;Menge\n\xc4\x8a;x;1.234;9\n', 'latin1');
-  const columns = { skuColumn: 'nr', warehouseColumn: 'Ort', quantityColumn: 'Ist' };
+  const columns = { skuColumn: 'nr', warehouseColumn: 'Ort', quantityColumn: ['Ist'] };
   const { positions } = await send(content, { columns, encoding: 'windows-1252', decimal: 'comma', channel: 'web' });
   expect(positions).toEqual(['ÄŠ x/web 1234']);
   const twins = await send('sku,warehouse,qty\nA,a1,2\nA,A-1,3\n', { exactNames: true });
@@ -127,6 +91,7 @@ test('flags settle what the file leaves open', async () => {
 test('skipped and rounded rows are reported by their lines in the file', async () => {
   const { outcome } = await send(
     'Title\r\n\r\nsku,name,qty\r\nA,"two\r\nlines",5\r\nA,,2.5\r\n,,1\r\nB,,\r\n#N/A,,1\r\n',
+    { repeats: 'lowest' },
   );
   expect([outcome.skipped.first, outcome.rounded.first]).toEqual([
     [
@@ -147,7 +112,7 @@ test.each([
   ['no quantity column', 'sku,available\nA,1\n', {}, '--quantity-column. Line 1 has the columns "sku", "available"'],
   ['two quantity columns', 'sku,stock,qty\nA,1,2\n', {}, '"stock", "qty" could each be the quantity column'],
   ['a flag for no column', 'sku,qty\nA,1\n', { columns: { binColumn: 'Lot' } }, 'there is no column "Lot"'],
-  ['another encoding', Buffer.from(`sku,qty\n${MANY}\xe9,1\n`, 'latin1'), {}, 'name its encoding with --encoding'],
+  ['another encoding', Buffer.from(`sku,qty\n${MANY}\xe9,1\n`, 'latin1'), {}, 'encoding with --encoding'],
   ['an unquoted separator', `sku,qty\n${MANY}B,1,200\n`, {}, 'line 30002 has 3 cells and the header has 2'],
   ['an unclosed quote', 'sku,qty\nA,1\n"B,2\nC,3\n', {}, 'is never closed'],
   ['a quote that swallows rows', 'name\tsku\tqty\n"Big\tA\t1\npan 12"\tB\t2\n', {}, 'a quote on line 2 runs on'],
@@ -172,7 +137,7 @@ test.each([
 
 describe('a complete snapshot', () => {
   test('declares the distinct positions of each scope, those with no quantity included', async () => {
-    const content = 'sku,warehouse,channel,qty\nA,x,,1\nA,x,,2\nB,x,,\nA,x,,\nA,x,web,3\nC,y,,not stocked\n';
+    const content = 'sku,warehouse,channel,qty\nA,x,,1\nA,x,,1\nB,x,,\nA,x,,\nA,x,web,3\nC,y,,not stocked\n';
     const { positions, counts, ends } = await send(content, { complete: true, countedAt: 1000 });
     expect(positions).toEqual(['A x 1', 'A x/web 3', 'B x null', 'C y null']);
     const [x, web, , y] = counts.map(({ snapshotId }) => snapshotId);
@@ -242,7 +207,7 @@ describe('a workbook', () => {
 
   test('with stock on two sheets needs one to be named', async () => {
     await writeWorkbook(path, [stock('Old', 'O', 'hidden'), stock('North', 'N'), stock('South', 'S')]);
-    await expectRefusal(null, {}, 'the sheets "North", "South" all hold stock; choose one with --sheet');
+    await expectRefusal(null, {}, 'the sheets "North", "South" could each be meant; choose one with --sheet');
     expect((await send(null, { sheet: 'south' })).positions).toEqual(['S main 1']);
   });
 

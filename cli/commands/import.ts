@@ -14,16 +14,23 @@ export function declare(program: Command): void {
     .option('--skipped <file>', 'write every skipped line and its reason to a CSV file')
     .option('--json', 'print the totals as JSON')
     .optionsGroup('Reading the file:')
-    .option('--sku-column <header>', 'the column of SKUs')
-    .option('--quantity-column <header>', 'the column of units on hand')
-    .option('--warehouse-column <header>', 'the column of warehouses, or "" for none')
-    .option('--bin-column <header>', 'the column whose rows are summed for a position, or "" for none')
-    .option('--channel-column <header>', 'the column of channels that stock is set aside for, or "" for none')
+    .option('--sku-column <column>', 'the column of SKUs, by its header or its letter')
+    .option('--quantity-column <column>', 'the column of units on hand; repeat it for a column per warehouse', collect)
+    .option('--warehouse-column <column>', 'the column of warehouses, or "" for none')
+    .option('--bin-column <column>', 'a column whose rows are summed for a position, or "" for none')
+    .option('--channel-column <column>', 'the column of channels that stock is set aside for, or "" for none')
+    .addOption(
+      new Option('--repeats <rule>', 'what counts when rows of one position disagree').choices(['sum', 'lowest']),
+    )
     .option('--sheet <name>', 'the sheet of a workbook')
     .option('--encoding <name>', 'the encoding of a text file, such as windows-1250 (default: utf-8)', encodingOption)
     .addOption(new Option('--decimal <mark>', 'the decimal mark, which settles 1.234').choices(['point', 'comma']))
     .option('--exact-names', 'take names that look alike, such as Main and MAIN, to be different')
     .action(async (file, flags) => (await import('../import/run.js')).runImport(file, flags));
+}
+
+function collect(value: string, earlier: readonly string[] = []): string[] {
+  return [...earlier, value];
 }
 
 function nameOption(text: string): string {

@@ -51,10 +51,10 @@ async function readAndSend(path: string, options: ImportOptions, to: Destination
   const progress = (step: Step) => (share: number) => options.onProgress?.(step, share);
   return withStockFile(path, { ...options, onProgress: progress('reading') }, async (file) => {
     requireUnchanged(path, stats);
-    if (to && !file.hasCounts) throw badFile('no row has both a SKU and a quantity; --dry-run shows what was read');
     const totals = { rows: 0, skus: 0, units: 0 };
     const spool = new Spool(totalled(file, totals, progress('adding')));
     try {
+      if (to && totals.rows === 0) throw badFile('no row has both a SKU and a quantity; --dry-run shows what was read');
       const draft = { digest: spool.digest, places: file.places, countedAt, complete: options.complete ?? false };
       const review = (await options.review?.(draft, spool.chunks(progress('comparing')), file)) ?? null;
       const plan = { ...draft, id: review?.id ?? importId(draft) };

@@ -1,5 +1,6 @@
 import { formatTime } from '../../runtime/wire/time';
 import type { Columns } from '../../stock-files/columns';
+import { columnName } from '../../stock-files/header';
 import type { Notes } from '../../stock-files/notes';
 import { quoted } from '../../stock-files/rows';
 import { plural } from '../output';
@@ -21,7 +22,8 @@ export function summarise(
     : 'Partial: what the file leaves out stays as it is (see --complete).';
   const totals = `${plural(rows, 'position')} of ${plural(skus, 'SKU')}, with ${plural(units, 'unit')}`;
   return [
-    `Header: line ${columns.line}${sheet === null ? '' : ` of the sheet ${quoted(sheet)}`}`,
+    `Header: ${columns.line === 0 ? 'none' : `line ${columns.line}`}${sheet === null ? '' : ` of the sheet ${quoted(sheet)}`}`,
+    ...(columns.platform ? [`Read as: ${columns.platform.name}`] : []),
     `Columns: ${describeColumns(columns)}`,
     `Warehouses: ${abridged(named)}`,
     `Counted at: ${formatTime(countedAt)}${whence}`,
@@ -56,15 +58,19 @@ function describeChanges(comparison: Comparison | string): string[] {
   return ['Against the book:', ...lines, ...(examples.length > 0 ? ['Largest changes:', ...examples] : [])];
 }
 
-function describeColumns({ headers, sku, quantities, warehouse, bin, channel }: Columns): string {
-  const header = (index: number): string => quoted(headers[index] ?? '');
-  const quantity = quantities.map(({ index, correction }) =>
-    correction === null || correction === index ? header(index) : `${header(correction)} or else ${header(index)}`,
+function describeColumns({ headers, sku, variantSku, quantities, warehouse, bins, channel }: Columns): string {
+  const name = (index: number): string => columnName(headers, index);
+  const either = (first: number | null, index: number): string =>
+    first === null || first === index ? name(index) : `${name(first)} or else ${name(index)}`;
+  const quantity = quantities.map(
+    ({ index, correction, unavailable }) =>
+      either(correction, index) + (unavailable === null ? '' : `, less ${name(unavailable)}`),
   );
-  const others = Object.entries({ warehouse, bin, channel }).flatMap(([role, index]) =>
-    index === null ? [] : `${role} is ${header(index)}`,
+  const others = Object.entries({ warehouse, channel }).flatMap(([role, index]) =>
+    index === null ? [] : `${role} is ${name(index)}`,
   );
-  return [`SKU is ${header(sku)}`, `quantity is ${abridged(quantity)}`, ...others].join('; ');
+  const summed = bins.length === 0 ? [] : [`rows are summed over ${abridged(bins.map(name))}`];
+  return [`SKU is ${either(variantSku, sku)}`, `quantity is ${abridged(quantity)}`, ...others, ...summed].join('; ');
 }
 
 function listed(title: string, { count: rows, first }: Notes, hint: string): string[] {

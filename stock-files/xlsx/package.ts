@@ -49,6 +49,10 @@ export class Package {
     return new Package(zip, parts);
   }
 
+  has(part: string): boolean {
+    return this.parts.has(part);
+  }
+
   /** Calls the handlers for a piece of the part at a time, and yields the share of it that has been read. */
   async *stream(part: string, handlers: XmlHandlers): AsyncGenerator<number> {
     try {

@@ -1,3 +1,4 @@
+import { unreadFormat } from '../formats';
 import type { Cell, Row, Sheet } from '../rows';
 import { type NumberFormat, readNumberFormats } from './number-formats';
 import { type Attributes, Package } from './package';
@@ -17,6 +18,10 @@ export async function openWorkbook(path: string): Promise<Workbook> {
     strings.close();
   };
   try {
+    if (zip.has('xl/workbook.bin')) throw unreadFormat('a binary workbook (.xlsb)');
+    if (zip.has('content.xml')) throw unreadFormat('an OpenDocument file (.ods)');
+    if (zip.has('index/document.iwa')) throw unreadFormat('a Numbers document');
+    if (!zip.has('_rels/.rels')) throw unreadFormat('a zip archive');
     const main = (await zip.relations('')).find(({ type }) => type === 'officeDocument')?.part ?? 'xl/workbook.xml';
     const related = await zip.relations(main);
     const [stringsPart, stylesPart] = ['sharedStrings', 'styles'].map((kind) => related.find((to) => to.type === kind));
