@@ -299,3 +299,20 @@ describe('an id that returns with another delta is dead-lettered', () => {
     ['or many movements later', [first, ...others, corrected, first], { ...stock(18, 0, 18), deadLetters: 1 }],
   ]);
 });
+
+describe('a merge', () =>
+  cases([
+    [
+      'takes over units that have followed the goods',
+      [
+        count('A', 2, '01:00'),
+        count('A', 5, '01:00', w2),
+        place('X', '02:00', 1),
+        place('Y', '02:10', 1),
+        move('e', 'A', -1, '03:00'),
+        place('Y', '03:10', 1, { replaces: ['X'] }),
+        order('cancelled', 'Y', '04:00'),
+      ],
+      stock(6, 0, 6),
+    ],
+  ]));

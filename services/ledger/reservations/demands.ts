@@ -37,13 +37,10 @@ export function onDemand(ledger: Ledger, requests: Requests, sku: Sku, message: 
     return;
   }
 
-  row.held = upToDate(booking, row.held);
   const heldBefore = unitsOf(row.held);
-  const placedAt = Math.min(
-    demand.placedAt ?? Infinity,
-    row.placedAt || Infinity,
-    takeOver(booking, requests, row, demand),
-  );
+  const firstReplacedAt = takeOver(booking, requests, row, demand);
+  row.held = upToDate(booking, row.held);
+  const placedAt = Math.min(demand.placedAt ?? Infinity, row.placedAt || Infinity, firstReplacedAt);
   redate(booking, row, placedAt === Infinity ? 0 : placedAt, heldBefore);
   const reserved = restateRequests(requests, row, demand, unitsOf(row.held) - heldBefore);
   noteCancelledPicks(ledger, sku, () => {

@@ -6,7 +6,7 @@ import { noteHeldByCount } from '../feeds/falls';
 import type { Cause, Ledger } from '../ledger';
 import { noteLateMovement } from '../undo/undo-steps';
 import { impliedLevel, isInCount, type Movement, notePicks, type Position, reportsPicks } from './position';
-import { addReservedFor } from './reserved-units';
+import { addReservedFor, unitsOf } from './reserved-units';
 import type { Sku } from './sku';
 
 /** `channel` is that of the order. A 0.2.0 replica would not keep it up to date, so it is noted only from level 2. */
@@ -58,6 +58,8 @@ function endReservation(sku: Sku, position: Position, channel: string, units: nu
   position.reserved -= units;
   if (position.reserved < 0) assert.fail(`${sku.name} in ${position.warehouse}: reserved fell to ${position.reserved}`);
   addReservedFor(position, channel, -units);
+  if (unitsOf(position.reservedFor) > position.reserved)
+    assert.fail(`${sku.name} in ${position.warehouse}: released another channel's units`);
   position.picked = Math.min(position.picked, position.reserved);
 }
 
