@@ -1,7 +1,14 @@
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { backup } from '../../client/admin/backup/backup';
+import { restore } from '../../client/admin/backup/restore';
 import { verify } from '../../client/admin/verify';
 import { explain } from '../../client/queries/explain';
 import { allRows } from '../../client/queries/pages';
 import { allStock, allStockThen, stockOf } from '../../client/queries/stock';
+import { Sandbox } from '../../sandbox/sandbox';
+import { loadServices, SERVICE_NAMES } from '../../services/hosting';
 import { at, count, move, order } from '../support/scenario';
 import { shops } from './shop';
 
@@ -13,7 +20,7 @@ async function inTurn(shop, ...events) {
 }
 
 async function levels(shop, sku = 'A') {
-  const { onHand, reserved, picked, inDoubt, available } = await shop.call(stockOf, sku);
+  const { onHand, reserved, picked, inDoubt, available } = await shop.run(stockOf(shop.connection, sku));
   return { onHand, reserved, picked, inDoubt, web: available.web };
 }
 
@@ -40,6 +47,24 @@ test('so does reportsPicks, but not a breakage', async () => {
   expect(await levels(shop)).toEqual({ onHand: 42, reserved: 4, picked: 4, inDoubt: 4, web: 38 });
   await shop.send(order('shipped', 'Y', '05:00'));
   expect(await levels(shop)).toEqual({ onHand: 42, reserved: 0, picked: 0, inDoubt: 0, web: 42 });
+});
+
+test('a restore into other partitions keeps picked and doubtful units', async () => {
+  const shop = await open();
+  await inTurn(shop, ...TRADE, move('x', 'A', -3, '03:00', { kind: 'pick' }), move('y', 'A', -4, '03:00'));
+  const [folder, services] = [mkdtempSync(join(tmpdir(), 'picks-')), await loadServices(SERVICE_NAMES)];
+  const restored = new Sandbox({ now: shop.clock.now() });
+  try {
+    await shop.call(backup, services, join(folder, 'backup'), 60_000);
+    await restored.run(restore(restored.connection, services, join(folder, 'backup'), 5));
+    await restored.startAll();
+    expect(await levels(restored)).toEqual({ onHand: 43, reserved: 7, picked: 3, inDoubt: 4, web: 39 });
+    await restored.send(order('shipped', 'X', '04:00'));
+    expect(await levels(restored)).toMatchObject({ onHand: 43, reserved: 4, picked: 0, web: 39 });
+  } finally {
+    await restored.close();
+    rmSync(folder, { recursive: true });
+  }
 });
 
 test('reservations leave a warehouse that stops being sellable', async () => {
