@@ -10,8 +10,6 @@ import { openLetters, readLetters } from '../dead-letters/open-letters';
 import { deadLetterValue } from '../topics/topic-entries';
 
 const POLL_MS = 1000;
-/** What a replica at level 1 says of an event type or kind that came with level 2. */
-const UNKNOWN_TO_OLDER = /must be one of .*, not "(state|pick)"$/;
 
 /** The services and connectors that have a running replica which could not read this release's format level. */
 export async function olderReplicas(log: Log, { formatLevel, settings }: Published): Promise<string[]> {
@@ -33,10 +31,7 @@ export async function outwaitOlderReplicas(source: LogAccess): Promise<boolean> 
 export async function retryHeldInput(source: LogAccess, dryRun: boolean): Promise<string[]> {
   const ids: number[] = [];
   for await (const page of readLetters(source, await openLetters(source))) {
-    for (const { id, record } of page) {
-      const { cause } = deadLetterValue(record);
-      if (cause.endsWith(FINISH_UPGRADE) || UNKNOWN_TO_OLDER.test(cause)) ids.push(id);
-    }
+    for (const { id, record } of page) if (deadLetterValue(record).cause.endsWith(FINISH_UPGRADE)) ids.push(id);
   }
   if (ids.length === 0) return [];
   if (!dryRun) await retryDeadLetters(source, { ids });
