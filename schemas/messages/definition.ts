@@ -1,7 +1,7 @@
-import { type Infer, identifier, integer, list, record, variants } from '../../runtime/codec/shape';
+import { type Infer, identifier, list, quantity, record, variants } from '../../runtime/codec/shape';
 
 /** How much of one SKU a single kit holds. */
-export const part = record('Part', { sku: identifier, quantity: integer });
+export const part = record('Part', { sku: identifier, quantity });
 export type Part = Infer<typeof part>;
 
 /**

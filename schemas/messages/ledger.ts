@@ -1,6 +1,7 @@
 import { type Infer, text, variants } from '../../runtime/codec/shape';
 import { packedTopic } from '../../runtime/topic';
 import { feedMessages } from './ledger-feeds';
+import { kitMessages } from './ledger-kits';
 import { orderMessages } from './ledger-orders';
 import { snapshotScope, stockMessages } from './ledger-stock';
 
@@ -10,6 +11,7 @@ const message = variants({
   /** Takes a snapshot's counts back. The reply is `undone`. */
   undoSnapshot: { ...snapshotScope, by: text, reason: text },
   ...feedMessages,
+  ...kitMessages,
 });
 export type LedgerMessage = Infer<typeof message>;
 export type UndoSnapshot = Extract<LedgerMessage, { type: 'undoSnapshot' }>;

@@ -8,7 +8,7 @@ const ledgerEntry = record('LedgerEntry', {
   /** A NOTE moves nothing. It explains, for instance, a count that was discarded. */
   type: oneOf('RESTOCK', 'RETURN', 'ADJUST', 'RESERVE', 'RELEASE', 'FULFILL', 'NOTE'),
   quantity: integer,
-  cause: oneOf('count', 'increment', 'order', 'auction', 'repair'),
+  cause: oneOf('count', 'increment', 'order', 'auction', 'repair', 'catalog'),
   /** The event id, snapshot id, `channel/orderId`, lot id or person behind it. */
   reference: optional(text),
   reason: optional(text),

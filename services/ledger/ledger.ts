@@ -10,6 +10,9 @@ import { SnapshotMembership } from './complete-snapshots/membership';
 import { DriftWatch } from './counts/drift';
 import { MovementMemory } from './counts/movement-memory';
 import { Evidence } from './feeds/mismatch';
+import { asNoted, isOnlyNoted } from './kits/noted-stock';
+import { tellSubscribers } from './kits/subscribers';
+import { Subscriptions } from './kits/subscriptions';
 import type { Position } from './stock/position';
 import { emptySku, type Sku, type SkuRow, skuTable } from './stock/sku';
 import { readTotals, TOTALS_KEY, type Totals, totalsTable } from './stock/totals';
@@ -28,6 +31,7 @@ export class Ledger {
   readonly membership: SnapshotMembership;
   readonly publisher: Publisher;
   readonly evidence: Evidence;
+  readonly subscriptions: Subscriptions;
   /** The SKUs whose stock has changed under their reservations. main.ts empties it after each message. */
   readonly changedStock: Sku[] = [];
   private readonly rows: Rows<SkuRow>;
@@ -41,6 +45,7 @@ export class Ledger {
     this.drift = new DriftWatch(context, this.totals);
     this.membership = new SnapshotMembership(context, this.totals);
     this.evidence = new Evidence(context);
+    this.subscriptions = new Subscriptions(this);
     this.publisher = new Publisher(context, this.totals);
   }
 
@@ -54,6 +59,7 @@ export class Ledger {
     const sku = this.review(name);
     const { row } = sku;
     sku.changed = true;
+    sku.live ||= priority === 'live';
     if (row.revision === 0 && priority !== 'never' && row.asked !== priority && row.asked !== 'live') {
       row.asked = priority;
       if (priority === 'live') this.context.send(skusLive, name, { type: 'wantedLive', sku: name });
@@ -70,7 +76,7 @@ export class Ledger {
     if (!sku) {
       const row = this.rows.get(name);
       if (!row) this.totals.skus++;
-      sku = { name, row: row ?? emptySku(), causedAt: loggedAt, changed: !row };
+      sku = { name, row: row ?? emptySku(), causedAt: loggedAt, changed: !row, live: false };
       this.opened.set(name, sku);
       // A sweep later in this batch must find the new row.
       if (!row) this.rows.put(name, sku.row);
@@ -82,7 +88,7 @@ export class Ledger {
   enter(sku: Sku, position: Position, type: LedgerEntry['type'], quantity: number, why: Cause): void {
     sku.row.entries++;
     sku.changed = true;
-    this.context.record(ledgerChanges, {
+    const entry = {
       sku: sku.name,
       warehouse: position.warehouse,
       channel: position.channel,
@@ -93,7 +99,8 @@ export class Ledger {
       reason: why.reason,
       occurredAt: why.occurredAt,
       bookedAt: this.context.now,
-    });
+    };
+    this.context.record(ledgerChanges, isOnlyNoted(sku.row.definition) ? asNoted(entry) : entry);
   }
 
   stockChanged(sku: Sku): void {
@@ -118,12 +125,14 @@ export class Ledger {
     for (const sku of this.opened?.values() ?? []) {
       this.publisher.publish(sku);
       raiseLevelAlerts(this.context, sku);
+      tellSubscribers(this, sku);
       if (sku.changed) this.rows.put(sku.name, sku.row);
     }
     this.opened = null;
     this.membership.report();
     this.drift.report();
     this.evidence.send();
+    this.subscriptions.endBatch();
     this.saveTotals();
   }
 

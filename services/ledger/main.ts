@@ -12,6 +12,8 @@ import { feedVerdictTable, onFeedEvidence } from './feeds/mismatch';
 import { pickLogTable } from './feeds/pick-log';
 import { onWarehouseReported } from './feeds/silent-warehouses';
 import { type OnRedefined, onCatalogued } from './kits/catalogued';
+import { kitsByPartTable, subscriptionTable } from './kits/parts';
+import { onSubscription } from './kits/subscribers';
 import { Ledger, sellingTable } from './ledger';
 import { measureStock, STOCK_GAUGES } from './metrics';
 import { previewAnswers } from './previews/answers';
@@ -42,14 +44,18 @@ const tables = [
   ...QUEUE_TABLES,
   pickLogTable,
   feedVerdictTable,
+  subscriptionTable,
+  kitsByPartTable,
 ];
 
 function open(context: Context): Handlers<LedgerMessage> {
   const ledger = new Ledger(context);
   const reservations = new Reservations(ledger);
   const sweeper = new Sweeper(ledger);
-  const onRedefined: OnRedefined = (sku) => {
+  const onRedefined: OnRedefined = (sku, before) => {
     ledger.stockChanged(sku);
+    // This comes last, so that a renamed SKU's stock reaches its new name before the question of what that has.
+    ledger.subscriptions.update(sku, before);
   };
   const dispatch: Handlers<LedgerMessage>['handle'] = (message) => {
     switch (message.type) {
@@ -76,6 +82,11 @@ function open(context: Context): Handlers<LedgerMessage> {
         return onWarehouseReported(ledger, message.warehouse);
       case 'feedEvidence':
         return onFeedEvidence(ledger.context, message.warehouse, message.evidence);
+      case 'subscribe':
+      case 'unsubscribe':
+        return onSubscription(ledger, message);
+      case 'partChanged':
+        return ledger.subscriptions.onPartChanged(message);
       default:
         return reservations.handle(message);
     }
@@ -96,7 +107,13 @@ function open(context: Context): Handlers<LedgerMessage> {
       ledger.finish();
     },
     onSettings: () => onSettings(ledger),
-    timers: [reservations.requests.timer(), ledger.drift.timer(), salesTimer(ledger), sweeper.timer()],
+    timers: [
+      reservations.requests.timer(),
+      ledger.drift.timer(),
+      salesTimer(ledger),
+      sweeper.timer(),
+      ledger.subscriptions.timer(),
+    ],
     answers: [...stockAnswers(ledger), ...previewAnswers(ledger)],
     measure: () => measureStock(stockHealth(ledger)),
   };

@@ -14,7 +14,10 @@ export function channelStock(row: SkuRow, channel: Channel, settings: Settings):
 
 /** A SKU that no warehouse has reported has no availability yet: a zero would end a listing that is still to be counted. */
 export function isOffered(row: SkuRow, channel: Channel, settings: Settings): boolean {
-  if (row.revision === 0 || !hasReport(row)) return false;
+  return row.revision > 0 && row.definition === null && hasReport(row) && isListed(row, channel, settings);
+}
+
+export function isListed(row: SkuRow, channel: Channel, settings: Settings): boolean {
   const listed = row.terms?.channels;
   return !listed || listed.includes(channel.name) || listed.some((name) => resolveChannel(settings, name) === channel);
 }
@@ -26,14 +29,20 @@ export function channelLimit({ paused, maxQuantity }: Channel): number {
 
 export type BufferRule = Readonly<{ minUnits: number; percent: number; syncCover: number; lastUnits: boolean }>;
 
-/** Field by field, the SKU's setting overrides the channel's, which overrides the default. */
+const NO_BUFFER = { minUnits: 0, percent: 0, syncCover: 0 };
+
+/**
+ * Field by field, the SKU's setting overrides the channel's, which overrides the default. A kit or a name has only its
+ * own, because its parts' buffers have come off already.
+ */
 export function bufferRule(row: SkuRow | null, channel: Channel, settings: Settings): BufferRule {
   const own = row?.terms?.buffer;
   const last = own?.lastUnitsChannel ?? channel.buffer.lastUnitsChannel ?? settings.buffer.lastUnitsChannel;
+  const [ofChannel, ofAll] = row?.definition ? [NO_BUFFER, NO_BUFFER] : [channel.buffer, settings.buffer];
   return {
-    minUnits: own?.minUnits ?? channel.buffer.minUnits ?? settings.buffer.minUnits,
-    percent: own?.percent ?? channel.buffer.percent ?? settings.buffer.percent,
-    syncCover: own?.syncCover ?? channel.buffer.syncCover ?? settings.buffer.syncCover,
+    minUnits: own?.minUnits ?? ofChannel.minUnits ?? ofAll.minUnits,
+    percent: own?.percent ?? ofChannel.percent ?? ofAll.percent,
+    syncCover: own?.syncCover ?? ofChannel.syncCover ?? ofAll.syncCover,
     lastUnits: last !== undefined && resolveChannel(settings, last) === channel,
   };
 }
@@ -55,4 +64,20 @@ export function syncUnits(rule: BufferRule, salesPerHour: number, latencyMs: num
 export function bufferUnits(rule: BufferRule, stock: number, salesPerHour: number, latencyMs: number): number {
   if (rule.lastUnits) return 0;
   return Math.max(rule.minUnits, percentUnits(rule, stock), syncUnits(rule, salesPerHour, latencyMs));
+}
+
+/** What a channel could sell, and how much of that the buffer keeps back. */
+export type Supply = Readonly<{ stock: number; buffered: number }>;
+
+/** A stocked SKU's supply. Its backorder limit adds to it, but does not make the buffer larger. */
+export function ownSupply(
+  row: SkuRow,
+  channel: Channel,
+  settings: Settings,
+  latencyMs: number,
+  rule = bufferRule(row, channel, settings),
+): Supply {
+  const free = channelStock(row, channel, settings);
+  const stock = Math.max(0, free + (row.terms?.backorderLimit ?? 0));
+  return { stock, buffered: Math.min(stock, bufferUnits(rule, free, row.sales?.perHour ?? 0, latencyMs)) };
 }

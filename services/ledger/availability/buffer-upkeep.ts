@@ -24,6 +24,8 @@ export function onSettings(ledger: Ledger): void {
 /** Applies the settings to one SKU, in the sweep that a change of them starts. */
 export function reviewSettings(ledger: Ledger, name: string): void {
   const sku = ledger.review(name);
+  // A restore keeps no subscriptions, because they name partitions.
+  if (sku.row.definition) ledger.subscriptions.update(sku);
   for (const position of sku.row.positions) {
     announceReport(ledger, position);
     // What `reportsPicks` took as picked is not known to be, once that setting has gone.

@@ -1,13 +1,17 @@
 import { type Context, raise } from '../../../domain/service';
+import { allReported, kitSpare } from '../kits/kit-availability';
+import { stockedParts } from '../kits/parts';
 import { hasReport, reservedUnits, type Sku, spareUnits } from '../stock/sku';
 
-/** Raises `oversold` and `low_stock` once for each fall. The row remembers which of them stand. */
+/** Raises `oversold` and `low_stock` once for each fall. The row remembers which of them stand. Only a kit's parts are oversold. */
 export function raiseLevelAlerts(context: Context, sku: Sku): void {
   const { name, row } = sku;
-  const spare = spareUnits(row, context.settings);
+  const parts = row.definition && stockedParts(context, row.definition);
+  const known = parts ? allReported(parts) : hasReport(row);
+  const spare = parts ? kitSpare(row, parts) : spareUnits(row, context.settings);
   const lowStock = row.terms?.lowStock ?? null;
-  const oversold = spare < 0 && reservedUnits(row) > 0 && hasReport(row);
-  const low = lowStock !== null && spare <= lowStock && hasReport(row);
+  const oversold = !parts && known && spare < -(row.terms?.backorderLimit ?? 0) && reservedUnits(row) > 0;
+  const low = lowStock !== null && spare <= lowStock && known;
   if (oversold === row.oversold && low === row.low) return;
   if (oversold && !row.oversold) {
     raise(context, 'oversold', `${name} is ${-spare} short of its ${reservedUnits(row)} reserved`, { sku: name });

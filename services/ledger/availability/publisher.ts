@@ -3,9 +3,11 @@ import type { Channel, Settings } from '../../../domain/settings';
 import type { Topic } from '../../../runtime/topic';
 import { channelsInbox, PUBLISHED_BURST, PUBLISHED_SAMPLE_MS } from '../../../schemas/messages/channels';
 import { type Availability, availability } from '../../../schemas/topics/outbound';
+import { allReported, awaitsParts, kitSupply } from '../kits/kit-availability';
+import { type StockedPart, stockedParts } from '../kits/parts';
 import type { Published, Sku, SkuRow } from '../stock/sku';
 import { type ChannelTotals, changePublished, type Totals, totalsOf } from '../stock/totals';
-import { type BufferRule, bufferRule, bufferUnits, channelLimit, channelStock, isOffered } from './availability';
+import { type BufferRule, bufferRule, channelLimit, isListed, isOffered, ownSupply, type Supply } from './availability';
 
 /** `served` is null for a channel that has left the settings. */
 type Destination = { sampleAt: number } & Readonly<{
@@ -14,6 +16,8 @@ type Destination = { sampleAt: number } & Readonly<{
   topic: Topic<Availability>;
   served: Readonly<{ channel: Channel; rule: BufferRule }> | null;
 }>;
+
+const NOTHING: Supply = { stock: 0, buffered: 0 };
 
 function publishedAt(row: SkuRow, index: number): Published {
   for (;;) {
@@ -36,20 +40,16 @@ export class Publisher {
   /** With `again`, a channel for which it is true hears its availability even if that has not changed. */
   publish(sku: Sku, again?: (channel: string) => boolean): void {
     const { row } = sku;
-    const { settings } = this.context;
     const { versionFloor } = this.totals;
+    const parts = row.definition && stockedParts(this.context, row.definition);
     for (const destination of this.currentDestinations()) {
       const { index, channelTotals, topic, served } = destination;
-      const offered = served !== null && isOffered(row, served.channel, settings);
-      if (!offered && !row.published[index]?.version) continue;
-      let stock = 0;
-      let buffered = 0;
-      const limit = offered ? channelLimit(served.channel) : 0;
-      if (offered && limit > 0) {
-        const rule = row.terms?.buffer ? bufferRule(row, served.channel, settings) : served.rule;
-        stock = Math.max(0, channelStock(row, served.channel, settings));
-        buffered = Math.min(stock, bufferUnits(rule, stock, row.sales?.perHour ?? 0, channelTotals.latencyMs));
-      }
+      // The parts' answers have the SKU reviewed again. Until then, a zero would only make its listing flicker.
+      if (parts && served && awaitsParts(parts, served.channel)) continue;
+      const supply = this.supply(row, parts, destination);
+      if (!supply && !row.published[index]?.version) continue;
+      const limit = served ? channelLimit(served.channel) : 0;
+      const { stock, buffered } = supply && limit > 0 ? supply : NOTHING;
       const published = publishedAt(row, index);
       const available = Math.min(stock - buffered, limit);
       const delta = available - published.available;
@@ -65,6 +65,21 @@ export class Publisher {
       this.context.publish(topic, { sku: name, channel: channelTotals.channel, delta, available, version, causedAt });
       if (served && this.context.now >= destination.sampleAt) this.sample(destination, name, version);
     }
+  }
+
+  /** Null where the SKU is not offered. `parts` is null for a stocked SKU. */
+  private supply(
+    row: SkuRow,
+    parts: readonly StockedPart[] | null,
+    { served, channelTotals }: Destination,
+  ): Supply | null {
+    if (!served) return null;
+    const { settings } = this.context;
+    const { channel, rule } = served;
+    if (parts)
+      return allReported(parts) && isListed(row, channel, settings) ? kitSupply(row, parts, channel, settings) : null;
+    if (!isOffered(row, channel, settings)) return null;
+    return ownSupply(row, channel, settings, channelTotals.latencyMs, row.terms?.buffer ? undefined : rule);
   }
 
   /** Tells the channels service that acks are due. */

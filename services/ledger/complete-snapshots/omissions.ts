@@ -2,6 +2,7 @@ import type { StockMessage } from '../../../schemas/messages/ledger-stock';
 import { MAX_LISTED_SKUS } from '../../../schemas/messages/snapshots';
 import { levelFrom } from '../counts/counts';
 import { bookOmission } from '../counts/zero-counts';
+import { isOnlyNoted } from '../kits/noted-stock';
 import type { Ledger } from '../ledger';
 import { impliedLevel, type Position } from '../stock/position';
 import { findPosition, type Sku, type SkuRow } from '../stock/sku';
@@ -23,19 +24,19 @@ export function onCompleteSnapshot(ledger: Ledger, message: StockMessage<'survey
 /** The units that a count of zero at a time would take off. Stock that arrived after that is not at risk from it. */
 export function unitsAtRisk(ledger: Ledger, name: string, row: SkuRow, position: Position, at: number): number {
   const implied = impliedLevel(position, ledger.context.settings);
-  if (implied <= 0 || (position.newest && position.newest.at > at)) return 0;
+  if (implied <= 0 || isOnlyNoted(row.definition) || (position.newest && position.newest.at > at)) return 0;
   return Math.max(0, implied - (levelFrom(ledger, readOnlySku(name, row), position, 0, at) ?? implied));
 }
 
 /** For the count rules, when nothing is to be booked. */
 export function readOnlySku(name: string, row: SkuRow): Sku {
-  return { name, row, causedAt: 0, changed: false };
+  return { name, row, causedAt: 0, changed: false, live: false };
 }
 
 /** Adds one SKU to the totals behind the brake. */
 export function surveyOmission(ledger: Ledger, job: JobOf<'survey'>, name: string, row: SkuRow): void {
   const position = findPosition(row, job.warehouse, job.channel);
-  if (!position || impliedLevel(position, ledger.context.settings) <= 0) return;
+  if (!position || isOnlyNoted(row.definition) || impliedLevel(position, ledger.context.settings) <= 0) return;
   job.stocked++;
   if (!ledger.membership.omits(job.snapshot, name, position)) return;
   const units = unitsAtRisk(ledger, name, row, position, job.snapshot.countedAt);

@@ -47,7 +47,7 @@ export function bookCount(ledger: Ledger, sku: Sku, position: Position, count: C
   // Shipments that overtook a net count will be offset by its fall, so discarding it would leave them on the book.
   if (verdict === 'stale' && net && level < impliedBefore) verdict = 'rebased';
   const onOrder = verdict === 'stale' && strict ? 0 : noteCount(ledger, sku, position, at, impliedBefore - level);
-  ledger.drift.compare(sku.name, position, level + onOrder, at, snapshotOf(count));
+  if (!sku.row.definition) ledger.drift.compare(sku.name, position, level + onOrder, at, snapshotOf(count));
   const difference = level - position.onHand;
   position.newest = { at, aheadMs: statedAt - at, quantity, discarded: verdict === 'stale' };
   if (verdict === 'stale') {

@@ -3,6 +3,7 @@ import type { Definition } from '../../../schemas/messages/definition';
 import type { StockMessage } from '../../../schemas/messages/ledger-stock';
 import type { Ledger } from '../ledger';
 import type { Sku } from '../stock/sku';
+import { isOnlyNoted, moveOnHand } from './noted-stock';
 
 /** Runs when a SKU's definition has changed. The row has the new one already. */
 export type OnRedefined = (sku: Sku, before: Definition | null) => void;
@@ -14,6 +15,10 @@ export function onCatalogued(ledger: Ledger, entry: StockMessage<'catalogued'>, 
   const before = row.definition;
   row.revision = entry.revision;
   row.terms = entry.terms;
-  row.definition = entry.definition;
-  if (before !== row.definition && !isDeepStrictEqual(before, row.definition)) onRedefined(sku, before);
+  const after = entry.definition;
+  if (before === after || isDeepStrictEqual(before, after)) return;
+  if (!isOnlyNoted(before) && isOnlyNoted(after)) moveOnHand(ledger, sku, 'off the books');
+  row.definition = after;
+  if (isOnlyNoted(before) && !isOnlyNoted(after)) moveOnHand(ledger, sku, 'back on the books');
+  onRedefined(sku, before);
 }

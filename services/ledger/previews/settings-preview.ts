@@ -1,6 +1,6 @@
 import type { Channel, Settings } from '../../../domain/settings';
 import type { ChannelLoss } from '../../../schemas/queries/previews';
-import { bufferRule, bufferUnits, channelLimit, channelStock, isOffered } from '../availability/availability';
+import { channelLimit, isOffered, ownSupply } from '../availability/availability';
 import type { Ledger } from '../ledger';
 import type { SkuRow } from '../stock/sku';
 
@@ -25,7 +25,6 @@ export function previewSettings(ledger: Ledger, rows: readonly [string, SkuRow][
 
 function availableUnits(row: SkuRow, channel: Channel, settings: Settings, latencyMs: number): number {
   if (!isOffered(row, channel, settings)) return 0;
-  const stock = channelStock(row, channel, settings);
-  const buffer = bufferUnits(bufferRule(row, channel, settings), stock, row.sales?.perHour ?? 0, latencyMs);
-  return Math.min(Math.max(0, stock - buffer), channelLimit(channel));
+  const { stock, buffered } = ownSupply(row, channel, settings, latencyMs);
+  return Math.min(stock - buffered, channelLimit(channel));
 }

@@ -13,6 +13,7 @@ import { driftTable } from '../counts/drift';
 import { MEMORY_TABLES } from '../counts/movement-memory';
 import { feedVerdictTable } from '../feeds/mismatch';
 import { pickLogTable } from '../feeds/pick-log';
+import { kitsByPartTable, subscriptionTable } from '../kits/parts';
 import { sellingTable } from '../ledger';
 import { QUEUE_TABLES } from '../reservations/queue';
 import { holdTable, reservationTable, unassignedTable } from '../reservations/reservation';
@@ -34,6 +35,9 @@ export async function relocate(to: Destination<Settings>): Promise<Relocation> {
       ...[...QUEUE_TABLES, ...MEMORY_TABLES].map((each) => byKeyPart(to, each)),
       byKeyPart(to, holdTable, 1),
       byKeyPart(to, reservationTable, 2),
+      // Each kit subscribes again when the restored ledger reviews it.
+      moving(subscriptionTable, {}),
+      moving(kitsByPartTable, {}),
       moving(skuTable, { move: (sku, row, from) => skus.move(sku, row, from) }),
       moving(totalsTable, { study: (_key, totals, from) => skus.studyTotals(totals, from) }),
       moving(republishedTable, { move: (key, row) => putEverywhere(to, republishedTable, key, row) }),

@@ -41,7 +41,7 @@ export class SkuMover {
     });
     for (const position of row.positions) this.snapshots.renumber(position, from);
     totals.skus++;
-    this.to.put(skuTable, sku, sku, { ...row, published });
+    this.to.put(skuTable, sku, sku, { ...row, published, subscribers: null });
   }
 
   /** A SKU that was first published after the backup has no stock now, and its channels must hear that. */

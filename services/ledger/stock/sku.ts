@@ -2,6 +2,7 @@ import type { Channel, Settings } from '../../../domain/settings';
 import { added, flag, type Infer, integer, list, oneOf, optional, record, time } from '../../../runtime/codec/shape';
 import { table } from '../../../runtime/table';
 import { definition } from '../../../schemas/messages/definition';
+import { partStock } from '../../../schemas/messages/ledger-kits';
 import { terms } from '../../../schemas/messages/ledger-stock';
 import { salesShape } from '../availability/sales-rate';
 import { emptyPosition, impliedLevel, isReported, isSellable, type Position, positionShape } from './position';
@@ -9,6 +10,9 @@ import { emptyPosition, impliedLevel, isReported, isSellable, type Position, pos
 /** What was last published on one channel, and the units that the buffer kept back from it. */
 const publishedShape = record('Published', { available: integer, version: integer, buffered: integer });
 export type Published = Infer<typeof publishedShape>;
+
+/** The partitions that have kits or names for a SKU, and what they were last sent. */
+const subscribers = record('Subscribers', { partitions: list(integer), version: integer, sent: optional(partStock) });
 
 const skuShape = record('Sku', {
   positions: list(positionShape),
@@ -33,12 +37,13 @@ const skuShape = record('Sku', {
   hasPicks: added(2, flag, false),
   /** Set for a kit, another name or untracked goods. */
   definition: added(2, optional(definition), null),
+  subscribers: added(2, optional(subscribers), null),
 });
 export type SkuRow = Infer<typeof skuShape>;
 export const skuTable = table('sku', skuShape);
 
-/** A SKU that the current batch has open. */
-export type Sku = { readonly name: string; readonly row: SkuRow; causedAt: number; changed: boolean };
+/** A SKU that the current batch has open. It is `live` if an increment, an order or a repair opened it. */
+export type Sku = { readonly name: string; readonly row: SkuRow; causedAt: number; changed: boolean; live: boolean };
 
 export function emptySku(): SkuRow {
   return {
@@ -56,6 +61,7 @@ export function emptySku(): SkuRow {
     shippedUpTo: null,
     hasPicks: false,
     definition: null,
+    subscribers: null,
   };
 }
 
