@@ -3,6 +3,7 @@ import { explain } from '../../client/queries/explain';
 import type { Explained } from '../../schemas/queries/stock-views';
 import type { JsonFlag } from '../options';
 import { type Cell, formatTable, print, printJson, safeText } from '../output';
+import { describeDefinition } from './definition';
 
 type ExplainedChannel = Explained['channels'][number];
 
@@ -10,6 +11,7 @@ const NOT_OFFERED = {
   waiting_for_catalog: 'the catalogue does not name this SKU yet',
   no_stock_reported: 'no warehouse has reported this SKU yet',
   not_listed: 'the catalogue offers this SKU only on other channels',
+  untracked: 'it is not tracked',
 };
 
 export async function showExplanation(sku: string, { json }: JsonFlag): Promise<void> {
@@ -17,12 +19,15 @@ export async function showExplanation(sku: string, { json }: JsonFlag): Promise<
   return json ? printJson(explained) : print(describeExplanation(explained));
 }
 
-export function describeExplanation({ sku, salesPerHour, positions, channels }: Explained): string {
+export function describeExplanation({ sku, definition, salesPerHour, positions, channels }: Explained): string {
+  const tables = channels.map((steps) => formatTable([steps.channel, 'Units', ''], stepRows(steps)));
+  if (definition?.type === 'untracked') return describeDefinition(sku, definition);
+  if (definition) return [describeDefinition(sku, definition), ...tables].join('\n\n');
   const headings = ['Warehouse', 'Only for', 'On hand', 'Reserved', 'Picked', 'In doubt', 'Withheld', 'Newest count'];
   return [
     `${safeText(sku)} sells about ${Number(salesPerHour.toFixed(1))} an hour.`,
     formatTable(headings, positions.map(positionRow)),
-    ...channels.map((steps) => formatTable([steps.channel, 'Units', ''], stepRows(steps))),
+    ...tables,
   ].join('\n\n');
 }
 
@@ -43,12 +48,11 @@ function positionRow(position: Explained['positions'][number]): Cell[] {
 }
 
 function stepRows(steps: ExplainedChannel): Cell[][] {
-  const { positions, onHand, reserved, picked, withheld, stock, buffer, notOffered, available, version } = steps;
-  const from = positions.map(({ warehouse, channel }) => (channel === null ? warehouse : `${warehouse} (set aside)`));
-  const uncapped = notOffered || steps.paused ? 0 : Math.max(0, stock - buffer.units);
+  const { parts, stock, backorderLimit, buffer, notOffered, available, version } = steps;
+  const uncapped = notOffered || steps.paused ? 0 : Math.max(0, stock + backorderLimit - buffer.units);
   const expected = Math.min(uncapped, steps.maxQuantity ?? uncapped);
   const remarks = [
-    notOffered ? `not offered: ${NOT_OFFERED[notOffered]}` : '',
+    notOffered ? `not offered: ${whyNotOffered(notOffered, steps)}` : '',
     steps.paused ? 'the channel is paused' : '',
     expected < uncapped ? `the channel's maxQuantity holds it down from ${uncapped}` : '',
     steps.silentWarehouses?.length > 0
@@ -58,13 +62,38 @@ function stepRows(steps: ExplainedChannel): Cell[][] {
     available === expected ? '' : `${expected} is about to be published`,
   ];
   return [
+    ...(parts.length > 0 ? partRows(steps) : stockRows(steps)),
+    ['- Buffer', buffer.units, parts.length > 0 && buffer.units === 0 ? 'none of its own' : describeBuffer(buffer)],
+    ['= Available', available, remarks.filter(Boolean).join('; ')],
+    ['  Last ack', '', describeAck(steps)],
+  ];
+}
+
+function whyNotOffered(reason: keyof typeof NOT_OFFERED, { limitedBy }: ExplainedChannel): string {
+  return reason === 'no_stock_reported' && limitedBy
+    ? `no warehouse has reported ${limitedBy} yet`
+    : NOT_OFFERED[reason];
+}
+
+function partRows({ parts, limitedBy, stock }: ExplainedChannel): Cell[][] {
+  return [
+    ...parts.map(({ sku, quantity, reported, available, allows }) => [
+      `  ${sku}`,
+      allows,
+      reported ? `${available} available after its buffer, and each takes ${quantity}` : 'not reported',
+    ]),
+    ['  Least', stock, `limited by ${limitedBy}`],
+  ];
+}
+
+function stockRows({ positions, onHand, reserved, picked, withheld, backorderLimit }: ExplainedChannel): Cell[][] {
+  const from = positions.map(({ warehouse, channel }) => (channel === null ? warehouse : `${warehouse} (set aside)`));
+  return [
     ['  On hand', onHand, from.length > 0 ? `in ${from.join(', ')}` : 'no position serves this channel'],
     ['- Reserved', reserved, reserved === 0 ? '' : 'for open orders and auction lots'],
     ...(picked > 0 ? [['+ Picked', picked, 'reserved, and already taken off by the warehouse']] : []),
     ['- Withheld', withheld, withheld === 0 ? '' : 'a count that was discarded shows these to be missing'],
-    ['- Buffer', buffer.units, describeBuffer(buffer)],
-    ['= Available', available, remarks.filter(Boolean).join('; ')],
-    ['  Last ack', '', describeAck(steps)],
+    ...(backorderLimit > 0 ? [['+ Backorders', backorderLimit, "the catalogue's backorderLimit"]] : []),
   ];
 }
 

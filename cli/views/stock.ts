@@ -7,6 +7,7 @@ import type { Moment } from '../../schemas/queries/changelog';
 import type { Stock } from '../../schemas/queries/stock-views';
 import { type Layout, printCsv, printJsonList, printTables } from '../long-lists';
 import { formatTable, print, printJson, safeText } from '../output';
+import { describeDefinition } from './definition';
 
 type Flags = Readonly<{ at?: number; bookedAt?: number; json?: boolean; csv?: boolean; table?: boolean }>;
 
@@ -30,6 +31,11 @@ export async function showStock(sku: string, flags: Flags): Promise<void> {
   if (stock.available === null) {
     const rows = stock.positions.map((at) => [at.warehouse, at.channel, ...levels(at)]);
     parts.push(formatTable(['Warehouse', 'Only for', ...LEVEL_HEADINGS], rows));
+  } else if (stock.definition) {
+    const earlier = stock.reserved > 0 ? ` Earlier orders reserve ${stock.reserved} of it as a stocked SKU.` : '';
+    parts[0] = describeDefinition(sku, stock.definition) + earlier;
+    if (stock.definition.type !== 'untracked')
+      parts.push(formatTable(['Channel', 'Available'], Object.entries(stock.available)));
   } else {
     const rows = stock.positions.map((at) => [
       at.warehouse,

@@ -30,8 +30,20 @@ const position = z.object({
   updatedAt: time.nullable(),
 });
 
+const part = z.object({ sku: text, quantity: z.number().describe('How much of it one kit holds.') });
+
+const definition = z
+  .discriminatedUnion('type', [
+    z.object({ type: z.literal('kit'), parts: list(part) }),
+    z.object({ type: z.literal('name'), sku: text }),
+    z.object({ type: z.literal('untracked') }),
+  ])
+  .nullable()
+  .describe('Null for plain stock. A kit or a name is flattened to stocked SKUs, which hold its stock.');
+
 export const currentStock = z.object({
   sku: text,
+  definition,
   ...held,
   available: byName.describe('What each channel may sell.'),
   versions: byName.describe('The last version published on each channel, or 0.'),
@@ -54,14 +66,23 @@ const buffer = z.object({
 
 const channelSteps = z.object({
   channel: text,
-  notOffered: z.enum(['waiting_for_catalog', 'no_stock_reported', 'not_listed']).nullable(),
+  notOffered: z.enum(['waiting_for_catalog', 'no_stock_reported', 'not_listed', 'untracked']).nullable(),
   positions: list(z.object(place)).describe(
     'Those that serve the channel, in order of preference. They are summed below.',
   ),
   ...level,
   picked: int.describe('The picked units that are added back, so that they come off once.'),
   withheld: int,
+  parts: list(
+    part.extend({
+      reported: flag.describe('False until a warehouse has counted or moved it.'),
+      available: z.number().describe('After its buffer, whether or not it is listed on this channel.'),
+      allows: z.number().describe('How much of this SKU that makes.'),
+    }),
+  ).describe('For a kit or a name, these take the place of positions.'),
+  limitedBy: text.nullable().describe('The part that allows the least.'),
   stock: int,
+  backorderLimit: z.number().describe('What may be offered beyond the stock.'),
   buffer,
   paused: flag,
   maxQuantity: int.nullable(),
@@ -76,6 +97,7 @@ const channelSteps = z.object({
 
 export const explanation = z.object({
   sku: text,
+  definition,
   catalogued: flag,
   salesPerHour: z.number(),
   spare: int,

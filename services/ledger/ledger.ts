@@ -45,7 +45,7 @@ export class Ledger {
     this.drift = new DriftWatch(context, this.totals);
     this.membership = new SnapshotMembership(context, this.totals);
     this.evidence = new Evidence(context);
-    this.subscriptions = new Subscriptions(this);
+    this.subscriptions = new Subscriptions(context, (name) => this.review(name));
     this.publisher = new Publisher(context, this.totals);
   }
 
@@ -125,7 +125,7 @@ export class Ledger {
     for (const sku of this.opened?.values() ?? []) {
       this.publisher.publish(sku);
       raiseLevelAlerts(this.context, sku);
-      tellSubscribers(this, sku);
+      tellSubscribers(this.context, this.totals, sku);
       if (sku.changed) this.rows.put(sku.name, sku.row);
     }
     this.opened = null;

@@ -84,7 +84,7 @@ function open(context: Context): Handlers<LedgerMessage> {
         return onFeedEvidence(ledger.context, message.warehouse, message.evidence);
       case 'subscribe':
       case 'unsubscribe':
-        return onSubscription(ledger, message);
+        return onSubscription(ledger.open(message.sku, 'never'), message);
       case 'partChanged':
         return ledger.subscriptions.onPartChanged(message);
       default:

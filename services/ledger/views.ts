@@ -1,5 +1,6 @@
 import type { Channel, Settings } from '../../domain/settings';
 import { sum } from '../../domain/sum';
+import { toUnits } from '../../runtime/codec/quantity';
 import { type Answer, answer } from '../../runtime/query';
 import {
   type ChannelSteps,
@@ -13,9 +14,13 @@ import {
   stockPageQuery,
   stockQuery,
 } from '../../schemas/queries/ledger';
-import { bufferRule, bufferUnits, channelStock, isOffered, percentUnits, syncUnits } from './availability/availability';
+import { bufferRule, bufferUnits, channelStock, isListed, percentUnits, syncUnits } from './availability/availability';
 import { doubtedUnits } from './feeds/doubt';
 import { silentWarehouses } from './feeds/silent-warehouses';
+import { allReported, kitSpare, kitSupply } from './kits/kit-availability';
+import { definitionView, partSteps } from './kits/kit-views';
+import { bookedPositions } from './kits/noted-stock';
+import { type StockedPart, stockedParts } from './kits/parts';
 import type { Ledger } from './ledger';
 import {
   countedAt,
@@ -74,9 +79,12 @@ function stockView(ledger: Ledger, sku: string, row: SkuRow): StockView {
   const { settings } = ledger.context;
   const byChannel = (field: keyof Published): Record<string, number> =>
     Object.fromEntries(settings.channels.map(({ name }) => [name, publishedOn(ledger, row, name)[field]]));
-  const positions = row.positions.filter(isShown).map((position) => positionView(position, settings));
+  const positions = bookedPositions(row)
+    .filter(isShown)
+    .map((position) => positionView(position, settings));
   return {
     sku,
+    definition: definitionView(row.definition),
     onHand: sum(positions, ({ onHand }) => onHand),
     reserved: sum(positions, ({ reserved }) => reserved),
     picked: sum(positions, ({ picked }) => picked),
@@ -101,29 +109,35 @@ function explainPosition(position: Position, settings: Settings): ExplainedPosit
   };
 }
 
-function whyNotOffered(row: SkuRow, channel: Channel, settings: Settings): ChannelSteps['notOffered'] {
-  if (isOffered(row, channel, settings)) return null;
-  if (!hasReport(row)) return 'no_stock_reported';
-  return row.revision === 0 ? 'waiting_for_catalog' : 'not_listed';
+/** Null for a stocked SKU. Untracked goods have none. */
+type Parts = readonly StockedPart[] | null;
+
+function whyNotOffered(row: SkuRow, parts: Parts, channel: Channel, settings: Settings): ChannelSteps['notOffered'] {
+  if (row.definition?.type === 'untracked') return 'untracked';
+  if (!(parts ? allReported(parts) : hasReport(row))) return 'no_stock_reported';
+  if (row.revision === 0) return 'waiting_for_catalog';
+  return isListed(row, channel, settings) ? null : 'not_listed';
 }
 
-function channelSteps(ledger: Ledger, row: SkuRow, channel: Channel): ChannelSteps {
+function channelSteps(ledger: Ledger, row: SkuRow, parts: Parts, channel: Channel): ChannelSteps {
   const { settings } = ledger.context;
-  const positions = preferredPositions(row, channel, settings).filter(isShown);
-  const stock = channelStock(row, channel, settings);
+  const positions = parts ? [] : preferredPositions(row, channel, settings).filter(isShown);
+  const stock = parts ? kitSupply(row, parts, channel, settings).stock : channelStock(row, channel, settings);
   const rule = bufferRule(row, channel, settings);
-  const perHour = row.sales?.perHour ?? 0;
+  const perHour = parts ? 0 : (row.sales?.perHour ?? 0);
   const latencyMs = ledger.totals.channels.find((own) => own.channel === channel.name)?.latencyMs ?? 0;
   const { available, version } = publishedOn(ledger, row, channel.name);
   return {
     channel: channel.name,
-    notOffered: whyNotOffered(row, channel, settings),
+    notOffered: whyNotOffered(row, parts, channel, settings),
     positions: positions.map((position) => ({ warehouse: position.warehouse, channel: position.channel })),
     onHand: sum(positions, ({ onHand }) => onHand),
     reserved: sum(positions, ({ reserved }) => reserved),
     picked: sum(positions, (position) => surelyPicked(position, settings)),
     withheld: sum(positions, (position) => withheld(position, settings)),
+    ...partSteps(row, parts ?? [], channel),
     stock,
+    backorderLimit: toUnits(row.terms?.backorderLimit ?? 0),
     buffer: {
       ...rule,
       latencyMs,
@@ -141,13 +155,17 @@ function channelSteps(ledger: Ledger, row: SkuRow, channel: Channel): ChannelSte
 
 function explanation(ledger: Ledger, sku: string, row: SkuRow): Explanation {
   const { settings } = ledger.context;
+  const parts = row.definition && stockedParts(ledger.context, row.definition);
   return {
     sku,
+    definition: definitionView(row.definition),
     catalogued: row.revision > 0,
     salesPerHour: row.sales?.perHour ?? 0,
-    spare: spareUnits(row, settings),
-    positions: row.positions.filter(isShown).map((position) => explainPosition(position, settings)),
-    channels: settings.channels.map((channel) => channelSteps(ledger, row, channel)),
+    spare: parts ? kitSpare(row, parts) : spareUnits(row, settings),
+    positions: bookedPositions(row)
+      .filter(isShown)
+      .map((position) => explainPosition(position, settings)),
+    channels: settings.channels.map((channel) => channelSteps(ledger, row, parts, channel)),
   };
 }
 

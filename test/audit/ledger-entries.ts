@@ -1,5 +1,5 @@
 const TYPES = ['RESTOCK', 'RETURN', 'ADJUST', 'RESERVE', 'RELEASE', 'FULFILL', 'NOTE'];
-const CAUSES = ['count', 'increment', 'order', 'auction', 'repair'];
+const CAUSES = ['count', 'increment', 'order', 'auction', 'repair', 'catalog'];
 
 /** A second reader of `ledger.changes`, so that a fault in the product's own cannot hide from the auditor. */
 export function* entriesIn(pack: Buffer) {

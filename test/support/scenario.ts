@@ -33,6 +33,8 @@ export const order = (type, orderId, time, lines = undefined, more = {}) =>
     lines: linesOf(lines),
     ...more,
   });
+export const catalog = (sku, more = {}) => send('catalog.skus', { sku, ...more });
+export const kit = (sku, parts, more = {}) => catalog(sku, { components: linesOf(parts), ...more });
 export const auction = (type, time, fields) => send('auction.events', { type, occurredAt: at(time), ...fields });
 export const level = (onHand, reserved, web) => ({ onHand, reserved, available: { web } });
 
@@ -75,11 +77,19 @@ export function summarise(report: Report) {
   return {
     ...report,
     alerts,
+    published: lastPublished(report),
     outcomes: report.topics['orders.outcomes'].map((line) => `${line.orderId}/${line.lineId} ${line.outcome}`).sort(),
     notifications: report.topics.notifications.map(({ kind }) => kind).sort(),
     settlements: report.topics['auction.settlements'].length,
     deadLetters: report.topics['dead-letters'].length,
   };
+}
+
+/** By channel and SKU. A SKU that was never published is absent. */
+function lastPublished({ topics }: Report) {
+  const channels = Object.keys(topics).filter((name) => name.startsWith('availability.'));
+  const last = (name) => Object.fromEntries(topics[name].map(({ sku, available }) => [sku, available]));
+  return Object.fromEntries(channels.map((name) => [name.slice('availability.'.length), last(name)]));
 }
 
 function pick(actual, expected) {

@@ -9,11 +9,12 @@ const NOT_OFFERED = {
   waiting_for_catalog: 'The SKU is not in the catalogue yet.',
   no_stock_reported: 'No stock has been reported for this channel.',
   not_listed: 'The catalogue does not list it on this channel.',
+  untracked: 'It is not tracked.',
 };
 
 /** Why one channel shows what it does. */
 export function channelSteps(steps: Steps): Child {
-  const { channel, onHand, reserved, picked, withheld, buffer, available, notOffered } = steps;
+  const { channel, reserved, withheld, buffer, available, notOffered } = steps;
   const parts = { available, buffer: Math.min(buffer.units, steps.stock), withheld, reserved };
   const shares = Object.entries(parts).filter(([, units]) => units > 0);
   const bar = shares.map(([name, units]) => {
@@ -21,16 +22,30 @@ export function channelSteps(steps: Steps): Child {
     share.style.flexGrow = String(units);
     return share;
   });
-  const floor = steps.stock < buffer.units ? 'never below 0' : '';
+  const floor = steps.stock + steps.backorderLimit < buffer.units ? 'never below 0' : '';
   const rows = [
-    step('', 'On hand', steps.positions.map(place).join('; '), onHand),
-    step('reserved', 'Reserved', '', -reserved),
-    picked > 0 && step('', 'Picked', 'already taken off by the warehouse', picked),
-    withheld !== 0 && step('withheld', 'Withheld', 'a late count found fewer', -withheld),
+    ...(steps.parts.length > 0 ? partSteps(steps) : stockSteps(steps)),
     step('buffer', 'Buffer', bufferRule(buffer), -buffer.units),
     step('available', 'On sale', notOffered ? NOT_OFFERED[notOffered] : limitOf(steps) || floor, available),
   ];
   return card(channel, el('div', 'steps', el('div', 'bar', bar), rows), ackOf(steps));
+}
+
+function stockSteps({ positions, onHand, reserved, picked, withheld, backorderLimit }: Steps): Child[] {
+  return [
+    step('', 'On hand', positions.map(place).join('; '), onHand),
+    step('reserved', 'Reserved', '', -reserved),
+    picked > 0 && step('', 'Picked', 'already taken off by the warehouse', picked),
+    withheld !== 0 && step('withheld', 'Withheld', 'a late count found fewer', -withheld),
+    backorderLimit > 0 && step('', 'Backorders', "the catalogue's limit", backorderLimit),
+  ];
+}
+
+function partSteps({ parts, limitedBy }: Steps): Child[] {
+  return parts.map(({ sku, quantity, reported, available, allows }) => {
+    const note = reported ? `${number(available)} available, ${number(quantity)} each` : 'not reported';
+    return step('', sku, sku === limitedBy ? `${note}: the limit` : note, allows);
+  });
 }
 
 function limitOf({ paused, maxQuantity, stock, buffer }: Steps): string {

@@ -24,7 +24,7 @@ export function allowedBy(row: SkuRow, part: StockedPart, units: number): number
 }
 
 function scarcest(row: SkuRow, parts: readonly StockedPart[], unitsOf: (part: StockedPart) => number): number {
-  let least = Infinity;
+  let least = parts.length === 0 ? 0 : Infinity;
   for (const part of parts) least = Math.min(least, allowedBy(row, part, unitsOf(part)));
   return least;
 }

@@ -1,9 +1,8 @@
 import { formatQuantity } from '../../../runtime/codec/quantity';
 import type { Definition } from '../../../schemas/messages/definition';
 import { EFFECTS, type LedgerEntry } from '../../../schemas/topics/ledger-entry';
-import type { Ledger } from '../ledger';
 import { emptyPosition, type Position } from '../stock/position';
-import type { Sku, SkuRow } from '../stock/sku';
+import type { SkuRow } from '../stock/sku';
 
 // What warehouses report of a kit or of untracked goods is only noted. The SKU's positions go on following the reports,
 // but they are off the books: no entry, view, alert or availability has their units. So it makes no difference whether
@@ -20,16 +19,6 @@ export function asNoted(entry: LedgerEntry): LedgerEntry {
   if (type === 'FULFILL') return { ...entry, type: 'RELEASE', reason: 'shipped; the SKU has no stock of its own' };
   const note = `a change of ${formatQuantity(quantity)} is only noted: the SKU has no stock of its own`;
   return { ...entry, type: 'NOTE', quantity: 0, reason: reason === null ? note : `${reason} (${note})` };
-}
-
-/** Call it while the SKU is not only noted: just before it becomes so, or just after it has ceased to be. */
-export function moveOnHand(ledger: Ledger, sku: Sku, direction: 'off the books' | 'back on the books'): void {
-  const sign = direction === 'off the books' ? -1 : 1;
-  const reason = `${direction}: the catalogue says that the SKU has ${sign < 0 ? 'no ' : ''}stock of its own`;
-  const why = { cause: 'catalog', reference: null, reason, occurredAt: ledger.context.loggedAt } as const;
-  for (const position of sku.row.positions) {
-    if (position.onHand !== 0) ledger.enter(sku, position, 'ADJUST', sign * position.onHand, why);
-  }
 }
 
 /** A SKU's positions as its entries have them. */

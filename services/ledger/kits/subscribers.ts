@@ -1,15 +1,14 @@
 import { isDeepStrictEqual } from 'node:util';
+import type { Context } from '../../../domain/service';
 import { ledgerBulk, ledgerLive } from '../../../schemas/messages/ledger';
 import type { KitMessage, PartStock } from '../../../schemas/messages/ledger-kits';
 import { ownSupply } from '../availability/availability';
-import type { Ledger } from '../ledger';
 import { hasReport, type Sku, type SkuRow, spareUnits } from '../stock/sku';
-import { totalsOf } from '../stock/totals';
+import { type Totals, totalsOf } from '../stock/totals';
 
 // A part's side of a subscription. subscriptions.ts has the side of its kits.
 
-export function onSubscription(ledger: Ledger, message: KitMessage<'subscribe' | 'unsubscribe'>): void {
-  const { row } = ledger.open(message.sku, 'never');
+export function onSubscription({ row }: Sku, message: KitMessage<'subscribe' | 'unsubscribe'>): void {
   row.subscribers ??= { partitions: [], version: 0, sent: null };
   const { subscribers } = row;
   subscribers.partitions = subscribers.partitions.filter((partition) => partition !== message.partition);
@@ -22,10 +21,10 @@ export function onSubscription(ledger: Ledger, message: KitMessage<'subscribe' |
  * Sends a part's stock to the partitions of its kits, if it has changed. A part that has itself become a kit or a name
  * sends nothing, because its kits are about to be given its parts in its place.
  */
-export function tellSubscribers(ledger: Ledger, sku: Sku): void {
+export function tellSubscribers(context: Context, totals: Totals, sku: Sku): void {
   const { subscribers, definition } = sku.row;
   if (!subscribers || subscribers.partitions.length === 0 || definition) return;
-  const stock = partStockOf(ledger, sku.row);
+  const stock = partStockOf(context, totals, sku.row);
   if (isDeepStrictEqual(stock, subscribers.sent)) return;
   subscribers.sent = stock;
   sku.changed = true;
@@ -33,11 +32,11 @@ export function tellSubscribers(ledger: Ledger, sku: Sku): void {
   // A count of the whole catalogue must not fill the inbox that orders use.
   const inbox = sku.live ? ledgerLive : ledgerBulk;
   for (const partition of subscribers.partitions) {
-    ledger.context.sendTo(inbox, partition, { type: 'partChanged', ...message });
+    context.sendTo(inbox, partition, { type: 'partChanged', ...message });
   }
 }
 
-function partStockOf({ context: { settings }, totals }: Ledger, row: SkuRow): PartStock {
+function partStockOf({ settings }: Context, totals: Totals, row: SkuRow): PartStock {
   return {
     reported: hasReport(row),
     spare: spareUnits(row, settings),

@@ -1,9 +1,9 @@
+import type { Context } from '../../../domain/service';
 import { type Timer, timer } from '../../../runtime/service';
 import { keyParts, type Rows, rowKey } from '../../../runtime/table';
 import type { Definition } from '../../../schemas/messages/definition';
 import { ledgerLive } from '../../../schemas/messages/ledger';
 import type { KitMessage } from '../../../schemas/messages/ledger-kits';
-import type { Ledger } from '../ledger';
 import type { Sku } from '../stock/sku';
 import { kitsByPartTable, partsOf, type Subscription, subscriptionTable } from './parts';
 
@@ -18,9 +18,12 @@ export class Subscriptions {
   private roomAtOnce = KITS_AT_ONCE;
   private roomInSlice = FAN_OUT_SLICE;
 
-  constructor(private readonly ledger: Ledger) {
-    this.subscriptions = ledger.context.rows(subscriptionTable);
-    this.kitsByPart = ledger.context.rows(kitsByPartTable);
+  constructor(
+    private readonly context: Context,
+    private readonly reviewKit: (name: string) => Sku,
+  ) {
+    this.subscriptions = context.rows(subscriptionTable);
+    this.kitsByPart = context.rows(kitsByPartTable);
   }
 
   /** Subscribes a SKU to each of its parts that it is not subscribed to, and ends what only `before` had. */
@@ -41,7 +44,7 @@ export class Subscriptions {
       if (fanOut.after !== null) fanOut.changedAt ??= causedAt;
     } else if (kits <= Math.min(FAN_OUT_SLICE, this.roomAtOnce)) {
       this.roomAtOnce -= this.review(part, null, kits, causedAt).length;
-    } else subscription.fanOut = { dueAt: this.ledger.context.now, causedAt, after: null, changedAt: null };
+    } else subscription.fanOut = { dueAt: this.context.now, causedAt, after: null, changedAt: null };
   }
 
   timer(): Timer<unknown> {
@@ -60,7 +63,7 @@ export class Subscriptions {
     const keys = this.review(part, fanOut.after, FAN_OUT_SLICE, fanOut.causedAt);
     this.roomInSlice -= keys.length;
     // The oldest due row fires first, so parts take turns.
-    fanOut.dueAt = this.ledger.context.now;
+    fanOut.dueAt = this.context.now;
     fanOut.after = keys[FAN_OUT_SLICE - 1] ?? null;
     if (fanOut.after === null) {
       const { changedAt } = fanOut;
@@ -74,7 +77,7 @@ export class Subscriptions {
     const keys = this.kitsByPart.scan({ prefix: rowKey(part, ''), after, limit }).map(([key]) => key);
     for (const key of keys) {
       const [, name = ''] = keyParts(key);
-      const kit = this.ledger.review(name);
+      const kit = this.reviewKit(name);
       kit.causedAt = Math.min(kit.causedAt, causedAt);
     }
     return keys;
@@ -101,7 +104,7 @@ export class Subscriptions {
   }
 
   private tellPart(type: 'subscribe' | 'unsubscribe', sku: string): void {
-    const { context } = this.ledger;
+    const { context } = this;
     context.send(ledgerLive, sku, { type, sku, partition: context.partition });
   }
 }
