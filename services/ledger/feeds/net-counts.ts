@@ -1,6 +1,6 @@
 import { sum } from '../../../domain/sum';
 import type { Ledger } from '../ledger';
-import { countedAt, impliedLevel, type Position } from '../stock/position';
+import { countedAt, impliedLevel, isReported, type Position } from '../stock/position';
 import type { Sku } from '../stock/sku';
 import { logPick, openPickLog, readPickLog, unclaimedIn } from './pick-log';
 import type { Pick } from './pick-matching';
@@ -32,11 +32,13 @@ export function noteCancelledPicks(ledger: Ledger, sku: Sku, change: () => void)
 
 /**
  * A warehouse puts a cancelled order's units back in its count, which would hide the new orders that it takes off in
- * the same one. So the next count that differs from the book is taken to have fallen by those units more.
+ * the same one. So the next count that differs from the book is taken to have fallen by those units more. Where
+ * another warehouse may ship the new orders, that guess would offer too much.
  */
 function takeCancelled(ledger: Ledger, sku: Sku, position: Position): number {
   const counts = countsOf(ledger, sku, position).filter(({ cancelled }) => cancelled > 0);
-  if (counts.length === 0) return 0;
+  const hasRival = (other: Position): boolean => other.warehouse !== position.warehouse && isReported(other);
+  if (counts.length === 0 || sku.row.positions.some(hasRival)) return 0;
   const unclaimed = unclaimedIn(ledger, sku, openPickLog(ledger, sku));
   let released = 0;
   for (const count of counts) {
