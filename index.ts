@@ -6,6 +6,7 @@ export type {
   Figure,
   Limits,
   OrderOutcome,
+  OutcomeCall,
   PushResult,
   RefusedRow,
 } from './connectors/kit/options';

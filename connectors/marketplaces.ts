@@ -1,5 +1,19 @@
+import type { ConnectorSettings } from '../domain/settings';
+import { misconfigured } from '../runtime/errors';
 import { demo } from './demo/demo';
 import type { Marketplace } from './marketplace/marketplace';
+import { settingsOf } from './marketplace/open-account';
 
 /** The marketplaces that `channels.<name>.connector.marketplace` may name. */
 export const MARKETPLACES: readonly Marketplace[] = [demo];
+
+/** Throws unless the settings name a marketplace, and suit it. */
+export function checkConnector(channel: string, settings: ConnectorSettings): Marketplace {
+  const marketplace = MARKETPLACES.find(({ name }) => name === settings.marketplace);
+  if (!marketplace) {
+    const known = MARKETPLACES.map(({ name }) => name).join(', ');
+    throw misconfigured(`channels.${channel}.connector.marketplace: "${settings.marketplace}" is not one of ${known}`);
+  }
+  settingsOf(marketplace, channel, settings);
+  return marketplace;
+}

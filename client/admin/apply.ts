@@ -38,6 +38,9 @@ export async function apply(
   const published = await readPublished(connection);
   refuseHalfRestored(published);
   const settings = wanted ?? parseSettings(published?.settings);
+  for (const { name, connector } of settings.channels) {
+    if (connector) (await import('../../connectors/marketplaces.js')).checkConnector(name, connector);
+  }
   const channels = settings.channels.map(({ name }) => name);
   const topics = allTopics(channels);
   const edits = published ? differences('', parseSettings(published.settings).file, settings.file) : [];

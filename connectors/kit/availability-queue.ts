@@ -2,7 +2,7 @@ import type { Connection } from '../../runtime/service';
 import type { Availability } from '../../schemas/topics/outbound';
 import { MINUTE_MS } from '../../schemas/values';
 import type { Backlog } from './backlog';
-import { beginPush, type Listing, refunded, taken, withAvailability, withinBudget } from './listing';
+import { beginPush, isCurrent, type Listing, refunded, taken, withAvailability, withinBudget } from './listing';
 import { itemsSent } from './metrics';
 import type { Figure, Plan, RefusedRow } from './options';
 import type { PreparedCall, PushQueue } from './push-queue';
@@ -14,6 +14,7 @@ import { reasonOf, type Setback } from './verdict';
 const BUDGET_CHECK_MS = 15 * MINUTE_MS;
 /** A failure that the next try cures is not worth the alert that its ack would raise. */
 const FAILURES_TO_REPORT = 3;
+const REFUSAL = { kind: 'refused', retryAfterMs: 0 } as const;
 
 /** A listing as it was when its push began. */
 type Sent = Listing & Readonly<{ sku: string }>;
@@ -22,6 +23,8 @@ export class AvailabilityQueue implements PushQueue {
   readonly backoff = new Backoff();
   /** Halves when a whole batch is turned away and doubles when one is taken, which corners the row to blame. */
   private batchSize: number;
+  /** What `pushAgain` was told of the SKUs that are in flight. */
+  private readonly outdated = new Map<string, number | null>();
   private readonly calendar: Intl.DateTimeFormat;
 
   constructor(
@@ -35,20 +38,52 @@ export class AvailabilityQueue implements PushQueue {
   }
 
   receive(change: Availability): void {
-    this.backlog.put(change.sku, withAvailability(this.backlog.get(change.sku), change));
+    const before = this.backlog.get(change.sku);
+    const row = withAvailability(before, change);
+    const need = this.plan.triage?.(change) ?? 'push';
+    // After a push whose end is not known, the channel may show something other than is believed.
+    const queued = need === 'push' || (before && !isCurrent(before));
+    this.backlog.put(change.sku, queued ? row : taken(row, change));
+    if (!queued && need === 'taken')
+      this.ack({ ...row, sku: change.sku, shown: null }, null, this.connection.clock.now());
+  }
+
+  /** Queues a SKU that the channel has been found to show wrongly. With null for `shown`, it ranks as a first load. */
+  pushAgain(sku: string, shown: number | null): void {
+    const row = this.backlog.get(sku);
+    if (this.backlog.inFlight.has(sku)) this.outdated.set(sku, shown);
+    else if (row && isCurrent(row)) this.backlog.put(sku, { ...row, takenVersion: 0, shown });
+  }
+
+  /** Takes a SKU out of the queue, because it has been sent by other means. */
+  skip(sku: string): void {
+    const row = this.backlog.get(sku);
+    if (!row || this.backlog.inFlight.has(sku)) return;
+    this.backlog.put(sku, taken(row, { ...row, sku }));
+    this.ack({ ...row, sku, shown: null }, null, this.connection.clock.now());
   }
 
   take(): PreparedCall | null {
     const batch = this.nextBatch();
     if (batch.length === 0) return null;
     let refusals = new Map<string, string>();
+    let unchanged = new Set<string>();
     return {
       saveFirst: this.plan.dailyBudget !== null,
       send: async (signal) => {
         const rows = batch.map(({ sku, available, version }): Figure => ({ sku, available, version }));
-        refusals = refusalsIn(batch, (await this.plan.push(rows, { signal }))?.refused ?? []);
+        const result = await this.plan.push(rows, { signal });
+        refusals = refusalsIn(batch, result?.refused ?? []);
+        unchanged = new Set(result?.unchanged);
       },
-      complete: (setback) => (setback ? this.onSetback(batch, setback) : this.onAnswer(batch, refusals)),
+      complete: (setback) => {
+        if (setback) this.onSetback(batch, setback);
+        else this.onAnswer(batch, refusals, unchanged);
+        for (const { sku } of batch) {
+          const shown = this.outdated.get(sku);
+          if (this.outdated.delete(sku)) this.pushAgain(sku, shown ?? null);
+        }
+      },
     };
   }
 
@@ -68,14 +103,20 @@ export class AvailabilityQueue implements PushQueue {
     return batch;
   }
 
-  private onAnswer(batch: readonly Sent[], refusals: ReadonlyMap<string, string>): void {
+  private onAnswer(
+    batch: readonly Sent[],
+    refusals: ReadonlyMap<string, string>,
+    unchanged: ReadonlySet<string>,
+  ): void {
     const now = this.connection.clock.now();
     this.backoff.succeeded();
     this.batchSize = Math.min(this.batchSize * 2, this.plan.batchSize);
     for (const sent of batch) {
       const reason = refusals.get(sent.sku) ?? null;
       this.backlog.release(sent.sku, (row) =>
-        reason === null ? taken(row, sent) : blamed({ ...refunded(row), suspect: false }, sent, 'refused', now),
+        reason === null
+          ? taken(unchanged.has(sent.sku) ? refunded(row) : row, sent)
+          : blamed({ ...refunded(row), suspect: false }, sent, REFUSAL, now),
       );
       this.ack(sent, reason, now);
     }
@@ -97,7 +138,7 @@ export class AvailabilityQueue implements PushQueue {
     for (const sent of batch) {
       this.backlog.release(sent.sku, (row) => {
         const next = kind === 'failed' ? row : refunded(row);
-        return kind !== 'throttled' && alone ? blamed({ ...next, suspect: true }, sent, kind, clock.now()) : next;
+        return kind !== 'throttled' && alone ? blamed({ ...next, suspect: true }, sent, setback, clock.now()) : next;
       });
       const lasting = Math.max(this.backoff.failures, sent.strikes + 1) >= FAILURES_TO_REPORT;
       if (kind === 'failed' ? lasting : kind === 'refused' && alone) this.ack(sent, reason, clock.now());
@@ -117,9 +158,9 @@ export class AvailabilityQueue implements PushQueue {
 }
 
 /** A change that came during the push has not been tried, so it is treated as it would be had it come just after. */
-function blamed(row: Listing, sent: Sent, kind: 'refused' | 'failed', now: number): Listing {
+function blamed(row: Listing, sent: Sent, setback: Omit<Setback, 'reason'>, now: number): Listing {
   const untried = row.version !== sent.version && (!row.suspect || row.available === 0);
-  if (!untried) park(row, kind, now);
+  if (!untried) park(row, setback, now);
   return row;
 }
 

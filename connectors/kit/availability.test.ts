@@ -1,7 +1,7 @@
 import { sleep } from '../../runtime/time/clock';
 import { channelAcks } from '../../schemas/topics/inbound';
 import { connectorRig } from '../../test/support/connector-rig';
-import { Refused, Throttled } from './verdict';
+import { checkResponse, Refused, Throttled } from './verdict';
 
 const MINUTE = 60_000;
 const HOUR = 60 * MINUTE;
@@ -90,7 +90,9 @@ test('failures back off to a limit, and only lasting ones are reported', async (
   await start({}, () => calls.length <= 8 && failWith(new Error('HTTP 500')));
   await rig.publish(['A', 5]);
   await rig.clock.advance(5 * MINUTE);
-  expect(gaps()).toEqual([500, 1000, 2000, 4000, 8000, 16_000, 30_000, 30_000]);
+  const shares = [500, 1000, 2000, 4000, 8000, 16_000, 30_000, 30_000].map((full, index) => gaps()[index] / full);
+  expect([gaps().length, shares.filter((share) => share < 0.75 || share > 1)]).toEqual([8, []]);
+  expect(new Set(shares).size).toBe(8);
   expect((await rig.read(channelAcks)).map(({ error }) => error)).toEqual([...Array(6).fill('HTTP 500'), null]);
 });
 
@@ -99,7 +101,7 @@ test('a call that hangs is aborted at the timeout and tried again', async () => 
   await start({ timeoutMs: 5000 }, (_batch, { signal }) => calls.length === 1 && hang(signal));
   await rig.publish(['A', 5]);
   await rig.clock.advance(MINUTE);
-  expect([calls, gaps()]).toEqual([['A=5', 'A=5'], [5500]]);
+  expect([calls, gaps()]).toEqual([['A=5', 'A=5'], [expect.closeTo(5500, -3)]]);
 });
 
 test('a refused row is parked and retried, and holds nothing else back', async () => {
@@ -201,4 +203,16 @@ test.each([
   [{ push: undefined }, /push/],
 ])('%p is refused by name', async (options, message) => {
   await expect(start(options)).rejects.toThrow(message);
+});
+
+test('a failure that says when to come back is obeyed', async () => {
+  const times = [];
+  const push = async () => {
+    if (times.push(rig.clock.elapsed()) > 1) return;
+    await checkResponse(new Response('', { status: 502, headers: { 'retry-after': '40' } }));
+  };
+  await rig.start({ push });
+  await rig.publish(['A', 5]);
+  await rig.clock.advance(MINUTE);
+  expect(times.map((time) => time - times[0])).toEqual([0, 40_000]);
 });

@@ -2,6 +2,7 @@ import type { Database, Statement } from 'better-sqlite3';
 import { ByteReader, ByteWriter } from '../../runtime/codec/bytes';
 import type { Codec } from '../../runtime/codec/codec';
 import type { Retry } from './retry';
+import type { SavedTable, StoredRow } from './saved-table';
 
 /** What goes first: whatever stops a sale that cannot be honoured. */
 export const RANKS = { zero: 0, rejection: 1, fall: 2, rise: 3, outcome: 4, retry: 5, firstLoad: 6 } as const;
@@ -22,12 +23,11 @@ export type RowKind<T> = Readonly<{
   spotOf(row: T): QueueSpot | null;
 }>;
 
-export type StoredRow = [key: string, bytes: Buffer | null];
-
 /** Rows in the order in which they are to be sent. They are in SQLite so that memory does not follow the catalogue. */
-export class Backlog<T extends Retry> {
+export class Backlog<T extends Retry> implements SavedTable {
+  readonly name: string;
   sendable: keyof typeof LAST_RANKS = 'none';
-  private readonly inFlight = new Set<string>();
+  readonly inFlight = new Set<string>();
   private readonly out = new ByteWriter();
   private readonly select: Statement<[string], Buffer | null>;
   private readonly upsert: Statement<[string, Buffer | null, number | null, number | null, number]>;
@@ -41,9 +41,10 @@ export class Backlog<T extends Retry> {
 
   constructor(
     db: Database,
-    readonly kind: RowKind<T>,
+    private readonly kind: RowKind<T>,
   ) {
     const { name } = kind;
+    this.name = name;
     db.exec(`
       CREATE TABLE ${name} (key TEXT PRIMARY KEY, row BLOB, rank INT, turn INT, unsaved INT) WITHOUT ROWID;
       CREATE INDEX ${name}_queue ON ${name} (rank, turn) WHERE rank IS NOT NULL;
@@ -83,7 +84,7 @@ export class Backlog<T extends Retry> {
   /** Gives `change` the row as it is now, which may be newer than the one that was sent, unless it has been deleted. */
   release(key: string, change: (row: T) => T | null): void {
     const row = this.get(key);
-    if (!this.inFlight.delete(key)) throw new Error(`${this.kind.name} ${key} was not in flight`);
+    if (!this.inFlight.delete(key)) throw new Error(`${this.name} ${key} was not in flight`);
     if (row) this.put(key, change(row));
   }
 
@@ -108,7 +109,6 @@ export class Backlog<T extends Retry> {
     return (this.countQueued.get() ?? 0) + this.inFlight.size;
   }
 
-  /** Hands over changed rows, once. If the caller cannot save them, it must drop the whole backlog. */
   takeUnsaved(limit: number): StoredRow[] {
     const rows = this.unsavedRows.all(limit);
     for (const [key, bytes] of rows) (bytes ? this.markSaved : this.remove).run(key);

@@ -6,8 +6,9 @@ import { groupOf } from '../../runtime/topic';
 import { connectorState } from '../../schemas/topics/connector-state';
 import { availability, orderOutcomes } from '../../schemas/topics/outbound';
 import { orderRejections } from '../../schemas/topics/rejections';
+import type { OpenDriver } from './driver';
 import { watched } from './metrics';
-import { type ConnectorOptions, type Plan, planOf } from './options';
+import { type ConnectorOptions, planOf } from './options';
 import { retryDelayMs } from './retry';
 import { Session } from './session';
 import { ConnectorState, connectorName } from './state';
@@ -28,13 +29,20 @@ export interface Connector {
 /** Runs a connector on a connection that the caller owns. */
 export async function attachConnector(connection: Connection, options: ConnectorOptions): Promise<Connector> {
   const plan = planOf(options);
-  const { channel } = plan;
+  return attachDriver(connection, plan.channel, () => ({ plan, tables: [], start: () => [] }));
+}
+
+export async function attachDriver(
+  connection: Connection,
+  channel: string,
+  openDriver: OpenDriver,
+): Promise<Connector> {
   const topics = [availability(channel).name, connectorState(channel).name, orderRejections.name];
   if (!/^[a-z0-9_-]+$/.test(channel) || (await connection.log.describe(topics)).size < topics.length) {
     const remedy = 'name it in the settings and run "stockline apply"';
     throw new StocklineError('misconfigured', `the channel ${JSON.stringify(channel)} has no topics; ${remedy}`);
   }
-  return new Instance(plan, { ...connection, logger: connection.logger.child({ connector: channel }) });
+  return new Instance(channel, openDriver, { ...connection, logger: connection.logger.child({ connector: channel }) });
 }
 
 /**
@@ -42,7 +50,6 @@ export async function attachConnector(connection: Connection, options: Connector
  * whole account, and only one queue can honour them and put every zero first.
  */
 class Instance implements Connector {
-  readonly channel: string;
   private readonly membership: Membership;
   private leadership: Readonly<{ controller: AbortController; done: Promise<void> }> | null = null;
   private session: Session | null = null;
@@ -51,13 +58,13 @@ class Instance implements Connector {
   private stopping: Promise<void> | null = null;
 
   constructor(
-    private readonly plan: Plan,
+    readonly channel: string,
+    private readonly openDriver: OpenDriver,
     private readonly connection: Connection,
   ) {
-    this.channel = plan.channel;
     this.membership = connection.log.join({
-      group: groupOf(connectorName(plan.channel)),
-      topics: [availability(plan.channel).name, orderOutcomes.name],
+      group: groupOf(connectorName(channel)),
+      topics: [availability(channel).name, orderOutcomes.name],
       tasks: 1,
       address: '',
       preferred: [],
@@ -113,15 +120,17 @@ class Instance implements Connector {
           logger.error({ cause: this.interruption }, 'interrupted; resuming from saved state');
       }
       this.session = null;
-      await sleep(clock, retryDelayMs(failures), signal, 'poll');
+      await sleep(clock, retryDelayMs(failures, clock.elapsed()), signal, 'poll');
     }
   }
 
   private async runSession(signal: AbortSignal): Promise<void> {
     this.interruption = RESTORING;
-    const state = await ConnectorState.restore(this.connection, this.channel, signal);
+    const state = await ConnectorState.open(this.connection, this.channel);
     try {
-      this.session = new Session(this.plan, this.connection, this.membership, state);
+      const driver = this.openDriver(this.connection, state);
+      await state.restore(this.connection, driver.tables, signal);
+      this.session = new Session(driver, this.connection, this.membership, state);
       await this.session.run(signal);
     } finally {
       state.close();

@@ -47,7 +47,8 @@ export class Dispatcher {
     const controller = new AbortController();
     const call = this.send(prepared, controller)
       .then((setback) => {
-        if (setback?.kind === 'throttled') this.throttle.setBack(setback, this.clock.elapsed());
+        if (setback?.kind === 'throttled' || setback?.retryAfterMs)
+          this.throttle.setBack(setback, this.clock.elapsed());
         else this.throttle.succeeded();
         prepared.complete(setback);
       })

@@ -29,7 +29,7 @@ export const listings: RowKind<Listing> = { name: 'listing', codec: codec(listin
 const UNSENT = { laterCausedAt: null, takenVersion: 0, shown: null, spent: 0, day: '', ...NO_RETRY };
 
 /** A new version is pushed even if its quantity is the last one pushed, because the channel deducts its own sales. */
-function isCurrent(row: Listing): boolean {
+export function isCurrent(row: Listing): boolean {
   return row.version === row.takenVersion && row.available === row.shown;
 }
 
@@ -37,7 +37,8 @@ function spotOf(row: Listing): QueueSpot | null {
   if (isCurrent(row)) return null;
   const { available, shown, causedAt } = row;
   if (row.strikes > 0 && !row.suspect) return { rank: RANKS.retry, turn: causedAt };
-  if (available === 0) return { rank: RANKS.zero, turn: shown === null ? Number.MAX_SAFE_INTEGER : causedAt };
+  if (available === 0)
+    return { rank: RANKS.zero, turn: shown === null ? Number.MAX_SAFE_INTEGER - causedAt : causedAt };
   // A first load can take days, so it starts with the SKUs that are moving.
   if (shown === null) return { rank: RANKS.firstLoad, turn: -causedAt };
   return { rank: available < shown ? RANKS.fall : RANKS.rise, turn: causedAt };

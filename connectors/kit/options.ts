@@ -14,7 +14,11 @@ export type Figure = Readonly<{
 export type RefusedRow = Readonly<{ sku: string; reason: string }>;
 
 /** The rows that it does not name were taken. */
-export type PushResult = Readonly<{ refused?: readonly RefusedRow[] }>;
+export type PushResult = Readonly<{
+  refused?: readonly RefusedRow[];
+  /** The SKUs that needed no request, and so spend none of their daily budget. */
+  unchanged?: readonly string[];
+}>;
 
 export type OrderOutcome = Readonly<{
   /** The same each time this outcome is delivered. */
@@ -29,6 +33,9 @@ export type OrderOutcome = Readonly<{
 
 /** Pass `signal` on to the request. It aborts at the timeout, and when another instance is to take over. */
 export type Call = Readonly<{ signal: AbortSignal }>;
+
+/** `decidedAt` is in epoch milliseconds, and is the same at each try. */
+export type OutcomeCall = Call & Readonly<{ decidedAt: number }>;
 
 export type Limits = Readonly<{
   /** The most SKUs in one push. The default is 100. */
@@ -52,7 +59,7 @@ export type ConnectorOptions = Partial<Limits> &
     // biome-ignore lint/suspicious/noConfusingVoidType: An async function with no return statement must fit.
     push(batch: readonly Figure[], call: Call): Promise<PushResult | void>;
     /** Called until it resolves. Without it, each rejection raises an alert and is kept until there is a handler. */
-    onOutcome?(outcome: OrderOutcome, call: Call): Promise<unknown>;
+    onOutcome?(outcome: OrderOutcome, call: OutcomeCall): Promise<unknown>;
     /** Spends no requests on the outcomes that need no action. */
     onlyRejections?: boolean;
     /** Reads on in a topic that has lost records, where the default is to halt. */
@@ -60,7 +67,14 @@ export type ConnectorOptions = Partial<Limits> &
   }>;
 
 /** The options, with every limit filled in. */
-export type Plan = ConnectorOptions & Limits;
+export type Plan = ConnectorOptions &
+  Limits &
+  Readonly<{
+    /** Says whether a change needs a push. One that does not is acked at once, unless it is `ignored`. */
+    triage?(change: Figure): 'push' | 'taken' | 'ignored';
+    /** Keeps `onOutcome` to one call at a time. */
+    serialOutcomes?: boolean;
+  }>;
 
 const callback = z.custom((value) => typeof value === 'function', 'expected a function');
 

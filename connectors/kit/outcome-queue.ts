@@ -4,7 +4,7 @@ import type { StandingRejection } from '../../schemas/topics/rejections';
 import type { Backlog } from './backlog';
 import { itemsSent } from './metrics';
 import type { OrderOutcome, Plan } from './options';
-import { isRejection, type OwedLine } from './owed-line';
+import { isRejection, type Owed, type OwedLine } from './owed-line';
 import type { PreparedCall, PushQueue } from './push-queue';
 import type { Reports } from './reports';
 import { Backoff, NO_RETRY, park } from './retry';
@@ -41,7 +41,7 @@ export class OutcomeQueue implements PushQueue {
     const line = this.backlog.get(key) ?? { outcomes: [], since: at, ...NO_RETRY };
     if (line.outcomes.some(({ id }) => id === outcome.id)) return;
     const fresh = isRejection(outcome) ? { notBefore: 0, strikes: Math.min(line.strikes, STRIKES_TO_OVERTAKE) } : {};
-    const all = [...line.outcomes, outcome];
+    const all = [...line.outcomes, { ...outcome, decidedAt: at }];
     const outcomes = isRejection(outcome) ? this.standing.cap(all) : all;
     this.backlog.put(key, withOutcomes({ ...line, ...fresh }, outcomes));
     const owed = outcomes.find(({ id }) => id === outcome.id);
@@ -68,12 +68,13 @@ export class OutcomeQueue implements PushQueue {
     if (!first || !this.plan.onOutcome) return null;
     const [key, line] = first;
     const overtaking = line.strikes >= STRIKES_TO_OVERTAKE ? line.outcomes.find(isRejection) : undefined;
-    const outcome = overtaking ?? line.outcomes[0];
-    if (!outcome) throw new Error(`the line ${key} is queued with no outcome`);
+    const owed = overtaking ?? line.outcomes[0];
+    if (!owed) throw new Error(`the line ${key} is queued with no outcome`);
+    const { decidedAt, ...outcome } = owed;
     this.backlog.markInFlight(key, line);
     return {
       saveFirst: false,
-      send: async (signal) => void (await this.plan.onOutcome?.({ ...outcome }, { signal })),
+      send: async (signal) => void (await this.plan.onOutcome?.({ ...outcome }, { signal, decidedAt })),
       complete: (setback) => {
         this.backlog.release(key, (now) =>
           setback ? this.onSetback(now, outcome, setback) : this.onTaken(now, outcome),
@@ -94,7 +95,7 @@ export class OutcomeQueue implements PushQueue {
     if (setback.kind === 'throttled') return line;
     logger.warn({ ...outcome, reason: setback.reason }, 'an outcome was not taken');
     if (!line.suspect) this.backoff.setBack(setback, clock.elapsed());
-    park(line, setback.kind, clock.now());
+    park(line, setback, clock.now());
     if (isRejection(outcome) && line.strikes === STRIKES_TO_ALERT) this.alert(outcome, setback.reason);
     return { ...line, suspect: true };
   }
@@ -107,6 +108,6 @@ export class OutcomeQueue implements PushQueue {
 }
 
 /** A line that owes nothing has no row. */
-function withOutcomes(line: OwedLine, outcomes: OrderOutcome[]): OwedLine | null {
+function withOutcomes(line: OwedLine, outcomes: Owed[]): OwedLine | null {
   return outcomes.length === 0 ? null : { ...line, outcomes };
 }

@@ -142,3 +142,24 @@ describe('only what still stands is refunded', () => {
     expect([connector.pending(), await rig.read(alerts)]).toEqual([0, []]);
   });
 });
+
+test('each outcome of a line keeps the time of its decision, across tries and a restart', async () => {
+  const times = new Set();
+  let failing = true;
+  async function onOutcome({ outcome }, { decidedAt }) {
+    times.add(`${outcome} ${decidedAt}`);
+    if (failing) throw new Error('down');
+  }
+  const first = await rig.start({ push: async () => {}, onOutcome });
+  const expected = [];
+  for (const outcome of ['reserved', 'rejected']) {
+    expected.push(`${outcome} ${rig.clock.now()}`);
+    await rig.decide('1', outcome);
+    await rig.clock.advance(10_000);
+  }
+  await first.stop();
+  failing = false;
+  await rig.start({ push: async () => {}, onOutcome });
+  await rig.clock.advance(60_000);
+  expect([...times]).toEqual(expected);
+});

@@ -1,4 +1,4 @@
-import { codec } from '../../runtime/codec/codec';
+import { type Codec, codec } from '../../runtime/codec/codec';
 import { type Infer, identifier, integer, list, record, time } from '../../runtime/codec/shape';
 import { outcomeKind } from '../../schemas/topics/outbound';
 import { type QueueSpot, RANKS, type RowKind } from './backlog';
@@ -21,11 +21,25 @@ export const owedLine = record('OwedLine', {
   since: time,
   ...retryFields,
 });
-export type OwedLine = Infer<typeof owedLine>;
+export type Owed = OrderOutcome & Readonly<{ decidedAt: number }>;
+export type OwedLine = Omit<Infer<typeof owedLine>, 'outcomes'> & { outcomes: Owed[] };
+
+const rowCodec = codec(owedLine);
+/** The outcomes' times follow the row, where an older connector does not look. Past the end of a row they read as 0. */
+const withTimes: Codec<OwedLine> = {
+  write(out, line): void {
+    rowCodec.write(out, line);
+    for (const { decidedAt } of line.outcomes) out.integer(decidedAt - line.since);
+  },
+  read(input): OwedLine {
+    const line = rowCodec.read(input);
+    return { ...line, outcomes: line.outcomes.map((owed) => ({ ...owed, decidedAt: line.since + input.integer() })) };
+  },
+};
 
 export const owedLines: RowKind<OwedLine> = {
   name: 'line',
-  codec: codec(owedLine),
+  codec: withTimes,
   spotOf({ outcomes, since, suspect }): QueueSpot {
     if (outcomes.some(isRejection)) return { rank: RANKS.rejection, turn: since };
     return { rank: suspect ? RANKS.retry : RANKS.outcome, turn: since };

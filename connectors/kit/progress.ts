@@ -1,8 +1,9 @@
 import { checkFormat } from '../../runtime/codec/pack';
 import type { LogAccess } from '../../runtime/log/log';
-import { type Range, readRanges } from '../../runtime/log/ranges';
+import { type Range, rangesOf, readRanges } from '../../runtime/log/ranges';
 import type { LogRecord, Records } from '../../runtime/log/record-batch';
 import type { Position } from '../../runtime/service';
+import { connectorState } from '../../schemas/topics/connector-state';
 
 /**
  * Connectors are users' own programs, and are upgraded when their users choose. So the state topic keeps this format
@@ -10,6 +11,7 @@ import type { Position } from '../../runtime/service';
  */
 const FORMAT = 1;
 const FORMAT_BYTE = Buffer.of(FORMAT);
+const FIRST_SPAN = 1000;
 export const PROGRESS_KEY = 'progress';
 
 /** How far a topic has been read. Offsets mean nothing in another topic of the same name, so they go with its id. */
@@ -47,6 +49,21 @@ export async function readState(
     }
   }
   return JSON.parse(progress);
+}
+
+/** The newest value of one key. It reads back from the end, because a state topic may hold millions of rows. */
+export async function readNewest(source: LogAccess, channel: string, key: string): Promise<Buffer | null> {
+  const [range] = await rangesOf(source, [connectorState(channel).name]);
+  if (!range) return null;
+  for (let end = range.end, span = FIRST_SPAN; end > range.start; end -= span, span *= 4) {
+    let newest: { bytes: Buffer | null } | undefined;
+    for await (const { records } of readRanges(source, [{ ...range, start: Math.max(range.start, end - span), end }])) {
+      const record = records.findLast((each) => String(each.key) === key);
+      if (record) newest = { bytes: bytesOf(record) };
+    }
+    if (newest) return newest.bytes;
+  }
+  return null;
 }
 
 function bytesOf(record: LogRecord): Buffer | null {

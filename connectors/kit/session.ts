@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { Registry } from 'prom-client';
 import { parseSettings } from '../../domain/settings';
 import { Meters } from '../../runtime/hosting/meters';
@@ -9,6 +10,7 @@ import { sleep, Wakeup } from '../../runtime/time/clock';
 import { availability } from '../../schemas/topics/outbound';
 import { AvailabilityQueue } from './availability-queue';
 import { Dispatcher } from './dispatcher';
+import type { Driver } from './driver';
 import type { Plan } from './options';
 import { OutcomeQueue } from './outcome-queue';
 import { OutcomeReader } from './outcome-reader';
@@ -23,6 +25,8 @@ const HANDOVER_GRACE_MS = 10_000;
 /** The time for which one instance leads its channel. Any failure of the log ends it, and the next one restores. */
 export class Session {
   private readonly ending = new AbortController();
+  private readonly plan: Plan;
+  private readonly pushes: AvailabilityQueue;
   private readonly work: Wakeup;
   private readonly changed: Wakeup;
   private readonly reports: Reports;
@@ -36,12 +40,16 @@ export class Session {
   private failure: { error: unknown } | null = null;
 
   constructor(
-    private readonly plan: Plan,
+    private readonly driver: Driver,
     private readonly connection: Connection,
     private readonly membership: Membership,
     private readonly state: ConnectorState,
   ) {
     const { clock, logger } = connection;
+    const { plan } = driver;
+    this.plan = plan;
+    // Every loop of the session listens to this one signal.
+    setMaxListeners(0, this.ending.signal);
     this.work = new Wakeup(clock);
     this.changed = new Wakeup(clock);
     this.reports = new Reports(connection, plan.channel);
@@ -58,6 +66,7 @@ export class Session {
       onProblem: (problem) => this.reports.alert('channel_stale', `the connector of ${plan.channel}: ${problem}`),
     };
     const pushes = new AvailabilityQueue(plan, connection, state.listings, this.reports);
+    this.pushes = pushes;
     const outcomes = new OutcomeQueue(plan, connection, state, this.reports);
     this.availabilityReader = new TopicReader(env, availability(plan.channel), {
       receive: ({ value }) => pushes.receive(value),
@@ -90,6 +99,14 @@ export class Session {
     if (signal.aborted) return;
     signal.addEventListener('abort', this.end);
     const loops = [
+      ...this.driver.start({
+        pushes: this.pushes,
+        reports: this.reports,
+        signal: this.ending.signal,
+        wake: this.wake,
+        save: () => this.save(),
+        catchUp: () => this.availabilityReader.catchUp(this.ending.signal),
+      }),
       this.availabilityReader.run(this.ending.signal),
       this.catchUpWithAvailability(),
       ...this.outcomeReader.start(names, this.ending.signal),
@@ -118,6 +135,7 @@ export class Session {
       if (prepared?.saveFirst) await this.save();
       if (prepared && membership.joined) dispatcher.start(prepared);
       else prepared?.complete({ kind: 'throttled', reason: 'the connector is not in its group', retryAfterMs: 0 });
+      this.openQueues();
       const idleMs = membership.joined ? dispatcher.idleMs() : SAVE_INTERVAL_MS;
       // A push that returns at once triggers the wakeup at once, and would otherwise leave no turn for heartbeats.
       await sleep(this.connection.clock, 0);
@@ -130,7 +148,8 @@ export class Session {
     const { listings, lines } = this.state;
     if (this.availabilityReader.haltReason !== null) listings.sendable = 'zeros';
     else listings.sendable = this.availabilityCaughtUp ? 'all' : 'none';
-    lines.sendable = this.outcomeReader.mayDeliver ? 'all' : 'none';
+    const mustWait = this.plan.serialOutcomes && lines.inFlight.size > 0;
+    lines.sendable = this.outcomeReader.mayDeliver && !mustWait ? 'all' : 'none';
   }
 
   private async keepSaving(): Promise<void> {

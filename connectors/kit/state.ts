@@ -1,3 +1,4 @@
+import type { Database } from 'better-sqlite3';
 import type { LogAccess, Writer } from '../../runtime/log/log';
 import { type Range, rangesOf } from '../../runtime/log/ranges';
 import { Records } from '../../runtime/log/record-batch';
@@ -10,6 +11,7 @@ import { Backlog } from './backlog';
 import { listings } from './listing';
 import { owedLines } from './owed-line';
 import { addStateRecord, lostProgress, PROGRESS_KEY, type Progress, readState } from './progress';
+import type { SavedTable } from './saved-table';
 import { StandingRejections } from './standing-rejections';
 
 const ROWS_PER_COMMIT = 10_000;
@@ -25,40 +27,43 @@ export function connectorName(channel: string): string {
  * SQLite file, which vanishes with the process, indexes it.
  */
 export class ConnectorState {
-  private readonly db = openScratch('', CACHE_MIB);
+  readonly db: Database = openScratch('', CACHE_MIB);
   readonly listings = new Backlog(this.db, listings);
   readonly lines = new Backlog(this.db, owedLines);
   readonly standing = new StandingRejections(this.db);
   progress: Progress = {};
+  private readonly tables: SavedTable[] = [this.listings, this.lines];
   private savedProgress = '';
 
   private constructor(
     private readonly topic: string,
+    private readonly group: string,
     private readonly writer: Writer,
   ) {}
 
-  /** Fences the instance that came before, and then reads what it left. */
-  static async restore(source: LogAccess, channel: string, signal: AbortSignal): Promise<ConnectorState> {
+  /** Fences the instance that came before. */
+  static async open(source: LogAccess, channel: string): Promise<ConnectorState> {
     const group = groupOf(connectorName(channel));
-    const state = new ConnectorState(connectorState(channel).name, await source.log.openWriter(group));
-    try {
-      const [range] = await rangesOf(source, [state.topic]);
-      if (!range) throw missingTopic(state.topic);
-      const saved = await readState(source, range, (key, bytes) => {
-        signal.throwIfAborted();
-        const backlog = key.startsWith(`${listings.name}/`) ? state.listings : state.lines;
-        backlog.restore(key.slice(backlog.kind.name.length + 1), bytes);
-      });
-      // With no progress in the availability topic, whatever the rows now lack is pushed again.
-      state.progress = (await isIntact(source, group, range, saved)) ? saved : { [orderOutcomes.name]: lostProgress() };
-      state.progress[state.topic] = { topicId: range.topicId, offsets: [range.start] };
-      // Standing rejections are not saved here, so their topic is read from its start.
-      state.progress[orderRejections.name]?.offsets.splice(0);
-    } catch (error) {
-      state.close();
-      throw error;
-    }
-    return state;
+    return new ConnectorState(connectorState(channel).name, group, await source.log.openWriter(group));
+  }
+
+  /** Reads what the instance before left. The driver's tables are saved with the kit's own from then on. */
+  async restore(source: LogAccess, driverTables: readonly SavedTable[], signal: AbortSignal): Promise<void> {
+    this.tables.push(...driverTables);
+    const [range] = await rangesOf(source, [this.topic]);
+    if (!range) throw missingTopic(this.topic);
+    const saved = await readState(source, range, (key, bytes) => {
+      signal.throwIfAborted();
+      const table = this.tables.find(({ name }) => key.startsWith(`${name}/`));
+      table?.restore(key.slice(table.name.length + 1), bytes);
+    });
+    // With no progress in the availability topic, whatever the rows now lack is pushed again.
+    this.progress = (await isIntact(source, this.group, range, saved))
+      ? saved
+      : { [orderOutcomes.name]: lostProgress() };
+    this.progress[this.topic] = { topicId: range.topicId, offsets: [range.start] };
+    // Standing rejections are not saved here, so their topic is read from its start.
+    this.progress[orderRejections.name]?.offsets.splice(0);
   }
 
   /**
@@ -68,9 +73,9 @@ export class ConnectorState {
   async save(before: () => Promise<void>): Promise<void> {
     for (let last = false; !last; ) {
       const records = new Records();
-      for (const backlog of [this.listings, this.lines]) {
-        for (const [key, bytes] of backlog.takeUnsaved(ROWS_PER_COMMIT)) {
-          addStateRecord(records, `${backlog.kind.name}/${key}`, bytes);
+      for (const table of this.tables) {
+        for (const [key, bytes] of table.takeUnsaved(ROWS_PER_COMMIT)) {
+          addStateRecord(records, `${table.name}/${key}`, bytes);
         }
       }
       last = records.count < ROWS_PER_COMMIT;

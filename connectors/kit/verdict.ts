@@ -64,12 +64,15 @@ export async function bodyOf(response: Response, maxBytes: number): Promise<Buff
 export type Setback = Readonly<{ kind: 'throttled' | 'refused' | 'failed'; reason: string; retryAfterMs: number }>;
 
 export function setbackOf(error: unknown, now: number): Setback {
-  // A failed fetch says only "fetch failed", and keeps the reason in its cause.
-  const cause = error instanceof Error && error.cause ? `: ${messageOf(error.cause)}` : '';
-  const reason = reasonOf(messageOf(error) + cause);
+  const reason = reasonOf(describe(error));
   if (error instanceof Throttled) return { kind: 'throttled', reason, retryAfterMs: waitOf(error.retryAfter, now) };
   if (error instanceof Refused) return { kind: 'refused', reason, retryAfterMs: 0 };
   return { kind: 'failed', reason, retryAfterMs: error instanceof Failed ? waitOf(error.retryAfter, now) : 0 };
+}
+
+/** A failed fetch says only "fetch failed", and keeps the reason in its cause. */
+export function describe(error: unknown): string {
+  return messageOf(error) + (error instanceof Error && error.cause ? `: ${messageOf(error.cause)}` : '');
 }
 
 /** Never empty, because an ack with an empty error is a success. */

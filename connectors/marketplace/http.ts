@@ -8,6 +8,8 @@ import { LoginNeeded, type Tokens } from './tokens';
 import type { HttpRequest, HttpResponse, Transport } from './transport';
 
 const TIMEOUT_MS = 30_000;
+/** A request that is under way when the connector stops may finish, because its answer may hold a rotated token. */
+const STOP_GRACE_MS = 10_000;
 const MOST_TRIES = 5;
 
 /** What the requests to one API have in common. */
@@ -97,7 +99,10 @@ export function httpClient(api: Api, { transport, clock, limits, secrets, signal
     const basic = outgoing.headers.authorization?.match(/^Basic (.+)/)?.[1];
     if (basic) secrets.add(basic);
     const controller = new AbortController();
-    const stop = (): void => controller.abort(signal.reason);
+    let cancelGrace = (): void => {};
+    const stop = (): void => {
+      cancelGrace = clock.schedule(() => controller.abort(signal.reason), STOP_GRACE_MS, 'work');
+    };
     const cancel = clock.schedule(
       () => controller.abort(new Error(`no answer in ${TIMEOUT_MS} ms`)),
       TIMEOUT_MS,
@@ -113,6 +118,7 @@ export function httpClient(api: Api, { transport, clock, limits, secrets, signal
       throw answer.status === 401 ? new LoginNeeded(error.message) : error;
     } finally {
       cancel();
+      cancelGrace();
       signal.removeEventListener('abort', stop);
     }
   }
@@ -122,6 +128,7 @@ export function httpClient(api: Api, { transport, clock, limits, secrets, signal
     for (let tries = 1, renewed = false; ; tries++) {
       await limits.spend(request.cost, signal);
       const token = (await api.tokens?.current()) ?? '';
+      signal.throwIfAborted();
       try {
         return await exchange(request, token);
       } catch (error) {
@@ -131,7 +138,7 @@ export function httpClient(api: Api, { transport, clock, limits, secrets, signal
           renewed = true;
           continue;
         }
-        const waitMs = setbackOf(error, clock.now()).retryAfterMs || retryDelayMs(tries);
+        const waitMs = setbackOf(error, clock.now()).retryAfterMs || retryDelayMs(tries, clock.elapsed());
         if (error instanceof Throttled) limits.close(request.cost, waitMs);
         const lasting = error instanceof Refused || error instanceof LoginNeeded || isClientError(error);
         if (!repeatable || lasting || tries >= MOST_TRIES) throw error;

@@ -82,6 +82,8 @@ export type Pace = Readonly<{
   pullIntervalMs: number;
   /** How long a new order may need to show in `orders`. The default is 0. */
   orderDelayMs?: number;
+  /** The rest between scans of `listings`. The default is 30 s for each page, from 5 minutes to an hour. */
+  scanIntervalMs?: number;
 }>;
 
 export type Listing = Readonly<{

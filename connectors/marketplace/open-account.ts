@@ -3,17 +3,20 @@ import { z } from 'zod';
 import { misconfigured } from '../../runtime/errors';
 import type { Variables } from '../../runtime/hosting/variables';
 import { type Clock, sleep } from '../../runtime/time/clock';
+import { describe, Failed, Refused, Throttled } from '../kit/verdict';
 import { httpClient } from './http';
 import type { Account, Marketplace, Memory } from './marketplace';
 import { RateLimits } from './rate-limits';
 import { KnownSecrets } from './secrets';
-import { type TokenStore, Tokens } from './tokens';
+import { LoginNeeded, type TokenStore, Tokens } from './tokens';
 import type { Transport } from './transport';
+
+const COMMON_SETTINGS = ['marketplace', 'mode', 'pullSeconds', 'scanMinutes'];
 
 export type AccountSurroundings = Readonly<{
   channel: string;
-  /** The keys of `channels.<name>.connector` that are the marketplace's own. */
-  settings: unknown;
+  /** `channels.<name>.connector`. */
+  settings: object;
   variables: Variables;
   transport: Transport;
   clock: Clock;
@@ -22,7 +25,13 @@ export type AccountSurroundings = Readonly<{
   signal: AbortSignal;
 }>;
 
-export type OpenAccount = Readonly<{ account: Account; tokens: Tokens | null; secrets: KnownSecrets }>;
+export type OpenAccount = Readonly<{
+  account: Account;
+  tokens: Tokens | null;
+  /** Whatever the account throws or says must pass through one of these before it is logged or shown. */
+  explain(error: unknown): Error;
+  hide(text: string): string;
+}>;
 
 export function openAccount(marketplace: Marketplace, surroundings: AccountSurroundings): OpenAccount {
   const { channel, transport, clock, memory, tokenStore, signal } = surroundings;
@@ -42,11 +51,21 @@ export function openAccount(marketplace: Marketplace, surroundings: AccountSurro
     tokens: (login) => (tokens = new Tokens(login, tokenStore, clock, secrets)),
     sleep: (ms) => sleep(clock, ms, signal, 'poll').then(() => signal.throwIfAborted()),
   });
-  return { account, tokens, secrets };
+  return { account, tokens, explain: (error) => withoutSecrets(error, secrets), hide: (text) => secrets.hide(text) };
 }
 
-export function settingsOf(marketplace: Marketplace, channel: string, given: unknown): unknown {
-  const parsed = marketplace.settings.safeParse(given);
+/** Keeps the kind of the kit's own errors, which decides what happens next. */
+function withoutSecrets(error: unknown, secrets: KnownSecrets): Error {
+  const message = secrets.hide(describe(error));
+  if (error instanceof Throttled) return new Throttled(error.retryAfter, message);
+  if (error instanceof Failed) return new Failed(message, error.status, error.retryAfter);
+  if (error instanceof LoginNeeded) return new LoginNeeded(message);
+  return error instanceof Refused ? new Refused(message) : new Error(message);
+}
+
+export function settingsOf(marketplace: Marketplace, channel: string, given: object): unknown {
+  const own = Object.entries(given).filter(([key]) => !COMMON_SETTINGS.includes(key));
+  const parsed = marketplace.settings.safeParse(Object.fromEntries(own));
   if (parsed.success) return parsed.data;
   const problems = parsed.error.issues.map(
     ({ path, message }) => `${['channels', channel, 'connector', ...path].join('.')}: ${message}`,

@@ -2,7 +2,7 @@ import { Webhook } from 'standardwebhooks';
 import { systemClock } from '../../runtime/time/clock';
 import { unusedVariables, webhookOf } from '../../services/connector/variables';
 import { newSecret, serve } from '../../test/support/marketplace';
-import { Throttled } from '../kit/verdict';
+import { Refused, Throttled } from '../kit/verdict';
 import { webhookCalls } from './webhook';
 
 const [secret, nextSecret] = [newSecret(), newSecret()];
@@ -39,15 +39,16 @@ test('the official library verifies a push with either secret of a rotation, and
   expect(() => new Webhook(newSecret()).verify(body, headers)).toThrow(/signature/);
 });
 
-test('an outcome keeps its id across tries, and a push does not', async () => {
+test('an outcome keeps its id and its time across tries, and a push has a new id', async () => {
   const outcome = { id: 'abc', orderId: '7', lineId: '1', sku: 'A', quantity: 2, outcome: 'rejected' };
-  for (const _ of [1, 2]) await calls.onOutcome(outcome, call);
+  for (const _ of [1, 2]) await calls.onOutcome(outcome, { ...call, decidedAt: 1000 });
   for (const _ of [1, 2]) await calls.push(figures, call);
   const ids = requests.map(({ headers }) => headers['webhook-id']);
   expect([ids[0], ids[1], ids[2] === ids[3]]).toEqual(['msg_abc', 'msg_abc', false]);
   const { id: _id, ...line } = outcome;
   expect(new Webhook(secret).verify(requests[0].body, requests[0].headers)).toMatchObject({
     type: 'order.rejected',
+    timestamp: '1970-01-01T00:00:01.000Z',
     data: { channel: 'web', ...line },
   });
 });
@@ -56,6 +57,11 @@ test.each([
   ['', {}],
   ['OK', {}],
   [{ status: 'refused', refused: null }, {}],
+  [{ refused: 0 }, {}],
+  [{ refused: false }, {}],
+  [{ refused: {} }, {}],
+  [{ result: { refused: 0 } }, {}],
+  ['OK, "refused" none', {}],
   [{ refused: [{ sku: 'A', reason: 'ended' }] }, { refused: [{ sku: 'A', reason: 'ended' }] }],
 ])('a success with the body %j means %j', async (body, result) => {
   reply = [200, body];
@@ -63,7 +69,9 @@ test.each([
 });
 
 test.each([
-  [[200, { refused: ['A'] }], /not a list/],
+  [[200, { refused: ['A'] }], /not as a list/],
+  [[200, { refused: 1 }], Refused],
+  [[422, { error: 'SKU A is archived' }], /HTTP 422: .*SKU A is archived/],
   [[200, 'x'.repeat(9 * 2 ** 20)], /longer than/],
   [[307, '', { location: '/elsewhere' }], /HTTP 307/],
 ])('answer %# is a failure, and leads to no other request', async (answer, message) => {

@@ -21,6 +21,14 @@ function section<T extends z.ZodType>(schema: T): z.ZodPreprocess<T> {
   return z.preprocess((value) => value ?? {}, schema);
 }
 
+/** Its other keys are the marketplace's own, and `apply` checks them. */
+const connector = z.looseObject({
+  marketplace: name,
+  mode: z.enum(['watch', 'live']).default('watch'),
+  pullSeconds: z.number().min(1).max(86_400).optional(),
+  scanMinutes: z.number().min(1).max(43_200).optional(),
+});
+
 const channel = z.strictObject({
   warehouses: z.array(name).min(1).optional(),
   sharedStock: z.boolean().default(true),
@@ -28,6 +36,7 @@ const channel = z.strictObject({
   aliases: z.array(name).default([]),
   paused: z.boolean().default(false),
   maxQuantity: z.int().min(0).max(MAX_UNITS).optional(),
+  connector: connector.optional(),
 });
 
 const warehouse = z.strictObject({
@@ -79,6 +88,7 @@ const file = z.strictObject({
 /** The settings as they are published, with every default filled in. */
 export type SettingsFile = z.infer<typeof file>;
 export type Channel = z.infer<typeof channel> & Readonly<{ name: string }>;
+export type ConnectorSettings = Readonly<z.infer<typeof connector>>;
 export type Warehouse = Readonly<z.infer<typeof warehouse>>;
 export type Brake = Readonly<z.infer<typeof brake>>;
 

@@ -94,6 +94,7 @@ const alert = record('Alert', {
     'shipped_unpaid',
     'snapshot_suspect',
     'feed_mismatch',
+    'listing_edited',
   ),
   raisedAt: time,
   message: text,

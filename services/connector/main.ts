@@ -1,5 +1,5 @@
 import { connectorMetrics } from '../../connectors/kit/metrics';
 import type { Service } from '../../domain/service';
-import { startWebhookConnectors } from './webhook-connectors';
+import { startConnectors } from './connectors';
 
-export const service: Service = { name: 'connector', start: startWebhookConnectors, metrics: connectorMetrics };
+export const service: Service = { name: 'connector', start: (env) => startConnectors(env), metrics: connectorMetrics };

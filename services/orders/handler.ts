@@ -163,6 +163,8 @@ export class OrderHandler {
   }
 
   private apologise(facts: ApologyFacts): void {
+    // A connector that only watches cancels nothing, so there is nothing to apologise for.
+    if (this.context.settings.channelsByName.get(facts.channel)?.connector?.mode === 'watch') return;
     // Marketplaces often hide the buyer, whom a connector can then reach through the order.
     const recipient = facts.buyer || orderKey(facts.channel, facts.orderId);
     const id = this.context.nextId();

@@ -1,0 +1,54 @@
+import { sleep, Wakeup } from '../../runtime/time/clock';
+import { retryDelayMs } from '../kit/retry';
+import { setbackOf } from '../kit/verdict';
+import { LoginNeeded } from '../marketplace/tokens';
+import type { Engine } from './setup';
+
+/** A failure that passes sooner than this is not worth an alert. */
+const ALERT_AFTER_MS = 5 * 60_000;
+const LOGIN_RETRY_MS = 60_000;
+
+/** Runs the engine's loops. A loop that fails backs off by itself, and the others go on. */
+export class Chores {
+  /** Why a loop is failing, by what it does. */
+  readonly problems = new Map<string, string>();
+
+  constructor(private readonly engine: Engine) {}
+
+  /** `step` returns how long to rest. The wakeup cuts a rest short, but not a back-off. */
+  async repeat(
+    task: string,
+    step: () => Promise<number>,
+    wakeup = new Wakeup(this.engine.connection.clock),
+  ): Promise<void> {
+    const { connection, session, setup, explain } = this.engine;
+    const { clock, logger } = connection;
+    const { signal } = session;
+    let episode = { failures: 0, since: 0, alerted: false };
+    signal.addEventListener('abort', wakeup.trigger);
+    while (!signal.aborted) {
+      try {
+        const restMs = await step();
+        episode = { failures: 0, since: 0, alerted: false };
+        this.problems.delete(task);
+        await (restMs > 0 && !signal.aborted ? wakeup.wait(restMs) : sleep(clock, 0));
+      } catch (error) {
+        if (signal.aborted) return;
+        const { reason, retryAfterMs } = setbackOf(explain(error), clock.now());
+        const needsLogin = error instanceof LoginNeeded;
+        const advice = needsLogin ? `; check its secrets, and run "stockline connect ${setup.channel}"` : '';
+        const problem = `cannot ${task}: ${reason}${advice}`;
+        if (episode.failures++ === 0) episode.since = clock.elapsed();
+        this.problems.set(task, problem);
+        logger.warn(problem);
+        if (!episode.alerted && (needsLogin || clock.elapsed() - episode.since >= ALERT_AFTER_MS)) {
+          const id = `${setup.channel}-${task}-${clock.now()}`;
+          session.reports.alert('channel_stale', `the connector of ${setup.channel} ${problem}`, { id });
+          episode.alerted = true;
+        }
+        const waitMs = needsLogin ? LOGIN_RETRY_MS : retryAfterMs || retryDelayMs(episode.failures, clock.elapsed());
+        await sleep(clock, waitMs, signal, 'poll');
+      }
+    }
+  }
+}

@@ -1,0 +1,4 @@
+import { demoStandIn } from '../../sandbox/stand-in/demo';
+import { conformance } from './conformance';
+
+conformance(demoStandIn);
