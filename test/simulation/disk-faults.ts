@@ -1,5 +1,6 @@
 import { existsSync, readdirSync, readFileSync, rmSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import Sqlite from 'better-sqlite3';
 import type { Random } from '../audit/random';
 
 const PAGE_BYTES = 4096;
@@ -31,10 +32,53 @@ export function harmDisk(disk: string, random: Random): string {
     return 'wiped';
   }
   const harm = random.pick(Object.keys(HARMS));
-  const files = readdirSync(disk, { recursive: true, encoding: 'utf8' }).filter((name) => name.endsWith('.sqlite'));
-  for (const path of files.sort().map((name) => join(disk, name))) {
+  for (const path of filesOn(disk)) {
     const bytes = readFileSync(path);
     if (bytes.length >= PAGE_BYTES) HARMS[harm](path, bytes, random);
   }
   return harm;
+}
+
+/** Remembers a disk's rows. The function that it returns puts one that has changed back in each file, if there is any. */
+export function keepOlderRows(disk: string): (random: Random) => boolean {
+  const rowFiles = () =>
+    filesOn(disk).filter((path) => !/changelog|ledger\.changes|mailer\.outbox/.test(path.slice(disk.length)));
+  const copies = new Map(rowFiles().map((path) => [path, readFileSync(path)]));
+  return (random) =>
+    rowFiles().filter((path) => copies.has(path) && putBack(copies.get(path), path, random)).length > 0;
+}
+
+function putBack(older: Buffer, path: string, random: Random): boolean {
+  writeFileSync(`${path}.older`, older);
+  const db = new Sqlite(path);
+  try {
+    db.prepare('ATTACH ? AS older').run(`${path}.older`);
+    const tables = db.prepare<[], string>("SELECT name FROM older.sqlite_schema WHERE name LIKE 'rows%'").pluck().all();
+    const changed = tables.flatMap((table) => {
+      const keys = db.prepare(`SELECT key FROM (SELECT * FROM older."${table}" EXCEPT SELECT * FROM main."${table}")`);
+      return keys
+        .pluck()
+        .all()
+        .map((key) => ({ table, key }));
+    });
+    if (changed.length === 0) return false;
+    const { table, key } = random.pick(changed);
+    db.prepare(`REPLACE INTO main."${table}" SELECT * FROM older."${table}" WHERE key = ?`).run(key);
+    return true;
+  } catch (error) {
+    // Another fault has damaged one of the two files already.
+    if (error instanceof Sqlite.SqliteError) return false;
+    throw error;
+  } finally {
+    db.close();
+    rmSync(`${path}.older`);
+  }
+}
+
+function filesOn(disk: string): string[] {
+  const names = existsSync(disk) ? readdirSync(disk, { recursive: true, encoding: 'utf8' }) : [];
+  return names
+    .filter((name) => name.endsWith('.sqlite'))
+    .sort()
+    .map((name) => join(disk, name));
 }

@@ -1,28 +1,28 @@
 import { rmSync } from 'node:fs';
 import { settingsWith } from '../audit/traffic';
-import { harmDisk } from './disk-faults';
-import { MOMENTS, REQUESTS } from './network';
+import { harmDisk, keepOlderRows } from './disk-faults';
+import { MOMENTS, REQUESTS, type Request, type Trap } from './network';
 import type { Replica } from './replica';
 import type { World } from './world';
 
 const HOUR_MS = 3_600_000;
+const YEAR_MS = 365 * 24 * HOUR_MS;
 const MOST_SKEW_MS = 120_000;
-const MOST_PROCESSES = 9;
+const MOST_PROCESSES = 11;
+/** After any other fault, a mailer may send a mail again. */
+const GENTLE = /^(clean restart|scale|clock|slow|disk|files|stale|registry|an older row)/;
 
 /** Breaks things in one world. Every fault ends by itself: what is killed starts again, and what is frozen thaws. */
 export class Faults {
-  /** How often each kind of fault has struck. */
-  readonly tally: Record<string, number> = {};
-  /** Faults that have begun and not ended. */
-  unhealed = 0;
   private readonly menu: ((replica: Replica) => void)[];
 
   constructor(private readonly world: World) {
     const ofProcesses = [this.crash, this.freeze, this.stall, this.zombie, this.restart, this.scale];
-    const ofNetworks = [this.cutOff, this.flake, this.slow];
-    const all = [...ofProcesses, ...ofNetworks, this.wipe, this.jump, this.skew, this.resettle];
+    const ofNetworks = [this.cutOff, this.flake, this.slow, this.staleEnds, this.registryDown];
+    const all = [...ofProcesses, ...ofNetworks, this.wipe, this.olderRow, this.jump, this.skew, this.changeSettings];
     // Each seed leaves some kinds out, so that the rest meet each other more often.
     const chosen = all.filter(() => world.random.chance(0.6));
+    if (world.checksClocks) chosen.push(this.yearOff, this.yearOff);
     this.menu = [...chosen, ...Array(1 + chosen.length).fill(this.trap)];
   }
 
@@ -44,17 +44,19 @@ export class Faults {
   }
 
   /** Waits for one step of one kind of request, and strikes exactly there. */
-  private trap(replica: Replica): void {
-    const { random } = this.world;
-    const request = random.pick([...REQUESTS, 'commit', 'commit', 'commit', 'send', 'send'] as const);
-    const moment = random.pick(MOMENTS);
-    const effect = random.pick(['lose', 'crash', 'freeze'] as const);
+  trapAt(replica: Replica, request: Request, moment: Trap['moment'], effect: 'lose' | 'crash' | 'freeze'): void {
     const spring = () => {
       this.note(`${effect} ${moment} ${request}`, replica);
       if (effect !== 'lose' && !replica.ended) this[effect](replica);
       return effect !== 'freeze';
     };
     replica.network.traps.push({ request, moment, spring });
+  }
+
+  private trap(replica: Replica): void {
+    const { random } = this.world;
+    const request = random.pick([...REQUESTS, 'commit', 'commit', 'commit', 'send', 'send'] as const);
+    this.trapAt(replica, request, random.pick(MOMENTS), random.pick(['lose', 'crash', 'freeze'] as const));
     // Claims and fences happen only when partitions move.
     if (request === 'claim' || request === 'fence') this.zombie(replica);
   }
@@ -104,18 +106,28 @@ export class Faults {
   }
 
   private flake(replica: Replica): void {
-    this.note('flaky network', replica);
-    for (const { network } of this.peersOf(replica)) {
-      network.flakiness = 0.15;
-      this.heal(800, () => Object.assign(network, { flakiness: 0 }));
-    }
+    this.harmNetworks('flaky network', replica, 800, { flakiness: 0.15 }, { flakiness: 0 });
   }
 
   private slow(replica: Replica): void {
-    this.note('slow network', replica);
+    this.harmNetworks('slow network', replica, 1500, { extraDelayMs: 300 }, { extraDelayMs: 0 });
+  }
+
+  /** A journal's end matters when a partition moves. */
+  private staleEnds(replica: Replica): void {
+    this.harmNetworks('stale journal end', replica, 1500, { staleEnds: true }, { staleEnds: false });
+    this.zombie(replica);
+  }
+
+  private registryDown(replica: Replica): void {
+    this.harmNetworks('registry down', replica, 600, { registryDown: true }, { registryDown: false });
+  }
+
+  private harmNetworks(kind: string, replica: Replica, ms: number, harmed: object, healed: object): void {
+    this.note(kind, replica);
     for (const { network } of this.peersOf(replica)) {
-      network.extraDelayMs = 300;
-      this.heal(1500, () => Object.assign(network, { extraDelayMs: 0 }));
+      Object.assign(network, harmed);
+      this.heal(ms, () => Object.assign(network, healed));
     }
   }
 
@@ -147,6 +159,20 @@ export class Faults {
     rmSync(replica.disk, { recursive: true, force: true });
   }
 
+  private olderRow(replica: Replica): void {
+    const putOneBack = keepOlderRows(replica.disk);
+    this.heal(this.world.random.between(200, 800), () => {
+      if (replica.ended) return;
+      const harm = () => putOneBack(this.world.random) && this.note('an older row in a cache file', replica);
+      this.until(
+        replica
+          .stop()
+          .then(harm)
+          .then(() => this.world.restart(replica)),
+      );
+    });
+  }
+
   private jump(): void {
     const ms = this.world.random.between(1, 3) * HOUR_MS;
     this.note('clock jump', { name: `${ms / HOUR_MS} h` });
@@ -158,12 +184,21 @@ export class Faults {
     replica.clock.skewMs = this.world.random.between(-MOST_SKEW_MS, MOST_SKEW_MS);
   }
 
-  private resettle(): void {
+  private yearOff(replica: Replica): void {
+    this.note('clock a year off', replica);
+    replica.clock.skewMs = this.world.random.pick([YEAR_MS, YEAR_MS, -YEAR_MS]);
+    this.heal(this.world.random.between(300, 2000), () => Object.assign(replica.clock, { skewMs: 0 }));
+  }
+
+  private changeSettings(): void {
     const { world } = this;
+    // They cannot be changed during an upgrade.
+    if (world.formatLevel === 1) return;
     const outlet = 'outlet' in world.settings.channels || world.random.chance(0.5);
     const minUnits = world.random.between(0, 3);
     this.note('settings changed', { name: JSON.stringify({ minUnits, outlet }) });
-    this.until(world.apply(settingsWith({ minUnits, outlet, staleCounts: world.settings.staleCounts })));
+    const { channels, buffer } = settingsWith({ minUnits, outlet });
+    this.until(world.apply({ ...world.settings, channels, buffer }));
   }
 
   private startAgain(replica: Replica, ended: Promise<void>): void {
@@ -180,12 +215,12 @@ export class Faults {
   }
 
   private until(ended: Promise<unknown>): void {
-    this.unhealed++;
-    void ended.finally(() => this.unhealed--);
+    this.world.unhealed++;
+    void ended.finally(() => this.world.unhealed--);
   }
 
   private note(kind: string, { name }: { name: string }): void {
-    this.tally[kind] = (this.tally[kind] ?? 0) + 1;
-    this.world.trace(`${kind}: ${name}`);
+    this.world.tally(kind, name);
+    if (name.includes('mailer') && !GENTLE.test(kind)) this.world.outside.mailMayRepeat = true;
   }
 }

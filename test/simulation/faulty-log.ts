@@ -1,11 +1,15 @@
+import { StocklineError } from '../../runtime/errors';
 import type { Cursor, Log, LogPosition, Page } from '../../runtime/log/log';
+import { MAX_RECORD_BYTES } from '../../runtime/topic';
 import { FaultyMembership } from './faulty-membership';
 import type { Network } from './network';
+import type { World } from './world';
 
 export type FaultyLog = Log & { memberships: FaultyMembership[]; cursors: Set<Cursor> };
 
 /** One process's way to the log. It does only what the `Log` interface allows a real one to do. */
-export function faultyLog(log: Log, network: Network): FaultyLog {
+export function faultyLog(world: World, network: Network): FaultyLog {
+  const log = world.servicesLog;
   const { random } = network;
   const memberships: FaultyMembership[] = [];
   const cursors = new Set<Cursor>();
@@ -14,13 +18,24 @@ export function faultyLog(log: Log, network: Network): FaultyLog {
     cursors,
     describe: (topics) => network.call('read', () => log.describe(topics)),
     ensureTopics: (specs, options) => network.call('read', () => log.ensureTopics(specs, options)),
-    bounds: (partitions) => network.call('read', () => log.bounds(partitions)),
     members: (group) => network.call('read', () => log.members(group)),
     committedOffsets: (group, partitions) => network.call('read', () => log.committedOffsets(group, partitions)),
     trim: (before) => network.call('trim', () => log.trim(before)),
     close: async () => {},
 
+    async bounds(partitions) {
+      return (await network.call('read', () => log.bounds(partitions))).map(({ start, end }, index) => {
+        const stale = network.staleEnds && partitions[index].topic.endsWith('.journal');
+        return { start, end: stale ? random.between(start, end) : end };
+      });
+    },
+
     async append(writes) {
+      for (const { topic, records } of writes) {
+        if (topic === world.offlineTopic) throw new StocklineError('unavailable', `${topic} has no leader`);
+        // The simulator's batches are small, so only one record can make a write this large.
+        if (records.byteLength > MAX_RECORD_BYTES) throw new Error(`a record is too large for ${topic}`);
+      }
       const request = writes[0]?.topic.endsWith('.owners') ? 'claim' : 'send';
       const whole = () => log.append(writes);
       const part = () => log.append(writes.filter(() => random.chance(0.5)));
@@ -68,11 +83,11 @@ function slowCursor(log: Log, from: LogPosition, onReady: () => void, network: N
       arrived = false;
       const page = rest ?? cursor.take();
       if (!page) return null;
-      const { records, next } = page;
+      const { records } = page;
       const cut = network.random.between(1, 2 * records.length);
       if (rest || cut < records.length) fetch();
-      rest = cut < records.length ? { records: records.slice(cut), next } : null;
-      return rest ? { records: records.slice(0, cut), next: records[cut].offset } : page;
+      rest = cut < records.length ? { ...page, records: records.slice(cut) } : null;
+      return rest ? { ...page, records: records.slice(0, cut), next: records[cut].offset } : page;
     },
     close() {
       cancel?.();

@@ -10,6 +10,9 @@ export type Request = (typeof REQUESTS)[number];
 /** `before` the request leaves, `during` it (only a part arrives, or it arrives late), or `after` it took effect. */
 export const MOMENTS = ['before', 'during', 'after'] as const;
 
+/** A request that was cut off arrives within this long, if at all. */
+export const LATEST_ARRIVAL_MS = 1500;
+
 /** `spring` returns true to make the request fail. */
 export type Trap = { request: Request; moment: (typeof MOMENTS)[number]; spring(): boolean };
 
@@ -20,6 +23,9 @@ export class Network {
   /** The chance that a commit or a send fails, at each of its moments. */
   flakiness = 0;
   extraDelayMs = 0;
+  /** A former leader answers where a journal ends. */
+  staleEnds = false;
+  registryDown = false;
 
   constructor(
     private readonly world: Clock,
@@ -45,7 +51,7 @@ export class Network {
     if (refused || this.down) throw lost();
     if (fails('during')) {
       if (part) await part();
-      else this.world.schedule(() => whole().catch(() => {}), this.random.between(0, 1500), 'work');
+      else this.world.schedule(() => whole().catch(() => {}), this.random.between(0, LATEST_ARRIVAL_MS), 'work');
       throw lost();
     }
     const result = await whole();

@@ -1,24 +1,25 @@
 import { createHash } from 'node:crypto';
+import { verify } from '../../client/admin/verify';
 import { sendEvents } from '../../client/topics/send';
+import { FORMAT_LEVEL } from '../../runtime/codec/format-level';
 import { partitionsOf } from '../../runtime/log/partitions';
 import { readAll } from '../../runtime/log/read';
-import { readLag } from '../../runtime/stages/catch-up';
-import { allTopics } from '../../schemas/topics';
 import { loadServices } from '../../services/hosting';
 import { Auditor } from '../audit/auditor';
 import type { Finding } from '../audit/findings';
 import { readLive } from '../audit/live';
 import { Traffic } from '../audit/traffic';
+import { drain, Failed, QUIET_MS } from './drain';
 import { Faults } from './faults';
+import { INCIDENTS, type Scene } from './incidents';
+import { Operator } from './operator';
 import { World, type WorldOptions } from './world';
 
 const SERVICES = ['ledger', 'orders', 'auctions', 'snapshots', 'increments', 'skus', 'changelog'];
-const READ_TOPICS = allTopics([]).filter(({ reader }) => SERVICES.includes(reader));
-const ROUNDS = 10;
-/** Virtual time within which a healthy deployment must have caught up. */
-const TIMEOUT_MS = 120_000;
-/** Longer than a service sleeps when it is idle, so every timer that is due has been noticed. */
-const QUIET_MS = 1100;
+export const UPGRADE = 'the format level is raised';
+/** The shares of the seeds that begin at format level 1, and of the others that have an incident. */
+const UPGRADE_CHANCE = 0.15;
+const INCIDENT_CHANCE = 0.5;
 
 export type Verdict = {
   findings: Finding[];
@@ -28,115 +29,119 @@ export type Verdict = {
   digest: string;
 };
 
-/** Runs one seed: traffic under faults, then calm, then the audit. */
+/** Runs one seed: traffic under faults, perhaps with an incident part-way, then quiet, then the audit. */
 export async function simulate(seed: number, options: WorldOptions = {}): Promise<Verdict> {
   const world = new World(seed, options);
-  const faults = new Faults(world);
-  const auditor = new Auditor();
-  const verdict = { findings: world.findings, events: 0, faults: faults.tally, digest: '' };
+  const verdict = { findings: world.findings, events: 0, faults: world.tallies, digest: '' };
   const onRejection = (error) => world.report('crash', `unhandled rejection: ${error?.stack}`);
   process.on('unhandledRejection', onRejection);
   try {
-    await deploy(world);
-    verdict.events = await storm(world, faults, auditor);
-    faults.disarm();
-    if (await drain(world, faults)) verdict.digest = await audit(world, auditor);
+    const auditor = new Auditor();
+    const allowances = await storm(world, auditor, verdict, options);
+    await drain(world);
+    if (world.outside?.startedLast) await startConnectors(world).then(() => drain(world));
+    verdict.digest = await world.run(audit(world, auditor, allowances));
     if (world.findings.length === 0) await stopCleanly(world);
   } catch (error) {
-    world.report('crash', error.stack);
+    if (!(error instanceof Failed)) world.report('crash', error.stack);
   }
-  await within(world, Promise.all(world.replicas.map((replica) => replica.kill())));
-  await within(world, world.close());
+  for (const end of [() => Promise.all(world.replicas.map((replica) => replica.kill())), () => world.close()]) {
+    await world.run<unknown>(end()).catch(() => {});
+  }
   process.off('unhandledRejection', onRejection);
   return verdict;
 }
 
+async function storm(world: World, auditor: Auditor, verdict: Verdict, options: WorldOptions) {
+  const { random, clock } = world;
+  const drawn = random.chance(INCIDENT_CHANCE) ? random.pick(Object.keys(INCIDENTS)) : null;
+  const { incident = random.chance(UPGRADE_CHANCE) ? UPGRADE : drawn } = options;
+  await deploy(world, incident === UPGRADE ? 1 : FORMAT_LEVEL);
+  const faults = new Faults(world);
+  const traffic = new Traffic(random, random.pick([6, 12]), world.settings);
+
+  let roundsLeft = 10;
+  async function trade(rounds: number): Promise<void> {
+    for (let round = 0; round < rounds; round++, roundsLeft--) {
+      if (world.findings.length > 0) throw new Failed();
+      for (let strikes = random.between(0, 3); strikes > 0; strikes--) faults.strike();
+      traffic.formatLevel = world.formatLevel;
+      const events = traffic.next(random.between(1, 14), clock.now());
+      await sendEvents(world.connection, events);
+      for (const event of events) auditor.expected.add(event);
+      verdict.events += events.length;
+      // A scrape or a query may come at any moment, and must disturb nothing.
+      if (random.chance(0.1)) void random.pick(world.running)?.host?.measure();
+      await clock.advance(random.between(5, 350));
+    }
+  }
+
+  const scene: Scene = {
+    world,
+    faults,
+    operator: new Operator(world),
+    expected: auditor.expected,
+    allowances: {},
+    trade,
+  };
+  // Most seeds let the processes start first, so that the faults find them at work.
+  if (random.chance(0.8)) await clock.advance(300);
+  await trade(random.between(2, 6));
+  if (incident) world.tally(incident);
+  if (incident === UPGRADE) await world.run(world.apply(world.settings));
+  else await INCIDENTS[incident]?.(scene);
+  await trade(roundsLeft);
+  faults.disarm();
+  return scene.allowances;
+}
+
 /** The ledger has two replicas. The other services are dealt to a few processes, some of which have a twin. */
-async function deploy(world: World): Promise<void> {
-  const { random } = world;
-  await world.apply(world.settings);
-  const [ledger, ...others] = await loadServices(SERVICES);
+async function deploy(world: World, formatLevel: number): Promise<void> {
+  const { random, outside } = world;
+  await world.create(formatLevel);
+  const core = await loadServices(SERVICES);
+  const ledger = core.filter(({ name }) => name === 'ledger');
   const hands = Array.from({ length: random.between(2, 5) }, () => []);
-  for (const service of others) random.pick(hands).push(service);
-  for (const services of [[ledger], [ledger], ...hands.filter((hand) => hand.length > 0)]) {
+  for (const service of [...core, ...(outside?.services ?? [])]) {
+    if (!ledger.includes(service)) random.pick(hands).push(service);
+  }
+  for (const services of [ledger, ledger, ...hands.filter((hand) => hand.length > 0)]) {
     world.add(services);
     if (random.chance(0.25)) world.add(services);
   }
+  if (outside && !outside.startedLast) await startConnectors(world);
 }
 
-async function storm(world: World, faults: Faults, auditor: Auditor): Promise<number> {
-  const { random, clock } = world;
-  const traffic = new Traffic(random, random.pick([6, 12]), world.settings);
-  let sent = 0;
-  // Most seeds let the processes start first, so that the faults find them at work.
-  if (random.chance(0.8)) await clock.advance(300);
-  for (let round = 0; round < ROUNDS && world.findings.length === 0; round++) {
-    for (let strikes = random.between(0, 3); strikes > 0; strikes--) faults.strike();
-    const events = traffic.next(random.between(1, 14), clock.now());
-    await sendEvents(world.connection, events);
-    for (const event of events) auditor.expected.add(event);
-    sent += events.length;
-    // A scrape or a query may come at any moment, and must disturb nothing.
-    if (random.chance(0.1)) void random.pick(world.running)?.host?.measure();
-    await clock.advance(random.between(5, 350));
-  }
-  return sent;
+async function startConnectors(world: World): Promise<void> {
+  for (const connector of world.outside.connectors) world.add([connector]);
 }
 
-async function drain(world: World, faults: Faults): Promise<boolean> {
-  const { clock, connection } = world;
-  const deadline = clock.elapsed() + TIMEOUT_MS;
-  for (let quietSince = clock.elapsed(); world.findings.length === 0; await clock.advance(QUIET_MS / 2)) {
-    const lags = (await readLag(connection.log, READ_TOPICS)).filter(({ behind, busy }) => behind > 0 || busy);
-    const unfinished = [
-      ...lags.map(({ topic, partition, behind }) => `${topic}/${partition} is ${behind ? `${behind} behind` : 'busy'}`),
-      ...world.running.flatMap(({ name, host }) =>
-        (host?.notReadyReasons ?? ['starting']).map((why) => `${name} ${why}`),
-      ),
-      ...(faults.unhealed > 0 ? ['a process has not stopped'] : []),
-    ];
-    if (unfinished.length > 0) quietSince = Infinity;
-    else quietSince = Math.min(quietSince, clock.elapsed());
-    if (clock.elapsed() - quietSince >= QUIET_MS) return true;
-    if (clock.elapsed() > deadline) world.report('drain', unfinished.join('; '));
-  }
-  return false;
-}
-
-async function audit(world: World, auditor: Auditor): Promise<string> {
-  const { connection, settings, clock } = world;
+async function audit(world: World, auditor: Auditor, allowances: Scene['allowances']): Promise<string> {
+  const { connection, settings, clock, outside } = world;
   const digest = createHash('sha1');
-  const ending = { settings, now: clock.now() };
-  const read = async () => {
-    for (const topic of Auditor.topics(settings)) {
-      for (let partition = 0; partition < (await partitionsOf(connection.log, topic)); partition++) {
-        for await (const { records } of readAll(connection, topic, partition)) {
-          for (const { value } of records) {
-            auditor.read(topic, value);
-            digest.update(value);
-          }
+  const ending = { ...allowances, settings, outside, now: clock.now() };
+  for (const topic of Auditor.topics(settings)) {
+    for (let partition = 0; partition < (await partitionsOf(connection.log, topic)); partition++) {
+      for await (const { records } of readAll(connection, topic, partition)) {
+        for (const { value } of records) {
+          auditor.read(topic, value);
+          digest.update(value);
         }
       }
     }
-    world.findings.push(...auditor.finish(await readLive(connection), ending));
-  };
-  await clock.run(read());
+  }
+  world.findings.push(...auditor.finish(await readLive(connection), ending));
+  // An operator's last step after a halt.
+  if (world.allowedHalt)
+    for (const { message } of (await verify(connection)).differences) world.report('verify', message);
   return digest.digest('hex');
 }
 
 async function stopCleanly(world: World): Promise<void> {
-  if (!(await within(world, Promise.all(world.running.map((replica) => replica.stop()))))) {
-    return world.report('drain', 'a clean stop did not end');
-  }
+  await world.run(Promise.all(world.running.map((replica) => replica.stop())));
   await world.clock.advance(QUIET_MS);
   for (const { name, log, clock } of world.replicas) {
     const left = `${log.cursors.size} cursors and ${clock.waiting.size} timers`;
     if (log.cursors.size + clock.waiting.size > 0) world.report('leak', `${name} has ended, and left ${left}`);
   }
-}
-
-/** False if the work has not ended when patience has. */
-function within(world: World, work: Promise<unknown>): Promise<boolean> {
-  const timeout = new Promise<boolean>((resolve) => world.after(TIMEOUT_MS, () => resolve(false)));
-  return world.clock.run(Promise.race([work.then(() => true), timeout]));
 }

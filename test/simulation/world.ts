@@ -5,25 +5,32 @@ import { pino } from 'pino';
 import { apply } from '../../client/admin/apply';
 import type { Service } from '../../domain/service';
 import { parseSettings } from '../../domain/settings';
+import { FORMAT_LEVEL } from '../../runtime/codec/format-level';
 import { StocklineError } from '../../runtime/errors';
 import { openEmbeddedLog } from '../../runtime/log/embedded';
 import type { Log } from '../../runtime/log/log';
 import { routedQueryClient } from '../../runtime/query';
 import type { Connection } from '../../runtime/service';
+import { publishSettings } from '../../runtime/settings/published-settings';
 import type { Limits } from '../../runtime/stages/stage';
 import { VirtualClock } from '../../runtime/time/virtual-clock';
 import { openWire } from '../../runtime/wire';
 import type { Finding } from '../audit/findings';
 import { Random } from '../audit/random';
 import { type Settings, settingsWith } from '../audit/traffic';
+import { injectBrokerFaults } from '../support/broker-faults';
+import { OutsideWorld } from './outside';
 import { Replica } from './replica';
 
+/** Virtual time within which a healthy deployment must have done what it is asked. */
+export const TIMEOUT_MS = 120_000;
 const SILENT = pino({ enabled: false });
 const WIRE = openWire({ registryUrl: null, output: 'json', prefix: '' });
 
 /** The ways in which a test can plant a bug from outside. */
 export type Plant = { log?(log: Log): Log; service?(service: Service): Service };
-export type WorldOptions = { plant?: Plant; trace?(line: string): void };
+/** `incident` and `outside` take the place of what the seed would choose. */
+export type WorldOptions = { plant?: Plant; incident?: string | null; outside?: boolean; trace?(line: string): void };
 
 /** Its wall clock runs on with its timers, and `wallMs` moves it further. */
 class RunningClock extends VirtualClock {
@@ -44,8 +51,25 @@ export class World {
   /** Every process that there has been. */
   readonly replicas: Replica[] = [];
   settings: Settings;
-  private readonly partitions: number;
-  private readonly folder = mkdtempSync(join(existsSync('/dev/shm') ? '/dev/shm' : tmpdir(), 'stockline-'));
+  readonly brokers: ReturnType<typeof injectBrokerFaults>;
+  /** Set if this seed runs the channels, connector and mailer services. */
+  readonly outside?: OutsideWorld;
+  /** Whether processes check their clocks against the log's, as they do on Kafka. */
+  readonly checksClocks: boolean;
+  /** How often each kind of fault has struck. */
+  readonly tallies: Record<string, number> = {};
+  /** Faults that have begun and not ended. */
+  unhealed = 0;
+  formatLevel = FORMAT_LEVEL;
+  /** Given to each process that starts. */
+  acceptLostInput = false;
+  offlineTopic: string | null = null;
+  /** The cause of the halt that this seed's incident may bring about. Any other halt is a bug. */
+  allowedHalt: RegExp | null = null;
+  /** Says which messages meet a bug in their handler. */
+  failsAt = (_service: string, _message): boolean => false;
+  readonly partitions: number;
+  readonly folder = mkdtempSync(join(existsSync('/dev/shm') ? '/dev/shm' : tmpdir(), 'stockline-'));
   private applying: Promise<unknown> = Promise.resolve();
   private ids = 0;
 
@@ -58,15 +82,19 @@ export class World {
     const log = openEmbeddedLog({ file: null, prefix: '', clock });
     const queries = routedQueryClient({ log, clock }, (...question) => this.ask(...question));
     this.random = random;
+    this.brokers = injectBrokerFaults(log);
+    this.checksClocks = random.chance(0.2);
+    if (options.outside ?? random.chance(0.3)) this.outside = new OutsideWorld(this);
     this.settings = settingsWith({ staleCounts: random.pick(['discard', 'rebase']) });
     this.connection = { log, clock, logger: SILENT, wire: WIRE, queries };
     this.servicesLog = options.plant?.log?.(log) ?? log;
     this.partitions = random.pick([1, 1, 2, 2, 2, 3]);
-    // These are small enough for a few hundred events to cause evictions, laps and trims.
+    // These are small enough for a few hundred events to cause evictions, compactions and trims.
     this.limits = {
       cacheBytes: random.pick([0, 2 ** 18, 2 ** 20, 2 ** 24]),
       minTrimBytes: random.pick([200, 2000, 2 ** 20]),
       batchWork: random.pick([8, 64, 40_000]),
+      batchMs: random.pick([0, 200, 200]),
       commitGapMs: random.pick([0, 8, 60]),
     };
   }
@@ -75,12 +103,20 @@ export class World {
     return this.replicas.filter(({ ended }) => !ended);
   }
 
+  async create(formatLevel: number): Promise<void> {
+    await this.apply(this.settings);
+    this.formatLevel = formatLevel;
+    if (formatLevel === FORMAT_LEVEL) return;
+    await publishSettings(this.connection, this.partitions, parseSettings(this.settings).file, formatLevel);
+  }
+
   /** One at a time, so that it is known which settings came last. */
   async apply(settings: World['settings']): Promise<void> {
     const { connection, partitions } = this;
     this.settings = settings;
     this.applying = this.applying.then(() => apply(connection, parseSettings(settings), { partitions }));
     await this.applying;
+    this.formatLevel = FORMAT_LEVEL;
   }
 
   /** Starts a new process on a disk of its own. */
@@ -97,6 +133,25 @@ export class World {
 
   after(ms: number, action: () => void): void {
     this.clock.schedule(action, ms, 'work');
+  }
+
+  /** Lets time pass until the work is done. Throws if that takes too long. */
+  run<T>(work: Promise<T>): Promise<T> {
+    const late = new Error('this did not end');
+    let cancel: () => void;
+    const timeout = new Promise<never>((_, reject) => {
+      cancel = this.clock.schedule(() => reject(late), TIMEOUT_MS, 'work');
+    });
+    return this.clock.run(Promise.race([work, timeout])).finally(cancel);
+  }
+
+  tally(kind: string, detail = ''): void {
+    this.tallies[kind] = (this.tallies[kind] ?? 0) + 1;
+    this.trace(`${kind}${detail && `: ${detail}`}`);
+  }
+
+  noteHalt(reason: string): void {
+    if (!this.allowedHalt?.test(reason)) this.report('halt', reason);
   }
 
   report(check: Finding['check'], message: string): void {

@@ -10,12 +10,12 @@ const REMEMBERED_EVENTS = 500;
 
 export type Settings = ReturnType<typeof settingsWith>;
 
-/** `net` adds a warehouse that counts only what is not yet ordered, and `aliases` are other names of `east`. */
-export function settingsWith({ minUnits = 0, outlet = false, staleCounts = 'discard', net = true, aliases = [] }) {
+/** `net` adds a warehouse that counts only what is not yet ordered. */
+export function settingsWith({ minUnits = 0, outlet = false, staleCounts = 'discard', net = true }) {
   return {
     channels: { web: {}, amazon: {}, ...(outlet && { outlet: {} }) },
     warehouses: {
-      east: aliases.length > 0 ? { aliases } : {},
+      east: {},
       west: {},
       depot: {},
       ...(net && { '3pl': { counts: 'net' } }),

@@ -1,0 +1,46 @@
+import { drain } from '../drain';
+import type { Incident, Scene } from '.';
+
+const INBOXES = [
+  { topic: 'ledger.live', service: 'ledger' },
+  { topic: 'ledger.bulk', service: 'ledger' },
+  { topic: 'orders.inbox', service: 'orders' },
+];
+
+export const LOST_STATE: Record<string, Incident> = {
+  async 'an inbox is created again, with nothing unread'({ world, operator, trade }) {
+    const { topic, service } = world.random.pick(INBOXES);
+    await drain(world);
+    world.allowedHalt = /may be lost/;
+    await world.brokers.recreateTopic(topic);
+    await trade(2);
+    if ((await operator.halts()).length > 0) await operator.acceptLoss(service);
+  },
+
+  'an inbox is created again, under load': (scene) =>
+    afterBackup(scene, /may be lost/, ({ world }) => world.brokers.recreateTopic(world.random.pick(INBOXES).topic)),
+
+  'a journal loses its head': (scene) =>
+    afterBackup(scene, /lost its records before|holds no commit/, async ({ world, operator }) => {
+      const { random, connection } = world;
+      const service = random.pick(['ledger', 'ledger', 'orders', 'skus']);
+      const at = { topic: `${service}.journal`, partition: random.between(0, world.partitions - 1) };
+      const loseHead = async () => {
+        const [{ start, end }] = await connection.log.bounds([at]);
+        await connection.log.trim([{ ...at, offset: random.between(start, end) }]);
+      };
+      await operator.restart(service, loseHead, { wipe: random.chance(0.7) });
+    }),
+};
+
+async function afterBackup(scene: Scene, halt: RegExp, harm: (scene: Scene) => Promise<void>): Promise<void> {
+  const { world, operator, allowances, trade } = scene;
+  await operator.backUp();
+  await trade(2);
+  world.allowedHalt = halt;
+  await harm(scene);
+  await trade(1);
+  if ((await operator.halts()).length === 0) return;
+  allowances.restored = true;
+  await operator.restore();
+}
