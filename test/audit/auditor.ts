@@ -7,7 +7,7 @@ import type { Shelf } from './expected/shelf';
 import { type Finding, Findings } from './findings';
 import type { Live } from './live';
 import { Output } from './output';
-import type { Settings } from './traffic';
+import type { Settings } from './traffic/traffic';
 
 export type Ending = {
   /** The settings that were applied last. */
@@ -16,7 +16,7 @@ export type Ending = {
   now: number;
   /** Some stock reached the ledger only when it was sent again, so a line may have been rejected for want of it. */
   stockWasLate?: boolean;
-  /** A backup was restored, so later input had its outcomes and settlements a second time. */
+  /** A backup was restored, so versions may jump, and later input had its outcomes and settlements a second time. */
   restored?: boolean;
   /** Set if connectors and the mailer ran. */
   outside?: Outside;

@@ -18,6 +18,7 @@ export class Output {
   readonly outcomes = new Lists<string>();
   /** The last message, by `channel sku`. */
   readonly availability = new Map<string, { version: number; available: number }>();
+  readonly versionJumps: string[] = [];
   readonly settlements = new Lists<string>();
   /** The ids of the apologies, by recipient. */
   readonly apologies = new Lists<string>();
@@ -81,7 +82,9 @@ export class Output {
   private readAvailability({ channel, sku, version, available, delta }): void {
     const key = `${channel} ${sku}`;
     const last = this.availability.get(key) ?? { version: 0, available: 0 };
-    this.findings.same('versions', `the version of ${key} after ${last.version}`, version, last.version + 1);
+    const step = `the version of ${key} went from ${last.version} to ${version}`;
+    if (version <= last.version) this.findings.report('versions', step);
+    else if (version > last.version + 1) this.versionJumps.push(step);
     this.findings.same('versions', `the delta of ${key} in version ${version}`, delta, available - last.available);
     this.availability.set(key, { version, available });
   }

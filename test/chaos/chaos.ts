@@ -4,7 +4,7 @@ import { Auditor } from '../audit/auditor';
 import type { Finding } from '../audit/findings';
 import { readLive } from '../audit/live';
 import { Random } from '../audit/random';
-import { settingsWith, Traffic } from '../audit/traffic';
+import { settingsWith, Traffic } from '../audit/traffic/traffic';
 import { type Cluster, startCluster } from '../support/brokers';
 import { Deployment } from '../support/deployment';
 import { eventually } from '../support/eventually';

@@ -4,7 +4,7 @@ import { readAll } from '../../runtime/log/read';
 import { Auditor } from '../audit/auditor';
 import { readLive } from '../audit/live';
 import { Random } from '../audit/random';
-import { settingsWith, Traffic } from '../audit/traffic';
+import { settingsWith, Traffic } from '../audit/traffic/traffic';
 import { readWithKcat } from '../chaos/kcat';
 import { Deployment } from '../support/deployment';
 import { eventually } from '../support/eventually';

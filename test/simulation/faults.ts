@@ -1,5 +1,5 @@
 import { rmSync } from 'node:fs';
-import { settingsWith } from '../audit/traffic';
+import { settingsWith } from '../audit/traffic/traffic';
 import { harmDisk, keepOlderRows } from './disk-faults';
 import { MOMENTS, REQUESTS, type Request, type Trap } from './network';
 import type { Replica } from './replica';

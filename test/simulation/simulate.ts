@@ -8,7 +8,7 @@ import { loadServices } from '../../services/hosting';
 import { Auditor } from '../audit/auditor';
 import type { Finding } from '../audit/findings';
 import { readLive } from '../audit/live';
-import { Traffic } from '../audit/traffic';
+import { Traffic } from '../audit/traffic/traffic';
 import { drain, Failed, QUIET_MS } from './drain';
 import { Faults } from './faults';
 import { INCIDENTS, type Scene } from './incidents';

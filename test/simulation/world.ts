@@ -17,7 +17,7 @@ import { VirtualClock } from '../../runtime/time/virtual-clock';
 import { openWire } from '../../runtime/wire';
 import type { Finding } from '../audit/findings';
 import { Random } from '../audit/random';
-import { type Settings, settingsWith } from '../audit/traffic';
+import { type Settings, settingsWith } from '../audit/traffic/traffic';
 import { injectBrokerFaults } from '../support/broker-faults';
 import { OutsideWorld } from './outside';
 import { Replica } from './replica';

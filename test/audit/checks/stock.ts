@@ -39,7 +39,11 @@ export function checkBalances({ output, live }: Evidence, findings: Findings): v
   }
 }
 
-export function checkAvailability({ expected, shelves, output, settings }: Evidence, findings: Findings): void {
+export function checkAvailability(
+  { expected, shelves, output, settings, restored }: Evidence,
+  findings: Findings,
+): void {
+  if (!restored) for (const jump of output.versionJumps) findings.report('versions', jump);
   const stock = new Sums();
   for (const [key, onHand] of output.onHand) {
     const { level, picked } = shelves.get(key) ?? EMPTY;
