@@ -26,7 +26,7 @@ export function redateFuture(position: Position, now: number, eventAt: number): 
     event.aheadMs += event.at - redated(event.at);
     event.at = redated(event.at);
   }
-  for (const fall of [position.doubt, position.unexplained]) if (fall) fall.at = redated(fall.at);
+  for (const fall of [position.doubt, ...position.unexplained]) if (fall) fall.at = redated(fall.at);
   position.countTimes = countTimes.map(redated);
   position.updatedAt = updatedAt === null ? null : redated(updatedAt);
 }

@@ -5,6 +5,9 @@ import { countedAt, type FallSource, impliedLevel, type Position, reportsPicks }
 // Units are in doubt when the book may be too low by them, because a warehouse may have taken an order off its own
 // stock without saying so. They are never offered, but a line that they would cover is not refunded.
 
+/** How many falls a position keeps apart, for the orders that they may have overtaken. */
+const MAX_UNEXPLAINED = 4;
+
 /** The orders that were open when stock fell: the unpicked units that are still reserved, and those shipped since. */
 export type OpenThen = Readonly<{ open: number; shipped: number }>;
 
@@ -18,8 +21,7 @@ export function benefitOfDoubt(positions: readonly Position[], placedAt: number,
   const anyStock = positions.some((position) => impliedLevel(position, settings) > 0);
   return sum(positions, (position) => {
     const deficit = anyStock ? -impliedLevel(position, settings) : 0;
-    const { unexplained } = position;
-    const ownPick = unexplained && placedAt <= unexplained.at ? unexplained.units : 0;
+    const ownPick = sum(position.unexplained, ({ at, units }) => (placedAt <= at ? units : 0));
     return Math.max(deficit, doubtedUnits(position, settings) + ownPick);
   });
 }
@@ -28,23 +30,39 @@ export function benefitOfDoubt(positions: readonly Position[], placedAt: number,
 export function doubtFall(position: Position, source: FallSource, at: number, fall: number, orders: OpenThen): void {
   const units = Math.min(fall, orders.open + orders.shipped);
   if (units > 0) addDoubt(position, source, at, units, orders);
-  if (units === fall) return;
-  const earlier = position.unexplained;
-  if (earlier?.source === 'loss' && source === 'loss' && earlier.at > (countedAt(position) ?? -1)) {
-    earlier.units += fall - units;
-    earlier.at = Math.max(earlier.at, at);
-  } else if (!earlier || at >= earlier.at) position.unexplained = { source, at, units: fall - units };
+  addUnexplained(position, source, at, fall - units);
 }
 
-/** An order may reach the ledger after a fall that it would have explained. */
-export function doubtLateOrder(position: Position, placedAt: number, ordered: number): void {
-  const { unexplained, doubt } = position;
-  if (!unexplained || placedAt > unexplained.at) return;
-  const units = Math.min(ordered, unexplained.units);
-  const open = Math.max(ordered, doubt?.open ?? 0);
-  addDoubt(position, unexplained.source, unexplained.at, units, { open, shipped: 0 });
-  unexplained.units -= units;
-  if (unexplained.units === 0) position.unexplained = null;
+function addUnexplained(position: Position, source: FallSource, at: number, units: number): void {
+  if (units <= 0) return;
+  const falls = position.unexplained;
+  const last = falls.at(-1);
+  const sameRunOfLosses = source === 'loss' && last?.source === 'loss' && last.at > (countedAt(position) ?? -1);
+  if (last && (sameRunOfLosses || last.at === at)) {
+    last.units += units;
+    last.at = Math.max(last.at, at);
+    return;
+  }
+  falls.splice(falls.findLastIndex((fall) => fall.at <= at) + 1, 0, { source, at, units });
+  // The oldest joins the next, so an order that is later still has the benefit of both.
+  const [oldest, next] = falls;
+  if (falls.length <= MAX_UNEXPLAINED || !oldest || !next) return;
+  next.units += oldest.units;
+  falls.shift();
+}
+
+/** An order may reach the ledger after falls that it would have explained, and even after it has shipped. */
+export function doubtLateOrder(position: Position, placedAt: number, ordered: number, shippedAt?: number): void {
+  let left = ordered;
+  for (const fall of position.unexplained) {
+    if (left === 0 || placedAt > fall.at || fall.at >= (shippedAt ?? Infinity)) continue;
+    const units = Math.min(left, fall.units);
+    const open = Math.max(shippedAt === undefined ? ordered : 0, position.doubt?.open ?? 0);
+    addDoubt(position, fall.source, fall.at, units, { open, shipped: 0 });
+    fall.units -= units;
+    left -= units;
+  }
+  if (left < ordered) position.unexplained = position.unexplained.filter(({ units }) => units > 0);
 }
 
 function addDoubt(position: Position, source: FallSource, at: number, units: number, orders: OpenThen): void {
@@ -63,7 +81,10 @@ export function capDoubt(position: Position, at: number, agrees: boolean, orders
   if (!doubt || doubt.at > at) return;
   const closed = doubt.open + orders.shipped === 0;
   doubt.shipped = orders.shipped;
-  reduceDoubt(position, doubt.count + doubt.loss - (agrees && closed ? 0 : orders.open + orders.shipped));
+  const excess = doubt.count + doubt.loss - orders.open - orders.shipped;
+  reduceDoubt(position, agrees && closed ? doubt.count + doubt.loss : excess);
+  // An order that is still on its way would have raised the cap.
+  if (!(agrees && closed)) addUnexplained(position, 'count', at, excess);
 }
 
 /** Ends the doubt over units that have been accounted for. */

@@ -75,7 +75,7 @@ export function noteHeldByCount(
 
 /** Takes back what a count was taken to show. Returns its picks that have offset shipments for good. */
 export function noteUndoneCount(ledger: Ledger, sku: Sku, position: Position, at: number, fall: number): number {
-  if (position.unexplained?.at === at) position.unexplained = null;
+  position.unexplained = position.unexplained.filter((each) => each.at !== at);
   if (position.doubt?.at === at) reduceDoubt(position, Math.min(fall, position.doubt.count));
   return forgetNetCount(ledger, sku, position, at);
 }

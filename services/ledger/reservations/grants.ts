@@ -11,7 +11,7 @@ export function grantToOrder(booking: Booking, row: Reservation, units: number, 
   reserveUnits(booking, row.held, units);
   noteOpenUnits(ledger, sku, row.placedAt, units);
   for (const position of sku.row.positions) {
-    if (!position.unexplained || !canServe(position, channel, ledger.context.settings)) continue;
+    if (position.unexplained.length === 0 || !canServe(position, channel, ledger.context.settings)) continue;
     doubtLateOrder(position, why.occurredAt, units);
   }
   reconcile(ledger, sku);

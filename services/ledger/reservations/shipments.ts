@@ -1,5 +1,5 @@
 import type { DatedUnits, Demand } from '../../../schemas/messages/ledger-orders';
-import { shipDoubted } from '../feeds/doubt';
+import { doubtLateOrder, shipDoubted } from '../feeds/doubt';
 import { logShipment, readPickLog } from '../feeds/pick-log';
 import { fulfil, move, reserve } from '../stock/bookings';
 import { isInCount, type Movement, reportsPicks } from '../stock/position';
@@ -50,6 +50,7 @@ function ship(booking: Booking, row: Reservation, shipment: Leaving): void {
   if (rest > 0) reserveUnits(booking, parts, rest, sources);
   for (const part of parts) {
     const position = positionAt(sku.row, part.position);
+    if (rest > 0 && row.placedAt !== null) doubtLateOrder(position, row.placedAt, Math.min(rest, part.units), at);
     const moved = !reportsPicks(position, settings);
     const booked = { at, warehouse, position: part.position, units: part.units, moved, writtenOff };
     const order = noteShipment(booking, row.placedAt, booked, part.units);

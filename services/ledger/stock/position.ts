@@ -97,8 +97,8 @@ export const positionShape = record('Position', {
   /** The reserved units by their orders' channel. */
   reservedFor: added(2, list(record('ChannelShare', { channel: text, units: integer })), []),
   doubt: added(2, optional(doubt), null),
-  /** The last fall that no open order explained. An order from before it may still be on its way. */
-  unexplained: added(2, optional(record('Fall', { source: fallSource, at: time, units: integer })), null),
+  /** The last few falls that no open order explained, oldest first. An order from before them may still be on its way. */
+  unexplained: added(2, list(record('Fall', { source: fallSource, at: time, units: integer })), []),
 });
 export type Position = Infer<typeof positionShape>;
 
@@ -123,7 +123,7 @@ export function emptyPosition(warehouse: string, channel: string | null): Positi
     knownFrom: 'order',
     reservedFor: [],
     doubt: null,
-    unexplained: null,
+    unexplained: [],
   };
 }
 
