@@ -1,6 +1,6 @@
 import type { Log } from '../../runtime/log/log';
 import { simulate } from './simulate';
-import type { Plant } from './world';
+import type { Plant, WorldOptions } from './world';
 
 const MOST_SEEDS = 60;
 
@@ -25,7 +25,9 @@ const unfenced = inLog((log) => ({
 
 const forgetsOutbox = inService('ledger', (service) =>
   openingWith(service, (context, open) => {
-    context.tables.get('_outbox').get = () => ({ topic: 'alerts', partition: 0, batch: Buffer.alloc(0) });
+    const rows = context.tables.get('_outbox');
+    const put = rows.put.bind(rows);
+    rows.put = (key, row) => put(key, row && { topic: 'alerts', partition: 0, batch: Buffer.alloc(0) });
     return open(context);
   }),
 );
@@ -76,7 +78,51 @@ const leavesTimer = inService('skus', () => ({
   },
 }));
 
-test.each([
+/** Its services never see the records that `hidden` picks. */
+const hiding = (topic: string, hidden = (_value) => true) =>
+  inLog((log) => ({
+    follow(from, onReady) {
+      const cursor = log.follow(from, onReady);
+      const visible = (page) =>
+        page && { ...page, records: page.records.filter(({ value }) => !hidden(JSON.parse(value))) };
+      return from.topic === topic ? { ...cursor, take: () => visible(cursor.take()) } : cursor;
+    },
+  }));
+
+const ignoresEpochs = inLog((log) => ({
+  follow(from, onReady) {
+    const cursor = log.follow({ ...from, epoch: undefined }, onReady);
+    const withoutEpoch = (page) => page && { ...page, epoch: undefined };
+    return { ...cursor, take: () => withoutEpoch(cursor.take()) };
+  },
+}));
+
+const mailsTwice = inService('mailer', (service) => ({
+  consumers(env) {
+    const [first, second] = [1, 2].flatMap(() => service.consumers({ ...env, dataDir: null }));
+    return [{ ...first, handle: (...call) => first.handle(...call).then(() => second.handle(...call)) }];
+  },
+}));
+
+const cannotHandle = inService('auctions', (service) =>
+  openingWith(service, (context, open) => Object.assign(open(context), { handle: (message) => message.no.such })),
+);
+
+const ordersSeemLate = edits('orders', (event) =>
+  event.orderId.startsWith('covered') ? { ...event, occurredAt: event.occurredAt + 30_000 } : event,
+);
+const ignoresEmptyStates = edits('orders', (event) => (event.type === 'state' && !event.lines.length ? null : event));
+const picksAreLosses = edits('increments', (event) => ({ ...event, kind: null }));
+const netCountsSeemEarly = edits('snapshots', (event) =>
+  event.warehouse === '3pl' ? { ...event, countedAt: event.countedAt - 30_000 } : event,
+);
+
+const OUTSIDE = { outside: true };
+const LOST_TAIL = { incident: 'an input partition loses its tail' };
+
+type Case = [check: string, bug: string, plant: Plant, options?: WorldOptions];
+
+const CASES: Case[] = [
   ['versions', 'a zombie is not fenced', unfenced],
   ['versions', 'figures are published outside the transaction', outputOutsideCommit],
   ['lost', 'a restore does not send the outbox again', forgetsOutbox],
@@ -89,10 +135,28 @@ test.each([
   ['drain', 'an inbox is never read', neverReadsBulk],
   ['leak', 'a timer outlives its service', leavesTimer],
   ['crash', 'a relay throws', edits('increments', (event) => event.no.such.field)],
-])('the check "%s" fails when %s', async (check, _bug, plant) => {
-  const failed = new Set<string>();
-  for (let seed = 1; seed <= MOST_SEEDS && !failed.has(check); seed++) {
-    for (const finding of (await simulate(seed, { plant })).findings) failed.add(finding.check);
-  }
-  expect([...failed]).toContain(check);
-});
+  ['refunded', 'a fall is not put down to the orders before it', ordersSeemLate],
+  ['doubled', 'a state that empties an order is ignored', ignoresEmptyStates],
+  ['picks', 'a pick is booked as a loss', picksAreLosses],
+  ['picks', 'a net count is not put down to the orders before it', netCountsSeemEarly],
+  ['listings', 'a connector misses zeros', hiding('availability.web', ({ available }) => available === 0), OUTSIDE],
+  ['refunds', 'a connector misses rejections', hiding('orders.outcomes'), OUTSIDE],
+  ['refunds', 'a connector misses that rejections were withdrawn', hiding('orders.rejections'), OUTSIDE],
+  ['mail', 'apologies are not mailed', hiding('notifications'), OUTSIDE],
+  ['mail', 'each mail is sent twice', mailsTwice, OUTSIDE],
+  ['halt', 'a handler throws with no fault to blame', cannotHandle],
+  ['lost', 'a relay reads on after a truncation', ignoresEpochs, LOST_TAIL],
+  ['verify', "a failed commit's entries stay in the ledger", historyOutsideCommit, LOST_TAIL],
+];
+
+test.each(CASES.map(([check, bug, plant, options]) => ({ check, bug, plant, options })))(
+  'the check $check fails when $bug',
+  async ({ check, plant, options }) => {
+    const failed = new Set<string>();
+    for (let seed = 1; seed <= MOST_SEEDS && !failed.has(check); seed++) {
+      for (const finding of (await simulate(seed, { incident: null, outside: false, ...options, plant })).findings)
+        failed.add(finding.check);
+    }
+    expect([...failed]).toContain(check);
+  },
+);

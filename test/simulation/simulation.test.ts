@@ -1,7 +1,8 @@
 import { execFile } from 'node:child_process';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
-import { simulate } from './simulate';
+import { INCIDENTS } from './incidents';
+import { simulate, UPGRADE } from './simulate';
 
 const SEEDS_EACH = 150;
 const run = (command: string, ...args: string[]) =>
@@ -20,8 +21,11 @@ test('300 seeds pass the audit, and between them meet every kind of fault', asyn
   );
   const others = ['zombie', 'stall for hours', 'scale up', 'scale down', 'clock jump', 'settings changed', 'cut off'];
   const disks = ['wiped', 'deleted', 'truncated', 'a page overwritten', 'a bit flipped'].map((harm) => `disk ${harm}`);
+  const lies = ['stale journal end', 'an older row in a cache file', 'clock a year off', 'registry down'];
+  const waysOut = ['accept the loss', 'set aside', 'restore a backup'].map((way) => `way out: ${way}`);
+  const kinds = [...atEachStep, ...others, ...disks, ...lies, ...Object.keys(INCIDENTS), UPGRADE, ...waysOut];
   const met = halves.flatMap(({ faults }) => Object.keys(faults));
-  expect([...atEachStep, ...others, ...disks].filter((kind) => !met.includes(kind))).toEqual([]);
+  expect(kinds.filter((kind) => !met.includes(kind))).toEqual([]);
 }, 300_000);
 
 test('a seed does the same every time, and another seed does not', async () => {
