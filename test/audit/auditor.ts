@@ -18,7 +18,7 @@ export type Ending = {
   stockWasLate?: boolean;
   /** A backup was restored, so versions may jump, and later input had its outcomes and settlements a second time. */
   restored?: boolean;
-  /** Set if connectors and the mailer ran. */
+  /** Set if connectors ran. */
   outside?: Outside;
 };
 
@@ -59,11 +59,12 @@ export class Auditor {
   }
 
   finish(live: Live, ending: Ending): Finding[] {
-    const { expected, output, findings } = this;
+    const { expected, output } = this;
+    const findings = new Findings();
     const shelves = expected.shelves(ending.settings.warehouses, ending.now);
     for (const check of [...CHECKS, ...(ending.outside ? OUTSIDE_CHECKS : [])]) {
       check({ ...ending, expected, shelves, output, live }, findings);
     }
-    return findings.all;
+    return [...this.findings.all, ...findings.all];
   }
 }

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { readStatus } from '../../client/admin/status';
 import { Auditor } from '../audit/auditor';
+import type { Outside } from '../audit/checks/outside';
 import type { Finding } from '../audit/findings';
 import { readLive } from '../audit/live';
 import { Random } from '../audit/random';
@@ -12,6 +13,7 @@ import { freePorts } from '../support/free-ports';
 import { CuttingProxy } from './cutting-proxy';
 import { Havoc } from './havoc';
 import { readWithKcat } from './kcat';
+import { startMarketplace } from './marketplace';
 
 const SETTINGS = settingsWith({ minUnits: 1 });
 const BATCH_EVENTS = 500;
@@ -28,6 +30,7 @@ export type Verdict = { findings: Finding[]; events: number; faults: Record<stri
 export async function runChaos(plan: Plan): Promise<Verdict> {
   const advertisedPorts = await freePorts(3);
   const proxies = await Promise.all(advertisedPorts.map((port) => new CuttingProxy().listen(port)));
+  const marketplace = await startMarketplace();
   let cluster: Cluster | undefined;
   let deployment: Deployment | undefined;
   try {
@@ -39,18 +42,26 @@ export async function runChaos(plan: Plan): Promise<Verdict> {
       SCHEMA_REGISTRY_URL: '',
       STOCKLINE_REPLICATION: '3',
       STOCKLINE_CACHE_MB: '2',
+      ...marketplace.variables,
     };
     const create = () => Deployment.create({ log: 'kafka', settings: SETTINGS, partitions: 4, variables });
     deployment = await eventually(create);
-    return await runOn(deployment, cluster, proxies, plan);
+    return await runOn(deployment, cluster, proxies, marketplace.outside, plan);
   } finally {
     await deployment?.close();
     await cluster?.close();
+    await marketplace.close();
     for (const proxy of proxies) proxy.close();
   }
 }
 
-async function runOn(deployment: Deployment, cluster: Cluster, proxies: CuttingProxy[], plan: Plan): Promise<Verdict> {
+async function runOn(
+  deployment: Deployment,
+  cluster: Cluster,
+  proxies: CuttingProxy[],
+  outside: Outside,
+  plan: Plan,
+): Promise<Verdict> {
   const { say = () => {} } = plan;
   const havoc = new Havoc(deployment, cluster, proxies, new Random(~plan.seed), say);
   const auditor = new Auditor();
@@ -68,7 +79,7 @@ async function runOn(deployment: Deployment, cluster: Cluster, proxies: CuttingP
       const progress = setInterval(() => describeLag(deployment).then(say, () => {}), PROGRESS_MS);
       await deployment.settle(TIMEOUT_MS).finally(() => clearInterval(progress));
       say('everything has drained');
-      havoc.findings.push(...(await audit(deployment, cluster, auditor)));
+      havoc.findings.push(...(await audit(deployment, cluster, auditor, outside)));
     }
     const repliesCut = proxies.reduce((sum, { cuts }) => sum + cuts, 0);
     return { findings: havoc.findings, events, faults: havoc.tally, repliesCut };
@@ -104,11 +115,17 @@ async function describeLag({ connection }: Deployment): Promise<string> {
   return `draining: ${unfinished.map(({ service, lag, busy }) => `${service} ${lag}${busy ? ' and timers' : ''}`).join(', ')}`;
 }
 
-async function audit(deployment: Deployment, cluster: Cluster, auditor: Auditor): Promise<Finding[]> {
-  const ending = { settings: SETTINGS, now: Date.now() };
+async function audit(deployment: Deployment, cluster: Cluster, auditor: Auditor, outside: Outside): Promise<Finding[]> {
+  const ending = { settings: SETTINGS, now: Date.now(), outside };
   for (const topic of Auditor.topics(SETTINGS)) {
     await readWithKcat(cluster.direct, deployment.prefix + topic, (value) => auditor.read(topic, value));
   }
   // A killed process stays in its group for a while, so partitions may still be moving.
-  return auditor.finish(await eventually(() => readLive(deployment.connection)), ending);
+  const live = await eventually(() => readLive(deployment.connection));
+  // The connector may still be working through its backlog.
+  for (const deadline = performance.now() + TIMEOUT_MS; ; await sleep(PROGRESS_MS / 5)) {
+    const findings = auditor.finish(live, ending);
+    const waiting = findings.some(({ check }) => check === 'listings' || check === 'refunds');
+    if (!waiting || performance.now() > deadline) return findings;
+  }
 }

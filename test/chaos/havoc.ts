@@ -9,7 +9,7 @@ import type { CuttingProxy } from './cutting-proxy';
 import { checkInSync } from './kcat';
 
 const LEDGER = ['ledger'];
-const THE_REST = ['snapshots', 'increments', 'skus', 'orders', 'auctions', 'changelog'];
+const THE_REST = ['snapshots', 'increments', 'skus', 'orders', 'auctions', 'changelog', 'channels', 'connector'];
 /** A group's session ends after 10 s. */
 const PAUSE_MS = 13_000;
 const POLL_MS = 500;

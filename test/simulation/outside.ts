@@ -18,13 +18,13 @@ export class OutsideWorld implements Outside {
   readonly listings = new Map<string, number>();
   readonly refunds: Outside['refunds'] = new Lists();
   readonly mails = new Lists<string>();
-  readonly startedLast: boolean;
   mailMayRepeat = false;
   private readonly running = new Set<Connector>();
 
-  constructor(private readonly world: World) {
-    this.startedLast = world.random.chance(0.25);
-  }
+  constructor(
+    private readonly world: World,
+    readonly startedLast: boolean,
+  ) {}
 
   get services(): Service[] {
     return [channels, { ...mailer, consumers: (env) => [sender(env, () => this.mailServer(env))] }];

@@ -117,14 +117,14 @@ const netCountsSeemEarly = edits('snapshots', (event) =>
   event.warehouse === '3pl' ? { ...event, countedAt: event.countedAt - 30_000 } : event,
 );
 
-const OUTSIDE = { outside: true };
+const OUTSIDE = { connectors: 'throughout' } as const;
 const LOST_TAIL = { incident: 'an input partition loses its tail' };
 
 type Case = [check: string, bug: string, plant: Plant, options?: WorldOptions];
 
 const CASES: Case[] = [
   ['versions', 'a zombie is not fenced', unfenced],
-  ['versions', 'figures are published outside the transaction', outputOutsideCommit],
+  ['versions', 'availability is published outside the transaction', outputOutsideCommit],
   ['lost', 'a restore does not send the outbox again', forgetsOutbox],
   ['doubled', "a failed commit's entries stay in the ledger", historyOutsideCommit],
   ['oversold', 'a short line is called reserved', promisesAnything],
@@ -141,7 +141,7 @@ const CASES: Case[] = [
   ['picks', 'a net count is not put down to the orders before it', netCountsSeemEarly],
   ['listings', 'a connector misses zeros', hiding('availability.web', ({ available }) => available === 0), OUTSIDE],
   ['refunds', 'a connector misses rejections', hiding('orders.outcomes'), OUTSIDE],
-  ['refunds', 'a connector misses that rejections were withdrawn', hiding('orders.rejections'), OUTSIDE],
+  ['refunds', 'a connector misses that rejections were withdrawn', hiding('orders.rejections'), { connectors: 'last' }],
   ['mail', 'apologies are not mailed', hiding('notifications'), OUTSIDE],
   ['mail', 'each mail is sent twice', mailsTwice, OUTSIDE],
   ['halt', 'a handler throws with no fault to blame', cannotHandle],
@@ -154,7 +154,7 @@ test.each(CASES.map(([check, bug, plant, options]) => ({ check, bug, plant, opti
   async ({ check, plant, options }) => {
     const failed = new Set<string>();
     for (let seed = 1; seed <= MOST_SEEDS && !failed.has(check); seed++) {
-      for (const finding of (await simulate(seed, { incident: null, outside: false, ...options, plant })).findings)
+      for (const finding of (await simulate(seed, { incident: null, connectors: 'never', ...options, plant })).findings)
         failed.add(finding.check);
     }
     expect([...failed]).toContain(check);

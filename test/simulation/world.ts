@@ -27,10 +27,18 @@ export const TIMEOUT_MS = 120_000;
 const SILENT = pino({ enabled: false });
 const WIRE = openWire({ registryUrl: null, output: 'json', prefix: '' });
 
+/** When the connectors run. Those that start last find rejections that have been withdrawn. */
+type Connectors = 'never' | 'throughout' | 'last';
+
 /** The ways in which a test can plant a bug from outside. */
 export type Plant = { log?(log: Log): Log; service?(service: Service): Service };
-/** `incident` and `outside` take the place of what the seed would choose. */
-export type WorldOptions = { plant?: Plant; incident?: string | null; outside?: boolean; trace?(line: string): void };
+/** `incident` and `connectors` take the place of what the seed would choose. */
+export type WorldOptions = {
+  plant?: Plant;
+  incident?: string | null;
+  connectors?: Connectors;
+  trace?(line: string): void;
+};
 
 /** Its wall clock runs on with its timers, and `wallMs` moves it further. */
 class RunningClock extends VirtualClock {
@@ -84,7 +92,8 @@ export class World {
     this.random = random;
     this.brokers = injectBrokerFaults(log);
     this.checksClocks = random.chance(0.2);
-    if (options.outside ?? random.chance(0.3)) this.outside = new OutsideWorld(this);
+    const { connectors = random.chance(0.25) ? random.pick(['throughout', 'throughout', 'last']) : 'never' } = options;
+    if (connectors !== 'never') this.outside = new OutsideWorld(this, connectors === 'last');
     this.settings = settingsWith({ staleCounts: random.pick(['discard', 'rebase']) });
     this.connection = { log, clock, logger: SILENT, wire: WIRE, queries };
     this.servicesLog = options.plant?.log?.(log) ?? log;

@@ -12,10 +12,10 @@ export type Outside = {
   refunds: Lists<{ id: string; quantity: number }>;
   /** The connectors started only after the last event had had its effects. */
   startedLast: boolean;
-  /** The id of each mail, by recipient. */
-  mails: Lists<string>;
+  /** The id of each mail, by recipient, if the mailer ran. */
+  mails?: Lists<string>;
   /** A mailer was cut off between sending a mail and storing that it had. */
-  mailMayRepeat: boolean;
+  mailMayRepeat?: boolean;
 };
 
 export function checkListings({ output, outside }: Evidence, findings: Findings): void {
@@ -42,6 +42,7 @@ export function checkRefunds({ expected, output, outside, now, restored }: Evide
 
 /** An order with a rejected line gets one apology, and no other order gets any. */
 export function checkMail({ expected, output, outside, now }: Evidence, findings: Findings): void {
+  if (!outside.mails) return;
   const owed = new Map<string, boolean>();
   for (const { order, sku } of expected.orders.lines(now)) {
     const buyer = `${order.split('/')[1]}@example.com`;

@@ -20,7 +20,12 @@ export const NET_COUNT_STORY: Story = { weight: 1, level: 2, tell: (script) => s
 function sellOut(script: Script, warehouse: string, feed: Feed): void {
   const { random } = script;
   const sku = script.id(feed);
-  const quantities = Array.from({ length: random.between(2, 3) }, () => random.between(1, 3));
+  // No two sets of these have the same sum. A count that agreed with the book by chance would rightly end the doubt.
+  const sizes = [1, 2, 4];
+  const quantities = Array.from(
+    { length: random.between(2, 3) },
+    () => sizes.splice(random.between(0, sizes.length - 1), 1)[0],
+  );
   let level = quantities.reduce((sum, quantity) => sum + quantity);
   let at = script.now - MINUTE_MS;
   script.count(sku, warehouse, level, at);

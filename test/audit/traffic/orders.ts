@@ -8,6 +8,7 @@ export const ORDER_STORIES: Story[] = [
   { weight: 2, common: true, level: 2, tell: editedOrder },
   { weight: 2, tell: orderBehindItsStock },
   { weight: 2, tell: hold },
+  { weight: 1, tell: hopelessOrder },
 ];
 
 function order(script: Script): void {
@@ -56,6 +57,13 @@ function orderBehindItsStock(script: Script): void {
     script.increment(sku, script.random.pick(WAREHOUSES), 2, script.lately());
     script.orderEvent('placed', { ...newOrder(script, 'covered'), lines: [{ sku, quantity: 2 }] });
   });
+}
+
+/** No stock covers it, and it often ends only after it has been rejected, which withdraws the rejection. */
+function hopelessOrder(script: Script): void {
+  const placed = { ...newOrder(script), lines: [{ sku: 'opening', quantity: 5 }] };
+  script.orderEvent('placed', placed);
+  script.later(() => script.later(() => script.later(() => script.orderEvent('cancelled', placed))));
 }
 
 function hold(script: Script): void {
