@@ -8,6 +8,7 @@ import { apply } from '../../client/admin/apply';
 import { waitUntilCaughtUp } from '../../client/admin/status';
 import { connect } from '../../client/connect';
 import { parseSettings } from '../../domain/settings';
+import { logTime } from '../../runtime/time/log-time';
 import { allTopics } from '../../schemas/topics';
 import { loadServices, SERVICE_NAMES, startHost } from '../../services/hosting';
 import { Api } from '../gateway/rig';
@@ -109,6 +110,8 @@ test('each service works under its own login, with only the ACLs on the page', a
   const onFailure = (error) => complaints.push(String(error));
   for (const service of await loadServices(SERVICE_NAMES)) {
     const connection = await logIn(service.name);
+    // A process asks the brokers' time as it starts.
+    await logTime(connection);
     const host = await startHost({ connection, services: [service], variables, address: '', dataDir: null, onFailure });
     cleanUps.push(() => host.stop());
     if (service.name === 'gateway') gateway.on('request', host.services[0].running.api.serve);

@@ -123,7 +123,8 @@ describe('the fixtures of this release, which "make fixtures" writes', () => {
       }
       unused.push(...processor.tables.filter((table) => !used.has(table.name)).map((table) => `${name}/${table.name}`));
     }
-    expect(unused).toEqual([]);
+    // Only a restore in place writes this one.
+    expect(unused).toEqual(['orders/replayed_rejection']);
     const unread = (await readLag(connection.log, INBOXES)).filter(({ behind }) => behind > 0);
     expect(new Set(unread.map(({ topic }) => topic))).toEqual(new Set(INBOXES.map(({ name }) => name)));
   });

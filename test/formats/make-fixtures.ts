@@ -13,12 +13,31 @@ import { ordersInbox } from '../../schemas/messages/orders';
 import { skusBulk, skusLive } from '../../schemas/messages/skus';
 import { snapshotsInbox } from '../../schemas/messages/snapshots';
 import { loadServices, SERVICE_NAMES } from '../../services/hosting';
-import { count, move, order } from '../support/scenario';
+import { lot } from '../support/auction-events';
+import { count, move, order, send } from '../support/scenario';
 import { EVENING, firstHalf, SETTINGS, secondHalf, standing } from '../support/trading-day';
 import { CURRENT, packData, RELEASED } from './fixture-files';
 import { fingerprints } from './stored-shapes';
 
 const SIGNED = { by: 'kim', reason: 'a test' };
+
+/** Fills the tables that the trading day leaves empty. Each story has SKUs of its own. */
+async function newTables(sandbox: Sandbox): Promise<void> {
+  const skus = ['PICKED', 'DOUBTED', 'LOST', 'DRIFTED'];
+  const steps = [
+    skus.map((sku) => send('catalog.skus', { sku })),
+    [send('catalog.skus', { sku: 'PAIR', components: [{ sku: 'PICKED', quantity: 2 }] })],
+    skus.map((sku) => count(sku, 20, '01:00')),
+    ['PICKED', 'DOUBTED', 'LOST'].map((sku) => order('placed', sku, '22:00', [[sku, 10]])),
+    [move('pick', 'PICKED', -10, '22:10', { kind: 'pick' })],
+    [count('DOUBTED', 10, '22:10')],
+    [order('placed', 'in-doubt', '22:20', [['DOUBTED', 1]])],
+    [move('loss', 'LOST', -10, '22:10')],
+    [order('shipped', 'LOST', '22:20')],
+    [count('DRIFTED', 9, '22:10', { snapshotId: 'drifted' })],
+  ];
+  for (const events of steps) await sandbox.send(...JSON.parse(JSON.stringify(events)));
+}
 
 /** Stops the services one by one, so that some rows exist only because others are behind, and every inbox has mail. */
 async function stopInMidStride(sandbox: Sandbox): Promise<void> {
@@ -31,6 +50,8 @@ async function stopInMidStride(sandbox: Sandbox): Promise<void> {
   await sandbox.stopServices('increments');
   await sandbox.send(move('awaited', 'SKU-9', 100, '22:00'));
   await sandbox.send(order('placed', 'parked', '22:10', [['SKU-9', 60]]), count('SKU-10', 3, '22:10'));
+  const assets = ['SKU-9', 'SKU-10'].map((sku, index) => [sku, index === 0 ? 60 : 1]);
+  await sandbox.send(lot('undecided', 'SKU-9', { assets: assets.map(([sku, quantity]) => ({ sku, quantity })) }));
   await sandbox.run(publishPause(sandbox.connection, EVENING + 5000));
   await sandbox.run(
     post(sandbox.connection, ledgerLive, null, {
@@ -90,6 +111,7 @@ async function main(): Promise<void> {
 
   const stored = await Sandbox.start({ ...options, dataDir });
   await firstHalf(stored);
+  await newTables(stored);
   // The changelog writes its files when it is asked something.
   await standing(stored);
   await stored.run(backup(stored.connection, services, join(CURRENT, 'stock.backup'), 60_000));
@@ -103,6 +125,7 @@ async function main(): Promise<void> {
   for (const source of ['backup', 'data']) {
     const twin = await Sandbox.start(options);
     await firstHalf(twin);
+    await newTables(twin);
     if (source === 'data') await stopInMidStride(twin).then(() => twin.startAll());
     await secondHalf(twin);
     expected[source] = await standing(twin);

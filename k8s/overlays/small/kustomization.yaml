@@ -7,7 +7,7 @@ components:
   - ../../components/monitoring
   - ../../components/strimzi
 images:
-  - { name: stockline, newName: registry.example.com/stockline, newTag: 0.2.0 }
+  - { name: stockline, newName: registry.example.com/stockline, newTag: 0.3.0 }
 configMapGenerator:
   - { name: stockline-environment, envs: [stockline.env] }
   - { name: stockline-settings, files: [stockline.yaml] }
