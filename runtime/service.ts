@@ -102,6 +102,8 @@ export interface Context<S> extends MessageContext<S> {
   readonly partitions: number;
   /** The booking time: the wall clock when this batch began. */
   readonly now: number;
+  /** Only a date after this is surely in the future. It leads `now` while a jump of the clock is being checked. */
+  readonly latestTime: number;
   /** The time by which rows expire. It trails `now` after the clock has leapt ahead. */
   readonly expiryTime: number;
   /** The handle stays valid for as long as the partition is open. */

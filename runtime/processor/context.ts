@@ -5,7 +5,7 @@ import type { Refusal } from '../stages/originals';
 import type { StageEnvironment } from '../stages/stage';
 import type { Store } from '../store/store';
 import type { Table } from '../table';
-import { expiryTime } from '../time/clock';
+import { expiryTime, latestTime } from '../time/clock';
 import type { PackedTopic, Topic } from '../topic';
 import { Batch } from './batch';
 import { BatchRows } from './batch-rows';
@@ -15,6 +15,7 @@ export class PartitionContext<S> extends MessageSender implements Context<S> {
   settings: S;
   formatLevel: number;
   now = 0;
+  latestTime = 0;
   expiryTime = 0;
   loggedAt = 0;
   /** The last number given to a message or an id. */
@@ -44,6 +45,7 @@ export class PartitionContext<S> extends MessageSender implements Context<S> {
 
   setTime(now: number): void {
     this.now = now;
+    this.latestTime = Math.max(now, latestTime(this.env.clock));
     this.expiryTime = Math.min(now, expiryTime(this.env.clock));
     this.loggedAt = now;
   }

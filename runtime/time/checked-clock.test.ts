@@ -45,6 +45,19 @@ describe('with brokers', () => {
     expect(await errors(clock)).toEqual([0, YEAR_MS]);
   });
 
+  test('a start that has to be repeated still leaves the clock checked', async () => {
+    const { world, machine, broker, log, errors } = await deployment(true);
+    const clock = new CheckedClock(machine);
+    const start = () => world.run(clock.start({ log, logger: pino({ enabled: false }), brokers: true }));
+    // The first write asks the brokers for the time, and the second saves it.
+    const append = log.append.bind(log);
+    jest.spyOn(log, 'append').mockImplementationOnce(append).mockRejectedValueOnce(new Error('no answer'));
+    await expect(start()).rejects.toThrow('no answer');
+    await start();
+    [machine.skewMs, broker.skewMs] = [HOUR_MS, HOUR_MS];
+    expect(await errors(clock)).toEqual([0, HOUR_MS]);
+  });
+
   test("a process takes the brokers' time at its start, but waits while its own is far from it", async () => {
     const { machine, start, errors } = await deployment(true);
     machine.skewMs = HOUR_MS;

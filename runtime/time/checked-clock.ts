@@ -65,6 +65,10 @@ export class CheckedClock implements Clock {
     return Math.min(now, Math.floor(this.expiry.time));
   }
 
+  leadingNow(): number {
+    return Math.max(this.now(), this.machine.now());
+  }
+
   elapsed(): number {
     return this.machine.elapsed();
   }
@@ -91,8 +95,9 @@ export class CheckedClock implements Clock {
     this.origin = time - this.elapsed();
     this.expiry = { time: saved ?? time, elapsed: this.elapsed() };
     this.check = check;
-    await this.saveExpiryTime(check.log);
+    // The save may fail, and a second call then returns at once.
     void this.watch(check);
+    await this.saveExpiryTime(check.log);
   }
 
   stop(): void {

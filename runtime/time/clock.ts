@@ -4,6 +4,8 @@ export interface Clock {
   now(): number;
   /** Only a clock that checks itself has it; see `expiryTime`. */
   trailingNow?(): number;
+  /** The same; see `latestTime`. */
+  leadingNow?(): number;
   /** Milliseconds since some fixed moment. It never jumps, so use it for durations. */
   elapsed(): number;
   /**
@@ -31,6 +33,11 @@ export const systemClock: Clock = {
 /** The time by which stored data expires. Deleting cannot be undone, so it trails a clock that has leapt ahead. */
 export function expiryTime(clock: Clock): number {
   return clock.trailingNow?.() ?? clock.now();
+}
+
+/** The latest that it may be. A clock that has not yet had a jump confirmed is behind, if the jump is real. */
+export function latestTime(clock: Clock): number {
+  return clock.leadingNow?.() ?? clock.now();
 }
 
 /** Resolves after `ms`, or as soon as `signal` aborts. */

@@ -79,7 +79,7 @@ export function move(
   const { settings, now } = ledger.context;
   const at = why.occurredAt;
   // If it is in doubt whether a count holds this movement, a loss is taken to be after it, and a gain before it.
-  redateFuture(position, now, delta < 0 ? at : now);
+  redateFuture(position, ledger.context.latestTime, delta < 0 ? at : now);
   bookOwedZero(ledger, sku, position, at);
   ledger.enter(sku, position, type, type === 'FULFILL' ? -delta : delta, why);
   const impliedBefore = impliedLevel(position, settings);
