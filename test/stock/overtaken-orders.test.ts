@@ -23,6 +23,16 @@ test.each([
     'a count overtakes an order that has shipped by the time it is heard of',
     [left(1, '03:00'), order('shipped', 'X', '04:00'), place('X', '02:00', 3), place('Y', '05:00', 1)],
   ],
+  [
+    'an agreeing count ends the doubt before an older order arrives',
+    [
+      place('X', '02:00', 2),
+      left(2, '03:00'),
+      order('shipped', 'X', '04:00'),
+      left(0, '05:00'),
+      place('Y', '02:30', 2),
+    ],
+  ],
 ])('nobody is refunded when %s', async (_, events) => {
   const { topics } = await play([left(4, '01:00'), ...events]);
   expect(topics['orders.outcomes'].filter(({ orderId }) => orderId === 'Y')).toMatchObject([

@@ -81,10 +81,19 @@ export function capDoubt(position: Position, at: number, agrees: boolean, orders
   if (!doubt || doubt.at > at) return;
   const closed = doubt.open + orders.shipped === 0;
   doubt.shipped = orders.shipped;
-  const excess = doubt.count + doubt.loss - orders.open - orders.shipped;
-  reduceDoubt(position, agrees && closed ? doubt.count + doubt.loss : excess);
-  // An order that is still on its way would have raised the cap.
-  if (!(agrees && closed)) addUnexplained(position, 'count', at, excess);
+  const ends = agrees && closed;
+  const excess = doubt.count + doubt.loss - (ends ? 0 : orders.open + orders.shipped);
+  reduceDoubt(position, excess);
+  // An order that is still on its way would have kept these units in doubt.
+  addUnexplained(position, 'count', ends ? doubt.at : at, excess);
+}
+
+/** A shipment that arrives after a count that holds it explains that much of what the count lacked. */
+export function explainByShipment(position: Position, at: number, units: number): void {
+  const fall = position.unexplained.find((each) => each.source === 'count' && each.at >= at && each.units > 0);
+  const explained = Math.min(Math.max(0, units), fall?.units ?? 0);
+  if (fall) fall.units -= explained;
+  reduceDoubt(position, units - explained);
 }
 
 /** Ends the doubt over units that have been accounted for. */
