@@ -87,6 +87,8 @@ async function storm(world: World, auditor: Auditor, verdict: Verdict, options: 
   // Most seeds let the processes start first, so that the faults find them at work.
   if (random.chance(0.8)) await clock.advance(300);
   await trade(random.between(2, 6));
+  // A line is rejected only once earlier input has been read, so connectors and the mailer need a pause to get work.
+  if (world.outside) await drain(world);
   if (incident) world.tally(incident);
   if (incident === UPGRADE) await world.run(world.apply(world.settings));
   else await INCIDENTS[incident]?.(scene);

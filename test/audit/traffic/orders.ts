@@ -8,7 +8,7 @@ export const ORDER_STORIES: Story[] = [
   { weight: 2, common: true, level: 2, tell: editedOrder },
   { weight: 2, tell: orderBehindItsStock },
   { weight: 2, tell: hold },
-  { weight: 1, tell: hopelessOrder },
+  { weight: 2, tell: hopelessOrder },
 ];
 
 function order(script: Script): void {
