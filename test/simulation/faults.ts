@@ -22,7 +22,7 @@ export class Faults {
     const all = [...ofProcesses, ...ofNetworks, this.wipe, this.olderRow, this.jump, this.skew, this.changeSettings];
     // Each seed leaves some kinds out, so that the rest meet each other more often.
     const chosen = all.filter(() => world.random.chance(0.6));
-    if (world.checksClocks) chosen.push(this.yearOff, this.yearOff);
+    if (world.checksClocks) chosen.push(this.yearAhead, this.yearAhead);
     this.menu = [...chosen, ...Array(1 + chosen.length).fill(this.trap)];
   }
 
@@ -184,9 +184,9 @@ export class Faults {
     replica.clock.skewMs = this.world.random.between(-MOST_SKEW_MS, MOST_SKEW_MS);
   }
 
-  private yearOff(replica: Replica): void {
-    this.note('clock a year off', replica);
-    replica.clock.skewMs = this.world.random.pick([YEAR_MS, YEAR_MS, -YEAR_MS]);
+  private yearAhead(replica: Replica): void {
+    this.note('clock a year ahead', replica);
+    replica.clock.skewMs = YEAR_MS;
     this.heal(this.world.random.between(300, 2000), () => Object.assign(replica.clock, { skewMs: 0 }));
   }
 

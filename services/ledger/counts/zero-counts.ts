@@ -20,5 +20,6 @@ export function bookOmission(ledger: Ledger, sku: Sku, position: Position, snaps
 export function bookOwedZero(ledger: Ledger, sku: Sku, position: Position, at: number): void {
   const snapshot = ledger.membership.owedZero(sku.name, position, at);
   // One that was dated by a fast clock would zero every event until that time came.
-  if (snapshot && !isFuture(snapshot.countedAt, ledger.context.latestTime)) bookOmission(ledger, sku, position, snapshot);
+  if (snapshot && !isFuture(snapshot.countedAt, ledger.context.latestTime))
+    bookOmission(ledger, sku, position, snapshot);
 }
