@@ -18,7 +18,12 @@ export function readOrder(orderId: string, translate: () => PulledOrder): Pulled
   try {
     return translate();
   } catch (error) {
-    if (!(error instanceof ZodError)) throw error;
-    return { orderId, unreadable: z.prettifyError(error) };
+    return unreadable(orderId, error);
   }
+}
+
+/** Throws the error again, unless it is about the order's shape. */
+export function unreadable(orderId: string, error: unknown): UnreadableOrder {
+  if (!(error instanceof ZodError)) throw error;
+  return { orderId, unreadable: z.prettifyError(error) };
 }

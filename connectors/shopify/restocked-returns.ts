@@ -8,11 +8,11 @@ import { formatTime } from '../../runtime/wire/time';
 import { asEvents, type Ignored, id, movementOf, name, type OrderReport, time } from '../shop';
 import { stockLines } from './movements';
 
-const API_VERSION = '2026-10';
+export const API_VERSION = '2026-10';
 /** Shopify waits five seconds for the answer to its delivery, and then sends it again later. */
 const TIMEOUT_MS = 4000;
 
-const QUERY = `query Restocked($id: ID!, $after: String) {
+export const RESTOCKED = `query Restocked($id: ID!, $after: String) {
   reverseFulfillmentOrder(id: $id) {
     order { legacyResourceId }
     lineItems(first: 50, after: $after) {
@@ -26,7 +26,7 @@ const QUERY = `query Restocked($id: ID!, $after: String) {
 }`;
 
 /** The number at the end of `gid://shopify/LineItem/1`, which is the id that webhooks use. */
-const globalId = z.string().transform((text) => text.slice(text.lastIndexOf('/') + 1));
+export const globalId = z.string().transform((text) => text.slice(text.lastIndexOf('/') + 1));
 const resource = z.object({ legacyResourceId: id }).nullable();
 const returnedLine = z.object({
   fulfillmentLineItem: z
@@ -70,7 +70,7 @@ export async function fetchReverseOrder(
     const headers = { 'content-type': 'application/json', 'x-shopify-access-token': accessToken };
     const pages: unknown[] = [];
     for (let after: string | null = null; ; ) {
-      const body: string = JSON.stringify({ query: QUERY, variables: { id: globalOrderId, after } });
+      const body: string = JSON.stringify({ query: RESTOCKED, variables: { id: globalOrderId, after } });
       const found = (await post(`/admin/api/${API_VERSION}/graphql.json`, answer, body, headers)).data
         .reverseFulfillmentOrder;
       if (found) pages.push(found);

@@ -1,6 +1,8 @@
 import type { Clock } from '../../runtime/time/clock';
 import { Gate } from './gate';
 
+const FIRST_ID = 1000;
+
 export type ListingKind = 'stocked' | 'untracked' | 'auction' | 'fulfilled';
 
 /** How marketplaces differ, as far as a shop and its tests must know. */
@@ -75,7 +77,7 @@ export class Shop {
   onWrite: (listing: ShopListing, quantity: number) => void = () => {};
   /** Called after every change to an order, for a stand-in that keeps a journal of them. */
   onOrder: (order: ShopOrder) => void = () => {};
-  private lastId = 1000;
+  private lastId = FIRST_ID;
 
   constructor(
     readonly traits: Traits,
@@ -94,6 +96,16 @@ export class Shop {
     const listing = { id, sku, title, kind, quantity, sold: 0, createdAt: now, updatedAt: now, refusal: null };
     this.listings.set(id, listing);
     return listing;
+  }
+
+  /** For a stand-in: a page of listings, found without passing over those before it. */
+  listingsAfter(id: number, size: number, isWanted: (listing: ShopListing) => boolean = () => true): ShopListing[] {
+    const page: ShopListing[] = [];
+    for (let next = Math.max(id, FIRST_ID) + 1; next <= this.lastId && page.length < size; next++) {
+      const listing = this.listings.get(String(next));
+      if (listing && isWanted(listing)) page.push(listing);
+    }
+    return page;
   }
 
   /** A buyer orders. Null if a listing shows too few. */

@@ -1,0 +1,4 @@
+import { shopifyStandIn } from '../../sandbox/stand-in/shopify';
+import { conformance } from './conformance';
+
+conformance(shopifyStandIn);
