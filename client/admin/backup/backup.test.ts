@@ -8,12 +8,13 @@ import { table } from '../../../runtime/table';
 import { sleep } from '../../../runtime/time/clock';
 import { Sandbox } from '../../../sandbox/sandbox';
 import { reportOf } from '../../../sandbox/simulation-report';
+import { availability } from '../../../schemas/topics/outbound';
 import { loadServices, SERVICE_NAMES } from '../../../services/hosting';
 import { bid, lot } from '../../../test/support/auction-events';
 import { at, BASE_SETTINGS, count, end, move, order } from '../../../test/support/scenario';
 import { EVENING, everythingIn, firstHalf, SETTINGS, SKUS, secondHalf } from '../../../test/support/trading-day';
 import { listSnapshots } from '../../queries/snapshots';
-import { sendEvents } from '../../topics/send';
+import { sendEvents, sendValues } from '../../topics/send';
 import { verify } from '../verify';
 import { backup } from './backup';
 import { restore } from './restore';
@@ -248,6 +249,16 @@ describe('versions never go backwards', () => {
     await original.send(count('A', 5, '01:00'), count('QUIET', 1, '01:00'));
     file = await backUp(original);
     for (const id of ['x', 'y']) await original.send(move(id, 'A', 1, '02:00'), move(id, 'LATER', 1, '02:00'));
+  });
+
+  test('a channel that was added after the backup is paused, and its topic is continued', async () => {
+    const sandbox = empty(EVENING, 1);
+    await sandbox.apply({ ...BASE_SETTINGS, channels: { ...BASE_SETTINGS.channels, outlet: {} } });
+    const last = { sku: 'A', channel: 'outlet', delta: 7, available: 7, version: 1, causedAt: EVENING };
+    await sandbox.run(sendValues(sandbox.connection, availability('outlet'), [last]));
+    await restored(file, null, sandbox);
+    const sent = (await report(sandbox)).topics['availability.outlet'].filter(({ sku }) => sku === 'A');
+    expect(sent).toMatchObject([{ version: 1 }, { version: 2, delta: -7, available: 0 }]);
   });
 
   test('topics that are ahead of the backup are continued', async () => {

@@ -18,7 +18,7 @@ import { formatTime } from '../../../runtime/wire/time';
 import { ledgerLive } from '../../../schemas/messages/ledger';
 import { mailerOutbox } from '../../../schemas/messages/mailer';
 import { ledgerChanges } from '../../../schemas/topics/ledger-entry';
-import { notifications } from '../../../schemas/topics/outbound';
+import { availability, notifications } from '../../../schemas/topics/outbound';
 import { apply } from '../apply';
 import { restoreOutcomes } from './connectors';
 import { COPIED_OUTPUT, DEAD_LETTER_TOPICS, type Manifest, type Summary } from './manifest';
@@ -38,12 +38,18 @@ export async function restore(
   try {
     const stateful = statefulOf(services);
     const { takenAt, input, output = [], connectors = {}, ...manifest } = manifestOf(file, stateful);
-    const settings = parseSettings(manifest.settings);
+    const settings = await withLaterChannels(connection, parseSettings(manifest.settings));
     await refuseRunning(connection, [
       ...services.map(({ name }) => name),
       ...settings.channels.map(({ name }) => connectorName(name)),
     ]);
-    const count = await begin(connection, stateful, file.checksum, manifest, partitions);
+    const count = await begin(
+      connection,
+      stateful,
+      file.checksum,
+      { ...manifest, settings: settings.file },
+      partitions,
+    );
 
     // Opening the writer ends any transaction that an interrupted run left open.
     const writer = await connection.log.openWriter(groupOf('restore'));
@@ -64,6 +70,21 @@ export async function restore(
   } finally {
     file.close();
   }
+}
+
+/**
+ * A channel that was added after the backup has listings, and a topic whose versions and deltas must carry on. Its own
+ * settings may not fit the backup's, so it is paused until the operator applies them.
+ */
+async function withLaterChannels(connection: Connection, backedUp: Settings): Promise<Settings> {
+  const published = await readPublished(connection);
+  const channels = { ...backedUp.file.channels };
+  for (const { name } of published ? parseSettings(published.settings).channels : []) {
+    if (backedUp.channelsByName.has(name)) continue;
+    const ranges = await rangesOf(connection, [availability(name).name]);
+    if (ranges.some(({ end }) => end > 0)) Object.assign(channels, { [name]: { paused: true } });
+  }
+  return parseSettings({ ...backedUp.file, channels });
 }
 
 function manifestOf(file: BackupReader, services: readonly Stateful<Settings>[]): Manifest {
