@@ -67,7 +67,13 @@ export class Operator {
   async backUp(): Promise<void> {
     const { world } = this;
     await drain(world, () => true);
-    await world.run(backup(world.connection, await loadServices(SERVICE_NAMES), this.backupFile, 60_000));
+    const services = await loadServices(SERVICE_NAMES);
+    const take = () => world.run(backup(world.connection, services, this.backupFile, 60_000));
+    await take().catch(async (error) => {
+      if (!error.message.endsWith('try again')) throw error;
+      await drain(world);
+      await take();
+    });
   }
 
   /** Restores in place, so that the input since the backup is read again. */
