@@ -7,6 +7,7 @@ import { badRecord } from './errors';
 import type { Variables } from './hosting/variables';
 import type { Log, Page, ReadPosition } from './log/log';
 import type { Answer, QueryClient } from './query';
+import type { Origin } from './stages/origin';
 import type { Rows, Table } from './table';
 import type { Clock } from './time/clock';
 import type { PackedTopic, Topic, TopicBase } from './topic';
@@ -114,6 +115,10 @@ export interface Context<S> extends MessageContext<S> {
   record<T>(topic: PackedTopic<T>, value: NoInfer<T>): void;
   /** Writes to a topic that others write too, after the commit. A crash may repeat it, byte for byte. */
   emit<T>(topic: Topic<T>, value: NoInfer<T>): void;
+  /** That of the message being handled, for a verdict that comes later or in another partition. */
+  origin(): Origin;
+  /** Dead-letters the record at an origin. The message stands in for it if it is no longer in its topic. */
+  refuseFrom(origin: Origin, message: unknown, cause: string): void;
   /** An id that no other call in this deployment returns. */
   nextId(): string;
   /** For metrics, which must not count a batch that is lost. */

@@ -1,7 +1,9 @@
 import assert from 'node:assert';
 import type { Context } from '../service';
 import { MessageSender } from '../stages/message-sender';
+import type { Origin } from '../stages/origin';
 import type { Refusal } from '../stages/originals';
+import { relayedFrom } from '../stages/relay-source';
 import type { StageEnvironment } from '../stages/stage';
 import type { Store } from '../store/store';
 import type { Table } from '../table';
@@ -24,6 +26,8 @@ export class PartitionContext<S> extends MessageSender implements Context<S> {
   work = 0;
   /** Why the message being handled was refused. */
   refusal: string | null = null;
+  /** Replaced for each pack. */
+  origin: () => Origin = () => assert.fail('no message is being handled');
   readonly tables = new Map<string, BatchRows<unknown>>();
   private open: Batch | null = null;
   /** Names this partition as a sender. A journal that is created anew numbers from 1 again, so its id is part of it. */
@@ -95,6 +99,10 @@ export class PartitionContext<S> extends MessageSender implements Context<S> {
 
   refuse(cause: string): void {
     this.refusal ??= cause;
+  }
+
+  refuseFrom({ sender, ...source }: Origin, message: unknown, cause: string): void {
+    this.deadLetter({ source, relayed: relayedFrom(sender), message, cause });
   }
 
   deadLetter(refusal: Refusal): void {

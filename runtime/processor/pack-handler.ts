@@ -3,6 +3,7 @@ import { messageOf } from '../errors';
 import type { LogPosition } from '../log/log';
 import type { LogRecord } from '../log/record-batch';
 import type { Handlers } from '../service';
+import type { Origin } from '../stages/origin';
 import { relayedFrom } from '../stages/relay-source';
 import { rowKey } from '../table';
 import type { PackedTopic } from '../topic';
@@ -73,6 +74,7 @@ export class PackHandler<S, M> implements StepSource {
 
   private handleMessages(pack: PackReader<M>, record: LogRecord): boolean {
     const { context, steps } = this;
+    context.origin = () => this.originOf(pack);
     const numbered = pack.source !== '';
     const lastSequences = context.rows(lastSequenceTable);
     const key = lastSequenceKey(this.inbox.name, pack.source);
@@ -114,12 +116,14 @@ export class PackHandler<S, M> implements StepSource {
     else this.handlers.handle(message);
     this.steps.end();
     if (context.refusal === null) return;
-    const relayed = relayedFrom(pack.source);
-    const source = relayed
-      ? { topic: relayed.topic, partition: relayed.partition, offset: pack.sequence }
-      : this.position;
-    context.deadLetter({ source, relayed, message, cause: context.refusal });
+    context.refuseFrom(this.originOf(pack), message, context.refusal);
     context.refusal = null;
+  }
+
+  private originOf({ source: sender, sequence }: PackReader<M>): Origin {
+    const relayed = relayedFrom(sender);
+    if (!relayed) return { ...this.position, sender };
+    return { topic: relayed.topic, partition: relayed.partition, offset: sequence, sender };
   }
 
   private onUnreadable(record: LogRecord, error: unknown): void {

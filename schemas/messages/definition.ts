@@ -1,3 +1,4 @@
+import { ONE_UNIT } from '../../runtime/codec/quantity';
 import { type Infer, identifier, list, quantity, record, variants } from '../../runtime/codec/shape';
 
 /** How much of one SKU a single kit holds. */
@@ -16,3 +17,9 @@ export const definition = variants({
   untracked: {},
 });
 export type Definition = Infer<typeof definition>;
+
+/** A name is like a kit of one. */
+export function partsOf(definition: Definition | null): readonly Part[] {
+  if (definition?.type === 'name') return [{ sku: definition.sku, quantity: ONE_UNIT }];
+  return definition?.type === 'kit' ? definition.parts : [];
+}

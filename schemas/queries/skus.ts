@@ -1,8 +1,8 @@
 import { query } from '../../runtime/query';
-import type { CatalogTerms } from '../messages/ledger-stock';
+import type { CatalogRecord } from '../topics/inbound';
 import type { PageRequest } from './ledger';
 
-export type CatalogView = Readonly<CatalogTerms & { sku: string; name: string | null; updatedAt: number | null }>;
+export type CatalogView = Readonly<CatalogRecord>;
 export type WaitingSku = Readonly<{ sku: string; since: number }>;
 
 export const catalogQuery = query<{ sku: string }, CatalogView | null>('skus', 'entry');

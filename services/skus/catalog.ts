@@ -1,55 +1,17 @@
 import { isDeepStrictEqual } from 'node:util';
 import { Counter, Gauge } from 'prom-client';
 import type { Context } from '../../domain/service';
-import type { Settings } from '../../domain/settings';
-import { byKeyPart, type Destination, moving, type Relocation } from '../../runtime/backup/relocation';
-import { added, integer, optional, record, text, time } from '../../runtime/codec/shape';
 import { answer } from '../../runtime/query';
 import { type Handlers, timer } from '../../runtime/service';
-import { table } from '../../runtime/table';
-import { definition } from '../../schemas/messages/definition';
+import type { Definition } from '../../schemas/messages/definition';
 import { ledgerBulk, ledgerLive } from '../../schemas/messages/ledger';
-import { terms } from '../../schemas/messages/ledger-stock';
-import type { SkusMessage } from '../../schemas/messages/skus';
+import { type Description, type SkuMessage, type SkusMessage, skusLive } from '../../schemas/messages/skus';
 import { catalogQuery, waitingSkusQuery } from '../../schemas/queries/skus';
+import { DEFINITIONS_KEY, isOlder, openDefinitions } from './definitions/definitions';
+import { entryView } from './entry-view';
+import { backlogTable, declaredTable, type Entry, entryTable, ONLY_ROW, waitingTable } from './tables';
 
 const RELEASE_AT_ONCE = 1000;
-const ONLY_ROW = '';
-
-const entryShape = record('CatalogEntry', {
-  revision: integer,
-  name: optional(text),
-  terms: optional(terms),
-  updatedAt: optional(time),
-  definition: added(2, optional(definition), null),
-});
-const entryTable = table('entry', entryShape);
-/** Since when each SKU has had stock and no entry. */
-const waitingTable = table('waiting', time);
-/** `releaseAt` is set while the SKUs that waited under `catalog-only` are being created. */
-const backlogTable = table('backlog', record('Backlog', { skus: integer, releaseAt: optional(time) }), {
-  dueAt: (backlog) => backlog.releaseAt,
-});
-export const TABLES = [entryTable, waitingTable, backlogTable];
-
-export function relocate(to: Destination<Settings>): Relocation {
-  const backlogs = new Map<number, number>();
-  return {
-    moves: [
-      byKeyPart(to, entryTable),
-      moving(waitingTable, {
-        move(sku, since): void {
-          const partition = to.put(waitingTable, sku, sku, since);
-          backlogs.set(partition, (backlogs.get(partition) ?? 0) + 1);
-        },
-      }),
-      moving(backlogTable, {}),
-    ],
-    finish(): void {
-      for (const [partition, skus] of backlogs) to.putIn(backlogTable, partition, ONLY_ROW, { skus, releaseAt: null });
-    },
-  };
-}
 
 export const skusCreated = new Counter({
   name: 'stockline_skus_created_total',
@@ -62,12 +24,13 @@ export const skusWaiting = new Gauge({
   registers: [],
 });
 
-const BLANK_ENTRY = { revision: 1, name: null, terms: null, updatedAt: null, definition: null };
-const NO_TERMS = { channels: null, buffer: null, lowStock: null, backorderLimit: null };
+const BLANK_ENTRY = { revision: 1, name: null, terms: null, updatedAt: null, definition: null, flattened: null };
 
 export function openCatalog(context: Context): Handlers<SkusMessage> {
   const entries = context.rows(entryTable);
   const waiting = context.rows(waitingTable);
+  const declared = context.rows(declaredTable);
+  const definitions = openDefinitions(context);
   const backlogRows = context.rows(backlogTable);
   const backlog = backlogRows.get(ONLY_ROW) ?? { skus: 0, releaseAt: null };
   let created = 0;
@@ -91,30 +54,41 @@ export function openCatalog(context: Context): Handlers<SkusMessage> {
       entries.put(sku, entry);
       noteCreated(sku);
     }
-    if (entry)
-      context.send(inbox, sku, {
-        type: 'catalogued',
-        sku,
-        revision: entry.revision,
-        terms: entry.terms,
-        definition: entry.definition,
-      });
+    if (entry) tellLedger(inbox, sku, entry);
     else if (waiting.get(sku) === undefined) {
       waiting.put(sku, context.now);
       changeBacklog(1);
     }
   }
 
-  function describe({ sku, name, terms, updatedAt, definition }: Extract<SkusMessage, { type: 'described' }>): void {
+  function onDescribed(description: Description): void {
+    const { sku } = description;
+    if (isOlder(description, entries.get(sku))) return;
+    if (description.definition === null && !declared.get(sku)) {
+      store(description, null);
+      return;
+    }
+    declared.put(sku, true);
+    context.send(skusLive, DEFINITIONS_KEY, { type: 'declared', description, origin: context.origin() });
+  }
+
+  function onReflattened({ sku, flattened }: SkuMessage<'reflattened'>): void {
+    const entry = entries.get(sku);
+    if (entry) store({ sku, ...entry }, flattened);
+  }
+
+  function store({ sku, name, terms, updatedAt, definition }: Description, flattened: Definition | null): void {
     const before = entries.get(sku);
-    if (updatedAt !== null && updatedAt < (before?.updatedAt ?? updatedAt)) return;
     // A catalogue that is sent whole every night must not rewrite the ledger.
-    const news =
-      !before || !isDeepStrictEqual(before.terms, terms) || !isDeepStrictEqual(before.definition, definition);
-    const revision = (before?.revision ?? 0) + Number(news);
-    entries.put(sku, { revision, name, terms, updatedAt, definition });
+    const news = !before || !isDeepStrictEqual(before.terms, terms) || !isDeepStrictEqual(before.flattened, flattened);
+    const entry = { revision: (before?.revision ?? 0) + Number(news), name, terms, updatedAt, definition, flattened };
+    entries.put(sku, entry);
     if (!before) noteCreated(sku);
-    if (news) context.send(ledgerLive, sku, { type: 'catalogued', sku, revision, terms, definition });
+    if (news) tellLedger(ledgerLive, sku, entry);
+  }
+
+  function tellLedger(inbox: typeof ledgerLive, sku: string, { revision, terms, flattened }: Entry): void {
+    context.send(inbox, sku, { type: 'catalogued', sku, revision, terms, definition: flattened });
   }
 
   function planRelease(): void {
@@ -130,9 +104,21 @@ export function openCatalog(context: Context): Handlers<SkusMessage> {
   }
 
   return {
-    handle(message): void {
-      if (message.type === 'described') describe(message);
-      else want(message.sku, message.type === 'wantedLive' ? ledgerLive : ledgerBulk);
+    handle: (message) => {
+      switch (message.type) {
+        case 'wantedLive':
+          return want(message.sku, ledgerLive);
+        case 'wantedInBulk':
+          return want(message.sku, ledgerBulk);
+        case 'described':
+          return onDescribed(message);
+        case 'declared':
+          return definitions.onDeclared(message);
+        case 'accepted':
+          return store(message.description, message.flattened);
+        case 'reflattened':
+          return onReflattened(message);
+      }
     },
     finish(): void {
       const count = created;
@@ -140,11 +126,11 @@ export function openCatalog(context: Context): Handlers<SkusMessage> {
       context.afterCommit(() => skusCreated.inc(count));
     },
     onSettings: planRelease,
-    timers: [timer({ table: backlogTable, fire: release })],
+    timers: [timer({ table: backlogTable, fire: release }), ...definitions.timers],
     answers: [
       answer(catalogQuery, ({ sku }) => {
         const entry = entries.get(sku);
-        return entry ? { sku, name: entry.name, updatedAt: entry.updatedAt, ...(entry.terms ?? NO_TERMS) } : null;
+        return entry ? entryView(sku, entry) : null;
       }),
       answer(waitingSkusQuery, (page) => waiting.scan(page).map(([sku, since]) => ({ sku, since }))),
     ],

@@ -1,8 +1,7 @@
 import type { Context } from '../../../domain/service';
-import { ONE_UNIT } from '../../../runtime/codec/quantity';
 import { flag, type Infer, integer, optional, record, text, time } from '../../../runtime/codec/shape';
 import { table } from '../../../runtime/table';
-import type { Definition, Part } from '../../../schemas/messages/definition';
+import { type Definition, type Part, partsOf } from '../../../schemas/messages/definition';
 import { type PartStock, partStock } from '../../../schemas/messages/ledger-kits';
 
 /** A review of all of a part's kits that takes more than one batch. */
@@ -25,12 +24,6 @@ export type Subscription = Infer<typeof subscription>;
 export const subscriptionTable = table('subscription', subscription, { dueAt: (row) => row.fanOut?.dueAt ?? null });
 /** Has a key for each part and each of this partition's kits that holds it. */
 export const kitsByPartTable = table('kits_by_part', flag);
-
-/** A name is like a kit of one. */
-export function partsOf(definition: Definition | null): readonly Part[] {
-  if (definition?.type === 'name') return [{ sku: definition.sku, quantity: ONE_UNIT }];
-  return definition?.type === 'kit' ? definition.parts : [];
-}
 
 export type StockedPart = Readonly<Part & { stock: PartStock | null }>;
 

@@ -1,11 +1,11 @@
 import type { Context } from '../../../domain/service';
 import { type Timer, timer } from '../../../runtime/service';
 import { keyParts, type Rows, rowKey } from '../../../runtime/table';
-import type { Definition } from '../../../schemas/messages/definition';
+import { type Definition, partsOf } from '../../../schemas/messages/definition';
 import { ledgerLive } from '../../../schemas/messages/ledger';
 import type { KitMessage } from '../../../schemas/messages/ledger-kits';
 import type { Sku } from '../stock/sku';
-import { kitsByPartTable, partsOf, type Subscription, subscriptionTable } from './parts';
+import { kitsByPartTable, type Subscription, subscriptionTable } from './parts';
 
 /** The kits that one batch reviews as their parts' messages arrive, and those that it reviews from the timer. */
 const KITS_AT_ONCE = 500;
