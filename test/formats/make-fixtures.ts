@@ -27,6 +27,9 @@ async function newTables(sandbox: Sandbox): Promise<void> {
   const steps = [
     skus.map((sku) => send('catalog.skus', { sku })),
     [send('catalog.skus', { sku: 'PAIR', components: [{ sku: 'PICKED', quantity: 2 }] })],
+    [send('catalog.skus', { sku: 'PAIR-NAME', sameAs: 'PAIR' })],
+    [send('catalog.skus', { sku: 'PAIR', components: [{ sku: 'DRIFTED', quantity: 2 }] })],
+    [send('catalog.skus', { sku: 'CYCLE', sameAs: 'CYCLE' })],
     skus.map((sku) => count(sku, 20, '01:00')),
     ['PICKED', 'DOUBTED', 'LOST'].map((sku) => order('placed', sku, '22:00', [[sku, 10]])),
     [move('pick', 'PICKED', -10, '22:10', { kind: 'pick' })],

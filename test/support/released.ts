@@ -18,3 +18,7 @@ export function releasedCommand(): string {
   execFileSync('npm', ['run', 'build'], { cwd });
   return command;
 }
+
+export function releasedFile(path: string): string {
+  return execFileSync('git', ['show', `${COMMIT}:${path}`], { cwd: ROOT, encoding: 'utf8' });
+}

@@ -1,9 +1,10 @@
+import { ONE_UNIT } from '../../../runtime/codec/quantity';
 import type { Write } from '../../../runtime/log/log';
 import { partitionFor } from '../../../runtime/log/partitioner';
 import { Records } from '../../../runtime/log/record-batch';
 import type { Topic } from '../../../runtime/topic';
 import type { Wire } from '../../../runtime/wire/wire';
-import { orderEvents, stockIncrements, stockSnapshots } from '../../../schemas/topics/inbound';
+import { catalogSkus, orderEvents, stockIncrements, stockSnapshots } from '../../../schemas/topics/inbound';
 import { randomOf } from '../buffer-market';
 import { type Shelf, skuName } from './shelf';
 
@@ -30,7 +31,7 @@ export class Input {
   ) {}
 
   async open(wire: Wire, withOrders: boolean): Promise<void> {
-    for (const topic of [stockSnapshots, stockIncrements, ...(withOrders ? [orderEvents] : [])]) {
+    for (const topic of [stockSnapshots, stockIncrements, ...(withOrders ? [orderEvents, catalogSkus] : [])]) {
       this.encoders.set(topic, await wire.encoder(topic));
     }
   }
@@ -86,6 +87,16 @@ export class Input {
       this.unshipped.push(this.uuid());
       const lines = skus.map((sku) => ({ lineId: null, sku: skuName(sku), quantity: 1 }));
       return orderEvent('placed', this.unshipped[index], occurredAt, lines);
+    });
+  }
+
+  /** Defines kits in order, from `first`, with one unit of each part. A part that is picked twice counts once. */
+  kits(kits: number, first: number, partsOf: (index: number) => number[]): Load {
+    return this.encode(catalogSkus, kits, (index) => {
+      const parts = [...new Set(partsOf(index))];
+      this.shelf.expect(first + index, Math.min(...parts.map((sku) => this.shelf.expected[sku])));
+      const components = parts.map((sku) => ({ sku: skuName(sku), quantity: ONE_UNIT }));
+      return { sku: skuName(first + index), components };
     });
   }
 

@@ -4,7 +4,8 @@ import { percentile } from './figures';
 import type { Rig, Side } from './rig';
 
 export type Sample = { sku: number; delayMs: number };
-export type Probing = { kind?: 'increments' | 'orders'; perSecond?: number };
+/** A SKU that is the scarcest part of a kit is timed to that kit's availability. */
+export type Probing = { kind?: 'increments' | 'orders'; perSecond?: number; kitOf?(sku: number): number | undefined };
 
 /** As a producer's `linger.ms`. The wait is part of each delay. */
 const LINGER_MS = 5;
@@ -14,7 +15,7 @@ const LINGER_MS = 5;
  * A delay starts when its event was due, so a stall cannot hide by holding the sender back.
  */
 export async function probe(rig: Rig<Side>, work: () => Promise<unknown>, probing: Probing = {}): Promise<Sample[]> {
-  const { kind = 'increments', perSecond = 1000 } = probing;
+  const { kind = 'increments', perSecond = 1000, kitOf } = probing;
   const { shelf, spare, input } = rig;
   // On the rig's connection, probes would queue behind bulk input.
   const sender = await connect(rig.side.variables);
@@ -30,8 +31,14 @@ export async function probe(rig: Rig<Side>, work: () => Promise<unknown>, probin
     const load = input[kind](Math.min(due - sent, spare.count - shelf.probes.size), () => {
       const dueAt = start + (++sent * 1000) / perSecond;
       let sku = spare.first + (sent % spare.count);
-      while (shelf.probes.has(sku)) sku = spare.first + ((sku - spare.first + 1) % spare.count);
-      shelf.probes.set(sku, () => samples.push({ sku, delayMs: performance.now() - dueAt }));
+      while (shelf.probes.has(sku) || shelf.probes.has(kitOf?.(sku)))
+        sku = spare.first + ((sku - spare.first + 1) % spare.count);
+      const timed = kitOf?.(sku) ?? sku;
+      if (timed !== sku) {
+        shelf.expect(timed, kind === 'orders' ? -1 : 1);
+        shelf.probes.set(sku, () => {});
+      }
+      shelf.probes.set(timed, () => samples.push({ sku: timed, delayMs: performance.now() - dueAt }));
       return sku;
     });
     shelf.gap = gap;

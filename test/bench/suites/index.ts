@@ -1,6 +1,7 @@
 import type { Suite } from '../harness/suite';
 import { avro } from './avro';
 import { handOver } from './hand-over';
+import { kits } from './kits';
 import { latencies } from './latency';
 import { orderHistory, orders } from './orders';
 import { parts } from './parts';
@@ -22,6 +23,7 @@ export const SUITES: Suite[] = [
   avro,
   orders,
   orderHistory,
+  kits,
   ...variants,
   ...queries,
   restore,
