@@ -1,3 +1,4 @@
+import { toUnits } from '../runtime/codec/quantity';
 import { rowKey } from '../runtime/table';
 import { EFFECTS, type LedgerEntry } from '../schemas/topics/ledger-entry';
 
@@ -35,4 +36,8 @@ export function totalOf(levels: readonly Readonly<Level>[]): Level {
   const total = { onHand: 0, reserved: 0 };
   for (const level of levels) addLevel(total, level);
   return total;
+}
+
+export function levelInUnits<L extends Readonly<Level>>(level: L): L {
+  return { ...level, onHand: toUnits(level.onHand), reserved: toUnits(level.reserved) };
 }

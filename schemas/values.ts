@@ -1,12 +1,38 @@
-import { decimal, described, identifier, integerIn, optional, record, type Shape } from '../runtime/codec/shape';
+import { fromUnits, toUnits } from '../runtime/codec/quantity';
+import {
+  changed,
+  decimal,
+  described,
+  identifier,
+  integerIn,
+  optional,
+  quantity,
+  quantityIn,
+  record,
+  type Shape,
+} from '../runtime/codec/shape';
 
-/** Far above any real stock, and low enough that thousands of them still add up exactly. */
+/** Far above any real stock, and low enough that a position's balances still add up exactly in thousandths. */
 export const MAX_UNITS = 1e12;
+export const MAX_QUANTITY = fromUnits(MAX_UNITS);
 export const MAX_MONEY = 1e14;
 
-export const units: Shape<number> = integerIn(-MAX_UNITS, MAX_UNITS);
-export const positiveUnits: Shape<number> = integerIn(1, MAX_UNITS);
+export const units: Shape<number> = quantityIn(-MAX_UNITS, MAX_UNITS);
+/** A lot's goods are whole, so the auctions service holds them in units and not in thousandths. */
+export const wholeUnits: Shape<number> = integerIn(1, MAX_UNITS);
+/** A sum of very many quantities, which may pass what a packed integer holds. */
+export const quantitySum: Shape<number> = changed(2, {
+  before: decimal,
+  after: quantity,
+  upgrade: fromUnits,
+  downgrade: toUnits,
+});
 export const money: Shape<number> = described('Whole minor units, such as cents.', integerIn(0, MAX_MONEY));
+
+/** Outbound quantities are whole numbers, so that a channel which sells only whole units can take them as they are. */
+export function exactOf(field: string): Shape<string | null> {
+  return described(`The unrounded \`${field}\`, such as "7.5", if it has a fraction.`, optional(identifier));
+}
 
 export const stockChannel = described(
   'The channel that this stock is set aside for. Without one, all channels share it.',
@@ -14,7 +40,7 @@ export const stockChannel = described(
 );
 
 export const bufferOverride = record('BufferOverride', {
-  minUnits: optional(integerIn(0, MAX_UNITS)),
+  minUnits: optional(quantityIn(0, MAX_UNITS)),
   percent: optional(decimal),
   syncCover: optional(decimal),
   lastUnitsChannel: optional(identifier),

@@ -8,7 +8,7 @@ const latin1 = (text) => Buffer.from(text, 'latin1');
 
 test.each([
   ['lots', 'SKU,Bin,Lot,Qty\nA,1,x,40\nA,1,y,40\nA,2,x,3', {}, ['A main 83']],
-  ['fractions, which are summed before rounding', 'sku,lot,qty\nA,1,0.7\nA,2,0.2\nA,3,0.1', {}, ['A main 1']],
+  ['fractions, which are summed exactly', 'sku,lot,qty\nA,1,0.7\nA,2,0.2\nA,3,0.1', {}, ['A main 1']],
   ['a repeat that agrees', 'sku,category,qty\nA,Tea,4\nA,Gifts,4', {}, ['A main 4']],
   ['repeats to be summed', GRADES, { repeats: 'sum' }, ['A main 43']],
   ['repeats of which the lowest counts', GRADES, { repeats: 'lowest' }, ['A main 3']],

@@ -65,10 +65,9 @@ export function minus(a: Reading, b: Reading): Reading {
   return { point: a.point - b.point, comma: a.comma - b.comma };
 }
 
-/** Rounds a sum down. Binary fractions make 0.7 + 0.2 + 0.1 fall just short of 1, so their error is removed first. */
-export function wholeUnits(sum: number): Readonly<{ whole: number; exact: number }> {
-  const exact = Number.isInteger(sum) ? sum : Number(sum.toFixed(6));
-  return { whole: Math.floor(exact), exact };
+/** Binary fractions make 0.7 + 0.2 + 0.1 fall just short of 1. This removes that error from a sum. */
+export function decimalSum(sum: number): number {
+  return Number.isInteger(sum) ? sum : Number(sum.toFixed(6));
 }
 
 function both(value: number): Reading {

@@ -2,6 +2,7 @@ import { readFileSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { importFile } from '../cli/import/import-file';
+import { toUnits } from '../runtime/codec/quantity';
 import { defaults, expectRefusal, path, send } from '../test/support/stock-file';
 import { writeWorkbook } from '../test/support/workbook';
 import { guardText, unguardText } from './spreadsheet-text';
@@ -53,24 +54,24 @@ test.each([
   ],
   [
     ['1.234', '7,50'],
-    [1234, 7],
+    [1234, 7.5],
   ],
   [
     ['1.234', '7.50'],
-    [1, 7],
+    [1.234, 7.5],
   ],
   [
     ['1,234', '1.234.567'],
-    [1, 1234567],
+    [1.234, 1234567],
   ],
   [
     ['0.500', '−3', '3-', '(3)', '+3', '-0.5', '１２'],
-    [0, -3, -3, -3, 3, -1, 12],
+    [0.5, -3, -3, -3, 3, -0.5, 12],
   ],
   [['1', '10+', 'yes', '1-2', '1.2.3', '1 2', '-', '1.23E+05', '0x10', '9'.repeat(14)], [1]],
 ])('the quantities %j are %j', async (cells, quantities) => {
   const { counts } = await send(`sku;qty\n${cells.map((cell, i) => `S${i};${cell}`).join('\n')}`);
-  expect(counts.map(({ quantity }) => quantity)).toEqual(quantities);
+  expect(counts.map(({ quantity }) => toUnits(quantity))).toEqual(quantities);
 });
 
 test('a number with an exponent is read if it has all of its units', async () => {
@@ -88,19 +89,18 @@ test('flags settle what the file leaves open', async () => {
   expect((await send('sku,Location,qty\nA,1,2\nA,2,3\n', bins)).positions).toEqual(['A north 5']);
 });
 
-test('skipped and rounded rows are reported by their lines in the file', async () => {
-  const { outcome } = await send(
-    'Title\r\n\r\nsku,name,qty\r\nA,"two\r\nlines",5\r\nA,,2.5\r\n,,1\r\nB,,\r\n#N/A,,1\r\n',
+test('skipped rows are reported by their lines in the file', async () => {
+  const { outcome, positions } = await send(
+    'Title\r\n\r\nsku,name,qty\r\nA,"two\r\nlines",5\r\nA,,2.5\r\n,,1\r\nB,,\r\n#N/A,,1\r\nC,,1.0625\r\n',
     { repeats: 'lowest' },
   );
-  expect([outcome.skipped.first, outcome.rounded.first]).toEqual([
-    [
-      { line: 4, reason: '"A" is also on line 6, and counts once, at its lowest' },
-      { line: 7, reason: 'it has no SKU' },
-      { line: 8, reason: 'the quantity is blank' },
-      { line: 9, reason: 'a spreadsheet has turned the SKU into "#N/A"; format its column as text' },
-    ],
-    [{ line: 6, reason: '2.5 was rounded down to 2' }],
+  expect(positions).toEqual(['A main 2.5']);
+  expect(outcome.skipped.first).toEqual([
+    { line: 4, reason: '"A" is also on line 6, and counts once, at its lowest' },
+    { line: 7, reason: 'it has no SKU' },
+    { line: 8, reason: 'the quantity is blank' },
+    { line: 9, reason: 'a spreadsheet has turned the SKU into "#N/A"; format its column as text' },
+    { line: 10, reason: '"C" is left as it is, since 1.0625 has more than three decimals' },
   ]);
 });
 
@@ -201,7 +201,7 @@ describe('a workbook', () => {
       styles,
     );
     const { positions, outcome } = await send(null);
-    expect(positions).toEqual(['00123 main 1', '5901234123457 main 2', 'A&B main 7']);
+    expect(positions).toEqual(['00123 main 1.234', '5901234123457 main 2', 'A&B main 7']);
     expect([outcome.sheet, outcome.skipped.first.map(({ line }) => line)]).toEqual(['Stock', [8, 9]]);
   });
 

@@ -32,7 +32,6 @@ export type StockFile = Readonly<{
   /** It can be read once, and may refuse the file. The notes are complete after that. */
   positions: Iterable<Position>;
   skipped: Notes;
-  rounded: Notes;
 }>;
 
 export async function withStockFile<R>(
@@ -42,8 +41,7 @@ export async function withStockFile<R>(
 ): Promise<R> {
   const { sheet, header, close } = await openSource(path, options, (row) => rateHeader(row, options.columns));
   const skipped = new Notes(options.onSkipped);
-  const rounded = new Notes();
-  const tally = new Tally(skipped, rounded);
+  const tally = new Tally(skipped);
   try {
     const columns = await withoutBlankWarehouse(sheet, chooseColumns(header, options.columns, options.warehouse));
     const numbers = new QuantityReader(options.decimal);
@@ -56,7 +54,7 @@ export async function withStockFile<R>(
     reader.finish();
     const repeats = options.repeats ?? (columns.platform?.repeatsRows ? 'lowest' : null);
     const positions = tally.positions({ mark: numbers.decimalMark(), repeats, complete: options.complete ?? false });
-    const file = { sheet: sheet.name, columns, places: scopes.places, talliedRows: tally.rows, skipped, rounded };
+    const file = { sheet: sheet.name, columns, places: scopes.places, talliedRows: tally.rows, skipped };
     return await use({ ...file, positions }).catch(async (error: unknown) => {
       throw error instanceof DisagreeingRows ? await explain(error, sheet, columns) : error;
     });

@@ -1,11 +1,12 @@
+import { exactQuantity, toUnits } from '../runtime/codec/quantity';
 import { openScratch } from '../runtime/store/scratch';
 import { MAX_UNITS } from '../schemas/values';
 import type { Notes } from './notes';
-import { type DecimalMark, type Reading, wholeUnits } from './quantity';
+import { type DecimalMark, decimalSum, type Reading } from './quantity';
 import { DisagreeingRows, type RepeatRule } from './repeats';
 import { badFile, quoted } from './rows';
 
-/** `scope` numbers a warehouse and channel. A position with no quantity was named, but not counted. */
+/** `scope` numbers a warehouse and channel. `quantity` is in units. A position with none was named, but not counted. */
 export type Position = { readonly sku: string; readonly scope: number; quantity: number | null };
 
 export type TallyRules = Readonly<{ mark: DecimalMark; repeats: RepeatRule | null; complete: boolean }>;
@@ -27,10 +28,7 @@ export class Tally {
   /** Of the positions that have a row with no bin beside rows with one: a line where it is their sum, and whether any is not. */
   private readonly unbinned = { sumOnLine: 0, isStock: false };
 
-  constructor(
-    private readonly skipped: Notes,
-    private readonly rounded: Notes,
-  ) {}
+  constructor(private readonly skipped: Notes) {}
 
   /** `rest` is a checksum of the row's columns of unknown meaning. */
   add(sku: string, scope: number, bin: string, { point, comma }: Reading, rest: number, line: number): void {
@@ -97,9 +95,11 @@ export class Tally {
       if (Math.abs(units - 2 * unbinned.units) < 1e-6) this.unbinned.sumOnLine ||= unbinned.line;
       else this.unbinned.isStock = true;
     }
-    const { whole, exact } = wholeUnits(units);
-    if (whole !== exact) this.rounded.add(line, `${exact} was rounded down to ${whole}`);
-    return { sku, scope, quantity: whole };
+    const total = decimalSum(units);
+    const quantity = exactQuantity(total);
+    if (quantity !== null) return { sku, scope, quantity: toUnits(quantity) };
+    this.skipped.add(line, `${quoted(sku)} is left as it is, since ${total} has more than three decimals`);
+    return complete ? { sku, scope, quantity: null } : null;
   }
 }
 

@@ -1,5 +1,5 @@
 import { type Command, Option } from 'commander';
-import { sum } from '../../domain/sum';
+import { sumUnits } from '../../domain/sum';
 import type { OrderSummary, OrderView, ResolvedDoubt } from '../../schemas/queries/orders';
 import { command, connected } from '../command';
 import { countOption, type JsonFlag, signed } from '../options';
@@ -132,7 +132,7 @@ async function resolve(
     return client.resolveDoubt(connection, verdict, { channel, orderId, lineId: line, by, reason });
   });
   const units = plural(
-    sum(result.resolved, ({ quantity }) => quantity),
+    sumUnits(result.resolved, ({ quantity }) => quantity),
     'unit',
   );
   const order = safeText(`${result.order.channel}/${result.order.orderId}`);

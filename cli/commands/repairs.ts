@@ -19,11 +19,11 @@ export function declare(program: Command): void {
       .option('--channel <name>', 'the channel that the stock is set aside for (default: shared stock)');
 
   ofPosition('adjust', 'add to or take from a position', 'MUG-1 -2 --reason "broken in the aisle"')
-    .argument('<delta>', 'the units gained, or with a minus sign lost', wholeNumber)
+    .argument('<delta>', 'the units gained, or with a minus sign lost', unitsArgument)
     .option('--id <id>', ID_HELP)
     .action(adjust);
   ofPosition('count', 'set a position to what is on the shelf', 'MUG-1 40 --warehouse berlin --reason "cycle count"')
-    .argument('<quantity>', 'the units on the shelf, reserved ones included', wholeNumber)
+    .argument('<quantity>', 'the units on the shelf, reserved ones included', unitsArgument)
     .option('--at <time>', 'when the shelf was counted (default: now)', timeOption)
     .action(count);
   const example = 'stockline republish --all --channel web --reason "the shop was restored"';
@@ -34,9 +34,9 @@ export function declare(program: Command): void {
     .action(republish);
 }
 
-function wholeNumber(text: string): number {
-  if (/^[+-]?\d{1,15}$/.test(text)) return Number(text);
-  throw new InvalidArgumentError('Give a whole number of units.');
+function unitsArgument(text: string): number {
+  if (/^[+-]?\d{1,15}(\.\d{1,3})?$/.test(text)) return Number(text);
+  throw new InvalidArgumentError('Give a number of units with at most three decimals, such as 40 or 7.5.');
 }
 
 function describe({ sku, warehouse, channel, onHandBefore, onHand }: Repaired): string {

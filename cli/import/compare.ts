@@ -2,6 +2,7 @@ import { placesInBook } from '../../client/queries/places';
 import { zeroesTooMuch } from '../../domain/brake';
 import { type Place, placeKey } from '../../domain/levels';
 import type { Brake } from '../../domain/settings';
+import { addUnits } from '../../runtime/codec/quantity';
 import { partitionFor } from '../../runtime/log/partitioner';
 import type { QueryClient } from '../../runtime/query';
 import {
@@ -81,7 +82,7 @@ function questionsOf(chunk: readonly PreviewRow[], partitions: number): [partiti
 const FIELDS = Object.keys(NO_CHANGES) as (keyof CountChanges)[];
 
 function addChanges(total: CountChanges | undefined, more: CountChanges): void {
-  if (total) for (const field of FIELDS) total[field] += more[field];
+  if (total) for (const field of FIELDS) total[field] = addUnits(total[field], more[field]);
 }
 
 export function totalChanges({ places }: Comparison): CountChanges & { omitted: number } {

@@ -1,5 +1,6 @@
 import { type Stats, statSync } from 'node:fs';
 import { tooFarAhead } from '../../domain/arrival';
+import { addUnits } from '../../runtime/codec/quantity';
 import { hasCode, StocklineError } from '../../runtime/errors';
 import { formatTime } from '../../runtime/wire/time';
 import type { PreviewRow } from '../../schemas/queries/previews';
@@ -73,7 +74,7 @@ function* totalled(file: StockFile, totals: Totals, onProgress: (share: number) 
   for (const position of file.positions) {
     if (position.quantity !== null) {
       totals.rows++;
-      totals.units += position.quantity;
+      totals.units = addUnits(totals.units, position.quantity);
       if (position.sku !== lastSku) totals.skus++;
       lastSku = position.sku;
     }

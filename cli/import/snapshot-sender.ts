@@ -1,5 +1,6 @@
 import { sendValues } from '../../client/topics/send';
 import type { Place } from '../../domain/levels';
+import { fromUnits } from '../../runtime/codec/quantity';
 import type { Connection } from '../../runtime/service';
 import type { PreviewRow } from '../../schemas/queries/previews';
 import { type Count, snapshotEnds, stockSnapshots } from '../../schemas/topics/inbound';
@@ -20,7 +21,7 @@ export async function sendSnapshots(to: Destination, plan: Plan, chunks: Iterabl
         if (!snapshot) throw new RangeError(`${sku} has the unknown scope ${scope}`);
         snapshot.rows++;
         const { warehouse, channel, snapshotId } = snapshot;
-        yield { sku, warehouse, channel, quantity, countedAt, snapshotId };
+        yield { sku, warehouse, channel, quantity: quantity && fromUnits(quantity), countedAt, snapshotId };
       }
     }
   }

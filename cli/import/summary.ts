@@ -28,7 +28,6 @@ export function summarise(
     `Warehouses: ${abridged(named)}`,
     `Counted at: ${formatTime(countedAt)}${whence}`,
     scope,
-    ...listed('Rounded down', imported.rounded, ''),
     ...listed('Skipped', imported.skipped, '; --skipped FILE lists them all'),
     ...(review ? describeChanges(review.comparison) : []),
     ...(snapshots.length === 0

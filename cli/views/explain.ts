@@ -1,5 +1,6 @@
 import { withConnection } from '../../client/connect';
 import { explain } from '../../client/queries/explain';
+import { addUnits } from '../../runtime/codec/quantity';
 import type { Explained } from '../../schemas/queries/stock-views';
 import type { JsonFlag } from '../options';
 import { type Cell, formatTable, print, printJson, safeText } from '../output';
@@ -48,8 +49,9 @@ function positionRow(position: Explained['positions'][number]): Cell[] {
 }
 
 function stepRows(steps: ExplainedChannel): Cell[][] {
-  const { parts, stock, backorderLimit, buffer, notOffered, available, version } = steps;
-  const uncapped = notOffered || steps.paused ? 0 : Math.max(0, stock + backorderLimit - buffer.units);
+  const { parts, stock, backorderLimit, buffer, notOffered, exact, version } = steps;
+  const available = Number(exact ?? steps.available);
+  const uncapped = notOffered || steps.paused ? 0 : Math.max(0, addUnits(stock + backorderLimit, -buffer.units));
   const expected = Math.min(uncapped, steps.maxQuantity ?? uncapped);
   const remarks = [
     notOffered ? `not offered: ${whyNotOffered(notOffered, steps)}` : '',
@@ -58,6 +60,7 @@ function stepRows(steps: ExplainedChannel): Cell[][] {
     steps.silentWarehouses?.length > 0
       ? `no line is rejected until ${steps.silentWarehouses.join(', ')} has reported`
       : '',
+    exact ? `${steps.available} in whole units` : '',
     version === 0 ? 'nothing is published yet' : `version ${version}`,
     available === expected ? '' : `${expected} is about to be published`,
   ];

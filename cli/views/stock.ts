@@ -2,6 +2,7 @@ import { publishedSettings } from '../../client/admin/settings';
 import { withConnection } from '../../client/connect';
 import { allStock, allStockThen, type StockThen, stockOf, stockThen } from '../../client/queries/stock';
 import type { Level } from '../../domain/levels';
+import { addUnits } from '../../runtime/codec/quantity';
 import { formatTime } from '../../runtime/wire/time';
 import type { Moment } from '../../schemas/queries/changelog';
 import type { Stock } from '../../schemas/queries/stock-views';
@@ -78,7 +79,7 @@ function momentOf({ at, bookedAt }: Flags): Moment | null {
 /** The ledger's entries do not say what was picked or in doubt, so a past stock lacks those. */
 type Shown = Level & Partial<Pick<Stock, 'free' | 'picked' | 'inDoubt'>>;
 
-function levels({ onHand, reserved, free = onHand - reserved }: Shown): number[] {
+function levels({ onHand, reserved, free = addUnits(onHand, -reserved) }: Shown): number[] {
   return [onHand, reserved, free];
 }
 

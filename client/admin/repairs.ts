@@ -2,9 +2,11 @@ import { randomUUID } from 'node:crypto';
 import { tooFarAhead } from '../../domain/arrival';
 import type { Place } from '../../domain/levels';
 import { lookAlikeFault, resolveChannel, resolveWarehouse } from '../../domain/settings/names';
+import { ONE_UNIT, toUnits } from '../../runtime/codec/quantity';
 import { identifier, optional, time } from '../../runtime/codec/shape';
 import { StocklineError } from '../../runtime/errors';
 import type { Connection } from '../../runtime/service';
+import { requireFormatLevel } from '../../runtime/settings/published-settings';
 import { logTime } from '../../runtime/time/log-time';
 import { ledgerLive } from '../../schemas/messages/ledger';
 import { type PositionView, stockQuery } from '../../schemas/queries/ledger';
@@ -32,13 +34,14 @@ export async function adjustStock(connection: Connection, request: AdjustRequest
     request,
   );
   if (delta === 0) throw new StocklineError('usage', 'an adjustment of 0 changes nothing');
+  await requireStorable(connection, delta);
   await requireStock(connection, named.sku);
   const place = await placeOf(connection, named);
   const before = await positionAt(connection, place);
   if (!before) {
     throw new StocklineError('not_found', `${quote(place.sku)} has no such position; "stockline count" can open one`);
   }
-  if (Math.abs(before.onHand + delta) > MAX_UNITS) {
+  if (Math.abs(before.onHand + toUnits(delta)) > MAX_UNITS) {
     throw new StocklineError('usage', `that would take the position past the limit of ${MAX_UNITS} units`);
   }
   const repair = { by, reason, delta, repairId: id ?? randomUUID(), occurredAt: await logTime(connection) };
@@ -53,6 +56,7 @@ export async function countStock(
 ): Promise<Repaired & Readonly<{ accepted: boolean }>> {
   const fields = { ...target, quantity: units, countedAt: optional(time) };
   const { by, reason, quantity, countedAt: statedAt, ...named } = checkRequest(fields, request);
+  await requireStorable(connection, quantity);
   const place = await placeOf(connection, named);
   const before = await positionAt(connection, place);
   const now = await logTime(connection);
@@ -81,6 +85,10 @@ export async function republish(connection: Connection, request: RepublishReques
   if (sku !== null) await requireStock(connection, sku);
   const repairId = id ?? randomUUID();
   await postAndWait(connection, ledgerLive, sku, { type: 'republish', repairId, sku, channel, by, reason });
+}
+
+async function requireStorable(connection: Connection, quantity: number): Promise<void> {
+  if (quantity % ONE_UNIT !== 0) await requireFormatLevel(connection, 2);
 }
 
 async function requireStock(connection: Connection, sku: string): Promise<void> {

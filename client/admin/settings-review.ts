@@ -1,5 +1,6 @@
 import { parseSettings, type Settings } from '../../domain/settings';
 import { foldName } from '../../domain/settings/names';
+import { addUnits } from '../../runtime/codec/quantity';
 import { StocklineError } from '../../runtime/errors';
 import type { Connection } from '../../runtime/service';
 import { readPublished } from '../../runtime/settings/published-settings';
@@ -51,7 +52,9 @@ async function lossesUnder({ queries }: Connection, wanted: Settings): Promise<C
     ({ losses }) => {
       for (const loss of losses) {
         const known = all.get(loss.channel);
-        if (known) for (const field of ['offSale', 'lowered', 'units'] as const) known[field] += loss[field];
+        if (known)
+          for (const field of ['offSale', 'lowered', 'units'] as const)
+            known[field] = addUnits(known[field], loss[field]);
         else all.set(loss.channel, loss);
       }
     },

@@ -1,7 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import type { Settings } from '../../domain/settings';
 import { resolveChannel } from '../../domain/settings/names';
-import { sum } from '../../domain/sum';
+import { sumUnits } from '../../domain/sum';
+import { addUnits } from '../../runtime/codec/quantity';
 import { identifier, optional } from '../../runtime/codec/shape';
 import { StocklineError } from '../../runtime/errors';
 import type { Connection } from '../../runtime/service';
@@ -81,7 +82,7 @@ function readCursor(cursor: string): { partition: number; after: string | null }
 /** `conflictRate` is a fraction, over the last 24 hours. */
 export async function orderHealth({ queries }: Connection): Promise<OrderHealth & { conflictRate: number }> {
   const parts = await queries.askAll(orderHealthQuery, null);
-  const total = (field: keyof OrderHealth): number => sum(parts, (part) => part[field]);
+  const total = (field: keyof OrderHealth): number => sumUnits(parts, (part) => part[field]);
   const [lines, conflicts] = [total('lines'), total('conflicts')];
   return {
     open: total('open'),
@@ -105,8 +106,8 @@ export async function releaseOrder(
   const command = { type: 'release', channel, orderId, commandId: randomUUID(), repair: { by, reason } } as const;
   await postAndWait(connection, ordersInbox, orderKey(channel, orderId), command, [ledgerLive]);
   const order = await getOrder(connection, channel, orderId);
-  const cancelled = ({ lines }: OrderView): number => sum(lines, (line) => line.cancelled);
-  return { released: cancelled(order) - cancelled(before), order };
+  const cancelled = ({ lines }: OrderView): number => sumUnits(lines, (line) => line.cancelled);
+  return { released: addUnits(cancelled(order), -cancelled(before)), order };
 }
 
 export type DoubtRequest = OrderName & Signature & Readonly<{ lineId?: string }>;

@@ -1,4 +1,5 @@
 import { placeKey } from '../../domain/levels';
+import { addUnits } from '../../runtime/codec/quantity';
 import { StocklineError } from '../../runtime/errors';
 import type { LogAccess } from '../../runtime/log/log';
 import type { Query, QueryClient } from '../../runtime/query';
@@ -36,7 +37,9 @@ export async function placesInBook(queries: QueryClient, countedAt: number): Pro
     ({ places }) => {
       for (const place of places) {
         const known = all.get(placeKey(place));
-        if (known) for (const field of ['stocked', 'units', 'atRisk'] as const) known[field] += place[field];
+        if (known)
+          for (const field of ['stocked', 'units', 'atRisk'] as const)
+            known[field] = addUnits(known[field], place[field]);
         else all.set(placeKey(place), place);
       }
     },

@@ -1,4 +1,5 @@
 import { PackWriter } from '../../runtime/codec/pack';
+import { fromUnits } from '../../runtime/codec/quantity';
 import { Records } from '../../runtime/log/record-batch';
 import { ledgerChanges } from '../../schemas/topics/ledger-entry';
 import { entriesOf, memoryConnection } from '../../test/support/memory-connection';
@@ -48,7 +49,7 @@ test('a packed record gives an entry for each of its values', async () => {
   const pack = new PackWriter(ledgerChanges.codec, { source: '', settingsVersion: 0, formatLevel: 1 }, records);
   const blank = Object.fromEntries(Object.keys(ledgerChanges.shape.fields).map((name) => [name, null]));
   const entry = { ...blank, sku: 'A', warehouse: 'w', type: 'RESTOCK', cause: 'count', occurredAt: 0, bookedAt: 0 };
-  for (const quantity of [1, 2, 3]) pack.add({ ...entry, quantity }, 0, 0);
+  for (const quantity of [1, 2, 3]) pack.add({ ...entry, quantity: fromUnits(quantity) }, 0, 0);
   pack.seal();
   await connection.log.append([{ topic: 'ledger.changes', partition: 1, records }]);
   expect(await readLast(connection, 'ledger.changes', 2)).toMatchObject(

@@ -1,3 +1,4 @@
+import { fromUnits } from '../../runtime/codec/quantity';
 import { partitionFor } from '../../runtime/log/partitioner';
 import { stockIncrements } from '../../schemas/topics/inbound';
 import { entriesOf, memoryConnection } from '../../test/support/memory-connection';
@@ -21,7 +22,7 @@ test("an event goes under its topic's key, to the partition that Kafka would cho
 });
 
 test('an invalid value is sent, and is still invalid when it is read', async () => {
-  await sendEvents(connection, [{ topic, value: { ...value, reason: Number.POSITIVE_INFINITY, delta: 0.5 } }]);
+  await sendEvents(connection, [{ topic, value: { ...value, reason: Number.POSITIVE_INFINITY, delta: 0.0005 } }]);
   const count = {
     sku: 'A',
     warehouse: 'w',
@@ -54,7 +55,11 @@ test("many values go in bounded appends, and each key's stay in order", async ()
     sizes.push(writes.reduce((sum, { records }) => sum + records.byteLength, 0));
     return connection.log.append(writes);
   };
-  await sendValues({ ...connection, log: { ...connection.log, append } }, stockIncrements, values);
+  await sendValues(
+    { ...connection, log: { ...connection.log, append } },
+    stockIncrements,
+    values.map((each) => ({ ...each, delta: fromUnits(each.delta) })),
+  );
   expect(Math.max(...sizes)).toBeLessThan(2_200_000);
   const deltasBySku = (list) => list.toSorted((a, b) => a.sku.localeCompare(b.sku)).map(({ delta }) => delta);
   expect(deltasBySku((await entriesOf(connection, topic)).map((entry) => entry.value))).toEqual(deltasBySku(values));

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { exactQuantity } from '../../runtime/codec/quantity';
 import { MAX_IDENTIFIER_LENGTH } from '../../runtime/codec/shape';
 import { StocklineError } from '../../runtime/errors';
 import { AUCTION_CHANNEL, MAX_UNITS } from '../../schemas/values';
@@ -9,8 +10,13 @@ import { orderSettings } from './orders';
 const MAX_CHANNELS = 200;
 
 const name = z.string().min(1).max(MAX_IDENTIFIER_LENGTH);
+const units = z
+  .number()
+  .min(0)
+  .max(MAX_UNITS)
+  .refine((value) => exactQuantity(value) !== null, 'has more than three decimals');
 const bufferFields = {
-  minUnits: z.int().min(0).max(MAX_UNITS),
+  minUnits: units,
   percent: z.number().min(0).max(100),
   syncCover: z.number().min(0).max(100),
   lastUnitsChannel: name,
@@ -35,7 +41,7 @@ const channel = z.strictObject({
   buffer: section(z.strictObject(bufferFields).partial()),
   aliases: z.array(name).default([]),
   paused: z.boolean().default(false),
-  maxQuantity: z.int().min(0).max(MAX_UNITS).optional(),
+  maxQuantity: units.optional(),
   connector: connector.optional(),
 });
 

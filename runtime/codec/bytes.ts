@@ -1,3 +1,5 @@
+import { ONE_UNIT } from './quantity';
+
 /** Above this length one native call beats a loop over the characters. */
 const SHORT_TEXT = 48;
 /** The same for a copy. */
@@ -63,6 +65,21 @@ export class ByteWriter {
     for (; low > 0x7f; low >>= 7) buffer[at++] = low | 0x80;
     buffer[at++] = low;
     this.length = at;
+  }
+
+  /**
+   * Whole units are an integer. Anything else, which format level 1 cannot hold, is a double of its thousandths after
+   * the bytes 0x80 0x00. Those spell zero the long way, so no integer starts with them.
+   */
+  quantity(value: number, level: number): void {
+    if (value % ONE_UNIT === 0 && Math.abs(value) < 2 ** 52 * ONE_UNIT) {
+      this.integer(value / ONE_UNIT);
+      return;
+    }
+    if (level < 2 || !Number.isInteger(value)) throw new RangeError(`${value} thousandths cannot be packed`);
+    this.byte(0x80);
+    this.byte(0);
+    this.decimal(value);
   }
 
   decimal(value: number): void {
@@ -135,6 +152,12 @@ export class ByteReader {
     }
     const half = high * 2 ** 27 + (low >> 1);
     return low & 1 ? -half - 1 : half;
+  }
+
+  quantity(): number {
+    if (this.buffer[this.at] !== 0x80 || this.buffer[this.at + 1] !== 0) return this.integer() * ONE_UNIT;
+    this.at += 2;
+    return this.decimal();
   }
 
   decimal(): number {

@@ -1,6 +1,7 @@
 import type { ByteReader, ByteWriter } from './bytes';
 import { compile, quote } from './compile';
 import { FORMAT_LEVEL } from './format-level';
+import { ONE_UNIT } from './quantity';
 import type { Fields, History, Shape } from './shape';
 
 /**
@@ -66,6 +67,9 @@ function currentWriter(shape: Shape<unknown>, value: string, scope: Scope): stri
       return writeByte(`${value} ? 1 : 0`);
     case 'integer':
       return writeInteger(value);
+    case 'quantity':
+      return `v = ${value} / ${ONE_UNIT}; if (v === (v & 63) && at < b.length) b[at++] = v << 1;
+        else { ${callOut(`quantity(${value}, level)`)} }`;
     case 'time':
       return `{ const time = ${value}; if (!Number.isSafeInteger(time)) ${fail('time')} ${room(7)}
         const low = time | 0, high = Math.floor(time / 2 ** 32) | 0;
@@ -126,6 +130,9 @@ function currentReader(shape: Shape<unknown>, target: string, scope: Scope): str
       return `${target} = b[at++] === 1;`;
     case 'integer':
       return readInteger(target);
+    case 'quantity':
+      return `v = b[at]; if (v < 128) { at++; ${target} = ((v >> 1) ^ -(v & 1)) * ${ONE_UNIT}; }
+        else { ${callIn('quantity', target)} }`;
     case 'time':
       return `${target} = ((b[at + 4] | b[at + 5] << 8 | b[at + 6] << 16) << 8 >> 8) * 2 ** 32
         + ((b[at] | b[at + 1] << 8 | b[at + 2] << 16 | b[at + 3] << 24) >>> 0); at += 7;`;

@@ -9,7 +9,7 @@ export type InferFields<F extends Fields> = { -readonly [K in keyof F]: Infer<F[
 
 export type Description = Readonly<
   | { kind: 'text'; maxLength: number; identifier: boolean }
-  | { kind: 'integer'; min: number; max: number }
+  | { kind: 'integer' | 'quantity'; min: number; max: number }
   | { kind: 'time' | 'decimal' | 'flag' | 'bytes' }
   | { kind: 'oneOf'; symbols: readonly string[] }
   | { kind: 'optional' | 'tolerant'; of: Shape<unknown> }
@@ -32,8 +32,8 @@ export const MAX_IDENTIFIER_LENGTH = 256;
 /** An exact, non-blank string with no control characters, which lets `rowKey` join identifiers without escaping. */
 export const identifier: Shape<string> = { kind: 'text', maxLength: MAX_IDENTIFIER_LENGTH, identifier: true };
 export const integer: Shape<number> = integerIn(-(2 ** 52) + 1, 2 ** 52 - 1);
-/** An amount of stock. See `quantity.ts` for its arithmetic. */
-export const quantity: Shape<number> = integer;
+/** An amount of stock: thousandths in memory, and units in JSON and Avro. `quantity.ts` has its arithmetic. */
+export const quantity: Shape<number> = quantityIn(-(2 ** 52) + 1, 2 ** 52 - 1);
 /** Epoch milliseconds: `timestamp-millis` in Avro, and ISO 8601 with an offset in JSON. */
 export const time: Shape<number> = { kind: 'time' };
 export const decimal: Shape<number> = { kind: 'decimal' };
@@ -42,6 +42,11 @@ export const bytes: Shape<Buffer> = { kind: 'bytes' };
 
 export function integerIn(min: number, max: number): Shape<number> {
   return { kind: 'integer', min, max };
+}
+
+/** The limits are in units. */
+export function quantityIn(min: number, max: number): Shape<number> {
+  return { kind: 'quantity', min, max };
 }
 
 /** A string in Avro, so that a new symbol breaks no reader. Packed by position, so add symbols only at the end. */

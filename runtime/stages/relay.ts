@@ -1,7 +1,9 @@
+import { hasFraction } from '../codec/map-quantities';
 import { hasCode } from '../errors';
 import { Records } from '../log/record-batch';
 import { Writes } from '../log/writes';
 import type { Consumer, MessageContext, PartitionPage, Relay } from '../service';
+import { requireFormat } from '../service';
 import { sleep } from '../time/clock';
 import { deadLettersTopic, type PackedTopic } from '../topic';
 import { isTombstone } from '../wire';
@@ -87,7 +89,9 @@ function route<S, E>(
       context.offset = record.offset;
       context.loggedAt = record.timestamp;
       try {
-        relay.route(decoder.decode(record), context);
+        const event = decoder.decode(record);
+        if (context.formatLevel < 2 && hasFraction(relay.topic.shape, event)) requireFormat(context, 2);
+        relay.route(event, context);
       } catch (error) {
         if (!hasCode(error, 'bad_record')) throw error;
         context.refuse(error.message);

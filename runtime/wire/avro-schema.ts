@@ -18,6 +18,7 @@ function typeOf(shape: Shape<unknown>, defined: Set<string>): Json {
       return 'long';
     case 'time':
       return { type: 'long', logicalType: 'timestamp-millis' };
+    case 'quantity':
     case 'decimal':
       return 'double';
     case 'flag':

@@ -17,6 +17,7 @@ type Read = (input: AvroInput) => unknown;
 
 const PRIMITIVE = /^(null|boolean|int|long|float|double|bytes|string)$/;
 const NAMED = /^(record|error|enum|fixed)$/;
+const FLOAT_DIGITS = 9;
 const MAP = new Unusable('an Avro map');
 
 /** Parses a writer's schema, after those that it refers to. Throws if one is not valid Avro. */
@@ -77,6 +78,8 @@ function boundedRead(type: AvroType): Read {
   switch (type.typeName) {
     case 'long':
       return (input) => input.readExactLong();
+    case 'float':
+      return (input) => meantBy(Number(type._read(input)));
     case 'array':
       return (input) => readBlocks(input, () => type.itemsType._read(input));
     case 'map':
@@ -95,6 +98,15 @@ function boundedRead(type: AvroType): Read {
     default:
       return (input) => type._read(input);
   }
+}
+
+/** The shortest decimal that a 32-bit float stands for: 0.1, and not 0.10000000149011612. */
+function meantBy(float: number): number {
+  for (let digits = 1; digits <= FLOAT_DIGITS && !Number.isInteger(float); digits++) {
+    const decimal = Number(float.toPrecision(digits));
+    if (Math.fround(decimal) === float) return decimal;
+  }
+  return float;
 }
 
 function readBlocks(input: AvroInput, readItem: () => unknown): unknown[] {

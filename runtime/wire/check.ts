@@ -1,4 +1,5 @@
 import { compile, packedOnly, quote } from '../codec/compile';
+import { exactQuantity } from '../codec/quantity';
 import type { Fields, Shape } from '../codec/shape';
 import { badRecord } from '../errors';
 import { LATEST_TIME, parseTime } from './time';
@@ -57,6 +58,8 @@ function checkOf(shape: Shape<unknown>, rules: CheckRules): Check {
       return (value) => (typeof value === 'string' ? value : refuse('a string', value));
     case 'integer':
       return integerCheck(shape.min, shape.max);
+    case 'quantity':
+      return quantityCheck(shape.min, shape.max);
     case 'time':
       return (value) => checkTime(value, rules.numericTimes);
     case 'decimal':
@@ -97,6 +100,14 @@ function integerCheck(min: number, max: number): Check {
     if (typeof value !== 'number' || !Number.isInteger(value)) return refuse('a whole number', value);
     // Adding zero turns -0 into 0.
     return value >= min && value <= max ? value + 0 : refuse(`from ${min} to ${max}`, value);
+  };
+}
+
+function quantityCheck(min: number, max: number): Check {
+  return (value) => {
+    if (typeof value !== 'number' || !Number.isFinite(value)) return refuse('a number', value);
+    if (value < min || value > max) return refuse(`from ${min} to ${max}`, value);
+    return exactQuantity(value) ?? refuse('a number with at most three decimals', value);
   };
 }
 

@@ -15,6 +15,8 @@ function keywords(shape: Shape<unknown>): JsonSchema {
       return { type: 'string', ...(shape.identifier && { minLength: 1 }), maxLength: shape.maxLength };
     case 'integer':
       return { type: 'integer', minimum: shape.min, maximum: shape.max };
+    case 'quantity':
+      return { type: 'number', minimum: shape.min, maximum: shape.max };
     case 'time':
       return { type: 'string', format: 'date-time' };
     case 'decimal':

@@ -1,4 +1,5 @@
 import { compile, perShape, quote } from '../codec/compile';
+import { toUnits } from '../codec/quantity';
 import type { Fields, Shape } from '../codec/shape';
 import { checker } from './check';
 import { formatTime } from './time';
@@ -24,6 +25,8 @@ export const jsonConverter: (shape: Shape<unknown>) => Convert = perShape((shape
   switch (shape.kind) {
     case 'time':
       return formatTime as Convert;
+    case 'quantity':
+      return toUnits as Convert;
     case 'bytes':
       return (value) => (value as Buffer).toString('base64');
     case 'optional': {

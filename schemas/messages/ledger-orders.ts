@@ -6,6 +6,7 @@ import {
   integer,
   list,
   optional,
+  quantity,
   record,
   text,
   time,
@@ -13,7 +14,7 @@ import {
 } from '../../runtime/codec/shape';
 
 /** Units that left or came back at one time. The warehouse is the one that the event named, known or not. */
-const datedUnits = record('DatedUnits', { at: time, warehouse: optional(identifier), units: integer });
+const datedUnits = record('DatedUnits', { at: time, warehouse: optional(identifier), units: quantity });
 export type DatedUnits = Infer<typeof datedUnits>;
 
 /**
@@ -23,14 +24,14 @@ export type DatedUnits = Infer<typeof datedUnits>;
 const groupSince = added(2, optional(time), null);
 
 /** A firm request is reserved even if it is short. */
-const reservationRequest = record('ReservationRequest', { id: integer, units: integer, firm: flag });
+const reservationRequest = record('ReservationRequest', { id: integer, units: quantity, firm: flag });
 
 const demand = record('Demand', {
   channel: identifier,
   orderId: identifier,
   sku: identifier,
   /** The units that should stay reserved for requests that are no longer listed. */
-  reserved: integer,
+  reserved: quantity,
   /** Requests that await an answer, that were granted to a group which is not yet decided, or that are in doubt. */
   requests: list(reservationRequest),
   shipments: list(datedUnits),
@@ -57,7 +58,7 @@ export const orderMessages = {
    * Reserves a lot's units of one SKU from shared stock, or none. The ledger replies with `assetsAnswer`. The same
    * message with no `groupSince` confirms a tentative hold, and is answered again.
    */
-  holdAssets: { holdId: identifier, sku: identifier, quantity: integer, groupSince },
+  holdAssets: { holdId: identifier, sku: identifier, quantity, groupSince },
   /** Releases whatever a hold that is not under an order still reserves. */
   releaseAssets: { holdId: identifier, sku: identifier },
   /** Puts what a hold reserves under the winner's order. */

@@ -5,6 +5,7 @@ import {
   integer,
   list,
   optional,
+  quantity,
   record,
   text,
   time,
@@ -28,17 +29,17 @@ export const snapshotTimes = { statedAt: time, countedAt: time };
 export const terms = record('CatalogTerms', {
   channels: optional(list(identifier)),
   buffer: optional(bufferOverride),
-  lowStock: optional(integer),
-  backorderLimit: added(2, optional(integer), null),
+  lowStock: optional(quantity),
+  backorderLimit: added(2, optional(quantity), null),
 });
 export type CatalogTerms = Infer<typeof terms>;
 
 export const stockMessages = {
-  count: { ...position, quantity: optional(integer), countedAt: time, snapshotId: optional(identifier) },
+  count: { ...position, quantity: optional(quantity), countedAt: time, snapshotId: optional(identifier) },
   increment: {
     ...position,
     eventId: identifier,
-    delta: integer,
+    delta: quantity,
     occurredAt: time,
     kind: optional(incrementKind),
     reason: optional(text),
@@ -56,8 +57,8 @@ export const stockMessages = {
   surveySnapshot: { ...snapshotScope, ...snapshotTimes },
   /** Counts as zero what a complete snapshot left out. The reply is `applied`. */
   applySnapshot: { ...snapshotScope, ...snapshotTimes, approval: optional(text) },
-  manualAdjust: { ...position, ...signed, repairId: identifier, delta: integer, occurredAt: time },
-  manualCount: { ...position, ...signed, quantity: integer, countedAt: time },
+  manualAdjust: { ...position, ...signed, repairId: identifier, delta: quantity, occurredAt: time },
+  manualCount: { ...position, ...signed, quantity, countedAt: time },
   /** Sends availability again under new versions. With no SKU it covers every SKU, and with no channel every channel. */
   republish: { ...signed, repairId: identifier, sku: optional(identifier), channel: optional(identifier) },
 };

@@ -7,6 +7,7 @@ import {
   list,
   oneOf,
   optional,
+  quantity,
   record,
   text,
   time,
@@ -30,8 +31,8 @@ export type RequestAnswer = Infer<typeof requestAnswer>;
 const eventLine = record('EventLine', {
   lineId: optional(identifier),
   sku: optional(identifier),
-  quantity: integer,
-  unsellable: added(2, integer, 0),
+  quantity,
+  unsellable: added(2, quantity, 0),
 });
 export type EventLine = Infer<typeof eventLine>;
 

@@ -1,10 +1,10 @@
 import {
   added,
-  decimal,
   type Infer,
   identifier,
   integer,
   list,
+  quantity,
   record,
   text,
   time,
@@ -23,9 +23,9 @@ export function keepListed<T extends Readonly<{ sku: string }>>(all: T[]): T[] {
 }
 
 /** A SKU that a complete snapshot leaves out, and the units that it would lose. */
-export const omission = record('Omission', { sku: identifier, units: integer });
+export const omission = record('Omission', { sku: identifier, units: quantity });
 /** A SKU whose count implies `level` where the book had `book`. */
-export const drift = record('Drift', { sku: identifier, level: decimal, book: decimal });
+export const drift = record('Drift', { sku: identifier, level: quantity, book: quantity });
 
 /** Of a snapshot's rows: those with no quantity, those whose position had stock, and those that ended or began that. */
 export const rowTally = record('RowTally', { blank: integer, stocked: integer, emptied: integer, filled: integer });

@@ -4,27 +4,29 @@ import { z } from 'zod';
 
 export const text = z.string();
 export const int = z.number().meta({ type: 'integer' });
+/** A number of units, with up to three decimals. */
+export const amount = z.number();
 export const flag = z.boolean();
 export const time = z.string().meta({ format: 'date-time' });
 export const list = <T extends z.ZodType>(item: T): z.ZodReadonly<z.ZodArray<T>> => z.array(item).readonly();
 export const byName = z.record(text, int);
 
 export const place = { warehouse: text, channel: text.nullable() };
-export const level = { onHand: int, reserved: int };
+export const level = { onHand: amount, reserved: amount };
 
 const held = {
   ...level,
-  picked: int.describe('Reserved units that the warehouse has already taken off on hand.'),
-  inDoubt: int.describe(
+  picked: amount.describe('Reserved units that the warehouse has already taken off on hand.'),
+  inDoubt: amount.describe(
     'Units that may be there although the book lacks them. They are not offered, but refund nobody.',
   ),
-  free: int.describe('On hand less reserved, plus picked. Under `reportsPicks`, picked units are in doubt instead.'),
+  free: amount.describe('On hand less reserved, plus picked. Under `reportsPicks`, picked units are in doubt instead.'),
 };
 
 const position = z.object({
   ...place,
   ...held,
-  withheld: int.describe('Units that a discarded count shows to be missing, and that are therefore not offered.'),
+  withheld: amount.describe('Units that a discarded count shows to be missing, and that are therefore not offered.'),
   sellable: flag,
   countedAt: time.nullable(),
   updatedAt: time.nullable(),
@@ -45,7 +47,7 @@ export const currentStock = z.object({
   sku: text,
   definition,
   ...held,
-  available: byName.describe('What each channel may sell.'),
+  available: byName.describe('What each channel may sell, rounded down.'),
   versions: byName.describe('The last version published on each channel, or 0.'),
   catalogued: flag.describe('False while the SKU waits for the catalogue.'),
   entries: int.describe('How many entries the ledger has written for it.'),
@@ -54,8 +56,8 @@ export const currentStock = z.object({
 export type Stock = z.infer<typeof currentStock>;
 
 const buffer = z.object({
-  units: int,
-  minUnits: int,
+  units: amount,
+  minUnits: amount,
   percent: z.number(),
   percentUnits: z.number(),
   syncCover: z.number(),
@@ -71,22 +73,23 @@ const channelSteps = z.object({
     'Those that serve the channel, in order of preference. They are summed below.',
   ),
   ...level,
-  picked: int.describe('The picked units that are added back, so that they come off once.'),
-  withheld: int,
+  picked: amount.describe('The picked units that are added back, so that they come off once.'),
+  withheld: amount,
   parts: list(
     part.extend({
       reported: flag.describe('False until a warehouse has counted or moved it.'),
-      available: z.number().describe('After its buffer, whether or not it is listed on this channel.'),
-      allows: z.number().describe('How much of this SKU that makes.'),
+      available: amount.describe('After its buffer, whether or not it is listed on this channel.'),
+      allows: amount.describe('How much of this SKU that makes.'),
     }),
   ).describe('For a kit or a name, these take the place of positions.'),
   limitedBy: text.nullable().describe('The part that allows the least.'),
-  stock: int,
-  backorderLimit: z.number().describe('What may be offered beyond the stock.'),
+  stock: amount,
+  backorderLimit: amount.describe('What may be offered beyond the stock.'),
   buffer,
   paused: flag,
-  maxQuantity: int.nullable(),
+  maxQuantity: amount.nullable(),
   available: int.describe('As last published. It differs from the steps only while new settings are being applied.'),
+  exact: text.nullable().describe('The unrounded `available`, if it has a fraction.'),
   version: int,
   silentWarehouses: list(text).describe(
     'Those in the settings that have sent nothing yet. Until they do, no line is rejected.',
@@ -100,12 +103,12 @@ export const explanation = z.object({
   definition,
   catalogued: flag,
   salesPerHour: z.number(),
-  spare: int,
+  spare: amount,
   positions: list(
     position.extend({
-      implied: int.describe('The newest count, accepted or not, plus the movements after it.'),
-      announced: int.describe('Returns that are in on hand, but still on their way.'),
-      newestCount: z.object({ quantity: int, countedAt: time, discarded: flag }).nullable(),
+      implied: amount.describe('The newest count, accepted or not, plus the movements after it.'),
+      announced: amount.describe('Returns that are in on hand, but still on their way.'),
+      newestCount: z.object({ quantity: amount, countedAt: time, discarded: flag }).nullable(),
     }),
   ),
   channels: list(channelSteps),

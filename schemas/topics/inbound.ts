@@ -13,7 +13,7 @@ import {
   tolerant,
 } from '../../runtime/codec/shape';
 import type { Config, Topic } from '../../runtime/topic';
-import { bufferOverride, DAY_MS, MAX_UNITS, money, positiveUnits, stockChannel, units } from '../values';
+import { bufferOverride, DAY_MS, MAX_UNITS, money, stockChannel, units, wholeUnits } from '../values';
 
 /** The broker's clock dates each arrival, because a producer's cannot be trusted. */
 const config: Config = { 'message.timestamp.type': 'LogAppendTime', 'retention.ms': String(7 * DAY_MS) };
@@ -164,7 +164,7 @@ export const orderEvents: Topic<OrderEvent> = {
   key: (event) => `${event.channel}/${event.orderId}`,
 };
 
-export const lotAsset = record('LotAsset', { sku: identifier, quantity: positiveUnits });
+export const lotAsset = record('LotAsset', { sku: identifier, quantity: wholeUnits });
 const auctionEvent = record('AuctionEvent', {
   type: oneOf('listed', 'deposit', 'bid', 'topped_up', 'close', 'withdrawn', 'preferences'),
   occurredAt: time,

@@ -1,4 +1,4 @@
-import { type Infer, identifier, integer, oneOf, optional, record, text, time } from '../../runtime/codec/shape';
+import { type Infer, identifier, oneOf, optional, quantity, record, text, time } from '../../runtime/codec/shape';
 import { packedTopic } from '../../runtime/topic';
 
 const ledgerEntry = record('LedgerEntry', {
@@ -7,7 +7,7 @@ const ledgerEntry = record('LedgerEntry', {
   channel: optional(identifier),
   /** A NOTE moves nothing. It explains, for instance, a count that was discarded. */
   type: oneOf('RESTOCK', 'RETURN', 'ADJUST', 'RESERVE', 'RELEASE', 'FULFILL', 'NOTE'),
-  quantity: integer,
+  quantity,
   cause: oneOf('count', 'increment', 'order', 'auction', 'repair', 'catalog'),
   /** The event id, snapshot id, `channel/orderId`, lot id or person behind it. */
   reference: optional(text),

@@ -10,17 +10,18 @@ import {
   time,
 } from '../../runtime/codec/shape';
 import type { Config, Topic } from '../../runtime/topic';
-import { DAY_MS } from '../values';
+import { DAY_MS, exactOf } from '../values';
 
 export const OUTBOUND_CONFIG: Config = { 'retention.ms': String(30 * DAY_MS) };
 
 const availabilityShape = record('Availability', {
   sku: identifier,
   channel: identifier,
-  delta: described('The change since the previous version.', integer),
-  available: described('What the channel may sell. Push this.', integer),
+  delta: described('The change in `available` since the previous version.', integer),
+  available: described('What the channel may sell, rounded down. Push this.', integer),
   version: described('Rises by one, from 1, for each SKU. A restore may make it jump upwards.', integer),
   causedAt: described('When the oldest input behind the change reached the log.', time),
+  exact: exactOf('available'),
 });
 export type Availability = Infer<typeof availabilityShape>;
 
@@ -49,8 +50,9 @@ const outcome = record('OrderOutcome', {
   orderId: identifier,
   lineId: identifier,
   sku: identifier,
-  quantity: integer,
+  quantity: described('Rounded up to whole units.', integer),
   outcome: outcomeKind,
+  exact: exactOf('quantity'),
 });
 export type Outcome = Infer<typeof outcome>;
 export const orderOutcomes: Topic<Outcome> = {

@@ -1,13 +1,17 @@
 import { described, type Infer, identifier, integer, record } from '../../runtime/codec/shape';
 import type { Topic } from '../../runtime/topic';
-import { DAY_MS } from '../values';
+import { DAY_MS, exactOf } from '../values';
 
 const standingRejection = record('StandingRejection', {
   channel: identifier,
   orderId: identifier,
   lineId: identifier,
   sku: identifier,
-  quantity: described('The rejected units that are still to be refunded. 0 once they ship or are cancelled.', integer),
+  quantity: described(
+    'The rejected units that are still to be refunded, rounded up. 0 once they ship or are cancelled.',
+    integer,
+  ),
+  exact: exactOf('quantity'),
 });
 export type StandingRejection = Infer<typeof standingRejection>;
 

@@ -1,5 +1,6 @@
 /** Takes a new lot's assets off sale, all of them or none. `domain/all-or-nothing.ts` describes the exchange. */
 import { nextSteps } from '../../domain/all-or-nothing';
+import { fromUnits } from '../../runtime/codec/quantity';
 import { ledgerLive } from '../../schemas/messages/ledger';
 import type { Books } from './books';
 import type { Lot } from './lot';
@@ -42,6 +43,12 @@ export function releaseAssets({ context }: Books, holdId: string, assets: readon
 
 function ask({ context }: Books, { holdId, group }: Lot, assets: Lot['assets']): void {
   for (const { sku, quantity } of assets) {
-    context.send(ledgerLive, sku, { type: 'holdAssets', holdId, sku, quantity, groupSince: group?.since ?? null });
+    context.send(ledgerLive, sku, {
+      type: 'holdAssets',
+      holdId,
+      sku,
+      quantity: fromUnits(quantity),
+      groupSince: group?.since ?? null,
+    });
   }
 }

@@ -7,6 +7,7 @@ import pino from 'pino';
 import { historyOf, seriesOf } from '../../client/queries/history';
 import { allStockThen, stockThen } from '../../client/queries/stock';
 import { PackWriter } from '../../runtime/codec/pack';
+import { fromUnits } from '../../runtime/codec/quantity';
 import { openEmbeddedLog } from '../../runtime/log/embedded';
 import { readRange } from '../../runtime/log/read';
 import { Records } from '../../runtime/log/record-batch';
@@ -50,7 +51,7 @@ async function changelog(dataDir = null) {
     async book(entries) {
       const records = new Records();
       const pack = new PackWriter(ledgerChanges.codec, { source: '', settingsVersion: 0, formatLevel: 1 }, records);
-      for (const each of entries) pack.add(each, 0, 0);
+      for (const each of entries) pack.add({ ...each, quantity: fromUnits(each.quantity) }, 0, 0);
       pack.seal();
       await log.append([{ ...PARTITION, records }]);
     },

@@ -3,11 +3,13 @@ import {
   applyEntry,
   type Level,
   levelAt,
+  levelInUnits,
   type PositionLevel,
   totalOf,
   UNASSIGNED,
 } from '../../domain/levels';
 import { sum } from '../../domain/sum';
+import { toUnits } from '../../runtime/codec/quantity';
 import type {
   HistoryEntry,
   HistoryPage,
@@ -35,7 +37,8 @@ export function history(source: History, { sku, order, after, limit }: HistoryRe
   const entries = all
     .filter(({ span }) => span.before < last && span.before + span.count >= first)
     .flatMap((stretch) => replay(source, stretch))
-    .filter(({ number }) => number >= first && number <= last);
+    .filter(({ number }) => number >= first && number <= last)
+    .map((entry) => ({ ...levelInUnits(entry), quantity: toUnits(entry.quantity) }));
   return { total, entries: order === 'oldest' ? entries : entries.reverse() };
 }
 
@@ -55,7 +58,7 @@ export function series(source: History, request: SeriesRequest): SeriesPoint[] {
   return thin(
     fromLastBefore(seen, ({ bookedAt }) => bookedAt < from),
     request.points,
-  );
+  ).map(levelInUnits);
 }
 
 export function pastStock(source: History, sku: string, { by, time }: Moment): PastStock | null {
@@ -68,7 +71,9 @@ export function pastStock(source: History, sku: string, { by, time }: Moment): P
     }
   }
   const shown = positions.filter((at) => at.warehouse !== UNASSIGNED || at.onHand !== 0 || at.reserved !== 0);
-  return positions.length === 0 ? null : { sku, ...totalOf(positions), positions: shown };
+  return positions.length === 0
+    ? null
+    : { sku, ...levelInUnits(totalOf(positions)), positions: shown.map(levelInUnits) };
 }
 
 export function pastStockPage(source: History, skus: readonly string[], limit: number, moment: Moment): PastStockPage {

@@ -1,6 +1,6 @@
 import { applyEntry, levelAt } from '../../domain/levels';
 import { codec } from '../../runtime/codec/codec';
-import { type Infer, identifier, integer, list, optional, record, time } from '../../runtime/codec/shape';
+import { type Infer, identifier, integer, list, optional, quantity, record, time } from '../../runtime/codec/shape';
 import type { LedgerEntry } from '../../schemas/topics/ledger-entry';
 
 /** A question reads one summary for each span, and the entries of only those spans that it cuts through. */
@@ -10,8 +10,8 @@ const timeRange = record('TimeRange', { min: time, max: time });
 const change = record('Change', {
   warehouse: identifier,
   channel: optional(identifier),
-  onHand: integer,
-  reserved: integer,
+  onHand: quantity,
+  reserved: quantity,
 });
 
 /** The summary of a run of one SKU's entries. Every stored span but a SKU's last is full. */

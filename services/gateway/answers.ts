@@ -1,5 +1,16 @@
 import { z } from 'zod';
-import { byName, currentStock, flag, int, level, list, place, text, time } from '../../schemas/queries/stock-views';
+import {
+  amount,
+  byName,
+  currentStock,
+  flag,
+  int,
+  level,
+  list,
+  place,
+  text,
+  time,
+} from '../../schemas/queries/stock-views';
 import { LOT_STATUSES } from '../../schemas/topics/settlement';
 
 // Each route's result must fit its schema here to compile. The console takes its types from the same schemas.
@@ -15,7 +26,7 @@ export const stock = z.union([
 export const stockPage = z.object({ stock: list(currentStock), next });
 
 const behind = flag.describe('The changelog has not caught up, so the newest entries may be missing.');
-const entry = { type: text, quantity: int, cause: text, reference: text.nullable(), reason: text.nullable() };
+const entry = { type: text, quantity: amount, cause: text, reference: text.nullable(), reason: text.nullable() };
 export const history = z.object({
   sku: text,
   total: int,
@@ -27,29 +38,36 @@ export const series = z.object({ sku: text, points: list(z.object({ bookedAt: ti
 
 export { explanation } from '../../schemas/queries/stock-views';
 
-const orderLines = list(z.object({ lineId: text, sku: text, quantity: int }));
+const orderLines = list(z.object({ lineId: text, sku: text, quantity: amount }));
 const orderSummary = z.object({
   channel: text,
   orderId: text,
   status: z.enum(['unplaced', 'open', 'stranded', 'expired', 'replaced', 'closed']),
   placedAt: time.nullable(),
-  openUnits: int,
+  openUnits: amount,
   doubted: orderLines,
   unmatched: orderLines,
 });
-const lineUnits = { ordered: int, rejected: int, cancelled: int, shipped: int, open: int, toRefund: int };
+const lineUnits = {
+  ordered: amount,
+  rejected: amount,
+  cancelled: amount,
+  shipped: amount,
+  open: amount,
+  toRefund: amount,
+};
 const verdict = z.enum(['keep', 'reject']);
-const resolvedDoubts = list(z.object({ lineId: text, quantity: int, verdict, by: text, reason: text, at: time }));
+const resolvedDoubts = list(z.object({ lineId: text, quantity: amount, verdict, by: text, reason: text, at: time }));
 export const order = orderSummary.extend({
   orderNumber: text.nullable(),
   buyer: text.nullable(),
   paid: flag,
   expiresAt: time.nullable(),
   lines: list(
-    z.object({ lineId: text, sku: text, ...lineUnits, outcomes: list(z.object({ quantity: int, outcome: text })) }),
+    z.object({ lineId: text, sku: text, ...lineUnits, outcomes: list(z.object({ quantity: amount, outcome: text })) }),
   ),
-  returns: list(z.object({ sku: text, restocked: int, announced: int })),
-  events: list(z.object({ type: text, occurredAt: time, reference: text.nullable(), quantity: int.nullable() })),
+  returns: list(z.object({ sku: text, restocked: amount, announced: amount })),
+  events: list(z.object({ type: text, occurredAt: time, reference: text.nullable(), quantity: amount.nullable() })),
   replaces: list(text),
   replacedBy: text.nullable(),
   resolvedDoubts,
@@ -115,8 +133,8 @@ export const snapshot = z.object({
 });
 export const snapshots = z.object({ snapshots: list(snapshot) });
 const snapshotSkus = {
-  wouldZero: list(z.object({ sku: text, units: int })),
-  drift: list(z.object({ sku: text, level: z.number(), book: z.number() })),
+  wouldZero: list(z.object({ sku: text, units: amount })),
+  drift: list(z.object({ sku: text, level: amount, book: amount })),
 };
 export const snapshotDetails = z.object({ snapshots: list(snapshot.extend(snapshotSkus)) });
 
@@ -175,9 +193,9 @@ export const health = z.object({
   stock: z
     .object({
       skus: int,
-      bookUnits: int,
-      driftUnits: int,
-      channels: list(z.object({ channel: text, offeredUnits: int, bufferedUnits: int, hiddenSkus: int })),
+      bookUnits: amount,
+      driftUnits: amount,
+      channels: list(z.object({ channel: text, offeredUnits: amount, bufferedUnits: amount, hiddenSkus: int })),
     })
     .nullable(),
   channels: list(
@@ -185,6 +203,14 @@ export const health = z.object({
   ).nullable(),
 });
 
-export const change = z.object({ sku: text, channel: text, delta: int, available: int, version: int, causedAt: time });
+export const change = z.object({
+  sku: text,
+  channel: text,
+  delta: int,
+  available: int,
+  version: int,
+  causedAt: time,
+  exact: text.nullable(),
+});
 export const accepted = z.object({ accepted: int.describe('How many events are now in the log.') });
 export const delivered = accepted.extend({ ignored: list(text).describe('What was left out, and why.') });

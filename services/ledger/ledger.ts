@@ -1,4 +1,5 @@
 import type { Context } from '../../domain/service';
+import { toUnits } from '../../runtime/codec/quantity';
 import { time } from '../../runtime/codec/shape';
 import { type Rows, table } from '../../runtime/table';
 import { skusBulk, skusLive } from '../../schemas/messages/skus';
@@ -112,13 +113,13 @@ export class Ledger {
   /** Adds to the sales rate that sizes the buffer. */
   recordSale({ name, row }: Sku, units: number, soldAt: number): void {
     const { now } = this.context;
-    const sales = withSale(row.sales, units, soldAt, now);
+    const sales = withSale(row.sales, toUnits(units), soldAt, now);
     if (sales && !row.sales) this.context.rows(sellingTable).put(name, now + SALES_REVIEW_MS);
     row.sales = sales;
   }
 
   takeBackSale({ row }: Sku, units: number, soldAt: number): void {
-    row.sales &&= withoutSale(row.sales, units, soldAt, this.context.now);
+    row.sales &&= withoutSale(row.sales, toUnits(units), soldAt, this.context.now);
   }
 
   finish(): void {

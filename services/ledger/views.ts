@@ -1,6 +1,6 @@
 import type { Channel, Settings } from '../../domain/settings';
 import { sum } from '../../domain/sum';
-import { toUnits } from '../../runtime/codec/quantity';
+import { exactText, inUnits, toUnits, unitsRoundedDown } from '../../runtime/codec/quantity';
 import { type Answer, answer } from '../../runtime/query';
 import {
   type ChannelSteps,
@@ -58,17 +58,25 @@ function isShown(position: Position): boolean {
   return isReported(position) || position.onHand !== 0 || position.reserved !== 0;
 }
 
+type Held = Pick<StockView, 'onHand' | 'reserved' | 'picked' | 'inDoubt' | 'free'>;
+
+function heldIn(positions: readonly Position[], settings: Settings): Held {
+  return inUnits({
+    onHand: sum(positions, ({ onHand }) => onHand),
+    reserved: sum(positions, ({ reserved }) => reserved),
+    picked: sum(positions, ({ picked }) => picked),
+    inDoubt: sum(positions, (position) => doubtedUnits(position, settings)),
+    free: sum(positions, (position) => position.onHand - position.reserved + surelyPicked(position, settings)),
+  });
+}
+
 function positionView(position: Position, settings: Settings): PositionView {
-  const { warehouse, channel, onHand, reserved, picked, updatedAt } = position;
+  const { warehouse, channel, updatedAt } = position;
   return {
     warehouse,
     channel,
-    onHand,
-    reserved,
-    picked,
-    inDoubt: doubtedUnits(position, settings),
-    free: onHand - reserved + surelyPicked(position, settings),
-    withheld: withheld(position, settings),
+    ...heldIn([position], settings),
+    withheld: toUnits(withheld(position, settings)),
     sellable: isSellable(position, settings),
     countedAt: countedAt(position),
     updatedAt,
@@ -77,34 +85,31 @@ function positionView(position: Position, settings: Settings): PositionView {
 
 function stockView(ledger: Ledger, sku: string, row: SkuRow): StockView {
   const { settings } = ledger.context;
-  const byChannel = (field: keyof Published): Record<string, number> =>
-    Object.fromEntries(settings.channels.map(({ name }) => [name, publishedOn(ledger, row, name)[field]]));
-  const positions = bookedPositions(row)
-    .filter(isShown)
-    .map((position) => positionView(position, settings));
+  const byChannel = (of: (published: Published) => number): Record<string, number> =>
+    Object.fromEntries(settings.channels.map(({ name }) => [name, of(publishedOn(ledger, row, name))]));
+  const positions = bookedPositions(row).filter(isShown);
   return {
     sku,
     definition: definitionView(row.definition),
-    onHand: sum(positions, ({ onHand }) => onHand),
-    reserved: sum(positions, ({ reserved }) => reserved),
-    picked: sum(positions, ({ picked }) => picked),
-    inDoubt: sum(positions, ({ inDoubt }) => inDoubt),
-    free: sum(positions, ({ free }) => free),
-    available: byChannel('available'),
-    versions: byChannel('version'),
+    ...heldIn(positions, settings),
+    available: byChannel(({ available }) => unitsRoundedDown(available)),
+    versions: byChannel(({ version }) => version),
     catalogued: row.revision > 0,
     entries: row.entries,
-    positions,
+    positions: positions.map((position) => positionView(position, settings)),
   };
 }
 
 function explainPosition(position: Position, settings: Settings): ExplainedPosition {
   const { announced, newest } = position;
-  const newestCount = newest && { quantity: newest.quantity, countedAt: newest.at, discarded: newest.discarded };
+  const newestCount = newest && {
+    quantity: toUnits(newest.quantity),
+    countedAt: newest.at,
+    discarded: newest.discarded,
+  };
   return {
     ...positionView(position, settings),
-    implied: impliedLevel(position, settings),
-    announced,
+    ...inUnits({ implied: impliedLevel(position, settings), announced }),
     newestCount,
   };
 }
@@ -131,23 +136,29 @@ function channelSteps(ledger: Ledger, row: SkuRow, parts: Parts, channel: Channe
     channel: channel.name,
     notOffered: whyNotOffered(row, parts, channel, settings),
     positions: positions.map((position) => ({ warehouse: position.warehouse, channel: position.channel })),
-    onHand: sum(positions, ({ onHand }) => onHand),
-    reserved: sum(positions, ({ reserved }) => reserved),
-    picked: sum(positions, (position) => surelyPicked(position, settings)),
-    withheld: sum(positions, (position) => withheld(position, settings)),
+    ...inUnits({
+      onHand: sum(positions, ({ onHand }) => onHand),
+      reserved: sum(positions, ({ reserved }) => reserved),
+      picked: sum(positions, (position) => surelyPicked(position, settings)),
+      withheld: sum(positions, (position) => withheld(position, settings)),
+      stock,
+      backorderLimit: row.terms?.backorderLimit ?? 0,
+    }),
     ...partSteps(row, parts ?? [], channel),
-    stock,
-    backorderLimit: toUnits(row.terms?.backorderLimit ?? 0),
     buffer: {
       ...rule,
       latencyMs,
-      percentUnits: percentUnits(rule, stock),
-      syncUnits: syncUnits(rule, perHour, latencyMs),
-      units: bufferUnits(rule, stock, perHour, latencyMs),
+      ...inUnits({
+        minUnits: rule.minUnits,
+        percentUnits: percentUnits(rule, stock),
+        syncUnits: syncUnits(rule, perHour, latencyMs),
+        units: bufferUnits(rule, stock, perHour, latencyMs),
+      }),
     },
     paused: channel.paused,
     maxQuantity: channel.maxQuantity ?? null,
-    available,
+    available: unitsRoundedDown(available),
+    exact: exactText(available),
     version,
     silentWarehouses: silentWarehouses(ledger, channel),
   };
@@ -161,7 +172,7 @@ function explanation(ledger: Ledger, sku: string, row: SkuRow): Explanation {
     definition: definitionView(row.definition),
     catalogued: row.revision > 0,
     salesPerHour: row.sales?.perHour ?? 0,
-    spare: parts ? kitSpare(row, parts) : spareUnits(row, settings),
+    spare: toUnits(parts ? kitSpare(row, parts) : spareUnits(row, settings)),
     positions: bookedPositions(row)
       .filter(isShown)
       .map((position) => explainPosition(position, settings)),
@@ -173,12 +184,12 @@ export function stockHealth({ totals, context }: Ledger): StockHealth {
   const drift = recentDrift(totals, context.now);
   return {
     skus: totals.skus,
-    bookUnits: sum(drift, ({ bookUnits }) => bookUnits),
-    driftUnits: sum(drift, ({ driftUnits }) => driftUnits),
+    bookUnits: toUnits(sum(drift, ({ bookUnits }) => bookUnits)),
+    driftUnits: toUnits(sum(drift, ({ driftUnits }) => driftUnits)),
     channels: context.settings.channels.map(({ name: channel }) => {
       const own = totals.channels.find((known) => known.channel === channel);
       const { stockedSkus = 0, hiddenSkus = 0, offeredUnits = 0, bufferedUnits = 0 } = own ?? {};
-      return { channel, stockedSkus, hiddenSkus, offeredUnits, bufferedUnits };
+      return { channel, stockedSkus, hiddenSkus, ...inUnits({ offeredUnits, bufferedUnits }) };
     }),
   };
 }

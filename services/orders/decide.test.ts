@@ -1,8 +1,9 @@
+import { fromUnits, ONE_UNIT, toUnits } from '../../runtime/codec/quantity';
 import { type Command, decide } from './decide';
 import { newOrder } from './order';
 
 const NOW = 1_000_000;
-const line = (sku, quantity, lineId = null) => ({ lineId, sku, quantity, unsellable: 0 });
+const line = (sku, quantity, lineId = null) => ({ lineId, sku, quantity: fromUnits(quantity), unsellable: 0 });
 const event = (kind, lines = [], more = {}): Command => ({
   type: 'event',
   channel: 'web',
@@ -54,8 +55,8 @@ function inShort(effect): string {
   if (type === 'alert') return effect.kind;
   if (type === 'toOrder') return `${message.orderId} ${message.takenOver ? 'is' : 'will be'} taken over`;
   const { sku, reserved, requests, groupSince } = message.demand;
-  const asked = requests.map(({ id, units }) => `, #${id} asks ${units}`).join('');
-  return `${sku}: keep ${reserved}${asked}${groupSince === null ? '' : ', tentative'}`;
+  const asked = requests.map(({ id, units }) => `, #${id} asks ${toUnits(units)}`).join('');
+  return `${sku}: keep ${toUnits(reserved)}${asked}${groupSince === null ? '' : ', tentative'}`;
 }
 
 const placed = event('placed', [line('A', 3)]);
@@ -178,5 +179,5 @@ test('an order forgets old states, but not the SKUs that they gave', () => {
     decide(order, event('state', held, { occurredAt }), { now: NOW, loggedAt: NOW, policy: 'cancel-line' });
   }
   expect(order.states.map(({ at }) => at)).toEqual([0, 6, 7, 8, 9]);
-  expect(order.lines.filter(({ sku, requests }) => sku === 'A' && requests[0].open === 1)).toHaveLength(1000);
+  expect(order.lines.filter(({ sku, requests }) => sku === 'A' && requests[0].open === ONE_UNIT)).toHaveLength(1000);
 });

@@ -2,16 +2,20 @@ import { tooFarAhead } from '../../domain/arrival';
 import type { MessageContext } from '../../domain/service';
 import type { Settings } from '../../domain/settings';
 import { resolveChannel, resolveWarehouse } from '../../domain/settings/names';
+import { sum } from '../../domain/sum';
+import { formatQuantity, fromUnits, ONE_UNIT } from '../../runtime/codec/quantity';
 import type { Fault } from '../../runtime/codec/shape';
 import { requireFormat } from '../../runtime/service';
 import { type EventLine, type EventMovement, orderKey, ordersInbox } from '../../schemas/messages/orders';
 import type { OrderEvent, OrderLine } from '../../schemas/topics/inbound';
-import { AUCTION_CHANNEL } from '../../schemas/values';
+import { AUCTION_CHANNEL, MAX_UNITS } from '../../schemas/values';
 import { MAX_SIZE, stateSize } from './facts/size';
 import { nameOf } from './progress/naming';
 
-/** Low enough that the largest order still adds up exactly. */
 const MAX_LINE_UNITS = 1e10;
+const MAX_LINE_QUANTITY = fromUnits(MAX_LINE_UNITS);
+/** A position that is at its own limit can take this much more, and still be exact. */
+const MAX_EVENT_UNITS = 2 * MAX_UNITS;
 const MAX_FAULTS = 20;
 
 /** Checks an event, and sends what is usable of it to the partition that owns its order. */
@@ -66,7 +70,11 @@ function faultOf(event: OrderEvent, channel: string, lines: EventLine[], movemen
   if (channel === AUCTION_CHANNEL) {
     if (type === 'placed') return `channel: only a lot that is sold places an order on "${AUCTION_CHANNEL}"`;
     if (type === 'amended' || type === 'state') return "type: a lot's order cannot be amended";
+    if (lines.some(({ quantity }) => quantity % ONE_UNIT !== 0)) return "lines: a lot's goods are whole units";
   }
+  const total =
+    sum(lines, ({ quantity }) => quantity) + sum(movements, (each) => sum(each.lines, ({ quantity }) => quantity));
+  if (total > fromUnits(MAX_EVENT_UNITS)) return `lines: they add up to more than ${MAX_EVENT_UNITS} units`;
   if (type === 'placed' && !event.lines?.length) return 'lines: a placed order needs at least one';
   if (event.replaces?.includes(event.orderId)) return 'replaces: an order cannot replace itself';
   if (type !== 'state') return null;
@@ -114,15 +122,16 @@ function readLines(
 function addLine(lines: Map<string, EventLine>, given: OrderLine, unsellable: boolean): string | null {
   const { lineId, sku, quantity } = given;
   if (lineId === null && sku === null) return 'it needs a sku or a lineId';
-  if (quantity < 1 || quantity > MAX_LINE_UNITS)
-    return `the quantity is ${quantity}, and must be 1 to ${MAX_LINE_UNITS}`;
+  if (quantity <= 0 || quantity > MAX_LINE_QUANTITY)
+    return `the quantity is ${formatQuantity(quantity)}, and must be 0.001 to ${MAX_LINE_UNITS}`;
   const name = nameOf(given);
   const line = lines.get(name) ?? { lineId, sku, quantity: 0, unsellable: 0 };
   if (sku !== null && line.sku !== null && sku !== line.sku) return `line ${lineId} is already for ${line.sku}`;
   // Lines with no id add up. Two with one id repeat each other, unless only one of them is restocked.
   const alike = unsellable ? line.unsellable : line.quantity - line.unsellable;
   const more = lineId === null ? quantity : Math.max(0, quantity - alike);
-  if (line.quantity + more > MAX_LINE_UNITS) return `the lines of ${sku} add up to more than ${MAX_LINE_UNITS} units`;
+  if (line.quantity + more > MAX_LINE_QUANTITY)
+    return `the lines of ${sku} add up to more than ${MAX_LINE_UNITS} units`;
   line.sku ??= sku;
   line.quantity += more;
   if (unsellable) line.unsellable += more;

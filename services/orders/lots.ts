@@ -1,3 +1,5 @@
+import { fromUnits, inUnits } from '../../runtime/codec/quantity';
+
 /** The order that a sold lot makes for its winner. It may already have events that overtook the sale. */
 import type { OrdersMessageOf } from '../../schemas/messages/orders';
 import type { Effect } from './effect';
@@ -16,7 +18,9 @@ export function recordLotMessage(order: Order, message: LotMessage, effects: Eff
     if (order.lot) return false;
     order.lot = { holdId: message.holdId, defaulted: false, handingBack: 0 };
     order.buyer = message.buyer;
-    order.lines = message.assets.map(({ sku, quantity }) => newLine(sku, sku, [{ quantity, at: message.occurredAt }]));
+    order.lines = message.assets.map(({ sku, quantity }) =>
+      newLine(sku, sku, [{ quantity: fromUnits(quantity), at: message.occurredAt }]),
+    );
     tellLedger('adoptHold', message.holdId);
   } else if (!order.lot) return false;
   else if (message.type === 'lotPaid') order.paid = true;
@@ -38,8 +42,7 @@ export function reportToLot({ lot, orderId, updates }: Order, progress: Progress
     .filter(({ ordered }) => ordered > 0)
     .map(({ line, ordered, shipped, cancelled }) => ({
       sku: line.sku,
-      shipped: Math.min(shipped, ordered),
-      cancelled,
+      ...inUnits({ shipped: Math.min(shipped, ordered), cancelled }),
     }));
   effects.push({ type: 'toAuctions', message: { type: 'orderProgress', orderId, lines, closed: lot.defaulted } });
 }

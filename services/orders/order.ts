@@ -7,6 +7,7 @@ import {
   list,
   oneOf,
   optional,
+  quantity,
   record,
   text,
   time,
@@ -16,11 +17,11 @@ import { verdict } from '../../schemas/messages/orders';
 /** A request for units of one line, with an outcome of its own: the first quantity, a raise, or a late payment. */
 const request = record('ReservationRequest', {
   id: integer,
-  quantity: integer,
+  quantity,
   /** The line's quantity when the request was made. The request stands for the last `quantity` units up to there. */
-  upTo: integer,
+  upTo: quantity,
   /** The units that have not been shipped, cancelled, released or rejected. */
-  open: integer,
+  open: quantity,
   /** A firm request is backordered if it is short, and never rejected. */
   firm: flag,
   /** `requests.ts` says what each state means, and which follows which. */
@@ -44,12 +45,12 @@ const line = record('Line', {
   lineId: identifier,
   sku: identifier,
   /** Each quantity that was placed, from the earliest time at which it was. Both rise along the list. */
-  steps: list(record('Step', { quantity: integer, at: time })),
+  steps: list(record('Step', { quantity, at: time })),
   requests: list(request),
   /** How many updates the order had when units of this line were last rejected. */
   rejectedAfter: integer,
   /** Rejected units that a later state has left out, so that they are not taken off its quantity. */
-  refunded: added(2, integer, 0),
+  refunded: added(2, quantity, 0),
 });
 export type Line = Infer<typeof line>;
 
@@ -62,18 +63,16 @@ const update = record('Update', {
   movedAt: time,
   lineId: optional(identifier),
   sku: optional(identifier),
-  quantity: optional(integer),
+  quantity: optional(quantity),
   warehouse: optional(identifier),
   restock: flag,
   trusted: flag,
   /** The part of `quantity` that is not restocked, although `restock` is true. */
-  unsellable: added(2, integer, 0),
+  unsellable: added(2, quantity, 0),
 });
 export type Update = Infer<typeof update>;
 
-const heldLines = list(
-  record('HeldLine', { lineId: optional(identifier), sku: optional(identifier), quantity: integer }),
-);
+const heldLines = list(record('HeldLine', { lineId: optional(identifier), sku: optional(identifier), quantity }));
 
 /** All that the order held at a time. */
 const amendment = record('Amendment', { at: time, lines: heldLines });
@@ -96,7 +95,7 @@ const merge = record('OrderMerge', { orderId: identifier, at: time, takenOver: f
 
 const resolvedDoubt = record('ResolvedDoubt', {
   lineId: identifier,
-  quantity: integer,
+  quantity,
   verdict,
   by: text,
   reason: text,

@@ -1,3 +1,5 @@
+import { formatQuantity, roundedUp, toUnits } from '../../runtime/codec/quantity';
+
 /** What an order tells its channel, its buyer and the seller. */
 import { orderKey } from '../../schemas/messages/orders';
 import type { Outcome } from '../../schemas/topics/outbound';
@@ -25,10 +27,15 @@ export function announceOutcomes(order: Order, policy: ShortagePolicy): Effect[]
       if (outcome === null) continue;
       const { quantity } = request;
       request.published = true;
-      effects.push({ type: 'outcome', outcome: { channel, orderId, lineId, sku, quantity, outcome } });
+      effects.push({ type: 'outcome', outcome: { channel, orderId, lineId, sku, ...roundedUp(quantity), outcome } });
       if (outcome !== 'unmatched') continue;
       effects.push(
-        alert(order, 'unmatched_order', `reserves ${quantity} of ${sku}, which has never been counted`, sku),
+        alert(
+          order,
+          'unmatched_order',
+          `reserves ${formatQuantity(quantity)} of ${sku}, which has never been counted`,
+          sku,
+        ),
       );
     }
   }
@@ -41,7 +48,9 @@ export function shortageOf(order: Order, short: number): Effect {
   order.apologised = true;
   const { channel, orderId } = order;
   const lines = order.lines.flatMap(({ lineId, sku, requests }) =>
-    requests.filter(({ state }) => state === 'rejected').map(({ quantity }) => ({ lineId, sku, quantity })),
+    requests
+      .filter(({ state }) => state === 'rejected')
+      .map(({ quantity }) => ({ lineId, sku, quantity: toUnits(quantity) })),
   );
   const wholeOrder = openUnits(order) === 0 && !hasShipped(order);
   const names = { channel, orderId, orderNumber: order.orderNumber ?? orderId, buyer: order.buyer ?? '' };
@@ -49,7 +58,7 @@ export function shortageOf(order: Order, short: number): Effect {
 }
 
 export function strandedAlert(order: Order): Effect {
-  return alert(order, 'stranded_reservation', `has reserved ${openUnits(order)} units for 48 hours`);
+  return alert(order, 'stranded_reservation', `has reserved ${formatQuantity(openUnits(order))} units for 48 hours`);
 }
 
 /** A line of the newest state that has never had a SKU waits for an older event to name one. */

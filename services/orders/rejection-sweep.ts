@@ -1,4 +1,5 @@
 import type { Context } from '../../domain/service';
+import { roundedUp } from '../../runtime/codec/quantity';
 import { flag, optional, record, text, time } from '../../runtime/codec/shape';
 import { type Timer, timer } from '../../runtime/service';
 import { table } from '../../runtime/table';
@@ -33,7 +34,7 @@ export function rejectionSweep(context: Context): Timer<unknown> {
         for (const { line, toRefund: quantity } of progressOf(order).lines) {
           const { lineId, sku } = line;
           if (quantity < everRejected(line))
-            context.publish(orderRejections, { channel, orderId, lineId, sku, quantity });
+            context.publish(orderRejections, { channel, orderId, lineId, sku, ...roundedUp(quantity) });
         }
       }
       const next = page[ORDERS_PER_BATCH - 1]?.[0] ?? null;

@@ -1,3 +1,5 @@
+import { roundedUp } from '../../runtime/codec/quantity';
+
 /** A rejection stands until its units are refunded or shipped. Connectors are told, so that none refunds too late. */
 import type { Effect } from './effect';
 import type { Line, Order } from './order';
@@ -34,6 +36,6 @@ export function announceRejections({ channel, orderId }: Order, progress: Progre
     .filter(([line, { toRefund }]) => toRefund !== before.get(line)?.toRefund)
     .map(([{ lineId, sku }, { toRefund }]) => ({
       type: 'rejection',
-      rejection: { channel, orderId, lineId, sku, quantity: toRefund },
+      rejection: { channel, orderId, lineId, sku, ...roundedUp(toRefund) },
     }));
 }

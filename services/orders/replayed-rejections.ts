@@ -1,7 +1,8 @@
 import type { Context } from '../../domain/service';
 import type { Settings } from '../../domain/settings';
 import type { Destination } from '../../runtime/backup/relocation';
-import { type Infer, identifier, integer, list, record, time } from '../../runtime/codec/shape';
+import { quantityOf, roundedUp } from '../../runtime/codec/quantity';
+import { type Infer, identifier, list, quantity, record, time } from '../../runtime/codec/shape';
 import { table } from '../../runtime/table';
 import type { OrderName } from '../../schemas/messages/orders';
 import { type Outcome, orderOutcomes } from '../../schemas/topics/outbound';
@@ -14,7 +15,7 @@ import { indexKey } from './order-index';
 const REMEMBER_MS = 30 * DAY_MS;
 
 const published = record('PublishedRejections', {
-  lines: list(record('PublishedRejection', { lineId: identifier, sku: identifier, quantity: integer })),
+  lines: list(record('PublishedRejection', { lineId: identifier, sku: identifier, quantity })),
   restoredAt: time,
 });
 type Published = Infer<typeof published>;
@@ -26,11 +27,11 @@ export const replayedTable = table('replayed_rejection', published, {
 
 export async function rejectionsSinceBackup(to: Destination<Settings>): Promise<Map<string, Published>> {
   const rows = new Map<string, Published>();
-  for await (const { channel, orderId, lineId, sku, quantity, outcome } of to.publishedSince(orderOutcomes)) {
+  for await (const { channel, orderId, lineId, sku, quantity, exact, outcome } of to.publishedSince(orderOutcomes)) {
     if (outcome !== 'rejected') continue;
     const key = indexKey(channel, orderId);
     const row = rows.get(key) ?? { lines: [], restoredAt: to.connection.clock.now() };
-    row.lines.push({ lineId, sku, quantity });
+    row.lines.push({ lineId, sku, quantity: quantityOf(quantity, exact) });
     rows.set(key, row);
   }
   return rows;
@@ -45,14 +46,14 @@ export function publishOutcome(context: Context, outcome: Outcome): void {
 function publishRejection(context: Context, outcome: Outcome): void {
   const key = indexKey(outcome.channel, outcome.orderId);
   const row = context.rows(replayedTable).get(key);
-  let { quantity } = outcome;
+  let quantity = quantityOf(outcome.quantity, outcome.exact);
   for (const line of row?.lines.filter(({ lineId, sku }) => lineId === outcome.lineId && sku === outcome.sku) ?? []) {
     const repeated = Math.min(quantity, line.quantity);
     line.quantity -= repeated;
     quantity -= repeated;
   }
   if (row) context.rows(replayedTable).put(key, row);
-  if (quantity > 0) context.publish(orderOutcomes, { ...outcome, quantity });
+  if (quantity > 0) context.publish(orderOutcomes, { ...outcome, ...roundedUp(quantity) });
 }
 
 /** An order's first rejection comes with its apology. */

@@ -1,4 +1,5 @@
 import { sum } from '../../domain/sum';
+import { inUnits, toUnits } from '../../runtime/codec/quantity';
 import { formatOptionalTime, formatTime } from '../../runtime/wire/time';
 import type { LineUnits, OrderEventView, OrderSummary, OrderView } from '../../schemas/queries/orders';
 import { type Order, type ReservationRequest, type Update, WHOLE_ORDER } from './order';
@@ -15,7 +16,7 @@ export function summaryOf(order: Order): OrderSummary {
     orderId,
     status: statusOf(order),
     placedAt: formatOptionalTime(placedAt(order)),
-    openUnits: openUnits(order),
+    openUnits: toUnits(openUnits(order)),
     doubted: openLines(order, 'doubted'),
     unmatched: openLines(order, 'unmatched'),
   };
@@ -31,7 +32,7 @@ function statusOf(order: Order): OrderSummary['status'] {
 function openLines(order: Order, state: ReservationRequest['state']): LineUnits[] {
   return order.lines.flatMap(({ lineId, sku, requests }) => {
     const quantity = sum(requests, (request) => (request.state === state ? request.open : 0));
-    return quantity > 0 ? { lineId, sku, quantity } : [];
+    return quantity > 0 ? { lineId, sku, quantity: toUnits(quantity) } : [];
   });
 }
 
@@ -50,24 +51,26 @@ export function viewOf(order: Order): OrderView {
     lines: lines.map(({ line: { lineId, sku, requests }, ordered, rejected, cancelled, shipped, toRefund }) => ({
       lineId,
       sku,
-      ordered,
-      rejected,
-      cancelled,
-      shipped,
-      open: sum(requests, ({ open }) => open),
-      toRefund,
+      ...inUnits({ ordered, rejected, cancelled, shipped, open: sum(requests, ({ open }) => open), toRefund }),
       outcomes: requests.map((each) => ({
-        quantity: each.quantity,
+        quantity: toUnits(each.quantity),
         outcome: (each.published && outcomeOf(each)) || 'pending',
       })),
     })),
     returns: [...progress.returns]
-      .map(([sku, { returns, announced }]) => ({ sku, restocked: unitsIn(returns), announced: unitsIn(announced) }))
+      .map(([sku, { returns, announced }]) => ({
+        sku,
+        ...inUnits({ restocked: unitsIn(returns), announced: unitsIn(announced) }),
+      }))
       .filter(({ restocked, announced }) => restocked + announced > 0),
     events: eventsOf(order),
     replaces: order.replaces.map(({ orderId }) => orderId),
     replacedBy: order.replacedBy?.orderId ?? null,
-    resolvedDoubts: order.resolvedDoubts.map((each) => ({ ...each, at: formatTime(each.at) })),
+    resolvedDoubts: order.resolvedDoubts.map((each) => ({
+      ...each,
+      quantity: toUnits(each.quantity),
+      at: formatTime(each.at),
+    })),
   };
 }
 
@@ -78,7 +81,8 @@ type Shown = Pick<Update, 'at' | 'reference' | 'lineId' | 'sku' | 'quantity' | '
 function eventsOf({ updates, states }: Order): OrderEventView[] {
   const shown = (all: readonly Shown[], stated: boolean): OrderEventView[] =>
     all.map(({ kind, at, reference, lineId, sku, quantity, warehouse }) => {
-      return { type: kind, occurredAt: formatTime(at), reference, lineId, sku, quantity, warehouse, stated };
+      const units = quantity && toUnits(quantity);
+      return { type: kind, occurredAt: formatTime(at), reference, lineId, sku, quantity: units, warehouse, stated };
     });
   const newest = states.slice(-1);
   const state = newest.map(

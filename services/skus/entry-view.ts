@@ -1,4 +1,6 @@
+import { mapQuantities } from '../../runtime/codec/map-quantities';
 import { toUnits } from '../../runtime/codec/quantity';
+import { terms as termsShape } from '../../schemas/messages/ledger-stock';
 import type { CatalogView } from '../../schemas/queries/skus';
 import type { Entry } from './tables';
 
@@ -11,8 +13,7 @@ export function entryView(sku: string, { name, updatedAt, terms, definition }: E
     sku,
     name,
     updatedAt,
-    ...(terms ?? NO_TERMS),
-    backorderLimit: terms?.backorderLimit ? toUnits(terms.backorderLimit) : null,
+    ...(terms ? mapQuantities(termsShape, terms, toUnits) : NO_TERMS),
     components: parts?.map((part) => ({ sku: part.sku, quantity: toUnits(part.quantity) })) ?? null,
     sameAs: definition?.type === 'name' ? definition.sku : null,
     tracked: definition?.type !== 'untracked',

@@ -1,4 +1,6 @@
 import type { Context, Service } from '../../domain/service';
+import { mapQuantities } from '../../runtime/codec/map-quantities';
+import { toUnits } from '../../runtime/codec/quantity';
 import { answer } from '../../runtime/query';
 import { type Handlers, relay, timer } from '../../runtime/service';
 import { rowKey } from '../../runtime/table';
@@ -35,7 +37,8 @@ function open(context: Context): Handlers<SnapshotsMessage> {
         return { snapshots: page.map(([, snapshot]) => snapshot), next: page[PAGE_ROWS - 1]?.[0] ?? null };
       }),
       answer(snapshotSkusQuery, (scope) => {
-        const { wouldZero = [], drift = [] } = context.rows(skusTable).get(snapshotKey(scope)) ?? {};
+        const row = context.rows(skusTable).get(snapshotKey(scope));
+        const { wouldZero = [], drift = [] } = row ? mapQuantities(skusTable.shape, row, toUnits) : {};
         return { wouldZero, drift };
       }),
     ],

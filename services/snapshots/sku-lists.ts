@@ -1,4 +1,5 @@
 import { type Context, raise } from '../../domain/service';
+import { formatQuantity } from '../../runtime/codec/quantity';
 import { keepListed, MAX_LISTED_SKUS, type SnapshotMessage, snapshotsInbox } from '../../schemas/messages/snapshots';
 import type { Snapshot, SnapshotSkus } from '../../schemas/queries/snapshots';
 import { DAY_MS, SNAPSHOT_MEMORY_MS } from '../../schemas/values';
@@ -40,7 +41,7 @@ export function alertToDrift(context: Context, message: SnapshotMessage<'warehou
   if (alerted.get(warehouse) !== undefined) return;
   alerted.put(warehouse, context.now + DAY_MS);
   const text =
-    `the snapshot ${snapshotId} of ${warehouse} differs from the book: it implies ${example.level} of ${example.sku}, ` +
-    `and the book had ${example.book}; "stockline snapshots show" lists the SKUs`;
+    `the snapshot ${snapshotId} of ${warehouse} differs from the book: it implies ${formatQuantity(example.level)} of ${example.sku}, ` +
+    `and the book had ${formatQuantity(example.book)}; "stockline snapshots show" lists the SKUs`;
   raise(context, 'count_drift', text, { snapshotId, warehouse, channel });
 }

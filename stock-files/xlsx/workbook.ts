@@ -80,7 +80,7 @@ function cellOf({ strings, formats }: Parts, { t: type = 'n', s: style = '0' }: 
   if (type === 'b') return value === '1' ? 'TRUE' : 'FALSE';
   const stored = Number(value);
   if (type !== 'n' || !Number.isFinite(stored)) return value;
-  // A spreadsheet shows 15 digits, so the 6.999999999999999 that a formula gave is a 7 and must not round down.
+  // A spreadsheet shows 15 digits, so the 6.999999999999999 that a formula gave is a 7.
   const shown = Number.isInteger(stored) ? stored : Number(stored.toPrecision(15));
   return formats[Number(style)]?.(shown) ?? shown;
 }

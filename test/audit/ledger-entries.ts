@@ -13,6 +13,11 @@ export function* entriesIn(pack: Buffer) {
     }
     return zigzag % 2 === 0 ? zigzag / 2 : -(zigzag + 1) / 2;
   };
+  const units = () => {
+    if (pack[at] !== 0x80 || pack[at + 1] !== 0) return number();
+    at += 10;
+    return pack.readDoubleLE(at - 8) / 1000;
+  };
   const text = () => {
     const length = number();
     at += length;
@@ -34,7 +39,7 @@ export function* entriesIn(pack: Buffer) {
       warehouse: text(),
       channel: optionalText(),
       type: TYPES[byte()],
-      quantity: number(),
+      quantity: units(),
       cause: CAUSES[byte()],
       reference: optionalText(),
       reason: optionalText(),

@@ -3,6 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import pino from 'pino';
 import { PackWriter } from '../../runtime/codec/pack';
+import { ONE_UNIT } from '../../runtime/codec/quantity';
 import { openEmbeddedLog } from '../../runtime/log/embedded';
 import { Records, readBatches, sealBatches } from '../../runtime/log/record-batch';
 import { systemClock } from '../../runtime/time/clock';
@@ -66,7 +67,7 @@ function pageOf(first: number, skus: number, baseOffset: number) {
       warehouse: 'main',
       channel: null,
       type: 'RESTOCK',
-      quantity: 1,
+      quantity: ONE_UNIT,
       cause: 'increment',
       reference: `event-${i}`,
       reason: null,

@@ -53,6 +53,7 @@ export function shapeAt(shape, level: number) {
         .filter(([, then]) => then),
     );
   const fieldsAt = (fields) => each(fields, (field) => shapeAt(field, level));
+  if (now.kind === 'quantity' && level < 2) now.kind = 'integer';
   if (now.of) now.of = shapeAt(now.of, level);
   if (now.fields) now.fields = fieldsAt(now.fields);
   if (now.cases) now.cases = each(now.cases, fieldsAt);
@@ -68,6 +69,8 @@ function samplesOf(shape: Shape<unknown>, name: string): unknown[] {
     case 'integer':
     case 'time':
       return [number];
+    case 'quantity':
+      return [number * 1000, number * 1000 + 1];
     case 'decimal':
       return [number + 0.5];
     case 'bytes':

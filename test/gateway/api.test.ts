@@ -49,7 +49,7 @@ test('a batch with bad events sends nothing, and names each of them', async () =
   const { status, body } = await api.post('/v1/events', batch);
   expect(status).toBe(422);
   expect(body.error.faults).toEqual([
-    { index: 1, message: expect.stringContaining('quantity must be a whole number') },
+    { index: 1, message: expect.stringContaining('quantity must be a number') },
     { index: 2, message: expect.stringContaining('not an inbound topic') },
     { index: 3, message: expect.stringContaining('expected {"topic"') },
   ]);

@@ -36,7 +36,7 @@ testScenarios([
     [
       order('amended', 'o', '10:00', [
         ['B', 1],
-        ['A', 1.5],
+        ['A', 1.0005],
       ]),
     ],
     level(10, 3, 7),

@@ -96,7 +96,7 @@ describe('bad input', () =>
         order('cancelled', 'X', '03:00', [
           ['A', 0],
           [undefined, 1],
-          ['A', 1.5],
+          ['A', 1.0005],
         ]),
       ],
       expect: { stock: { A: level(10, 3, 7) }, deadLetters: 1 },

@@ -83,7 +83,7 @@ describe('a state', () =>
           ['B', 1],
           ['A', -3],
         ]),
-        shipped('05:00', [['A', 1.5]]),
+        shipped('05:00', [['A', 1.0005]]),
       ],
       level(10, 3, 7),
       { deadLetters: 3 },

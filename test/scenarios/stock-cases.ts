@@ -113,7 +113,7 @@ export const STOCK_CASES: Scenario[] = [
       count('A', 9, '01:00'),
       count('A', undefined, '02:00'),
       count('', 1, '02:00'),
-      move('e1', 'A', 0.5, '02:00'),
+      move('e1', 'A', 0.0005, '02:00'),
       count('A', 1, '02:00', { channel: 'nowhere' }),
       move('e2', 'A', 1, '03:00'),
     ],

@@ -32,7 +32,7 @@ test.each([
   [{ warehouse: 'W1' }, 'no such position'],
   [{ sku: 'a', warehouse: undefined }, 'no stock record of "a"'],
   [{ channel: 'ebay' }, 'the channels are web, amazon'],
-  [{ delta: 0.5 }, 'delta'],
+  [{ delta: 0.0005 }, 'delta'],
   [{ delta: 1e12 }, 'limit'],
   [{ reason: ' ' }, 'say why'],
 ])('an adjustment with %j is refused', async (fault, message) => {

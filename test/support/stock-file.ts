@@ -3,6 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { importFile } from '../../cli/import/import-file';
 import { parseSettings } from '../../domain/settings';
+import { toUnits } from '../../runtime/codec/quantity';
 import { openEmbeddedLog } from '../../runtime/log/embedded';
 import { readAll } from '../../runtime/log/read';
 import { systemClock } from '../../runtime/time/clock';
@@ -31,7 +32,9 @@ export async function send(content, options = {}, wrap = (log) => log) {
     return values;
   };
   const counts = await read(stockSnapshots);
-  const positions = counts.map((c) => `${c.sku} ${c.warehouse}${c.channel ? `/${c.channel}` : ''} ${c.quantity}`);
+  const positions = counts.map(
+    (c) => `${c.sku} ${c.warehouse}${c.channel ? `/${c.channel}` : ''} ${c.quantity && toUnits(c.quantity)}`,
+  );
   return { outcome, counts, ends: await read(snapshotEnds), positions, problem: outcome.message };
 }
 

@@ -1,4 +1,4 @@
-import { applyEntry, type Level, levelAt, type PositionLevel, totalOf } from '../../../domain/levels';
+import { applyEntry, type Level, levelAt, levelInUnits, type PositionLevel, totalOf } from '../../../domain/levels';
 import { startsRun } from '../../../domain/version-runs';
 import type { StockView } from '../../../schemas/queries/ledger';
 import type { LedgerEntry } from '../../../schemas/topics/ledger-entry';
@@ -113,9 +113,13 @@ export class Audit {
     const held: PositionLevel[] = [...live.positions];
     for (const position of this.rebuilt) levelAt(held, position);
     const agreed = held.map((position) =>
-      compare(`${position.warehouse}/${position.channel ?? '*'}`, position, levelAt(this.rebuilt, position)),
+      compare(
+        `${position.warehouse}/${position.channel ?? '*'}`,
+        position,
+        levelInUnits(levelAt(this.rebuilt, position)),
+      ),
     );
-    if (agreed.every(Boolean)) compare('the total', live, totalOf(this.rebuilt));
+    if (agreed.every(Boolean)) compare('the total', live, levelInUnits(totalOf(this.rebuilt)));
   }
 
   private differ(check: Difference['check'], message: string): void {

@@ -1,3 +1,4 @@
+import { ONE_UNIT } from '../../../runtime/codec/quantity';
 import { partitionFor } from '../../../runtime/log/partitioner';
 import { Records } from '../../../runtime/log/record-batch';
 import { post } from '../../../runtime/stages/post';
@@ -116,7 +117,7 @@ test.each([
 
 test('an entry that the live state never took is found', async () => {
   const entry = {
-    ...{ sku: 'A', warehouse: 'w1', channel: null, type: 'RESTOCK', quantity: 1, cause: 'increment' },
+    ...{ sku: 'A', warehouse: 'w1', channel: null, type: 'RESTOCK', quantity: ONE_UNIT, cause: 'increment' },
     ...{ reference: null, reason: null, occurredAt: 0, bookedAt: 0 },
   };
   await sandbox.run(post(sandbox.connection, ledgerChanges, 'A', entry));

@@ -1,6 +1,6 @@
 import { type Answer, get } from './api.mjs';
 import { type Child, el, svg } from './dom.mjs';
-import { counted, number, seconds } from './format.mjs';
+import { counted, number, roughly, seconds } from './format.mjs';
 import { badge } from './parts.mjs';
 
 type Status = Answer<'status'>;
@@ -44,7 +44,7 @@ export function flowDiagram({ status, perSecond }: Flow, health: Health | null):
   };
   const rates = SOURCES.map(({ topic }) => perSecond[topic] ?? 0);
   const sources = SOURCES.map(({ service, label }, index) =>
-    node(label, `${service} · ${number(rates[index] ?? 0)}/s`, lagOf(service)),
+    node(label, `${service} · ${roughly(rates[index] ?? 0)}/s`, lagOf(service)),
   );
   const channels = status.channels.map((name) => {
     const { state, p99LatencyMs: ms = null } = health?.channels?.find(({ channel }) => channel === name) ?? {};

@@ -1,4 +1,5 @@
-const numbers = new Intl.NumberFormat('en', { maximumFractionDigits: 1 });
+const numbers = new Intl.NumberFormat('en', { maximumFractionDigits: 3 });
+const rates = new Intl.NumberFormat('en', { maximumFractionDigits: 1 });
 const percents = new Intl.NumberFormat('en', { style: 'percent', maximumFractionDigits: 2 });
 let times = timeFormats('UTC');
 
@@ -16,12 +17,17 @@ export function counted(value: number, noun: string): string {
   return `${number(value)} ${noun}${value === 1 ? '' : 's'}`;
 }
 
+/** For what is measured, and so has no exact decimals. */
+export function roughly(value: number): string {
+  return rates.format(value);
+}
+
 export function percent(fraction: number): string {
   return percents.format(fraction);
 }
 
 export function seconds(value: number): string {
-  return `${number(value)} s`;
+  return `${roughly(value)} s`;
 }
 
 function timeFormats(timeZone: string): Record<'day' | 'clock' | 'full', Intl.DateTimeFormat> {

@@ -1,7 +1,7 @@
 import { type Answer, get } from './api.mjs';
 import { chart, legend } from './chart.mjs';
 import { type Child, el, fill } from './dom.mjs';
-import { counted, NONE, number, place, signed, time, words } from './format.mjs';
+import { counted, NONE, number, place, roughly, signed, time, words } from './format.mjs';
 import { FAST_MS, live, type Page } from './live.mjs';
 import { badge, type Column, card, heading, numberColumn, pager, table, tile } from './parts.mjs';
 import { channelSteps } from './steps.mjs';
@@ -78,6 +78,6 @@ function totals({ positions, spare, salesPerHour }: Explanation): Child {
     tile('On hand', sum('onHand'), `in ${counted(warehouses, 'warehouse')}`),
     tile('Reserved', sum('reserved'), 'for orders and lots'),
     tile('Spare', number(spare), 'before any buffer', spare < 0 && badge('oversold')),
-    tile('Sales', number(salesPerHour), 'units an hour, lately'),
+    tile('Sales', roughly(salesPerHour), 'units an hour, lately'),
   );
 }

@@ -14,7 +14,8 @@ const NOT_OFFERED = {
 
 /** Why one channel shows what it does. */
 export function channelSteps(steps: Steps): Child {
-  const { channel, reserved, withheld, buffer, available, notOffered } = steps;
+  const { channel, reserved, withheld, buffer, notOffered } = steps;
+  const available = Number(steps.exact ?? steps.available);
   const parts = { available, buffer: Math.min(buffer.units, steps.stock), withheld, reserved };
   const shares = Object.entries(parts).filter(([, units]) => units > 0);
   const bar = shares.map(([name, units]) => {

@@ -1,8 +1,9 @@
 import fc from 'fast-check';
+import { fromUnits } from '../../../runtime/codec/quantity';
 import { bufferUnits } from './availability';
 
 const rule = (fields) => ({ minUnits: 0, percent: 0, syncCover: 0, lastUnits: false, ...fields });
-const usual = rule({ minUnits: 5, percent: 5, syncCover: 2 });
+const usual = rule({ minUnits: fromUnits(5), percent: 5, syncCover: 2 });
 
 test.each([
   ['the minimum', usual, 47, 0, 5],
@@ -10,13 +11,15 @@ test.each([
   ['the expected sales', usual, 47, 120, 6],
   ['nothing on the channel that sells the last units', { ...usual, lastUnits: true }, 201, 120, 0],
 ])('the buffer is %s', (_name, bufferRule, stock, salesPerHour, units) => {
-  expect(bufferUnits(bufferRule, stock, salesPerHour, 90_000)).toBe(units);
+  expect(bufferUnits(bufferRule, fromUnits(stock), salesPerHour, 90_000)).toBe(fromUnits(units));
 });
 
 test('a percentage rounds up as exact arithmetic does', () => {
   const exact = (stock, hundredths) => Number((BigInt(stock) * BigInt(hundredths) + 9999n) / 10_000n);
   const agrees = (stock, hundredths) =>
-    expect(bufferUnits(rule({ percent: hundredths / 100 }), stock, 0, 0)).toBe(exact(stock, hundredths));
+    expect(bufferUnits(rule({ percent: hundredths / 100 }), fromUnits(stock), 0, 0)).toBe(
+      fromUnits(exact(stock, hundredths)),
+    );
   const stock = fc.oneof(
     fc.nat(1e9),
     fc.nat(1000).map((thousands) => thousands * 1000),

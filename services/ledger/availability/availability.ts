@@ -1,5 +1,6 @@
 import type { Channel, Settings } from '../../../domain/settings';
 import { resolveChannel } from '../../../domain/settings/names';
+import { fromUnits, ONE_UNIT } from '../../../runtime/codec/quantity';
 import { HOUR_MS } from '../../../schemas/values';
 import { offerableUnits } from '../stock/position';
 import { hasReport, type SkuRow, serves } from '../stock/sku';
@@ -24,7 +25,7 @@ export function isListed(row: SkuRow, channel: Channel, settings: Settings): boo
 
 /** The most that a channel may sell of one SKU, whatever the stock. */
 export function channelLimit({ paused, maxQuantity }: Channel): number {
-  return paused ? 0 : (maxQuantity ?? Infinity);
+  return paused ? 0 : fromUnits(maxQuantity ?? Infinity);
 }
 
 export type BufferRule = Readonly<{ minUnits: number; percent: number; syncCover: number; lastUnits: boolean }>;
@@ -40,20 +41,20 @@ export function bufferRule(row: SkuRow | null, channel: Channel, settings: Setti
   const last = own?.lastUnitsChannel ?? channel.buffer.lastUnitsChannel ?? settings.buffer.lastUnitsChannel;
   const [ofChannel, ofAll] = row?.definition ? [NO_BUFFER, NO_BUFFER] : [channel.buffer, settings.buffer];
   return {
-    minUnits: own?.minUnits ?? ofChannel.minUnits ?? ofAll.minUnits,
+    minUnits: own?.minUnits ?? fromUnits(ofChannel.minUnits ?? ofAll.minUnits),
     percent: own?.percent ?? ofChannel.percent ?? ofAll.percent,
     syncCover: own?.syncCover ?? ofChannel.syncCover ?? ofAll.syncCover,
     lastUnits: last !== undefined && resolveChannel(settings, last) === channel,
   };
 }
 
-/** Binary fractions make 1.1% of 3,000 a hair more than 33, which must not round up to 34. */
+/** A quantity of whole units. Binary fractions make 1.1% of 3,000 a hair more than 33, which must not round up to 34. */
 function roundUp(units: number): number {
-  return units > 0 ? Math.ceil(units * (1 - 4 * Number.EPSILON)) : 0;
+  return units > 0 ? Math.ceil(units * (1 - 4 * Number.EPSILON)) * ONE_UNIT : 0;
 }
 
 export function percentUnits(rule: BufferRule, stock: number): number {
-  return roundUp((stock * rule.percent) / 100);
+  return roundUp((stock * rule.percent) / (100 * ONE_UNIT));
 }
 
 /** The sales expected while a channel has yet to hear of a change. */

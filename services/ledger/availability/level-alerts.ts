@@ -1,4 +1,5 @@
 import { type Context, raise } from '../../../domain/service';
+import { formatQuantity } from '../../../runtime/codec/quantity';
 import { allReported, kitSpare } from '../kits/kit-availability';
 import { stockedParts } from '../kits/parts';
 import { hasReport, reservedUnits, type Sku, spareUnits } from '../stock/sku';
@@ -14,10 +15,20 @@ export function raiseLevelAlerts(context: Context, sku: Sku): void {
   const low = lowStock !== null && spare <= lowStock && known;
   if (oversold === row.oversold && low === row.low) return;
   if (oversold && !row.oversold) {
-    raise(context, 'oversold', `${name} is ${-spare} short of its ${reservedUnits(row)} reserved`, { sku: name });
+    raise(
+      context,
+      'oversold',
+      `${name} is ${formatQuantity(-spare)} short of its ${formatQuantity(reservedUnits(row))} reserved`,
+      { sku: name },
+    );
   }
   if (low && !row.low) {
-    raise(context, 'low_stock', `${name} has ${spare} spare, and is low at ${lowStock}`, { sku: name });
+    raise(
+      context,
+      'low_stock',
+      `${name} has ${formatQuantity(spare)} spare, and is low at ${formatQuantity(lowStock)}`,
+      { sku: name },
+    );
   }
   row.oversold = oversold;
   row.low = low;

@@ -1,5 +1,6 @@
 import type { Context } from '../../../domain/service';
 import type { Channel, Settings } from '../../../domain/settings';
+import { exactText, unitsRoundedDown } from '../../../runtime/codec/quantity';
 import type { Topic } from '../../../runtime/topic';
 import { channelsInbox, PUBLISHED_BURST, PUBLISHED_SAMPLE_MS } from '../../../schemas/messages/channels';
 import { type Availability, availability } from '../../../schemas/topics/outbound';
@@ -52,9 +53,9 @@ export class Publisher {
       const { stock, buffered } = supply && limit > 0 ? supply : NOTHING;
       const published = publishedAt(row, index);
       const available = Math.min(stock - buffered, limit);
-      const delta = available - published.available;
+      const before = published.available;
       const unheard = published.version === 0 || published.version === versionFloor;
-      const news = delta !== 0 || unheard || (served !== null && again?.(channelTotals.channel));
+      const news = available !== before || unheard || (served !== null && again?.(channelTotals.channel));
       if (!news && buffered === published.buffered) continue;
       changePublished(channelTotals, published, available, buffered);
       sku.changed = true;
@@ -62,7 +63,16 @@ export class Publisher {
       if (unheard) published.version = versionFloor;
       const version = ++published.version;
       const { name, causedAt } = sku;
-      this.context.publish(topic, { sku: name, channel: channelTotals.channel, delta, available, version, causedAt });
+      const whole = unitsRoundedDown(available);
+      this.context.publish(topic, {
+        sku: name,
+        channel: channelTotals.channel,
+        delta: whole - unitsRoundedDown(before),
+        available: whole,
+        version,
+        causedAt,
+        exact: exactText(available),
+      });
       if (served && this.context.now >= destination.sampleAt) this.sample(destination, name, version);
     }
   }

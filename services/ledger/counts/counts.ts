@@ -1,4 +1,5 @@
-import { MAX_UNITS } from '../../../schemas/values';
+import { formatQuantity } from '../../../runtime/codec/quantity';
+import { MAX_QUANTITY, MAX_UNITS } from '../../../schemas/values';
 import { noteCount } from '../feeds/falls';
 import { logSupersededCount } from '../feeds/net-counts';
 import { noteReport } from '../feeds/silent-warehouses';
@@ -33,7 +34,7 @@ export function bookCount(ledger: Ledger, sku: Sku, position: Position, count: C
   noteReport(ledger, position, true);
   if (verdict === 'repeat') return null;
   if (verdict === 'superseded') {
-    const reason = `count of ${quantity} discarded: there is a newer count`;
+    const reason = `count of ${formatQuantity(quantity)} discarded: there is a newer count`;
     ledger.enter(sku, position, 'NOTE', 0, causeOf(count, reason, at));
     const level = net ? levelFrom(ledger, sku, position, quantity, at) : null;
     if (level !== null) logSupersededCount(ledger, sku, position, at, level);
@@ -41,7 +42,8 @@ export function bookCount(ledger: Ledger, sku: Sku, position: Position, count: C
   }
   const level = levelFrom(ledger, sku, position, quantity, at);
   if (level === null) return `the count is older than movements booked over ${WINDOW_DAYS} days ago; count again`;
-  if (Math.abs(level) > MAX_UNITS) return `the count implies ${level} units, and the limit is ${MAX_UNITS}`;
+  if (Math.abs(level) > MAX_QUANTITY)
+    return `the count implies ${formatQuantity(level)} units, and the limit is ${MAX_UNITS}`;
 
   const impliedBefore = impliedLevel(position, settings);
   // Shipments that overtook a net count will be offset by its fall, so discarding it would leave them on the book.
@@ -52,7 +54,7 @@ export function bookCount(ledger: Ledger, sku: Sku, position: Position, count: C
   position.newest = { at, aheadMs: statedAt - at, quantity, discarded: verdict === 'stale' };
   if (verdict === 'stale') {
     position.discrepancy = difference;
-    const reason = `count of ${quantity} discarded: stock has moved since; it implies ${level}`;
+    const reason = `count of ${formatQuantity(quantity)} discarded: stock has moved since; it implies ${formatQuantity(level)}`;
     ledger.enter(sku, position, 'NOTE', 0, causeOf(count, reason, at));
   } else {
     position.onHand = level;
@@ -60,7 +62,8 @@ export function bookCount(ledger: Ledger, sku: Sku, position: Position, count: C
     if (verdict === 'accepted') position.updatedAt = at;
     ledger.memory.addCountTime(sku, position, at);
     if (difference !== 0) {
-      const reason = verdict === 'accepted' ? 'counted' : `count of ${quantity} rebased on later movements`;
+      const reason =
+        verdict === 'accepted' ? 'counted' : `count of ${formatQuantity(quantity)} rebased on later movements`;
       ledger.enter(sku, position, 'ADJUST', difference, causeOf(count, reason, at));
     } else if (count.cause === 'repair')
       ledger.enter(sku, position, 'NOTE', 0, causeOf(count, 'the book was right', at));

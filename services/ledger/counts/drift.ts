@@ -1,5 +1,6 @@
 import { type Context, raise } from '../../../domain/service';
-import { added, decimal, type Infer, identifier, list, optional, record, time } from '../../../runtime/codec/shape';
+import { formatQuantity } from '../../../runtime/codec/quantity';
+import { added, type Infer, identifier, list, optional, record, time } from '../../../runtime/codec/shape';
 import { type Timer, timer } from '../../../runtime/service';
 import { keyParts, type Rows, rowKey, table } from '../../../runtime/table';
 import { formatTime } from '../../../runtime/wire/time';
@@ -7,7 +8,7 @@ import { ledgerLive } from '../../../schemas/messages/ledger';
 import { ordersInbox } from '../../../schemas/messages/orders';
 import { MAX_LISTED_SKUS, type SnapshotMessage, snapshotsInbox } from '../../../schemas/messages/snapshots';
 import { orderEvents, stockIncrements } from '../../../schemas/topics/inbound';
-import { DAY_MS } from '../../../schemas/values';
+import { DAY_MS, quantitySum } from '../../../schemas/values';
 import { countedAt, type Position, positionKey } from '../stock/position';
 import { type Totals, tallyCount } from '../stock/totals';
 import { isDrift } from './count-rules';
@@ -19,8 +20,8 @@ const MAX_SUSPECTS = 2000;
 const suspectShape = record('Suspect', {
   since: time,
   at: time,
-  level: decimal,
-  book: decimal,
+  level: quantitySum,
+  book: quantitySum,
   bookedAt: time,
   snapshotId: added(2, optional(identifier), null),
 });
@@ -100,7 +101,12 @@ export class DriftWatch {
     const place = { warehouse, channel: setAsideFor || null };
     if (snapshotId === null || this.context.formatLevel < 2) {
       const count = `the count of ${sku} in ${warehouse} at ${formatTime(at)}`;
-      raise(this.context, 'count_drift', `${count} implies ${level}, and the book had ${book}`, { sku, ...place });
+      raise(
+        this.context,
+        'count_drift',
+        `${count} implies ${formatQuantity(level)}, and the book had ${formatQuantity(book)}`,
+        { sku, ...place },
+      );
       return;
     }
     const scope = rowKey(snapshotId, warehouse, setAsideFor);

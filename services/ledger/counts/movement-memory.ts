@@ -1,5 +1,5 @@
 import type { Context } from '../../../domain/service';
-import { changed, type Infer, integer, list, optional, record, time } from '../../../runtime/codec/shape';
+import { changed, type Infer, list, optional, quantity, record, time } from '../../../runtime/codec/shape';
 import { type Rows, rowKey, table } from '../../../runtime/table';
 import { DAY_MS } from '../../../schemas/values';
 import { type Movement, movementShape, type Position, positionKey } from '../stock/position';
@@ -25,7 +25,7 @@ const countTimesShape = record('CountTimes', { times: list(time), expiresAt: tim
 /** The delta is not known for an id that was stored below format level 2. */
 const idShape = changed(2, {
   before: time,
-  after: record('BookedId', { expiresAt: time, delta: optional(integer) }),
+  after: record('BookedId', { expiresAt: time, delta: optional(quantity) }),
   upgrade: (expiresAt) => ({ expiresAt, delta: null }),
   downgrade: ({ expiresAt }) => expiresAt,
 });

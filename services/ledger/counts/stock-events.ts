@@ -1,6 +1,7 @@
 import type { Place } from '../../../domain/levels';
+import { formatQuantity } from '../../../runtime/codec/quantity';
 import type { StockMessage } from '../../../schemas/messages/ledger-stock';
-import { MAX_UNITS } from '../../../schemas/values';
+import { MAX_QUANTITY, MAX_UNITS } from '../../../schemas/values';
 import { noteIncrement } from '../feeds/falls';
 import { noteReport } from '../feeds/silent-warehouses';
 import type { Cause, Ledger } from '../ledger';
@@ -105,16 +106,18 @@ function takeMovement(
   if (!position) return;
   const booked = ledger.memory.findId(sku, position, id);
   if (booked) {
-    if ((booked.delta ?? delta) === delta) return;
-    const advice = `to correct it, send the difference of ${delta - (booked.delta ?? 0)} under a new id`;
-    ledger.context.refuse(`the id ${id} was booked with a delta of ${booked.delta}, not ${delta}; ${advice}`);
+    if (booked.delta === null || booked.delta === delta) return;
+    const advice = `to correct it, send the difference of ${formatQuantity(delta - booked.delta)} under a new id`;
+    ledger.context.refuse(
+      `the id ${id} was booked with a delta of ${formatQuantity(booked.delta)}, not ${formatQuantity(delta)}; ${advice}`,
+    );
     return;
   }
   const counted = why.occurredAt <= (countedAt(position) ?? -Infinity);
   const level = Math.max(Math.abs(position.onHand + delta), Math.abs(position.onHand + position.discrepancy + delta));
   if (!counted && ledger.memory.mayHaveForgotten(sku, position, statedAt)) {
     ledger.context.refuse(`the increment may repeat one booked over ${WINDOW_DAYS} days ago, whose id is forgotten`);
-  } else if (!counted && level > MAX_UNITS) {
+  } else if (!counted && level > MAX_QUANTITY) {
     ledger.context.refuse(`the increment would take the position past the limit of ${MAX_UNITS} units`);
   } else {
     move(ledger, sku, position, type, delta, why, { id, aheadMs: statedAt - why.occurredAt });

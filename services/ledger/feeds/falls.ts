@@ -1,5 +1,5 @@
 import { sum } from '../../../domain/sum';
-import { MAX_UNITS } from '../../../schemas/values';
+import { MAX_QUANTITY } from '../../../schemas/values';
 import type { Ledger } from '../ledger';
 import { countsNet, isInCount, type Position, reportsPicks } from '../stock/position';
 import { addNewestOrder, shippableUnits, unitsOf, unitsPlacedBy } from '../stock/reserved-units';
@@ -55,7 +55,7 @@ export function noteCount(ledger: Ledger, sku: Sku, position: Position, at: numb
     ledger.evidence.addFall(position, 'count', fall <= orders.shipped);
   }
   // Nothing shows which of the open orders a first net count leaves out, so it may be all of them.
-  if (net && !position.newest) doubtFall(position, 'loss', at, MAX_UNITS, orders);
+  if (net && !position.newest) doubtFall(position, 'loss', at, MAX_QUANTITY, orders);
   capDoubt(position, at, fall === 0, orders);
   return net ? Math.max(0, Math.min(fall, orders.open + orders.shipped)) : 0;
 }

@@ -1,4 +1,4 @@
-import { type Infer, integer, oneOf, record, time } from '../../../runtime/codec/shape';
+import { type Infer, integer, oneOf, quantity, record, time } from '../../../runtime/codec/shape';
 import { shippedOrderFields } from '../stock/position';
 
 /** Units that a warehouse took off its own stock, perhaps for an order: a pick, or the fall of a net count. */
@@ -6,15 +6,15 @@ export const pickShape = record('Pick', {
   position: integer,
   at: time,
   /** A net count that rose has a negative number. A movement that turns up late may yet show it to hide a fall. */
-  units: integer,
+  units: quantity,
   /** A position's first count is compared with nothing, so it picks nothing. */
   source: oneOf('increment', 'count', 'firstCount'),
   /** The units that are still reserved for the orders that were open at `at`. */
-  open: integer,
+  open: quantity,
   /** The units that offset shipments which are no longer listed, or that went to a later count, less those from an earlier. */
-  used: integer,
+  used: quantity,
   /** The units whose orders have been cancelled, which a later net count should show again. */
-  cancelled: integer,
+  cancelled: quantity,
 });
 export type Pick = Infer<typeof pickShape>;
 
@@ -22,9 +22,9 @@ export const shipmentShape = record('Shipment', {
   position: integer,
   at: time,
   ...shippedOrderFields,
-  units: integer,
+  units: quantity,
   /** The units that have been booked back on, because a pick had taken them off. */
-  offset: integer,
+  offset: quantity,
 });
 export type Shipment = Infer<typeof shipmentShape>;
 

@@ -1,5 +1,6 @@
 import assert from 'node:assert';
 import { placeKey } from '../../../domain/levels';
+import { addUnits, fromUnits, inUnits, toUnits } from '../../../runtime/codec/quantity';
 import {
   type CountChanges,
   type CountsPreview,
@@ -20,7 +21,7 @@ import { findPosition, type Sku, type SkuRow } from '../stock/sku';
 export function previewCounts(ledger: Ledger, { countedAt, places, rows }: CountsPreviewRequest): CountsPreview {
   const byPlace = Object.fromEntries(Object.keys(places).map((place) => [place, { ...NO_CHANGES }]));
   const changed: LevelChange[] = [];
-  for (const [sku, place, quantity] of rows) {
+  for (const [sku, place, units] of rows) {
     const [where, changes] = [places[place], byPlace[place]];
     assert(where && changes, `${sku} has the unknown place ${place}`);
     const row = ledger.peek(sku);
@@ -28,14 +29,16 @@ export function previewCounts(ledger: Ledger, { countedAt, places, rows }: Count
     const from = position ? impliedLevel(position, ledger.context.settings) : 0;
     if (from > 0) changes.stocked++;
     if (position && unitsAtRisk(ledger, sku, row, position, countedAt) > 0) changes.atRisk++;
-    if (quantity === null) continue;
+    if (units === null) continue;
+    const quantity = fromUnits(units);
     changes[position && isInUse(position) ? 'known' : 'opened']++;
     const to = position ? levelAfter(ledger, readOnlySku(sku, row), position, quantity, countedAt, changes) : quantity;
     if (to === null || to === from) continue;
     changes[to > from ? 'raised' : 'lowered']++;
-    changes[to > from ? 'unitsGained' : 'unitsLost'] += Math.abs(to - from);
+    const total = to > from ? 'unitsGained' : 'unitsLost';
+    changes[total] = addUnits(changes[total], toUnits(Math.abs(to - from)));
     if (from > 0 && to <= 0) changes.emptied++;
-    if (position) changed.push({ sku, place, from, to });
+    if (position) changed.push({ sku, place, ...inUnits({ from, to }) });
   }
   return { byPlace, largest: largestChanges(changed) };
 }
@@ -70,7 +73,7 @@ export function stockByPlace(ledger: Ledger, rows: readonly [string, SkuRow][], 
       places.set(placeKey(position), place);
       const level = impliedLevel(position, ledger.context.settings);
       if (level > 0) place.stocked++;
-      place.units += Math.max(0, level);
+      place.units = addUnits(place.units, toUnits(Math.max(0, level)));
       if (unitsAtRisk(ledger, sku, row, position, countedAt) > 0) place.atRisk++;
     }
   }

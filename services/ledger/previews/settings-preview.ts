@@ -1,4 +1,5 @@
 import type { Channel, Settings } from '../../../domain/settings';
+import { toUnits } from '../../../runtime/codec/quantity';
 import type { ChannelLoss } from '../../../schemas/queries/previews';
 import { channelLimit, isOffered, ownSupply } from '../availability/availability';
 import type { Ledger } from '../ledger';
@@ -19,7 +20,7 @@ export function previewSettings(ledger: Ledger, rows: readonly [string, SkuRow][
       loss.units += before - after;
       if (after === 0) loss.offSale++;
     }
-    return loss;
+    return { ...loss, units: toUnits(loss.units) };
   });
 }
 

@@ -1,11 +1,12 @@
+import { ONE_UNIT } from '../../../runtime/codec/quantity';
 import type { Demand } from '../../../schemas/messages/ledger-orders';
-import { MAX_UNITS } from '../../../schemas/values';
+import { MAX_QUANTITY } from '../../../schemas/values';
 import type { Position } from '../stock/position';
 import { unitsOf } from '../stock/reserved-units';
 import type { SkuRow } from '../stock/sku';
 
-/** It would take billions of orders of this size to overflow a balance, so they are always booked. */
-const HARMLESS_UNITS = 1e6;
+/** It would take millions of orders of this size to overflow a balance, so they are always booked. */
+const HARMLESS_UNITS = 1e6 * ONE_UNIT;
 
 /**
  * Backorders and shipments are booked whatever the stock, so absurd ones could add up to a balance that cannot be
@@ -14,7 +15,7 @@ const HARMLESS_UNITS = 1e6;
 export function overflowing(row: SkuRow, units: number): Position | undefined {
   if (units <= HARMLESS_UNITS) return undefined;
   return row.positions.find(({ onHand, reserved, announced }) => {
-    return Math.max(Math.abs(onHand), reserved, announced) > MAX_UNITS;
+    return Math.max(Math.abs(onHand), reserved, announced) > MAX_QUANTITY;
   });
 }
 

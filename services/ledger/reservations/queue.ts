@@ -1,5 +1,15 @@
 import type { Context } from '../../../domain/service';
-import { added, flag, type Infer, identifier, integer, optional, record, time } from '../../../runtime/codec/shape';
+import {
+  added,
+  flag,
+  type Infer,
+  identifier,
+  integer,
+  optional,
+  quantity,
+  record,
+  time,
+} from '../../../runtime/codec/shape';
 import { type Rows, rowKey, scanAll, type Table, table } from '../../../runtime/table';
 import { MINUTE_MS } from '../../../schemas/values';
 
@@ -13,7 +23,7 @@ const queuedShape = record('QueuedRequest', {
   ...holderFields,
   /** A lot has one request for each SKU, with no id. */
   request: optional(integer),
-  units: integer,
+  units: quantity,
   occurredAt: time,
   parkedAt: time,
   turn: integer,
@@ -27,7 +37,7 @@ export type Holder = Pick<Queued, keyof typeof holderFields>;
 export type Request = Holder & Pick<Queued, 'request' | 'units' | 'occurredAt' | 'groupSince'>;
 
 /** What an undecided group has been granted of one SKU. */
-const tentativeShape = record('Tentative', { ...holderFields, groupSince: time, units: integer, turn: integer });
+const tentativeShape = record('Tentative', { ...holderFields, groupSince: time, units: quantity, turn: integer });
 export type Tentative = Infer<typeof tentativeShape>;
 
 /** A parked request is due at once. What it waits for is the input that its timer names. */

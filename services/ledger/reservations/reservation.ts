@@ -8,6 +8,7 @@ import {
   list,
   oneOf,
   optional,
+  quantity,
   record,
   time,
 } from '../../../runtime/codec/shape';
@@ -20,7 +21,7 @@ const booked = record('BookedUnits', {
   at: time,
   warehouse: optional(identifier),
   position: integer,
-  units: integer,
+  units: quantity,
   /** False where the warehouse reported the movement itself. The setting may have changed by the time it is undone. */
   moved: flag,
   /** Among the shipments, units that were cancelled and could not be sold again. */
@@ -32,7 +33,7 @@ const knownRequest = record('KnownRequest', {
   id: integer,
   state: oneOf(...REQUEST_STATES),
   /** Units from the orders that this one replaces, which it holds even before it is granted. */
-  inherited: added(2, integer, 0),
+  inherited: added(2, quantity, 0),
 });
 export type KnownRequest = Infer<typeof knownRequest>;
 
@@ -48,7 +49,7 @@ const reservation = record('Reservation', {
   /** 0 while the order's time is not known. Null if it shipped below format level 2, when no pick could offset it. */
   placedAt: added(2, optional(time), null),
   /** What it has added to the sales rate, and when it last did. */
-  sale: added(2, optional(record('Sale', { units: integer, at: time })), null),
+  sale: added(2, optional(record('Sale', { units: quantity, at: time })), null),
   /** Another order has taken it over, so it reserves nothing more. */
   replaced: added(2, flag, false),
 });

@@ -1,5 +1,6 @@
 import type { Settings } from '../../../domain/settings';
 import type { Destination } from '../../../runtime/backup/relocation';
+import { quantityOf } from '../../../runtime/codec/quantity';
 import { hasCode } from '../../../runtime/errors';
 import { readAll } from '../../../runtime/log/read';
 import { openScratch } from '../../../runtime/store/scratch';
@@ -28,8 +29,8 @@ export class LastPublished {
           await decoder.prepare(records);
           for (const record of records) {
             try {
-              const { sku, version, available } = decoder.decode(record);
-              last.save.run(sku, name, version, available);
+              const { sku, version, available, exact } = decoder.decode(record);
+              last.save.run(sku, name, version, quantityOf(available, exact));
               last.empty = false;
             } catch (error) {
               // A record whose schema was lost with the registry tells us nothing, so its SKU starts a new run.

@@ -9,6 +9,7 @@ import {
   list,
   oneOf,
   optional,
+  quantity,
   record,
   text,
   time,
@@ -31,14 +32,14 @@ export const movementShape = record('Movement', {
   at: time,
   /** How far the warehouse's stated time was ahead of `at`. */
   aheadMs: integer,
-  delta: integer,
+  delta: quantity,
   bookedAt: time,
   /** Set for a shipment, and for whatever takes one back. */
   order: added(2, optional(record('ShippedOrder', shippedOrderFields)), null),
 });
 export type Movement = Infer<typeof movementShape>;
 
-const newestCount = record('NewestCount', { at: time, aheadMs: integer, quantity: integer, discarded: flag });
+const newestCount = record('NewestCount', { at: time, aheadMs: integer, quantity, discarded: flag });
 
 /** What it takes to undo one count of a snapshot. */
 const undoStep = record('UndoStep', {
@@ -47,9 +48,9 @@ const undoStep = record('UndoStep', {
   replaced: optional(newestCount),
   acceptedAt: optional(time),
   /** By how much it changed on hand, the implied level and the picked units. */
-  onHand: integer,
-  level: integer,
-  picked: integer,
+  onHand: quantity,
+  level: quantity,
+  picked: quantity,
 });
 export type UndoStep = Infer<typeof undoStep>;
 
@@ -59,26 +60,26 @@ export type FallSource = Infer<typeof fallSource>;
 
 /** The units in doubt, by how they fell. feeds/doubt.ts has the rules. */
 const doubt = record('Doubt', {
-  count: integer,
-  loss: integer,
+  count: quantity,
+  loss: quantity,
   /** Those of them that shipments have taken off again since the last count. */
-  shipped: integer,
+  shipped: quantity,
   /** The time of the newest fall, and the units that are still reserved for the orders that were open then. */
   at: time,
-  open: integer,
+  open: quantity,
 });
 
 export const positionShape = record('Position', {
   warehouse: identifier,
   channel: optional(identifier),
-  onHand: integer,
-  reserved: integer,
+  onHand: quantity,
+  reserved: quantity,
   /** The implied level less on hand. It is 0 unless the newest count was discarded. */
-  discrepancy: integer,
+  discrepancy: quantity,
   /** Reserved units that the warehouse has already taken off its own stock, and so off on hand. */
-  picked: integer,
+  picked: quantity,
   /** Returns that are on sale but still on their way, and so in no count. */
-  announced: integer,
+  announced: quantity,
   updatedAt: optional(time),
   newest: optional(newestCount),
   /** The times of the last few accepted counts, oldest first, and how many there have ever been. */
@@ -95,10 +96,10 @@ export const positionShape = record('Position', {
   /** `report` once the warehouse has sent a count or an increment. Until then, what opened the position. */
   knownFrom: added(2, oneOf('report', 'order', 'return'), 'report'),
   /** The reserved units by their orders' channel. */
-  reservedFor: added(2, list(record('ChannelShare', { channel: text, units: integer })), []),
+  reservedFor: added(2, list(record('ChannelShare', { channel: text, units: quantity })), []),
   doubt: added(2, optional(doubt), null),
   /** The last few falls that no open order explained, oldest first. An order from before them may still be on its way. */
-  unexplained: added(2, list(record('Fall', { source: fallSource, at: time, units: integer })), []),
+  unexplained: added(2, list(record('Fall', { source: fallSource, at: time, units: quantity })), []),
 });
 export type Position = Infer<typeof positionShape>;
 

@@ -1,7 +1,7 @@
 import assert from 'node:assert';
 import type { Settings } from '../../../domain/settings';
 import { sum } from '../../../domain/sum';
-import { type Infer, integer, record } from '../../../runtime/codec/shape';
+import { type Infer, integer, quantity, record } from '../../../runtime/codec/shape';
 import type { Position } from './position';
 import { type SkuRow, serves } from './sku';
 
@@ -15,7 +15,7 @@ export const UNSOLD_LOTS = '';
 const NEWEST_ORDERS = 8;
 
 /** Units in one position, which is named by its index in the SKU's row. */
-export const partShape = record('ReservedPart', { position: integer, units: integer });
+export const partShape = record('ReservedPart', { position: integer, units: quantity });
 export type Part = Infer<typeof partShape>;
 
 export function positionAt(row: SkuRow, index: number): Position {

@@ -1,5 +1,16 @@
 import type { Channel, Settings } from '../../../domain/settings';
-import { added, flag, type Infer, integer, list, oneOf, optional, record, time } from '../../../runtime/codec/shape';
+import {
+  added,
+  flag,
+  type Infer,
+  integer,
+  list,
+  oneOf,
+  optional,
+  quantity,
+  record,
+  time,
+} from '../../../runtime/codec/shape';
 import { table } from '../../../runtime/table';
 import { definition } from '../../../schemas/messages/definition';
 import { partStock } from '../../../schemas/messages/ledger-kits';
@@ -8,7 +19,7 @@ import { salesShape } from '../availability/sales-rate';
 import { emptyPosition, impliedLevel, isReported, isSellable, type Position, positionShape } from './position';
 
 /** What was last published on one channel, and the units that the buffer kept back from it. */
-const publishedShape = record('Published', { available: integer, version: integer, buffered: integer });
+const publishedShape = record('Published', { available: quantity, version: integer, buffered: quantity });
 export type Published = Infer<typeof publishedShape>;
 
 /** The partitions that have kits or names for a SKU, and what they were last sent. */
@@ -31,7 +42,7 @@ const skuShape = record('Sku', {
   oversold: flag,
   low: flag,
   /** The reserved units of the last few open orders, oldest first. They tell what was on order at a recent time. */
-  newestOrders: added(2, list(record('OpenOrder', { placedAt: time, units: integer })), []),
+  newestOrders: added(2, list(record('OpenOrder', { placedAt: time, units: quantity })), []),
   /** These two spare most events a look at other rows: no shipment is later, and whether there is a log of picks. */
   shippedUpTo: added(2, optional(time), null),
   hasPicks: added(2, flag, false),

@@ -1,6 +1,5 @@
 import {
   added,
-  decimal,
   type Infer,
   identifier,
   integer,
@@ -11,23 +10,22 @@ import {
   time,
 } from '../../../runtime/codec/shape';
 import { type Rows, table } from '../../../runtime/table';
-import { DAY_MS } from '../../../schemas/values';
+import { DAY_MS, quantitySum } from '../../../schemas/values';
 import type { Published } from './sku';
 
 const DRIFT_DAYS = 7;
 
-/** Sums over many SKUs are decimals, because they may pass what a packed integer holds. */
 const channelTotalsShape = record('ChannelTotals', {
   channel: identifier,
   latencyMs: integer,
   stockedSkus: integer,
   hiddenSkus: integer,
-  offeredUnits: decimal,
-  bufferedUnits: decimal,
+  offeredUnits: quantitySum,
+  bufferedUnits: quantitySum,
 });
 export type ChannelTotals = Infer<typeof channelTotalsShape>;
 
-const driftDay = record('DriftDay', { day: integer, bookUnits: decimal, driftUnits: decimal });
+const driftDay = record('DriftDay', { day: integer, bookUnits: quantitySum, driftUnits: quantitySum });
 type DriftDay = Infer<typeof driftDay>;
 
 /** A partition's one row of running sums, kept up to date so that nothing has to scan for them. */

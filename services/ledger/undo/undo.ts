@@ -1,3 +1,4 @@
+import { formatQuantity } from '../../../runtime/codec/quantity';
 import type { UndoSnapshot } from '../../../schemas/messages/ledger';
 import { noteUndoneCount } from '../feeds/falls';
 import type { Ledger } from '../ledger';
@@ -61,7 +62,7 @@ function takeBack(ledger: Ledger, sku: Sku, position: Position, step: UndoStep, 
   ledger.enter(sku, position, change === 0 ? 'NOTE' : 'ADJUST', change, {
     cause: 'repair',
     reference: job.by,
-    reason: `${job.reason} (undid the count of ${count?.quantity} in the snapshot ${job.snapshotId})`,
+    reason: `${job.reason} (undid the count of ${formatQuantity(count?.quantity ?? 0)} in the snapshot ${job.snapshotId})`,
     occurredAt: count?.at ?? ledger.context.now,
   });
 }
