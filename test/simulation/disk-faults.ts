@@ -53,7 +53,10 @@ function putBack(older: Buffer, path: string, random: Random): boolean {
   const db = new Sqlite(path);
   try {
     db.prepare('ATTACH ? AS older').run(`${path}.older`);
-    const tables = db.prepare<[], string>("SELECT name FROM older.sqlite_schema WHERE name LIKE 'rows%'").pluck().all();
+    const tables = db
+      .prepare<[], string>("SELECT name FROM older.sqlite_schema WHERE name LIKE 'rows%' AND name NOT GLOB 'rows__*'")
+      .pluck()
+      .all();
     const changed = tables.flatMap((table) => {
       const keys = db.prepare(`SELECT key FROM (SELECT * FROM older."${table}" EXCEPT SELECT * FROM main."${table}")`);
       return keys

@@ -1,6 +1,6 @@
 import { rmSync } from 'node:fs';
 import { settingsWith } from '../audit/traffic/traffic';
-import { harmDisk, keepOlderRows } from './disk-faults';
+import { harmDisk } from './disk-faults';
 import { MOMENTS, REQUESTS, type Request, type Trap } from './network';
 import type { Replica } from './replica';
 import type { World } from './world';
@@ -10,7 +10,7 @@ const YEAR_MS = 365 * 24 * HOUR_MS;
 const MOST_SKEW_MS = 120_000;
 const MOST_PROCESSES = 11;
 /** After any other fault, a mailer may send a mail again. */
-const GENTLE = /^(clean restart|scale|clock|slow|disk|files|stale|registry|an older row)/;
+const GENTLE = /^(clean restart|scale|clock|slow|disk|files|stale|registry)/;
 
 /** Breaks things in one world. Every fault ends by itself: what is killed starts again, and what is frozen thaws. */
 export class Faults {
@@ -19,7 +19,7 @@ export class Faults {
   constructor(private readonly world: World) {
     const ofProcesses = [this.crash, this.freeze, this.stall, this.zombie, this.restart, this.scale];
     const ofNetworks = [this.cutOff, this.flake, this.slow, this.staleEnds, this.registryDown];
-    const all = [...ofProcesses, ...ofNetworks, this.wipe, this.olderRow, this.jump, this.skew, this.changeSettings];
+    const all = [...ofProcesses, ...ofNetworks, this.wipe, this.jump, this.skew, this.changeSettings];
     // Each seed leaves some kinds out, so that the rest meet each other more often.
     const chosen = all.filter(() => world.random.chance(0.6));
     if (world.checksClocks) chosen.push(this.yearAhead, this.yearAhead);
@@ -159,20 +159,6 @@ export class Faults {
     rmSync(replica.disk, { recursive: true, force: true });
   }
 
-  private olderRow(replica: Replica): void {
-    const putOneBack = keepOlderRows(replica.disk);
-    this.heal(this.world.random.between(200, 800), () => {
-      if (replica.ended) return;
-      const harm = () => putOneBack(this.world.random) && this.note('an older row in a cache file', replica);
-      this.until(
-        replica
-          .stop()
-          .then(harm)
-          .then(() => this.world.restart(replica)),
-      );
-    });
-  }
-
   private jump(): void {
     const ms = this.world.random.between(1, 3) * HOUR_MS;
     this.note('clock jump', { name: `${ms / HOUR_MS} h` });
@@ -184,10 +170,14 @@ export class Faults {
     replica.clock.skewMs = this.world.random.between(-MOST_SKEW_MS, MOST_SKEW_MS);
   }
 
-  private yearAhead(replica: Replica): void {
-    this.note('clock a year ahead', replica);
-    replica.clock.skewMs = YEAR_MS;
-    this.heal(this.world.random.between(300, 2000), () => Object.assign(replica.clock, { skewMs: 0 }));
+  /** Every machine's clock, but not the brokers'. */
+  private yearAhead(): void {
+    this.note('clock a year ahead', { name: 'every process' });
+    const wrongMs = this.world.random.between(300, 2000);
+    for (const { clock } of this.world.running) {
+      clock.skewMs = YEAR_MS;
+      this.heal(wrongMs, () => Object.assign(clock, { skewMs: 0 }));
+    }
   }
 
   private changeSettings(): void {

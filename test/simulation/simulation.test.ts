@@ -21,7 +21,7 @@ test('300 seeds pass the audit, and between them meet every kind of fault', asyn
   );
   const others = ['zombie', 'stall for hours', 'scale up', 'scale down', 'clock jump', 'settings changed', 'cut off'];
   const disks = ['wiped', 'deleted', 'truncated', 'a page overwritten', 'a bit flipped'].map((harm) => `disk ${harm}`);
-  const lies = ['stale journal end', 'an older row in a cache file', 'clock a year ahead', 'registry down'];
+  const lies = ['stale journal end', 'an older row put back', 'clock a year ahead', 'registry down'];
   const waysOut = ['accept the loss', 'set aside', 'restore a backup'].map((way) => `way out: ${way}`);
   const kinds = [...atEachStep, ...others, ...disks, ...lies, ...Object.keys(INCIDENTS), UPGRADE, ...waysOut];
   const met = halves.flatMap(({ faults }) => Object.keys(faults));

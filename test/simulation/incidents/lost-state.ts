@@ -1,3 +1,4 @@
+import { keepOlderRows } from '../disk-faults';
 import { drain } from '../drain';
 import type { Incident, Scene } from '.';
 
@@ -15,6 +16,20 @@ export const LOST_STATE: Record<string, Incident> = {
     await world.brokers.recreateTopic(topic);
     await trade(2);
     if ((await operator.halts()).length > 0) await operator.acceptLoss(service);
+  },
+
+  /** A clean stop saves every row, so the first one leaves rows for the second to find changed. */
+  async 'a cache file gets an older row back'({ world, operator, trade }) {
+    const service = world.random.pick(['ledger', 'ledger', 'orders']);
+    let harms: ReturnType<typeof keepOlderRows>[];
+    await operator.restart(service, () => {
+      const stopped = world.replicas.filter(({ services }) => services.some(({ name }) => name === service));
+      harms = [...new Set(stopped.map(({ disk }) => disk))].map(keepOlderRows);
+    });
+    await trade(3);
+    await operator.restart(service, () => {
+      for (const putOneBack of harms) if (putOneBack(world.random)) world.tally('an older row put back');
+    });
   },
 
   'an inbox is created again, under load': (scene) =>
