@@ -13,6 +13,7 @@ import { announceSettings } from '../../runtime/stages/post';
 import { fitsDeployment, partitionCount, type TopicBase } from '../../runtime/topic';
 import { ledgerLive } from '../../schemas/messages/ledger';
 import { allTopics, INBOUND, outboundTopics } from '../../schemas/topics';
+import { describeLostOutput, findLostOutput, readOutputIds, recordLostOutput } from './lost-output';
 import { olderReplicas, retryHeldInput } from './upgrade';
 
 const DEFAULT_PARTITIONS = 12;
@@ -74,9 +75,14 @@ export async function apply(
   if (older.length > 0)
     return [...changes, `Keep the format level for ${older.join(', ')}. To raise it, ${FINISH_UPGRADE}.`];
   const raising = published !== null && published.formatLevel < FORMAT_LEVEL;
-  if (!raising && JSON.stringify(published?.settings) === JSON.stringify(settings.file)) return changes;
+  const lost = published ? await findLostOutput(log, published, channels) : [];
+  const sameSettings = JSON.stringify(published?.settings) === JSON.stringify(settings.file);
+  if (sameSettings && !raising && lost.length === 0) return changes;
+  changes.push(...lost.map((output) => `Write a dead letter for ${describeLostOutput(output)}.`));
   if (!dryRun) {
-    const { version } = await publishSettings(connection, partitions, settings.file);
+    for (const output of lost) await recordLostOutput(connection, output);
+    const topicIds = await readOutputIds(log, channels);
+    const { version } = await publishSettings(connection, partitions, settings.file, FORMAT_LEVEL, topicIds);
     await announceSettings(log, ledgerLive, version);
   }
   if (raising)

@@ -10,12 +10,16 @@ export const SETTINGS_PARTITION = { topic: settingsTopic.name, partition: 0 };
 /** A pause ends by itself after this long, so a backup that dies holds nothing up. */
 export const MAX_PAUSE_MS = 5000;
 
+export type TopicIds = Readonly<Record<string, string>>;
+
 /** What `apply` last published. `version` rises with each publication, from 1. */
 export type Published = Readonly<{
   version: number;
   formatLevel: number;
   partitions: number;
   settings: unknown;
+  /** The output topics' ids, so that one which is created again shows. Format level 1 has none. */
+  topicIds?: TopicIds;
   /** The checksum of a backup that has been restored only in part. */
   restoring?: string;
 }>;
@@ -55,15 +59,16 @@ export async function publishSettings(
   partitions: number,
   settings: unknown,
   formatLevel = FORMAT_LEVEL,
+  topicIds?: TopicIds,
 ): Promise<Published> {
-  await append(source, formatLevel, { partitions, settings });
+  await append(source, formatLevel, { partitions, settings, topicIds });
   return requirePublished(source);
 }
 
 /** Keeps services from starting until the settings are next published. */
 export function publishRestoring(
   source: LogAccess,
-  published: Required<Omit<Published, 'version' | 'formatLevel'>>,
+  published: Required<Omit<Published, 'version' | 'formatLevel' | 'topicIds'>>,
 ): Promise<void> {
   return append(source, FORMAT_LEVEL, published);
 }

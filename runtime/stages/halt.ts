@@ -21,5 +21,5 @@ export function haltReason(metadata: string): string | null {
   return at < 0 ? null : metadata.slice(at + SEPARATOR.length);
 }
 
-/** How a dead letter's cause begins if it stands for something that an operator chose to go on without. */
-export const LOSS_CAUSES = { setAside: 'set aside', lostInput: 'lost input' } as const;
+/** How a dead letter's cause begins if it stands for something that the deployment has gone on without. */
+export const LOSS_CAUSES = { setAside: 'set aside', lostInput: 'lost input', lostOutput: 'lost output' } as const;
