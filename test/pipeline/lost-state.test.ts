@@ -139,6 +139,9 @@ describe('a journal', () => {
     await shop.startServices(...running);
     await rig.restart();
     expect([await rig.onHand(SICK), await rig.onHand(WELL), await rig.differences()]).toEqual([103, 100, []]);
+
+    await faults.recreateTopic('auction.settlements');
+    expect(await rig.differences()).toEqual(['lost']);
   });
 
   test('is read to its true end, whatever a former leader says, so no version is published twice', async () => {

@@ -7,6 +7,7 @@ import { restoreValues } from '../../../runtime/backup/public-topics';
 import { restoreRows } from '../../../runtime/backup/restore-rows';
 import { type Stateful, statefulOf } from '../../../runtime/backup/save-rows';
 import { restorePacks, restoreRecords } from '../../../runtime/backup/topics';
+import { FORMAT_LEVEL } from '../../../runtime/codec/format-level';
 import { StocklineError } from '../../../runtime/errors';
 import { rangesOf } from '../../../runtime/log/ranges';
 import { progressTable } from '../../../runtime/processor/bookkeeping';
@@ -20,6 +21,7 @@ import { mailerOutbox } from '../../../schemas/messages/mailer';
 import { ledgerChanges } from '../../../schemas/topics/ledger-entry';
 import { availability, notifications } from '../../../schemas/topics/outbound';
 import { apply } from '../apply';
+import { readOutputIds } from '../lost-output';
 import { restoreOutcomes } from './connectors';
 import { COPIED_OUTPUT, DEAD_LETTER_TOPICS, type Manifest, type Summary } from './manifest';
 import { forgetRecreatedOutput, rewindInput } from './rewind';
@@ -65,7 +67,14 @@ export async function restore(
 
     // This gives `status --wait` something to wait for until the ledger has started to publish availability.
     await announceSettings(connection.log, ledgerLive, 0);
-    await publishSettings(connection, count, settings.file);
+    const channels = settings.channels.map(({ name }) => name);
+    await publishSettings(
+      connection,
+      count,
+      settings.file,
+      FORMAT_LEVEL,
+      await readOutputIds(connection.log, channels),
+    );
     return { takenAt: formatTime(takenAt), partitions: count, replayed };
   } finally {
     file.close();
