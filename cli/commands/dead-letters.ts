@@ -7,6 +7,9 @@ import { plural, print, printJson, printTable, warn } from '../output';
 
 type Options = Readonly<{ topic?: string; json?: boolean }>;
 
+/** A key may have 64 KiB, and every row of the table is as wide as the widest. */
+const MAX_KEY_LENGTH = 80;
+
 export function declare(program: Command): void {
   const group = command(program, 'dead-letters', 'show and resend refused records', 'stockline dead-letters list');
   const subcommand = (name: string, description: string, example: string): Command =>
@@ -39,10 +42,20 @@ async function list({ topic, last, json }: Options & Readonly<{ last: number }>)
   else {
     await printTable(
       ['ID', 'REFUSED', 'SOURCE', 'KEY', 'CAUSE'],
-      found.letters.map((it) => [it.id, it.refusedAt, `${it.topic}/${it.partition}@${it.offset}`, it.key, it.cause]),
+      found.letters.map((it) => [
+        it.id,
+        it.refusedAt,
+        `${it.topic}/${it.partition}@${it.offset}`,
+        shortKey(it.key),
+        it.cause,
+      ]),
     );
   }
   if (found.total > last) warn(`These are the newest of ${plural(found.total, 'letter')}; raise --last to see more.`);
+}
+
+function shortKey(key: string | null): string | null {
+  return key !== null && key.length > MAX_KEY_LENGTH ? `${key.slice(0, MAX_KEY_LENGTH)}…` : key;
 }
 
 async function retry(ids: readonly number[], options: Options): Promise<void> {

@@ -38,6 +38,14 @@ test('stock for an unknown channel is dead-lettered, and is booked by a retry on
   expect(await json(['dead-letters', 'list'])).toEqual([]);
 });
 
+test('a long key is cut in the table of dead letters, and is whole in JSON', async () => {
+  const sku = 'K'.repeat(200);
+  await json(['send', '-'], JSON.stringify(count(sku, { channel: 'etsy' })));
+  await deployment.settle();
+  expect((await deployment.cli(['dead-letters', 'list'])).stdout).toMatch(/ K{80}… /);
+  expect(await json(['dead-letters', 'list'])).toMatchObject([{ key: `${sku}/leeds/etsy` }]);
+});
+
 test('tail --follow shows what another process writes, and ends cleanly at Ctrl-C', async () => {
   await deployment.send([count('FIRST')]);
   const tail = spawn(process.execPath, [BIN, 'tail', 'stock.snapshots', '-f', '-n', '1'], {
