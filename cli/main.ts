@@ -4,6 +4,7 @@ import { hasCode, messageOf } from '../runtime/errors';
 import * as apply from './commands/apply';
 import * as auctions from './commands/auctions';
 import * as backup from './commands/backup';
+import * as channels from './commands/channels';
 import * as deadLetters from './commands/dead-letters';
 import * as demo from './commands/demo';
 import * as importing from './commands/import';
@@ -31,6 +32,7 @@ const DECLARATIONS: readonly ((program: Command) => void)[] = [
   apply.declare,
   run.declare,
   status.declare,
+  channels.declare,
   simulate.declare,
   // Sending
   send.declare,

@@ -15,8 +15,10 @@ import { type Availability, availability, type Outcome, orderOutcomes } from '..
 import { SERVICE_NAMES } from '../../services/hosting';
 import { print, safeText } from '../output';
 import { DemoProcess } from './processes';
-import { ackOf, DEMO_SETTINGS, Traffic } from './traffic';
+import { ackOf, DEMO_SETTINGS, SKUS, Traffic } from './traffic';
+import { openWebShop, SHOP_CHANNEL, type WebShop } from './web-shop';
 
+const CHANNELS = [...Object.keys(DEMO_SETTINGS.channels), SHOP_CHANNEL];
 const PARTITIONS = 3;
 const EVENT_EVERY_MS = 600;
 const PUSH_MS = 300;
@@ -30,7 +32,9 @@ export async function runDemo(seconds: number | undefined, stopped: AbortSignal)
     ? { STOCKLINE_PREFIX: `${process.env.STOCKLINE_PREFIX ?? ''}${basename(folder).toLowerCase()}.` }
     : { STOCKLINE_DATA_DIR: folder };
   const settingsFile = join(folder, 'stockline.yaml');
-  writeFileSync(settingsFile, JSON.stringify(DEMO_SETTINGS));
+  const shop = await openWebShop(SKUS);
+  const channels = { ...DEMO_SETTINGS.channels, [SHOP_CHANNEL]: { connector: shop.connector } };
+  writeFileSync(settingsFile, JSON.stringify({ ...DEMO_SETTINGS, channels }));
   // Mail and webhooks about made-up orders must not reach anything real that the environment names.
   const inherited = Object.entries(process.env).filter(
     ([name]) => !/^(SMTP_|STOCKLINE_(?!PREFIX|OUTPUT|REPLICATION))/.test(name),
@@ -40,6 +44,7 @@ export async function runDemo(seconds: number | undefined, stopped: AbortSignal)
     STOCKLINE_DATA_DIR: folder,
     STOCKLINE_CONFIG: settingsFile,
     ...own,
+    ...shop.variables,
   };
   const processes: DemoProcess[] = [];
   const finished = new AbortController();
@@ -61,13 +66,14 @@ export async function runDemo(seconds: number | undefined, stopped: AbortSignal)
       );
       await print(`  Console:  http://${gateway}/`);
       await print(`  Commands: ${Object.entries(own).map((pair) => pair.join('='))} stockline explain TEAPOT\n`);
-      await trade(connection, seconds, AbortSignal.any([stopped, finished.signal]));
+      await trade(connection, shop, seconds, AbortSignal.any([stopped, finished.signal]));
     };
     try {
       await Promise.race([show(), ...processes.map(({ ended }) => ended)]);
     } finally {
       finished.abort();
       await Promise.all(processes.map((running) => running.stop()));
+      shop.close();
       if (onKafka) await deleteOwnTopics(connection, variables);
     }
   }, variables);
@@ -75,15 +81,20 @@ export async function runDemo(seconds: number | undefined, stopped: AbortSignal)
 
 async function deleteOwnTopics({ machine, logger }: OpenConnection, variables: Variables): Promise<void> {
   const { deleteKafkaTopics, kafkaOptionsFrom } = await import('../../runtime/log/kafka/index.js');
-  const topics = allTopics(Object.keys(DEMO_SETTINGS.channels)).map(({ name }) => name);
+  const topics = allTopics(CHANNELS).map(({ name }) => name);
   await deleteKafkaTopics({ ...kafkaOptionsFrom(variables), prefix: machine.prefix, logger }, topics);
 }
 
-async function trade(connection: Connection, seconds: number | undefined, stopped: AbortSignal): Promise<void> {
+async function trade(
+  connection: Connection,
+  shop: WebShop,
+  seconds: number | undefined,
+  stopped: AbortSignal,
+): Promise<void> {
   const { clock } = connection;
   const over = new AbortController();
   const signal = AbortSignal.any([stopped, over.signal]);
-  const topics = [...Object.keys(DEMO_SETTINGS.channels).map(availability), orderOutcomes].map(({ name }) => name);
+  const topics = [...CHANNELS.map(availability), orderOutcomes].map(({ name }) => name);
   const starts = await Promise.all(topics.map((topic) => spansOf(connection, topic)));
   const watching = topics.map(async (topic, index) => {
     for await (const entries of followTopic(connection, topic, signal, starts[index])) {
@@ -91,8 +102,8 @@ async function trade(connection: Connection, seconds: number | undefined, stoppe
         const text = topic === orderOutcomes.name ? describeOutcome(Object(value)) : describeChange(Object(value));
         await print(safeText(`${loggedAt.slice(11, 19)}  ${text}`));
       }
-      if (topic === orderOutcomes.name) continue;
-      // The channels are pretended, and each takes a while to accept a push.
+      if (topic === orderOutcomes.name || topic === availability(SHOP_CHANNEL).name) continue;
+      // The other channels are pretended, and each takes a while to accept a push.
       await sleep(clock, Math.random() * PUSH_MS * (index + 1), signal);
       await sendEvents(
         connection,
@@ -113,6 +124,7 @@ async function trade(connection: Connection, seconds: number | undefined, stoppe
     const until = clock.elapsed() + (seconds ?? Infinity) * 1000;
     while (!signal.aborted && clock.elapsed() < until) {
       await sendEvents(connection, [traffic.next(clock.now())]);
+      traffic.visit(shop);
       await sleep(clock, EVENT_EVERY_MS, signal);
     }
   };

@@ -2,6 +2,7 @@ import type { Event } from '../../client/topics/send';
 import { formatTime } from '../../runtime/wire/time';
 import type { Availability } from '../../schemas/topics/outbound';
 import { DAY_MS } from '../../schemas/values';
+import type { WebShop } from './web-shop';
 
 export const DEMO_SETTINGS = {
   channels: { web: {}, amazon: { warehouses: ['leeds', 'lyon'] }, ebay: { buffer: { minUnits: 3 } } },
@@ -10,7 +11,16 @@ export const DEMO_SETTINGS = {
 
 const CHANNELS = Object.keys(DEMO_SETTINGS.channels);
 const WAREHOUSES = ['leeds', 'lyon', 'poznan'];
-const SKUS = ['MUG-BLUE', 'TEAPOT', 'LAMP-BRASS', 'RUG-WOOL', 'CANDLE-FIG', 'VASE-TALL', 'CLOCK-OAK', 'THROW-GREY'];
+export const SKUS = [
+  'MUG-BLUE',
+  'TEAPOT',
+  'LAMP-BRASS',
+  'RUG-WOOL',
+  'CANDLE-FIG',
+  'VASE-TALL',
+  'CLOCK-OAK',
+  'THROW-GREY',
+];
 const RARE_SKU = 'CHAIR-1958';
 const AUCTION_MS = 20_000;
 
@@ -82,6 +92,12 @@ export class Traffic {
 
   race(now: number): Event[] {
     return ['web', 'ebay'].map((channel) => this.order(now, channel, RARE_SKU, 1));
+  }
+
+  /** Lets a buyer into the stand-in shop now and then. Its connector reports the order. */
+  visit(shop: WebShop): void {
+    const sku = anyOf(SKUS);
+    if (Math.random() < 0.25 && shop.trade(sku)) this.sold.set(sku, 1 + (this.sold.get(sku) ?? 0));
   }
 
   next(now: number): Event {

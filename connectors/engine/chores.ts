@@ -12,6 +12,8 @@ const LOGIN_RETRY_MS = 60_000;
 export class Chores {
   /** Why a loop is failing, by what it does. */
   readonly problems = new Map<string, string>();
+  /** Loops mostly fail for one cause, which is worth one alert. */
+  private alerted = false;
 
   constructor(private readonly engine: Engine) {}
 
@@ -24,13 +26,14 @@ export class Chores {
     const { connection, session, setup, explain } = this.engine;
     const { clock, logger } = connection;
     const { signal } = session;
-    let episode = { failures: 0, since: 0, alerted: false };
+    let episode = { failures: 0, since: 0 };
     signal.addEventListener('abort', wakeup.trigger);
     while (!signal.aborted) {
       try {
         const restMs = await step();
-        episode = { failures: 0, since: 0, alerted: false };
+        episode = { failures: 0, since: 0 };
         this.problems.delete(task);
+        if (this.problems.size === 0) this.alerted = false;
         await (restMs > 0 && !signal.aborted ? wakeup.wait(restMs) : sleep(clock, 0));
       } catch (error) {
         if (signal.aborted) return;
@@ -41,10 +44,10 @@ export class Chores {
         if (episode.failures++ === 0) episode.since = clock.elapsed();
         this.problems.set(task, problem);
         logger.warn(problem);
-        if (!episode.alerted && (needsLogin || clock.elapsed() - episode.since >= ALERT_AFTER_MS)) {
+        if (!this.alerted && (needsLogin || clock.elapsed() - episode.since >= ALERT_AFTER_MS)) {
           const id = `${setup.channel}-${task}-${clock.now()}`;
           session.reports.alert('channel_stale', `the connector of ${setup.channel} ${problem}`, { id });
-          episode.alerted = true;
+          this.alerted = true;
         }
         const waitMs = needsLogin ? LOGIN_RETRY_MS : retryAfterMs || retryDelayMs(episode.failures, clock.elapsed());
         await sleep(clock, waitMs, signal, 'poll');

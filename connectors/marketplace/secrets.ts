@@ -29,5 +29,6 @@ export class KnownSecrets {
 
 function formsOf(secret: string): string[] {
   if (secret.length < SHORTEST_SECRET) return [];
-  return [secret, encodeURIComponent(secret), JSON.stringify(secret).slice(1, -1)];
+  const inForm = String(new URLSearchParams({ '': secret })).slice(1);
+  return [secret, encodeURIComponent(secret), inForm, JSON.stringify(secret).slice(1, -1)];
 }

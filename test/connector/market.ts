@@ -4,6 +4,7 @@ import { sendEvents } from '../../client/topics/send';
 import { readConnectorStatus } from '../../connectors/engine/status';
 import { secretVariable } from '../../connectors/marketplace/open-account';
 import type { HttpRequest } from '../../connectors/marketplace/transport';
+import { MARKETPLACES } from '../../connectors/marketplaces';
 import { parseSettings } from '../../domain/settings';
 import { StocklineError } from '../../runtime/errors';
 import { readAll } from '../../runtime/log/read';
@@ -58,6 +59,7 @@ export class Market {
   ) {
     this.clock.now = () => this.clock.wallMs + Math.floor(this.clock.elapsed());
     for (const [index, [channel, standIn]] of Object.entries(standIns).entries()) {
+      if (!MARKETPLACES.includes(standIn.marketplace)) (MARKETPLACES as unknown[]).unshift(standIn.marketplace);
       this.remotes[channel] = new Remote(standIn, `http://127.0.0.1:${index + 1}`, this.clock);
       for (const [name, value] of Object.entries(this.remotes[channel].secrets)) {
         this.variables[secretVariable(standIn.marketplace, name, channel)] = value;

@@ -1,5 +1,6 @@
 import type { Route } from '../route';
 import { availabilityRoute } from './availability';
+import { channelsRoute } from './channels';
 import { eventRoutes } from './events';
 import { operationRoutes } from './operations';
 import { salesRoutes } from './sales';
@@ -14,5 +15,6 @@ export const ROUTES: readonly Route[] = [
   ...salesRoutes,
   ...snapshotRoutes,
   ...operationRoutes,
+  channelsRoute,
   ...webhookRoutes,
 ];

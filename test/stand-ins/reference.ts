@@ -1,10 +1,10 @@
 import { z } from 'zod';
-import { demo } from '../../connectors/demo/demo';
 import type { HttpRequest } from '../../connectors/marketplace/transport';
-import type { Shop, ShopOrder } from './shop';
-import type { Reply, StandIn } from './stand-in';
+import type { Shop, ShopOrder } from '../../sandbox/stand-in/shop';
+import type { Reply, StandIn } from '../../sandbox/stand-in/stand-in';
+import { reference } from './reference-marketplace';
 
-const CLIENT_SECRET = 'demo-client-secret';
+const CLIENT_SECRET = 'reference-client-secret';
 /** What the seller would be shown after giving consent. */
 export const CONSENT_CODE = '4242';
 const TOKEN_SECONDS = 3600;
@@ -16,8 +16,8 @@ const UPDATES = { perSecond: 10, burst: 10 };
 const quantities = z.array(z.strictObject({ id: z.string(), quantity: z.int().min(0) })).max(50);
 const refund = z.strictObject({ id: z.string(), orderId: z.string(), lineId: z.string(), quantity: z.int().min(1) });
 
-export const demoStandIn: StandIn = {
-  marketplace: demo,
+export const referenceStandIn: StandIn = {
+  marketplace: reference,
   traits: {
     kinds: ['untracked', 'auction', 'fulfilled'],
     sharedSkus: true,
@@ -41,7 +41,7 @@ function answer(shop: Shop, { method, url, headers, body }: HttpRequest): Reply 
   }
   const wait = shop.gate.admit('calls', CALLS) || (route === 'POST /quantities' && shop.gate.admit('updates', UPDATES));
   if (wait) return { status: 429, headers: { 'retry-after': String(Math.ceil(wait)) } };
-  if (route === 'GET /account') return { json: { account: 'The demo shop' } };
+  if (route === 'GET /account') return { json: { account: 'The reference shop' } };
   if (route === 'GET /listings') return listings(shop, url.searchParams);
   if (route === 'GET /orders') return orders(shop, url.searchParams);
   if (route === 'POST /quantities') return setQuantities(shop, quantities.parse(JSON.parse(body ?? '')));

@@ -1,8 +1,6 @@
-/** The demo's made-up marketplace, whose API is in sandbox/stand-in/demo.ts. It is the pattern for a real one. */
+/** A made-up marketplace, whose API is in reference.ts. It is the shortest pattern for a real one. */
 import { z } from 'zod';
-import { formatTime } from '../../runtime/wire/time';
-import { MINUTE_MS } from '../../schemas/values';
-import { address } from '../marketplace/address';
+import { address } from '../../connectors/marketplace/address';
 import {
   type Account,
   type Context,
@@ -11,11 +9,13 @@ import {
   type OrderPage,
   type RejectionResult,
   type Untaken,
-} from '../marketplace/marketplace';
-import { requestGrant } from '../marketplace/oauth';
-import { type PulledOrder, readOrder } from '../marketplace/pulled-order';
-import { LoginNeeded } from '../marketplace/tokens';
-import { linesOf, movementOf } from '../shop';
+} from '../../connectors/marketplace/marketplace';
+import { requestGrant } from '../../connectors/marketplace/oauth';
+import { type PulledOrder, readOrder } from '../../connectors/marketplace/pulled-order';
+import { LoginNeeded } from '../../connectors/marketplace/tokens';
+import { linesOf, movementOf } from '../../connectors/shop';
+import { formatTime } from '../../runtime/wire/time';
+import { MINUTE_MS } from '../../schemas/values';
 
 const OVERLAP_MS = MINUTE_MS;
 const cost = { calls: 1 };
@@ -38,8 +38,8 @@ const order = z.object({
 });
 const pushAnswer = z.object({ errors: z.array(z.object({ id: z.string(), reason: z.string() })) });
 
-export const demo = defineMarketplace({
-  name: 'demo',
+export const reference = defineMarketplace({
+  name: 'reference',
   settings,
   secrets,
   limits: { calls: { perSecond: 50, burst: 50 }, updates: { perSecond: 10, burst: 10 } },

@@ -1,0 +1,11 @@
+import { z } from 'zod';
+import { channelView, listChannels } from '../../../client/channels/channels';
+import { type Route, read } from '../route';
+
+export const channelsRoute: Route = read('/v1/channels', {
+  id: 'listChannels',
+  summary: "Each channel's mode, last push, last pull and differences.",
+  input: {},
+  answer: z.object({ channels: z.array(channelView) }),
+  handle: async (gateway) => ({ channels: await listChannels(gateway, gateway.settings()) }),
+});

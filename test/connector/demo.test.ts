@@ -1,4 +1,0 @@
-import { demoStandIn } from '../../sandbox/stand-in/demo';
-import { conformance } from './conformance';
-
-conformance(demoStandIn);

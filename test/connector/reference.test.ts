@@ -1,0 +1,4 @@
+import { referenceStandIn } from '../stand-ins/reference';
+import { conformance } from './conformance';
+
+conformance(referenceStandIn);
