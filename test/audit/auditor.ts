@@ -1,3 +1,4 @@
+import { checkKits } from './checks/kits';
 import { checkLots } from './checks/lots';
 import { checkOrders } from './checks/orders';
 import { checkListings, checkMail, checkRefunds, type Outside } from './checks/outside';
@@ -32,6 +33,7 @@ const CHECKS: ((evidence: Evidence, findings: Findings) => void)[] = [
   checkLots,
   checkBalances,
   checkAvailability,
+  checkKits,
 ];
 const OUTSIDE_CHECKS = [checkListings, checkRefunds, checkMail];
 

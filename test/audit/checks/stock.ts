@@ -39,17 +39,20 @@ export function checkBalances({ output, live }: Evidence, findings: Findings): v
   }
 }
 
-export function checkAvailability(
-  { expected, shelves, output, settings, restored }: Evidence,
-  findings: Findings,
-): void {
-  if (!restored) for (const jump of output.versionJumps) findings.report('versions', jump);
+/** By SKU, before the buffer. */
+export function freeStock({ shelves, output }: Evidence): Sums {
   const stock = new Sums();
   for (const [key, onHand] of output.onHand) {
     const { level, picked } = shelves.get(key) ?? EMPTY;
     stock.add(key.split('/')[0], Math.min(onHand, level) - output.reserved.of(key) + picked);
   }
-  for (const [sku, units] of stock) {
+  return stock;
+}
+
+export function checkAvailability(evidence: Evidence, findings: Findings): void {
+  const { expected, output, settings, restored } = evidence;
+  if (!restored) for (const jump of output.versionJumps) findings.report('versions', jump);
+  for (const [sku, units] of freeStock(evidence)) {
     const listed = expected.catalogue.get(sku)?.channels;
     for (const channel of Object.keys(settings.channels)) {
       const offered = !listed || listed.includes(channel);

@@ -3,6 +3,13 @@ import { ExpectedOrders } from './orders';
 import { type Happening, replay, type Shelf } from './shelf';
 
 export type Lot = { assets: { sku: string; quantity: number }[]; endsAt: number; closed: boolean; best: Bid | null };
+type Entry = {
+  updatedAt: string;
+  channels?: string[] | null;
+  components?: Lot['assets'];
+  sameAs?: string;
+  tracked?: boolean;
+};
 type Bid = { bidder: string; amount: number };
 
 /** What the acknowledged input calls for, worked out in the plainest way. It imports nothing from the product. */
@@ -11,7 +18,7 @@ export class Expectations {
   readonly increments = new Set<string>();
   readonly lots = new Map<string, Lot>();
   readonly deposits = new Sums();
-  readonly catalogue = new Map<string, { updatedAt: string; channels: string[] | null }>();
+  readonly catalogue = new Map<string, Entry>();
   /** The ids of records that must be dead letters, and of those that may have been before an operator retried them. */
   readonly unusable = new Set<string>();
   readonly retried = new Set<string>();
@@ -29,6 +36,7 @@ export class Expectations {
     else if (topic === 'orders.events') this.orders.add(value);
     else if (topic === 'auction.events') this.auction(value);
     else if (topic === 'stock.snapshot-ends') this.depotCounts.add(Date.parse(value.countedAt));
+    else if (value.sameAs === value.sku) this.unusable.add(value.eventId);
     else if (value.updatedAt > (this.catalogue.get(value.sku)?.updatedAt ?? '')) this.catalogue.set(value.sku, value);
   }
 

@@ -2,6 +2,7 @@ import type { Event } from '../../../client/topics/send';
 import type { Random } from '../random';
 import { AUCTION_STORIES } from './auctions';
 import { FEED_STORIES, NET_COUNT_STORY } from './feeds';
+import { KIT_STORIES } from './kits';
 import { ORDER_STORIES } from './orders';
 import { MINUTE_MS, Script, type Story } from './script';
 import { STOCK_STORIES } from './stock';
@@ -46,6 +47,7 @@ export class Traffic {
       ...STOCK_STORIES,
       ...ORDER_STORIES,
       ...FEED_STORIES,
+      ...KIT_STORIES,
       ...('3pl' in settings.warehouses ? [NET_COUNT_STORY] : []),
       ...AUCTION_STORIES,
       { weight: 3, common: true, tell: () => this.repeat() },
