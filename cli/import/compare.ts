@@ -29,7 +29,7 @@ export type Comparison = Readonly<{
   inBook: readonly PlaceStock[];
 }>;
 
-/** Asks the ledger what a file's rows would change. */
+/** Asks the ledger what a file's rows would change. It may read the chunks twice. */
 export async function compare(
   queries: QueryClient,
   draft: Draft,
@@ -37,18 +37,10 @@ export async function compare(
   brake: Brake,
 ): Promise<Comparison> {
   const { countedAt, complete } = draft;
-  const places = draft.places.map(
-    (place): PlaceChanges => ({ ...place, ...NO_CHANGES, omitted: 0, stockedInBook: null }),
-  );
-  let largest: LevelChange[] = [];
-  const ask = async (partition: number, rows: readonly PreviewRow[]): Promise<void> => {
-    const named = Object.fromEntries(rows.map(([, place]) => [place, draft.places[place]]));
-    const preview = await queries.askPartition(countsPreviewQuery, partition, { countedAt, places: named, rows });
-    for (const [index, changes] of Object.entries(preview.byPlace)) addChanges(places[Number(index)], changes);
-    largest = largestChanges([...largest, ...preview.largest]);
-  };
-  const partitions = await queries.partitions(countsPreviewQuery.service);
-  for (const chunk of chunks) await Promise.all(questionsOf(chunk, partitions).map((question) => ask(...question)));
+  let judged = await judge(queries, draft, chunks);
+  // Only the ledger knows which SKUs are names, so a file that has any is judged again, with one row for each SKU.
+  if (judged.renamed.length > 0) judged = await judge(queries, draft, withNamesReplaced(chunks, judged.renamed));
+  const { places, largest } = judged;
 
   const needsBook = ({ known, emptied, stocked }: PlaceChanges): boolean =>
     complete || known === 0 || zeroesTooMuch(emptied, stocked, brake);
@@ -61,6 +53,47 @@ export async function compare(
     if (complete) place.omitted = Math.max(0, atRisk - place.atRisk);
   }
   return { places, largest, inBook };
+}
+
+async function judge(
+  queries: QueryClient,
+  draft: Draft,
+  chunks: Iterable<PreviewRow[]>,
+): Promise<{ places: PlaceChanges[]; largest: LevelChange[]; renamed: PreviewRow[] }> {
+  const { countedAt } = draft;
+  const places = draft.places.map(
+    (place): PlaceChanges => ({ ...place, ...NO_CHANGES, omitted: 0, stockedInBook: null }),
+  );
+  let largest: LevelChange[] = [];
+  const renamed: PreviewRow[] = [];
+  const ask = async (partition: number, rows: readonly PreviewRow[]): Promise<void> => {
+    const named = Object.fromEntries(rows.map(([, place]) => [place, draft.places[place]]));
+    const preview = await queries.askPartition(countsPreviewQuery, partition, { countedAt, places: named, rows });
+    for (const [index, changes] of Object.entries(preview.byPlace)) addChanges(places[Number(index)], changes);
+    largest = largestChanges([...largest, ...preview.largest]);
+    renamed.push(...preview.renamed);
+  };
+  const partitions = await queries.partitions(countsPreviewQuery.service);
+  for (const chunk of chunks) await Promise.all(questionsOf(chunk, partitions).map((question) => ask(...question)));
+  return { places, largest, renamed };
+}
+
+/** Where a file has several names of one SKU, the largest count stands, as it will in the ledger. */
+function* withNamesReplaced(chunks: Iterable<PreviewRow[]>, renamed: readonly PreviewRow[]): Generator<PreviewRow[]> {
+  const standing = new Map<string, PreviewRow>();
+  const keyOf = ([sku, place]: PreviewRow): string => `${place} ${sku}`;
+  const add = (row: PreviewRow): void => {
+    const other = standing.get(keyOf(row));
+    if (!other || (row[2] ?? -Infinity) > (other[2] ?? -Infinity)) standing.set(keyOf(row), row);
+  };
+  renamed.forEach(add);
+  for (const chunk of chunks) {
+    const others = chunk.filter((row) => !standing.has(keyOf(row)));
+    chunk.filter((row) => standing.has(keyOf(row))).forEach(add);
+    yield others;
+  }
+  const rows = [...standing.values()];
+  while (rows.length > 0) yield rows.splice(-ROWS_PER_QUESTION);
 }
 
 function questionsOf(chunk: readonly PreviewRow[], partitions: number): [partition: number, rows: PreviewRow[]][] {

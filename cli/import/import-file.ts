@@ -57,7 +57,8 @@ async function readAndSend(path: string, options: ImportOptions, to: Destination
     try {
       if (to && totals.rows === 0) throw badFile('no row has both a SKU and a quantity; --dry-run shows what was read');
       const draft = { digest: spool.digest, places: file.places, countedAt, complete: options.complete ?? false };
-      const review = (await options.review?.(draft, spool.chunks(progress('comparing')), file)) ?? null;
+      const chunks = { [Symbol.iterator]: (): Iterator<PreviewRow[]> => spool.chunks(progress('comparing')) };
+      const review = (await options.review?.(draft, chunks, file)) ?? null;
       const plan = { ...draft, id: review?.id ?? importId(draft) };
       const sends = to && !review?.objections.length;
       const snapshots = sends ? await sendSnapshots(to, plan, spool.chunks(progress('sending'))) : [];

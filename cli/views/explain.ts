@@ -15,9 +15,15 @@ const NOT_OFFERED = {
   untracked: 'it is not tracked',
 };
 
-export async function showExplanation(sku: string, { json }: JsonFlag): Promise<void> {
-  const explained = await withConnection((connection) => explain(connection, sku));
-  return json ? printJson(explained) : print(describeExplanation(explained));
+/** For a name, the text goes on to the SKU that holds its stock. */
+export function showExplanation(sku: string, { json }: JsonFlag): Promise<void> {
+  return withConnection(async (connection) => {
+    const explained = await explain(connection, sku);
+    if (json) return printJson(explained);
+    const { definition } = explained;
+    const shown = definition?.type === 'name' ? [explained, await explain(connection, definition.sku)] : [explained];
+    return print(shown.map(describeExplanation).join('\n\n'));
+  });
 }
 
 export function describeExplanation({ sku, definition, salesPerHour, positions, channels }: Explained): string {

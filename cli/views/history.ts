@@ -1,7 +1,7 @@
 import { withConnection } from '../../client/connect';
 import type { Reader } from '../../client/queries/changelog';
 import { type Entry, historyOf } from '../../client/queries/history';
-import { stockOf } from '../../client/queries/stock';
+import { stockedAs, stockOf } from '../../client/queries/stock';
 import { type Layout, printCsv, printJsonList, printTables } from '../long-lists';
 import { warn } from '../output';
 
@@ -36,10 +36,20 @@ export function showHistory(sku: string, flags: Flags): Promise<void> {
   };
   return withConnection(async (connection) => {
     const remarks = new Set<string>();
-    const batches = pages(connection, sku, flags, remarks);
+    const batches = pages(connection, await whoseHistory(connection, sku, remarks), flags, remarks);
     await (flags.json ? printJsonList(batches) : (flags.csv ? printCsv : printTables)(batches, layout));
     for (const remark of remarks) warn(remark);
   });
+}
+
+/** A name has entries only if it was stocked once. Otherwise those of the SKU that it stands for are shown. */
+async function whoseHistory(reader: Reader, sku: string, remarks: Set<string>): Promise<string> {
+  const holder = await stockedAs(reader, sku);
+  if (holder === sku) return sku;
+  const hasOwn = (await stockOf(reader, sku)).entries > 0;
+  const whose = hasOwn ? 'whose history has the entries since then' : 'whose entries these are';
+  remarks.add(`${sku} is another name for ${holder}, ${whose}.`);
+  return hasOwn ? sku : holder;
 }
 
 async function* pages(reader: Reader, sku: string, flags: Flags, remarks: Set<string>): AsyncGenerator<Entry[]> {

@@ -1,6 +1,6 @@
 import { publishedSettings } from '../../client/admin/settings';
 import { withConnection } from '../../client/connect';
-import { allStock, allStockThen, type StockThen, stockOf, stockThen } from '../../client/queries/stock';
+import { allStock, allStockThen, type StockThen, stockedAs, stockOf, stockThen } from '../../client/queries/stock';
 import type { Level } from '../../domain/levels';
 import { addUnits } from '../../runtime/codec/quantity';
 import { formatTime } from '../../runtime/wire/time';
@@ -21,12 +21,22 @@ const BY_POSITION: Layout<Stock | StockThen> = {
     positions.map((at) => [sku, at.warehouse, at.channel, ...levels(at), ...pickedAndDoubted(at)]),
 };
 
-export async function showStock(sku: string, flags: Flags): Promise<void> {
+/** For a name, the text goes on to the SKU that holds its stock. */
+export function showStock(sku: string, flags: Flags): Promise<void> {
   const moment = momentOf(flags);
-  const stock = await withConnection<Stock | StockThen>((connection) =>
-    moment ? stockThen(connection, sku, moment) : stockOf(connection, sku),
-  );
-  if (flags.json) return printJson(stock);
+  return withConnection(async (connection) => {
+    const read = (name: string): Promise<Stock | StockThen> =>
+      moment ? stockThen(connection, name, moment) : stockOf(connection, name);
+    const stock = await read(sku);
+    if (flags.json) return printJson(stock);
+    const holder = await stockedAs(connection, sku);
+    const shown = holder === sku ? [stock] : [stock, await read(holder)];
+    return print(shown.map((each) => describeStock(each, moment)).join('\n\n'));
+  });
+}
+
+function describeStock(stock: Stock | StockThen, moment: Moment | null): string {
+  const { sku } = stock;
   const when = moment ? `${moment.by === 'bookedAt' ? ' as booked' : ''} at ${formatTime(moment.time)}` : '';
   const parts = [`${safeText(sku)}${when}: ${stock.onHand} on hand, ${stock.reserved} reserved`];
   if (stock.available === null) {
@@ -54,7 +64,7 @@ export async function showStock(sku: string, flags: Flags): Promise<void> {
     parts.push(formatTable(['Channel', 'Available'], Object.entries(stock.available)));
     if (!stock.catalogued) parts.push('It is not offered until the catalogue names it.');
   }
-  return print(parts.join('\n\n'));
+  return parts.join('\n\n');
 }
 
 export function exportStock(flags: Flags): Promise<void> {

@@ -11,6 +11,7 @@ import { logTime } from '../../runtime/time/log-time';
 import { ledgerLive } from '../../schemas/messages/ledger';
 import { type PositionView, stockQuery } from '../../schemas/queries/ledger';
 import { MAX_UNITS, units } from '../../schemas/values';
+import { stockedAs } from '../queries/stock';
 import { checkRequest, postAndWait, type Signature } from './operator';
 import { publishedSettings } from './settings';
 
@@ -35,8 +36,9 @@ export async function adjustStock(connection: Connection, request: AdjustRequest
   );
   if (delta === 0) throw new StocklineError('usage', 'an adjustment of 0 changes nothing');
   await requireStorable(connection, delta);
-  await requireStock(connection, named.sku);
-  const place = await placeOf(connection, named);
+  const sku = await stockedAs(connection, named.sku);
+  await requireStock(connection, sku);
+  const place = await placeOf(connection, { ...named, sku });
   const before = await positionAt(connection, place);
   if (!before) {
     throw new StocklineError('not_found', `${quote(place.sku)} has no such position; "stockline count" can open one`);
@@ -57,7 +59,7 @@ export async function countStock(
   const fields = { ...target, quantity: units, countedAt: optional(time) };
   const { by, reason, quantity, countedAt: statedAt, ...named } = checkRequest(fields, request);
   await requireStorable(connection, quantity);
-  const place = await placeOf(connection, named);
+  const place = await placeOf(connection, { ...named, sku: await stockedAs(connection, named.sku) });
   const before = await positionAt(connection, place);
   const now = await logTime(connection);
   const countedAt = statedAt ?? now;
@@ -82,7 +84,8 @@ export async function republish(connection: Connection, request: RepublishReques
   const fields = { sku: optional(identifier), channel: optional(identifier), id: optional(identifier) };
   const { by, reason, sku, id, ...named } = checkRequest(fields, request);
   const channel = await channelNamed(connection, named.channel);
-  if (sku !== null) await requireStock(connection, sku);
+  if (sku !== null && !(await connection.queries.ask(stockQuery, sku, { sku }))?.definition)
+    await requireStock(connection, sku);
   const repairId = id ?? randomUUID();
   await postAndWait(connection, ledgerLive, sku, { type: 'republish', repairId, sku, channel, by, reason });
 }

@@ -25,6 +25,12 @@ export async function stockOf({ queries }: Reader, sku: string): Promise<Stock> 
   return toStock(view);
 }
 
+/** The SKU that holds a name's stock. Any other SKU, known or not, holds its own. */
+export async function stockedAs({ queries }: Pick<Reader, 'queries'>, sku: string): Promise<string> {
+  const definition = (await queries.ask(stockQuery, sku, { sku }))?.definition;
+  return definition?.type === 'name' ? definition.sku : sku;
+}
+
 /** Fails with `unavailable` if the changelog is behind, and with `not_found` only for a SKU that is unknown today. */
 export async function stockThen(reader: Reader, sku: string, moment: Moment): Promise<StockThen> {
   const partition = await changelogPartition(reader, sku);

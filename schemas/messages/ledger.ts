@@ -2,6 +2,7 @@ import { type Infer, text, variants } from '../../runtime/codec/shape';
 import { packedTopic } from '../../runtime/topic';
 import { feedMessages } from './ledger-feeds';
 import { kitMessages } from './ledger-kits';
+import { nameMessages } from './ledger-names';
 import { orderMessages } from './ledger-orders';
 import { snapshotScope, stockMessages } from './ledger-stock';
 
@@ -12,6 +13,7 @@ const message = variants({
   undoSnapshot: { ...snapshotScope, by: text, reason: text },
   ...feedMessages,
   ...kitMessages,
+  ...nameMessages,
 });
 export type LedgerMessage = Infer<typeof message>;
 export type UndoSnapshot = Extract<LedgerMessage, { type: 'undoSnapshot' }>;

@@ -44,6 +44,8 @@ export function largestChanges(changes: LevelChange[]): LevelChange[] {
 export type CountsPreview = Readonly<{
   byPlace: Readonly<Record<number, CountChanges>>;
   largest: readonly LevelChange[];
+  /** The rows for other names, each with the SKU that it stands for. They are not judged, as that SKU may be elsewhere. */
+  renamed: readonly PreviewRow[];
 }>;
 export const countsPreviewQuery = query<CountsPreviewRequest, CountsPreview>('ledger', 'counts-preview');
 

@@ -16,6 +16,10 @@ import { kitsByPartTable, subscriptionTable } from './kits/parts';
 import { onSubscription } from './kits/subscribers';
 import { Ledger, sellingTable } from './ledger';
 import { measureStock, STOCK_GAUGES } from './metrics';
+import { forward } from './names/forwarding';
+import { giveUpStock } from './names/give-up';
+import { onHandover } from './names/merge';
+import { NAME_TABLES } from './names/tables';
 import { previewAnswers } from './previews/answers';
 import { QUEUE_TABLES } from './reservations/queue';
 import { holdTable, reservationTable, unassignedTable } from './reservations/reservation';
@@ -46,6 +50,7 @@ const tables = [
   feedVerdictTable,
   subscriptionTable,
   kitsByPartTable,
+  ...NAME_TABLES,
 ];
 
 function open(context: Context): Handlers<LedgerMessage> {
@@ -53,6 +58,7 @@ function open(context: Context): Handlers<LedgerMessage> {
   const reservations = new Reservations(ledger);
   const sweeper = new Sweeper(ledger);
   const onRedefined: OnRedefined = (sku, before) => {
+    giveUpStock(ledger, reservations.requests, sku);
     ledger.stockChanged(sku);
     // This comes last, so that a renamed SKU's stock reaches its new name before the question of what that has.
     ledger.subscriptions.update(sku, before);
@@ -60,8 +66,10 @@ function open(context: Context): Handlers<LedgerMessage> {
   const dispatch: Handlers<LedgerMessage>['handle'] = (message) => {
     switch (message.type) {
       case 'count':
+      case 'countByName':
         return onCount(ledger, message);
       case 'increment':
+      case 'incrementByName':
         return onIncrement(ledger, message);
       case 'catalogued':
         return onCatalogued(ledger, message, onRedefined);
@@ -87,6 +95,8 @@ function open(context: Context): Handlers<LedgerMessage> {
         return onSubscription(ledger.open(message.sku, 'never'), message);
       case 'partChanged':
         return ledger.subscriptions.onPartChanged(message);
+      case 'handover':
+        return onHandover(ledger, reservations, message);
       default:
         return reservations.handle(message);
     }
@@ -96,6 +106,7 @@ function open(context: Context): Handlers<LedgerMessage> {
   };
   return {
     handle(message): void {
+      if (forward(ledger, message)) return;
       dispatch(message);
       followStock();
     },

@@ -26,7 +26,8 @@ function open(context: Context): Handlers<SnapshotsMessage> {
     timers: [
       timer({
         table: snapshotTable,
-        after: [[stockSnapshots, snapshotEnds], [ledgerBulk], [snapshotsInbox]],
+        // A name's rows pass through the ledger twice.
+        after: [[stockSnapshots, snapshotEnds], [ledgerBulk], [ledgerBulk], [snapshotsInbox]],
         fire: (_key, snapshot) => tracker.check(snapshot),
       }),
     ],

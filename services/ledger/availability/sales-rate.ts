@@ -45,6 +45,11 @@ export function withSale(before: Sales | null, units: number, soldAt: number, no
   return sales;
 }
 
+export function together(first: Sales, second: Sales, now: number): Sales {
+  const [a, b] = [aged(first, now), aged(second, now)];
+  return { short: a.short + b.short, long: a.long + b.long, at: Math.max(a.at, b.at), perHour: a.perHour + b.perHour };
+}
+
 /** Takes back a sale that was cancelled or rejected, and lowers the rate in use at once. */
 export function withoutSale(before: Sales, units: number, soldAt: number, now: number): Sales | null {
   const sales = aged(before, now);

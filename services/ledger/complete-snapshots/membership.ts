@@ -11,7 +11,7 @@ import {
   text,
   time,
 } from '../../../runtime/codec/shape';
-import { type Rows, rowKey, table } from '../../../runtime/table';
+import { type Rows, rowKey, scanAll, table } from '../../../runtime/table';
 import { type SnapshotScope, snapshotTimes } from '../../../schemas/messages/ledger-stock';
 import { NO_ROWS, type SnapshotMessage, snapshotsInbox } from '../../../schemas/messages/snapshots';
 import { SNAPSHOT_MEMORY_MS } from '../../../schemas/values';
@@ -19,6 +19,7 @@ import { type Position, positionKey } from '../stock/position';
 import type { Totals } from '../stock/totals';
 
 export const MAX_MEMBERSHIPS = 8;
+const PAGE = 1000;
 /** Membership must outlive the snapshots service's memory, or an approval would find every position left out. */
 const MEMBERSHIP_MEMORY_MS = 2 * SNAPSHOT_MEMORY_MS;
 
@@ -40,7 +41,7 @@ export const completeShape = record('CompleteSnapshot', {
 export type CompleteSnapshot = Infer<typeof completeShape>;
 
 export const seenTable = table('snapshot_seen', seenShape, { expiresAt: (row) => row.expiresAt });
-/** Rows with no quantity, for positions that do not exist. Making the position would publish a zero. */
+/** Rows that have no position to be noted in, which would publish a zero, and rows that listed a SKU by another name. */
 export const blankTable = table('snapshot_blank', time, { expiresAt: (expiresAt) => expiresAt });
 /** The newest complete snapshot of each scope. */
 export const completeTable = table('snapshot_complete', completeShape);
@@ -55,6 +56,8 @@ export class SnapshotMembership {
   private readonly complete: Rows<CompleteSnapshot>;
   private readonly progress = new Map<string, Progress>();
   private latest: Progress | undefined;
+  /** The ids of snapshots by their numbers, as they were when the partition had numbered `upTo` of them. */
+  private known = { upTo: 0, ids: new Map<number, string>() };
 
   constructor(
     private readonly context: Context,
@@ -100,6 +103,12 @@ export class SnapshotMembership {
     return true;
   }
 
+  /** Keeps a position from being left out. A row under the SKU's own name is another row, and still counts. */
+  addByName(snapshotId: string, sku: string, place: Place): void {
+    const seen = this.seen(snapshotId);
+    this.blanks.put(byNameKey(seen, sku, place), seen.expiresAt);
+  }
+
   /** A snapshot older than all that a position remembers is taken to name it, which can only hold zeroing back. */
   names(seen: Seen, sku: string, position: Position): boolean {
     const { namedBy } = position;
@@ -110,7 +119,21 @@ export class SnapshotMembership {
 
   /** Whether a complete snapshot has the last word on a position: it left it out, and no count is newer. */
   omits(snapshot: CompleteSnapshot, sku: string, position: Position): boolean {
-    return !(position.newest && position.newest.at > snapshot.countedAt) && !this.names(snapshot.seen, sku, position);
+    const { seen, countedAt } = snapshot;
+    if ((position.newest && position.newest.at > countedAt) || this.names(seen, sku, position)) return false;
+    return this.blanks.get(byNameKey(seen, sku, position)) === undefined;
+  }
+
+  /** The ids of those snapshots that are still remembered. */
+  identify(numbers: readonly number[]): { number: number; snapshotId: string }[] {
+    if (numbers.some((number) => number > this.known.upTo)) {
+      const ids = new Map([...scanAll(this.seenRows, PAGE)].map(([snapshotId, { number }]) => [number, snapshotId]));
+      this.known = { upTo: this.totals.snapshots, ids };
+    }
+    return [...new Set(numbers)].flatMap((number) => {
+      const snapshotId = this.known.ids.get(number);
+      return snapshotId === undefined ? [] : [{ number, snapshotId }];
+    });
   }
 
   noteComplete(place: Place, snapshot: CompleteSnapshot): void {
@@ -186,4 +209,8 @@ export class SnapshotMembership {
 
 function blankKey(seen: Seen, sku: string, place: Place): string {
   return rowKey(String(seen.number), positionKey(sku, place));
+}
+
+function byNameKey(seen: Seen, sku: string, place: Place): string {
+  return rowKey(blankKey(seen, sku, place), 'name');
 }

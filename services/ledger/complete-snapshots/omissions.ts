@@ -45,7 +45,7 @@ export function surveyOmission(ledger: Ledger, job: JobOf<'survey'>, name: strin
 
 export function applyOmission(ledger: Ledger, job: JobOf<'apply'>, name: string, row: SkuRow): void {
   const position = findPosition(row, job.warehouse, job.channel);
-  if (!position || !ledger.membership.omits(job.snapshot, name, position)) return;
+  if (!position || row.definition?.type === 'name' || !ledger.membership.omits(job.snapshot, name, position)) return;
   const { settings } = ledger.context;
   const before = impliedLevel(position, settings);
   const sku = ledger.open(name, 'never');

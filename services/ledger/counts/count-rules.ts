@@ -13,6 +13,19 @@ export function countTime(position: Position, statedAt: number, arrivedAt: numbe
   return position.newest && restatesNewest(position, statedAt) ? position.newest.at : Math.min(statedAt, arrivedAt);
 }
 
+/** A warehouse that lists two names of one SKU has a zero under the unused one, so that is no correction. */
+export function yieldsToOtherName(
+  position: Position,
+  quantity: number,
+  statedAt: number,
+  name: string | null,
+): boolean {
+  const { newest } = position;
+  return (
+    newest !== null && position.countedAs !== name && quantity < newest.quantity && restatesNewest(position, statedAt)
+  );
+}
+
 export function judgeCount(
   position: Position,
   quantity: number,

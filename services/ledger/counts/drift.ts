@@ -71,7 +71,8 @@ export class DriftWatch {
   timer(): Timer<unknown> {
     return timer({
       table: driftTable,
-      after: [[stockIncrements, orderEvents], [ordersInbox], [ledgerLive]],
+      // What is sent to a name passes through the ledger twice.
+      after: [[stockIncrements, orderEvents], [ordersInbox], [ledgerLive], [ledgerLive]],
       timeoutMs: DAY_MS,
       fire: (key, suspects) => {
         // Counts that were booked later have a later wait of their own.

@@ -1,5 +1,5 @@
 import type { Context } from '../../../domain/service';
-import { changed, type Infer, list, optional, quantity, record, time } from '../../../runtime/codec/shape';
+import { changed, type Infer, integer, list, optional, quantity, record, time } from '../../../runtime/codec/shape';
 import { type Rows, rowKey, table } from '../../../runtime/table';
 import { DAY_MS } from '../../../schemas/values';
 import { type Movement, movementShape, type Position, positionKey } from '../stock/position';
@@ -22,16 +22,20 @@ const chunkShape = record('MovementChunk', {
   expiresAt: time,
 });
 const countTimesShape = record('CountTimes', { times: list(time), expiresAt: time });
-/** The delta is not known for an id that was stored below format level 2. */
+/** The delta and the movement are not known for an id that was stored below format level 2. */
 const idShape = changed(2, {
   before: time,
-  after: record('BookedId', { expiresAt: time, delta: optional(quantity) }),
-  upgrade: (expiresAt) => ({ expiresAt, delta: null }),
+  after: record('BookedId', {
+    expiresAt: time,
+    delta: optional(quantity),
+    movement: optional(record('InChunk', { chunk: integer, index: integer })),
+  }),
+  upgrade: (expiresAt) => ({ expiresAt, delta: null, movement: null }),
   downgrade: ({ expiresAt }) => expiresAt,
 });
 
-const chunkTable = table('movement_chunk', chunkShape, { expiresAt: (row) => row.expiresAt });
-const idTable = table('movement_id', idShape, { expiresAt: (row) => row.expiresAt });
+export const chunkTable = table('movement_chunk', chunkShape, { expiresAt: (row) => row.expiresAt });
+export const idTable = table('movement_id', idShape, { expiresAt: (row) => row.expiresAt });
 const countTimesTable = table('count_times', countTimesShape, { expiresAt: (row) => row.expiresAt });
 export const MEMORY_TABLES = [chunkTable, idTable, countTimesTable];
 
@@ -133,16 +137,17 @@ export class MovementMemory {
     const movements = position.movements.splice(0);
     // The ids expire with their chunk, so a chunk that is still there shows that its ids are too.
     const expiresAt = Math.max(...movements.map(({ bookedAt }) => bookedAt)) + WINDOW_MS;
-    for (const movement of movements) {
+    for (const [index, movement] of movements.entries()) {
       noteMovedOut(position, movement);
-      if (movement.id !== null) this.ids.put(rowKey(key, movement.id), { expiresAt, delta: movement.delta });
+      const { id, delta } = movement;
+      if (id !== null) this.ids.put(rowKey(key, id), { expiresAt, delta, movement: { chunk: position.chunks, index } });
       movement.id = null;
     }
     this.chunks.put(chunkKey(sku, position, position.chunks++), { movements, earlierUpTo, expiresAt });
   }
 }
 
-function chunkKey(sku: Sku, position: Position, index: number): string {
+export function chunkKey(sku: Sku, position: Position, index: number): string {
   return rowKey(positionKey(sku.name, position), String(index));
 }
 

@@ -1,5 +1,6 @@
 import type { Place } from '../../../domain/levels';
 import { formatQuantity } from '../../../runtime/codec/quantity';
+import type { NameMessage } from '../../../schemas/messages/ledger-names';
 import type { StockMessage } from '../../../schemas/messages/ledger-stock';
 import { MAX_QUANTITY, MAX_UNITS } from '../../../schemas/values';
 import { noteIncrement } from '../feeds/falls';
@@ -9,12 +10,16 @@ import { move } from '../stock/bookings';
 import { countedAt, impliedLevel, type Position } from '../stock/position';
 import { findPosition, openPosition, type Sku } from '../stock/sku';
 import { bookUndoable } from '../undo/undo-steps';
-import type { CountInput } from './counts';
+import { yieldsToOtherName } from './count-rules';
+import { type CountInput, causeOf } from './counts';
 import { WINDOW_DAYS } from './movement-memory';
 import { bookOwedZero } from './zero-counts';
 
 /** All of a SKU's positions share one row, which must fit in a journal record. */
 const MAX_POSITIONS = 2000;
+
+type Count = StockMessage<'count'> | NameMessage<'countByName'>;
+type Increment = StockMessage<'increment'> | NameMessage<'incrementByName'>;
 
 function admit(ledger: Ledger, { name, row }: Sku, { warehouse, channel }: Place): Position | undefined {
   if (row.positions.length < MAX_POSITIONS) return openPosition(row, warehouse, channel);
@@ -23,38 +28,52 @@ function admit(ledger: Ledger, { name, row }: Sku, { warehouse, channel }: Place
   return position;
 }
 
-export function onCount(ledger: Ledger, count: StockMessage<'count'>): void {
+export function onCount(ledger: Ledger, count: Count): void {
   const { quantity, snapshotId, countedAt: statedAt } = count;
   if (snapshotId !== null && ledger.membership.refusesUndone(snapshotId, statedAt)) return;
   if (quantity === null) {
-    if (snapshotId !== null) onBlankRow(ledger, count, snapshotId);
+    if (snapshotId !== null && listUncounted(ledger, count, snapshotId))
+      ledger.membership.countBlankRow(snapshotId, count);
     return;
   }
   const sku = ledger.open(count.sku, 'bulk');
   const position = admit(ledger, sku, count);
   if (!position) return;
-  const isNewRow = snapshotId !== null && ledger.membership.add(snapshotId, sku.name, position);
+  const name = count.type === 'count' ? null : count.name;
+  const isNewRow =
+    snapshotId !== null &&
+    (name === null ? ledger.membership.add(snapshotId, sku.name, position) : listUncounted(ledger, count, snapshotId));
   const before = impliedLevel(position, ledger.context.settings);
   const arrivedAt = ledger.context.loggedAt;
-  takeCount(ledger, sku, position, {
-    cause: 'count',
-    reference: snapshotId,
-    reason: null,
-    quantity,
-    statedAt,
-    arrivedAt,
-  });
+  takeCount(
+    ledger,
+    sku,
+    position,
+    {
+      cause: 'count',
+      reference: snapshotId,
+      reason: name === null ? null : `sent as ${name}`,
+      quantity,
+      statedAt,
+      arrivedAt,
+    },
+    name,
+  );
   if (isNewRow)
     ledger.membership.countRow(snapshotId, position, before, impliedLevel(position, ledger.context.settings));
 }
 
-function onBlankRow(ledger: Ledger, count: StockMessage<'count'>, snapshotId: string): void {
+/** Notes that a snapshot has a row which is no count of the SKU by its own name. Returns whether the row is new. */
+export function listUncounted(ledger: Ledger, count: Count, snapshotId: string): boolean {
+  if (count.type === 'countByName') {
+    ledger.membership.addByName(snapshotId, count.sku, count);
+    return count.isNewRow;
+  }
   const row = ledger.peek(count.sku);
   const position = row && findPosition(row, count.warehouse, count.channel);
-  const isNewRow = position
+  return position
     ? ledger.membership.add(snapshotId, ledger.open(count.sku, 'never').name, position)
     : ledger.membership.addAbsent(snapshotId, count.sku, count);
-  if (isNewRow) ledger.membership.countBlankRow(snapshotId, count);
 }
 
 export function onManualCount(ledger: Ledger, count: StockMessage<'manualCount'>): void {
@@ -65,24 +84,33 @@ export function onManualCount(ledger: Ledger, count: StockMessage<'manualCount'>
   if (position) takeCount(ledger, sku, position, { cause: 'repair', reference, reason, quantity, statedAt, arrivedAt });
 }
 
-function takeCount(ledger: Ledger, sku: Sku, position: Position, count: CountInput): void {
+function takeCount(ledger: Ledger, sku: Sku, position: Position, count: CountInput, name: string | null = null): void {
+  if (yieldsToOtherName(position, count.quantity, count.statedAt, name)) {
+    const reason = `count of ${formatQuantity(count.quantity)} discarded: another name has a larger one at that time`;
+    ledger.enter(sku, position, 'NOTE', 0, causeOf(count, reason, Math.min(count.statedAt, count.arrivedAt)));
+    return;
+  }
   // A count from the snapshot's own instant is not older than it.
   bookOwedZero(ledger, sku, position, Math.min(count.statedAt, count.arrivedAt) + 1);
+  const { newest } = position;
   const refusal = bookUndoable(ledger, sku, position, count);
+  if (position.newest !== newest) position.countedAs = name;
   if (refusal !== null) ledger.context.refuse(refusal);
   ledger.stockChanged(sku);
 }
 
-export function onIncrement(ledger: Ledger, increment: StockMessage<'increment'>): void {
+export function onIncrement(ledger: Ledger, increment: Increment): void {
   const { eventId, delta, kind } = increment;
   // A loss is an adjustment whatever it is called, such as a receipt that is taken back.
   const type = delta < 0 || kind === 'adjust' || kind === 'pick' ? 'ADJUST' : kind === 'return' ? 'RETURN' : 'RESTOCK';
-  const reason = increment.reason ?? (type === 'ADJUST' ? reasonFor(increment) : null);
+  let reason = increment.reason ?? (type === 'ADJUST' ? reasonFor(increment) : null);
+  if (increment.type === 'incrementByName')
+    reason = `sent as ${increment.name}${reason === null ? '' : ` (${reason})`}`;
   const occurredAt = Math.min(increment.occurredAt, ledger.context.loggedAt);
   takeMovement(ledger, increment, eventId, type, { cause: 'increment', reference: eventId, reason, occurredAt });
 }
 
-function reasonFor({ kind, delta }: StockMessage<'increment'>): string {
+function reasonFor({ kind, delta }: Increment): string {
   if (kind === 'pick') return delta < 0 ? 'picked' : 'put back after a pick';
   return kind === null || kind === 'adjust' ? 'unspecified' : `negative ${kind}`;
 }
@@ -95,7 +123,7 @@ export function onManualAdjust(ledger: Ledger, adjust: StockMessage<'manualAdjus
 
 function takeMovement(
   ledger: Ledger,
-  event: StockMessage<'increment' | 'manualAdjust'>,
+  event: Increment | StockMessage<'manualAdjust'>,
   id: string,
   type: 'RESTOCK' | 'RETURN' | 'ADJUST',
   why: Cause,
@@ -122,7 +150,7 @@ function takeMovement(
   } else {
     move(ledger, sku, position, type, delta, why, { id, aheadMs: statedAt - why.occurredAt });
     noteReport(ledger, position, false);
-    noteIncrement(ledger, sku, position, why.occurredAt, delta, event.type === 'increment' && event.kind === 'pick');
+    noteIncrement(ledger, sku, position, why.occurredAt, delta, event.type !== 'manualAdjust' && event.kind === 'pick');
     ledger.stockChanged(sku);
   }
 }

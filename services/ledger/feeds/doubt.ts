@@ -33,7 +33,7 @@ export function doubtFall(position: Position, source: FallSource, at: number, fa
   addUnexplained(position, source, at, fall - units);
 }
 
-function addUnexplained(position: Position, source: FallSource, at: number, units: number): void {
+export function addUnexplained(position: Position, source: FallSource, at: number, units: number): void {
   if (units <= 0) return;
   const falls = position.unexplained;
   const last = falls.at(-1);

@@ -89,7 +89,7 @@ export function forgetNetCount(ledger: Ledger, sku: Sku, position: Position, at:
   return 0;
 }
 
-function countsOf(ledger: Ledger, sku: Sku, position: Position): Pick[] {
+export function countsOf(ledger: Ledger, sku: Sku, position: Position): Pick[] {
   const picks = readPickLog(ledger, sku)?.picks ?? [];
   return picks.filter((pick) => pick.source !== 'increment' && sku.row.positions[pick.position] === position);
 }

@@ -119,7 +119,7 @@ export function logShipment(ledger: Ledger, sku: Sku, shipped: Omit<Shipment, 'o
 }
 
 /** A pick may arrive after its shipment, which the log need not have listed. */
-function recallShipments(ledger: Ledger, sku: Sku, log: PickLog, since: number): void {
+export function recallShipments(ledger: Ledger, sku: Sku, log: PickLog, since: number): void {
   const recalled = shipmentsSince(ledger, sku, since);
   if (recalled.length === 0) return;
   const listed = new Set(log.shipments.map(shipmentKey));

@@ -9,6 +9,7 @@ import {
   largestChanges,
   NO_CHANGES,
   type PlaceStock,
+  type PreviewRow,
 } from '../../../schemas/queries/previews';
 import { readOnlySku, unitsAtRisk } from '../complete-snapshots/omissions';
 import { countTime, judgeCount } from '../counts/count-rules';
@@ -21,10 +22,15 @@ import { findPosition, type Sku, type SkuRow } from '../stock/sku';
 export function previewCounts(ledger: Ledger, { countedAt, places, rows }: CountsPreviewRequest): CountsPreview {
   const byPlace = Object.fromEntries(Object.keys(places).map((place) => [place, { ...NO_CHANGES }]));
   const changed: LevelChange[] = [];
+  const renamed: PreviewRow[] = [];
   for (const [sku, place, units] of rows) {
     const [where, changes] = [places[place], byPlace[place]];
     assert(where && changes, `${sku} has the unknown place ${place}`);
     const row = ledger.peek(sku);
+    if (row?.definition?.type === 'name') {
+      renamed.push([row.definition.sku, place, units]);
+      continue;
+    }
     const position = row && findPosition(row, where.warehouse, where.channel);
     const from = position ? impliedLevel(position, ledger.context.settings) : 0;
     if (from > 0) changes.stocked++;
@@ -40,7 +46,7 @@ export function previewCounts(ledger: Ledger, { countedAt, places, rows }: Count
     if (from > 0 && to <= 0) changes.emptied++;
     if (position) changed.push({ sku, place, ...inUnits({ from, to }) });
   }
-  return { byPlace, largest: largestChanges(changed) };
+  return { byPlace, largest: largestChanges(changed), renamed };
 }
 
 /** The level that a count would imply, or null if it would leave that as it is. */

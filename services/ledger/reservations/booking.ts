@@ -1,6 +1,7 @@
 import type { Channel } from '../../../domain/settings';
 import { type OrderName, orderKey } from '../../../schemas/messages/orders';
 import type { Cause, Ledger } from '../ledger';
+import { ownId } from '../names/holder';
 import { release, reserve } from '../stock/bookings';
 import type { Position } from '../stock/position';
 import { addPart, locate, type Part, positionAt, takeParts, UNSOLD_LOTS } from '../stock/reserved-units';
@@ -18,8 +19,8 @@ export function bookingFor(
   isLot = false,
 ): Booking {
   const why: Cause = isLot
-    ? { cause: 'auction', reference: orderId, reason: null, occurredAt }
-    : { cause: 'order', reference: orderKey(channel, orderId), reason: null, occurredAt };
+    ? { cause: 'auction', reference: ownId(orderId), reason: null, occurredAt }
+    : { cause: 'order', reference: orderKey(channel, ownId(orderId)), reason: null, occurredAt };
   return { ledger, sku, channel: isLot ? UNSOLD_LOTS : channel, orderId, why };
 }
 

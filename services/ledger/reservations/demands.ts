@@ -1,10 +1,11 @@
 import type { Demand, OrderMessage } from '../../../schemas/messages/ledger-orders';
 import { orderKey } from '../../../schemas/messages/orders';
-import { DAY_MS, MAX_UNITS } from '../../../schemas/values';
+import { MAX_UNITS } from '../../../schemas/values';
 import { noteOpenUnits } from '../feeds/falls';
 import { noteCancelledPicks } from '../feeds/net-counts';
 import { reconcile } from '../feeds/reconcile';
 import type { Ledger } from '../ledger';
+import { ownId } from '../names/holder';
 import { release, reserve } from '../stock/bookings';
 import { addPart, positionAt, unitsOf } from '../stock/reserved-units';
 import type { Sku } from '../stock/sku';
@@ -17,13 +18,11 @@ import {
   findRequest,
   getReservation,
   type KnownRequest,
+  OUTLIVES_ORDER_MS,
   putReservation,
   type Reservation,
 } from './reservation';
 import { bookDifference, redateShipments } from './shipments';
-
-/** A reservation outlives its order, or a late event of that order would book its shipments again. */
-const OUTLIVES_ORDER_MS = 30 * DAY_MS;
 
 /** A demand is all that one order wants of one SKU. Books how it differs from the reservation, and takes its requests. */
 export function onDemand(ledger: Ledger, requests: Requests, sku: Sku, message: OrderMessage<'demand'>): void {
@@ -68,7 +67,7 @@ export function onDemand(ledger: Ledger, requests: Requests, sku: Sku, message: 
 function bookingOf(ledger: Ledger, sku: Sku, { demand, occurredAt, repair }: OrderMessage<'demand'>): Booking {
   const booking = bookingFor(ledger, sku, demand, occurredAt);
   if (!repair) return booking;
-  const reason = `${repair.reason} (order ${orderKey(demand.channel, demand.orderId)})`;
+  const reason = `${repair.reason} (order ${orderKey(demand.channel, ownId(demand.orderId))})`;
   return { ...booking, why: { cause: 'repair', reference: repair.by, reason, occurredAt } };
 }
 
@@ -104,7 +103,7 @@ function takeOver(booking: Booking, requests: Requests, row: Reservation, demand
     const replaced = bookingFor(ledger, sku, { channel, orderId }, why.occurredAt);
     const old = getReservation(replaced);
     if (old.replaced || orderId === demand.orderId || old.held.length + old.requests.length === 0) continue;
-    const merged = { ...replaced.why, reason: `replaced by ${demand.orderId}` };
+    const merged = { ...replaced.why, reason: `replaced by ${ownId(demand.orderId)}` };
     for (const part of upToDate(replaced, old.held)) {
       const position = positionAt(sku.row, part.position);
       // Reserving first keeps picked units picked.

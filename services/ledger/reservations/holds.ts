@@ -3,6 +3,7 @@ import { orderKey, ordersInbox } from '../../../schemas/messages/orders';
 import { AUCTION_CHANNEL } from '../../../schemas/values';
 import { noteOpenUnits } from '../feeds/falls';
 import type { Ledger } from '../ledger';
+import { ownId } from '../names/holder';
 import { addReservedFor, type Part, positionAt, unitsOf } from '../stock/reserved-units';
 import type { Sku } from '../stock/sku';
 import { type Booking, bookingFor, releaseUnits, upToDate } from './booking';
@@ -48,7 +49,8 @@ export function onHold(ledger: Ledger, requests: Requests, sku: Sku, message: Ho
   } else {
     noteOpenUnits(ledger, sku, row.placedAt, -unitsOf(row.held));
     if (row.held.length > 0) putHold(lot, pass(order, lot, row.held.splice(0)));
-    context.send(ordersInbox, orderKey(AUCTION_CHANNEL, orderId), { type: 'handedBack', orderId });
+    const id = ownId(orderId);
+    context.send(ordersInbox, orderKey(AUCTION_CHANNEL, id), { type: 'handedBack', orderId: id });
   }
   putReservation(order, row);
 }

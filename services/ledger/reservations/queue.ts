@@ -98,6 +98,14 @@ export class Queue<T extends Readonly<{ sku: string; turn: number }>> {
     return this.bySku.get(sku)?.values() ?? [];
   }
 
+  /** Removes a SKU's rows, and returns them. */
+  take(sku: string): T[] {
+    const queue = this.bySku.get(sku) ?? new Map<string, T>();
+    for (const key of queue.keys()) this.rows.delete(key);
+    this.bySku.delete(sku);
+    return [...queue.values()];
+  }
+
   count(sku: string): number {
     return this.bySku.get(sku)?.size ?? 0;
   }

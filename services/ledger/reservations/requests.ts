@@ -7,6 +7,7 @@ import { orderKey, ordersInbox, type RequestAnswer } from '../../../schemas/mess
 import { snapshotsInbox } from '../../../schemas/messages/snapshots';
 import { orderEvents, snapshotEnds, stockIncrements, stockSnapshots } from '../../../schemas/topics/inbound';
 import type { Ledger } from '../ledger';
+import { ownId, usedName } from '../names/holder';
 import type { Position } from '../stock/position';
 import type { Sku } from '../stock/sku';
 import { type Booking, bookingFor } from './booking';
@@ -21,8 +22,8 @@ import { UndecidedGroups } from './undecided-groups';
 /** Answers the requests of orders and lots by request-rules.ts, and keeps those that have no final answer yet. */
 export class Requests {
   readonly groups: UndecidedGroups;
-  private readonly parked: Queue<Queued>;
-  private readonly doubted: Queue<Queued>;
+  readonly parked: Queue<Queued>;
+  readonly doubted: Queue<Queued>;
 
   constructor(private readonly ledger: Ledger) {
     this.parked = new Queue(ledger.context, parkedTable);
@@ -82,8 +83,8 @@ export class Requests {
         [stockSnapshots, snapshotEnds, stockIncrements, orderEvents],
         [ordersInbox, snapshotsInbox],
         [ledgerLive, ledgerBulk],
-        // Another partition may just have heard from a warehouse for the first time.
-        [ledgerLive],
+        // Another partition may just have heard from a warehouse for the first time, or have forwarded a name's stock.
+        [ledgerLive, ledgerBulk],
       ],
       timeoutMs: TIMEOUT_MS,
       fire: (_key, request, caughtUp) => this.endWait(request, caughtUp),
@@ -142,8 +143,11 @@ export class Requests {
     return state;
   }
 
-  tell({ sku, channel, orderId, request }: Request, answer: RequestAnswer): void {
+  tell(asked: Request, answer: RequestAnswer): void {
     const { context } = this.ledger;
+    const { channel, request } = asked;
+    const orderId = ownId(asked.orderId);
+    const sku = usedName(asked.orderId, asked.sku);
     if (request !== null) {
       const message = { type: 'requestAnswered', channel, orderId, request, answer } as const;
       context.send(ordersInbox, orderKey(channel, orderId), message);

@@ -13,9 +13,13 @@ import {
   time,
 } from '../../../runtime/codec/shape';
 import { rowKey, table } from '../../../runtime/table';
+import { DAY_MS } from '../../../schemas/values';
 import { type Part, partShape } from '../stock/reserved-units';
 import type { Booking } from './booking';
 import { REQUEST_STATES } from './request-rules';
+
+/** A reservation outlives its order, or a late event of that order would book its shipments again. */
+export const OUTLIVES_ORDER_MS = 30 * DAY_MS;
 
 const booked = record('BookedUnits', {
   at: time,
@@ -52,6 +56,8 @@ const reservation = record('Reservation', {
   sale: added(2, optional(record('Sale', { units: quantity, at: time })), null),
   /** Another order has taken it over, so it reserves nothing more. */
   replaced: added(2, flag, false),
+  /** The SKU's `merges` when it was stored. If there has been another since, its units have gone to another SKU. */
+  merges: added(2, integer, 0),
 });
 export type Reservation = Infer<typeof reservation>;
 export const reservationTable = table('reservation', reservation, { expiresAt: (row) => row.expiresAt });
@@ -73,6 +79,7 @@ export function emptyReservation(): Reservation {
     placedAt: null,
     sale: null,
     replaced: false,
+    merges: 0,
   };
 }
 
@@ -82,6 +89,7 @@ export function getReservation({ ledger, sku, channel, orderId }: Booking): Rese
 
 export function putReservation({ ledger: { context }, sku, channel, orderId }: Booking, row: Reservation): void {
   const key = rowKey(channel, orderId, sku.name);
+  row.merges = sku.row.merges;
   const idle = row.held.length + row.shipments.length === 0 && !row.replaced;
   if (idle && row.requests.every(({ state }) => state === 'granted')) context.rows(reservationTable).delete(key);
   else context.rows(reservationTable).put(key, row);

@@ -10,7 +10,7 @@ type Group = Pick<Request, 'sku' | 'channel' | 'orderId' | 'groupSince'>;
  * been granted are tentative. Its own service decides, and then confirms or releases them.
  */
 export class UndecidedGroups {
-  private readonly grants: Queue<Tentative>;
+  readonly grants: Queue<Tentative>;
   private readonly changed = new Set<string>();
 
   constructor(

@@ -15,6 +15,7 @@ import { feedVerdictTable } from '../feeds/mismatch';
 import { pickLogTable } from '../feeds/pick-log';
 import { kitsByPartTable, subscriptionTable } from '../kits/parts';
 import { sellingTable } from '../ledger';
+import { NAME_TABLES } from '../names/tables';
 import { QUEUE_TABLES } from '../reservations/queue';
 import { holdTable, reservationTable, unassignedTable } from '../reservations/reservation';
 import { skuTable } from '../stock/sku';
@@ -32,7 +33,7 @@ export async function relocate(to: Destination<Settings>): Promise<Relocation> {
   return {
     moves: [
       ...[driftTable, sellingTable, unassignedTable, pickLogTable, feedVerdictTable].map((each) => byKeyPart(to, each)),
-      ...[...QUEUE_TABLES, ...MEMORY_TABLES].map((each) => byKeyPart(to, each)),
+      ...[...QUEUE_TABLES, ...MEMORY_TABLES, ...NAME_TABLES].map((each) => byKeyPart(to, each)),
       byKeyPart(to, holdTable, 1),
       byKeyPart(to, reservationTable, 2),
       // Each kit subscribes again when the restored ledger reviews it.

@@ -82,6 +82,8 @@ export const positionShape = record('Position', {
   announced: quantity,
   updatedAt: optional(time),
   newest: optional(newestCount),
+  /** The other name under which the newest count came, if it did. */
+  countedAs: added(2, optional(identifier), null),
   /** The times of the last few accepted counts, oldest first, and how many there have ever been. */
   countTimes: list(time),
   counts: integer,
@@ -114,6 +116,7 @@ export function emptyPosition(warehouse: string, channel: string | null): Positi
     announced: 0,
     updatedAt: null,
     newest: null,
+    countedAs: null,
     countTimes: [],
     counts: 0,
     movements: [],

@@ -48,6 +48,8 @@ const skuShape = record('Sku', {
   hasPicks: added(2, flag, false),
   /** Set for a kit, another name or untracked goods. */
   definition: added(2, optional(definition), null),
+  /** How often it has given its stock to a SKU that it is, or was, another name for. */
+  merges: added(2, integer, 0),
   subscribers: added(2, optional(subscribers), null),
 });
 export type SkuRow = Infer<typeof skuShape>;
@@ -72,6 +74,7 @@ export function emptySku(): SkuRow {
     shippedUpTo: null,
     hasPicks: false,
     definition: null,
+    merges: 0,
     subscribers: null,
   };
 }

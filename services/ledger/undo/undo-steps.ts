@@ -4,7 +4,7 @@ import { countedAt, type Position, type UndoStep } from '../stock/position';
 import type { Sku } from '../stock/sku';
 
 /** Enough to take back a wrong file and a wrong attempt to correct it. Every step makes the SKU's row longer. */
-const MAX_STEPS = 2;
+export const MAX_STEPS = 2;
 
 /** Books a count as `bookCount` does, and keeps in the position what it takes to undo one of a snapshot. */
 export function bookUndoable(ledger: Ledger, sku: Sku, position: Position, count: CountInput): string | null {
