@@ -8,8 +8,11 @@ import { verify } from '../../client/admin/verify';
 import { catalogEntry } from '../../client/queries/catalog';
 import { explain } from '../../client/queries/explain';
 import { sendEvents } from '../../client/topics/send';
+import { fromUnits } from '../../runtime/codec/quantity';
+import { post } from '../../runtime/stages/post';
 import { Sandbox } from '../../sandbox/sandbox';
 import { reportOf } from '../../sandbox/simulation-report';
+import { ledgerBulk, ledgerLive } from '../../schemas/messages/ledger';
 import { loadServices, SERVICE_NAMES } from '../../services/hosting';
 import { shops } from '../stock/shop';
 import { at, catalog, count, end, kit, move, order, summarise } from '../support/scenario';
@@ -156,4 +159,37 @@ test('kits are restored into another partition count, and go on following their 
     await other.close();
     rmSync(folder, { recursive: true });
   }
+});
+
+test("a part's stock that was overtaken on the other inbox is ignored", async () => {
+  const shop = await open();
+  await shop.send(...set);
+  await shop.send(move('e1', 'B', -5, '02:00'));
+  const stock = { reported: true, spare: fromUnits(7), channels: [{ channel: 'web', available: fromUnits(7) }] };
+  await shop.call(post, ledgerBulk, 'SET', { type: 'partChanged', sku: 'B', version: 1, stock, causedAt: 0 });
+  expect((await shop.report()).published.web.SET).toBe(1);
+});
+
+test('a kit can be republished', async () => {
+  const shop = await open();
+  await shop.send(...set);
+  const request = { repairId: 'r', sku: 'SET', channel: 'web', by: 'kim', reason: 'the shop lost it' };
+  await shop.call(post, ledgerLive, 'SET', { type: 'republish', ...request });
+  const messages = (await shop.values('availability.web')).filter(({ sku }) => sku === 'SET');
+  expect(messages.map(({ available }) => available)).toEqual([3, 3]);
+  expect((await shop.call(verify)).differences).toEqual([]);
+});
+
+test('a name keeps the fraction of its SKU, and a kit is sold whole', async () => {
+  const shop = await open();
+  await shop.send(
+    kit('LENGTH', [['CABLE', 2.5]]),
+    kit('HALF', [['LENGTH', 0.5]]),
+    catalog('WIRE', { sameAs: 'CABLE' }),
+  );
+  await shop.send(count('CABLE', 47.5, '01:00'));
+  const last = Object.fromEntries(
+    (await shop.values('availability.web')).map((each) => [each.sku, each.exact ?? each.available]),
+  );
+  expect(last).toEqual({ CABLE: '47.5', WIRE: '47.5', LENGTH: 19, HALF: 38 });
 });

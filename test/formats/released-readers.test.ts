@@ -21,11 +21,11 @@ beforeAll(async () => {
   await firstHalf(sandbox);
   await secondHalf(sandbox);
   await sandbox.send(kit('SIX', [['CAN', 6]]), catalog('AMZ', { sameAs: 'CAN' }), catalog('GIFT', { tracked: false }));
-  await sandbox.send(catalog('CAN'), count('CAN', 50, '01:00'));
+  await sandbox.send(catalog('CAN'), count('CAN', 50.5, '01:00'));
   await sandbox.send(
     order('placed', 'mixed', '22:00', [
       ['SIX', 2],
-      ['AMZ', 1],
+      ['AMZ', 1.25],
       ['GIFT', 1],
     ]),
   );

@@ -112,6 +112,10 @@ test.each([
   ['components and sameAs contradict each other', [kit('K', [['A', 1]], { sameAs: 'B' })]],
   ['sameAs and tracked: false contradict each other', [catalog('K', { sameAs: 'B', tracked: false })]],
   ['can have no backorderLimit', [kit('K', [['A', 1]], { backorderLimit: 1 })]],
+  [
+    'K would hold 0.5 x 0.001 of A, which has more than three decimals',
+    [kit('X', [['A', 0.001]]), kit('K', [['X', 0.5]])],
+  ],
   ['backorderLimit must not be below 0', [catalog('K', { backorderLimit: -1 })]],
   ['N10 would nest kits and names 11 deep, and the limit is 10', [...nest(10), catalog('A', { sameAs: 'B' })]],
   [
