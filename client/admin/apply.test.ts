@@ -1,6 +1,8 @@
 import { parseSettings } from '../../domain/settings';
+import { Records } from '../../runtime/log/record-batch';
 import { readPublished } from '../../runtime/settings/published-settings';
 import { allTopics } from '../../schemas/topics';
+import { injectBrokerFaults } from '../../test/support/broker-faults';
 import { memoryConnection } from '../../test/support/memory-connection';
 import { spansOf } from '../topics/read-topic';
 import { apply } from './apply';
@@ -29,6 +31,17 @@ test('with no settings and no count, the published ones stay', async () => {
   await apply(connection, web, { partitions: 2 });
   expect(await apply(connection, null)).toEqual([]);
   expect((await publishedSettings(connection)).file).toEqual(web.file);
+});
+
+test('settings that have been lost are not replaced by the defaults', async () => {
+  const connection = memoryConnection();
+  const faults = injectBrokerFaults(connection.log);
+  await apply(connection, web, { partitions: 2 });
+  const records = new Records().add(null, Buffer.of(1));
+  await connection.log.append([{ topic: 'ledger.changes', partition: 1, records }]);
+  await faults.recreateTopic('settings');
+  await expect(apply(connection, null)).rejects.toThrow('settings have been lost');
+  expect(await apply(connection, web)).toEqual(['Publish the settings, with the channels web.']);
 });
 
 test("a change is listed, published and announced, and a removed channel's topic stays", async () => {

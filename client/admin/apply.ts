@@ -1,7 +1,8 @@
 import { parseSettings, type Settings } from '../../domain/settings';
 import { FINISH_UPGRADE, FORMAT_LEVEL } from '../../runtime/codec/format-level';
 import { misconfigured, StocklineError } from '../../runtime/errors';
-import type { TopicInfo } from '../../runtime/log/log';
+import type { Log, TopicInfo } from '../../runtime/log/log';
+import { eachPartition } from '../../runtime/log/partitions';
 import type { Connection } from '../../runtime/service';
 import {
   publishRestoring,
@@ -13,6 +14,7 @@ import { announceSettings } from '../../runtime/stages/post';
 import { fitsDeployment, partitionCount, type TopicBase } from '../../runtime/topic';
 import { ledgerLive } from '../../schemas/messages/ledger';
 import { allTopics, INBOUND, outboundTopics } from '../../schemas/topics';
+import { ledgerChanges } from '../../schemas/topics/ledger-entry';
 import { describeLostOutput, findLostOutput, readOutputIds, recordLostOutput } from './lost-output';
 import { olderReplicas, retryHeldInput } from './upgrade';
 
@@ -38,6 +40,10 @@ export async function apply(
   const { log, wire } = connection;
   const published = await readPublished(connection);
   refuseHalfRestored(published);
+  if (!wanted && !published && (await hasLedgerEntries(log)))
+    throw misconfigured(
+      'the published settings have been lost, and the defaults would drop every channel; apply the settings file with --config',
+    );
   const settings = wanted ?? parseSettings(published?.settings);
   for (const { name, connector } of settings.channels) {
     if (connector) (await import('../../connectors/marketplaces.js')).checkConnector(name, connector);
@@ -88,6 +94,12 @@ export async function apply(
   if (raising)
     changes.push(`Raise the format level to ${FORMAT_LEVEL}.`, ...(await retryHeldInput(connection, dryRun)));
   return [...changes, ...edits, `Publish the settings, with the channels ${channels.join(', ')}.`];
+}
+
+async function hasLedgerEntries(log: Log): Promise<boolean> {
+  const { name } = ledgerChanges;
+  const info = (await log.describe([name])).get(name);
+  return info !== undefined && (await log.bounds(eachPartition(name, info.partitions))).some(({ end }) => end > 0);
 }
 
 function checkPartitions(topics: readonly TopicBase[], existing: Map<string, TopicInfo>, partitions: number): void {
