@@ -59,6 +59,17 @@ test.each([true, false])('a clock that jumps a year ahead and back changes nothi
   expect(await stock()).toMatchObject({ onHand: 95, reserved: 2 });
 });
 
+test('a real jump that a service has not yet had confirmed moves no date', async () => {
+  await open({ brokers: true });
+  // A service that has just checked its clock waits before it checks again.
+  await setClock(HOUR_MS);
+  machine.skewMs = 0;
+  shop.clock.wallMs += 2 * HOUR_MS;
+  await shop.send(move('loss', 'A', -2, '13:30'));
+  await shop.send(count('A', 50, '13:00'));
+  expect((await stock()).positions).toMatchObject([{ onHand: 98, withheld: 50 }]);
+});
+
 test('a start with the clock a year ahead forgets no order, and no event id', async () => {
   const restart = await open();
   const losses = Array.from({ length: 10 }, (_, n) => move(`loss-${n}`, 'A', -1, '04:00'));

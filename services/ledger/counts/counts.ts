@@ -26,7 +26,7 @@ export function levelFrom(ledger: Ledger, sku: Sku, position: Position, quantity
 export function bookCount(ledger: Ledger, sku: Sku, position: Position, count: CountInput): string | null {
   const { settings } = ledger.context;
   const { quantity, statedAt } = count;
-  redateFuture(position, ledger.context.now, statedAt);
+  redateFuture(position, ledger.context.latestTime, statedAt);
   const at = countTime(position, statedAt, count.arrivedAt);
   let verdict = judgeCount(position, quantity, statedAt, at, settings.staleCounts);
   const strict = settings.staleCounts === 'strict';

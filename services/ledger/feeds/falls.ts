@@ -4,7 +4,7 @@ import type { Ledger } from '../ledger';
 import { countsNet, isInCount, type Position, reportsPicks } from '../stock/position';
 import { addNewestOrder, shippableUnits, unitsOf, unitsPlacedBy } from '../stock/reserved-units';
 import { reservedUnits, type Sku } from '../stock/sku';
-import { capDoubt, doubtFall, type OpenThen, reduceDoubt } from './doubt';
+import { capDoubt, doubtFall, explainByShipment, type OpenThen, reduceDoubt } from './doubt';
 import { forgetNetCount, logNetCount, restateFall } from './net-counts';
 import { logPick, logPutBack, openPickLog } from './pick-log';
 import { wasOpenAt } from './pick-matching';
@@ -70,7 +70,7 @@ export function noteHeldByCount(
   isShipment: boolean,
 ): void {
   if (countsNet(position, ledger.context.settings)) restateFall(ledger, sku, position, at, delta);
-  if (isShipment) reduceDoubt(position, -delta);
+  if (isShipment) explainByShipment(position, at, -delta);
 }
 
 /** Takes back what a count was taken to show. Returns its picks that have offset shipments for good. */
