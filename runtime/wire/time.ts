@@ -3,12 +3,15 @@ export const LATEST_TIME = 253_402_300_799_999;
 
 const ISO_TIME =
   /^(\d{4})-(\d\d)-(\d\d)[Tt ](\d\d):(\d\d)(?::(\d\d)(?:[.,](\d{1,12}))?)?(?:[Zz]|([+-])(\d\d)(?::?(\d\d))?)$/;
+const PLAIN_UTC = /^2\d{3}-(0[1-9]|1[0-2])-(0[1-9]|1\d|2[0-8])T([01]\d|2[0-3]):[0-5]\d:[0-5]\d(\.\d{3})?Z$/;
 
 /**
  * Epoch milliseconds, or null unless the text is a real ISO 8601 time with an offset. `Date.parse` will not do: it
  * reads a time with no offset in this machine's zone, and takes 30 February for a day in March.
  */
 export function parseTime(text: string): number | null {
+  // Nearly every producer writes this form. No day up to the 28th can be misread.
+  if (PLAIN_UTC.test(text)) return Date.parse(text);
   const match = ISO_TIME.exec(text);
   if (!match) return null;
   const part = (index: number): number => Number(match[index] ?? 0);
