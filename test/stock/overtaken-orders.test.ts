@@ -1,4 +1,4 @@
-import { count, order, play } from '../support/scenario';
+import { count, move, order, play } from '../support/scenario';
 
 const place = (id, time, units) => order('placed', id, time, [['A', units]]);
 const left = (units, time) => count('A', units, time);
@@ -31,6 +31,17 @@ test.each([
       order('shipped', 'X', '04:00'),
       left(0, '05:00'),
       place('Y', '02:30', 2),
+    ],
+  ],
+  [
+    'losses from before and after its shipment overtake an order',
+    [
+      move('x', 'A', -1, '03:00'),
+      move('z', 'A', -2, '05:00'),
+      order('shipped', 'X', '04:00'),
+      place('X', '02:00', 1),
+      place('Z', '02:00', 2),
+      place('Y', '06:00', 1),
     ],
   ],
 ])('nobody is refunded when %s', async (_, events) => {

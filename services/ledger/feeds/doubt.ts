@@ -55,7 +55,9 @@ export function addUnexplained(position: Position, source: FallSource, at: numbe
 export function doubtLateOrder(position: Position, placedAt: number, ordered: number, shippedAt?: number): void {
   let left = ordered;
   for (const fall of position.unexplained) {
-    if (left === 0 || placedAt > fall.at || fall.at >= (shippedAt ?? Infinity)) continue;
+    // A run of losses has the time of its last, so it may have begun before the shipment.
+    const afterShipment = fall.source === 'count' && fall.at >= (shippedAt ?? Infinity);
+    if (left === 0 || placedAt > fall.at || afterShipment) continue;
     const units = Math.min(left, fall.units);
     const open = Math.max(shippedAt === undefined ? ordered : 0, position.doubt?.open ?? 0);
     addDoubt(position, fall.source, fall.at, units, { open, shipped: 0 });
