@@ -1,4 +1,5 @@
 import {
+  added,
   flag,
   type Infer,
   identifier,
@@ -14,7 +15,8 @@ import { packedTopic } from '../../runtime/topic';
 import { lotAsset } from '../topics/inbound';
 
 const message = variants({
-  assetsAnswer: { holdId: identifier, sku: identifier, held: flag },
+  /** `defined` says that the SKU has no stock of its own. */
+  assetsAnswer: { holdId: identifier, sku: identifier, held: flag, defined: added(2, flag, false) },
   /** The running totals of a lot's outbound order, sent whenever they change. Cancelled units are already released. */
   orderProgress: {
     orderId: identifier,

@@ -18,13 +18,19 @@ const datedUnits = record('DatedUnits', { at: time, warehouse: optional(identifi
 export type DatedUnits = Infer<typeof datedUnits>;
 
 /**
- * Set while a request belongs to an all-or-nothing group that is not yet decided: a lot, or a `cancel-order` order.
- * It is the group's age. What such a request is granted is tentative, and a short request that it would cover waits.
+ * Set while a request belongs to an all-or-nothing group that is not yet decided: a lot, a kit's line, or a
+ * `cancel-order` order. It is the group's age. What such a request is granted is tentative, and a short request that it would cover waits.
  */
 const groupSince = added(2, optional(time), null);
 
-/** A firm request is reserved even if it is short. */
-const reservationRequest = record('ReservationRequest', { id: integer, units: quantity, firm: flag });
+const reservationRequest = record('ReservationRequest', {
+  id: integer,
+  units: quantity,
+  /** A firm request is reserved even if it is short. */
+  firm: flag,
+  /** Which of its order's undecided groups it belongs to, if any. */
+  group: added(2, optional(integer), null),
+});
 
 const demand = record('Demand', {
   channel: identifier,
@@ -47,6 +53,8 @@ const demand = record('Demand', {
   writeOffs: added(2, list(datedUnits), []),
   /** Orders of the same channel that this one has merged. Its new requests take over what those reserve. */
   replaces: added(2, list(identifier), []),
+  /** The warehouse that the order asks for, which comes first for its new requests. */
+  warehouse: added(2, optional(identifier), null),
 });
 export type Demand = Infer<typeof demand>;
 

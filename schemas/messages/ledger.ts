@@ -3,6 +3,7 @@ import { packedTopic } from '../../runtime/topic';
 import { feedMessages } from './ledger-feeds';
 import { kitMessages } from './ledger-kits';
 import { nameMessages } from './ledger-names';
+import { lineMessages } from './ledger-lines';
 import { orderMessages } from './ledger-orders';
 import { snapshotScope, stockMessages } from './ledger-stock';
 
@@ -14,6 +15,7 @@ const message = variants({
   ...feedMessages,
   ...kitMessages,
   ...nameMessages,
+  ...lineMessages,
 });
 export type LedgerMessage = Infer<typeof message>;
 export type UndoSnapshot = Extract<LedgerMessage, { type: 'undoSnapshot' }>;

@@ -1,8 +1,10 @@
 import {
   described,
+  flag,
   type Infer,
   identifier,
   integer,
+  list,
   oneOf,
   optional,
   record,
@@ -45,6 +47,12 @@ export function availability(channel: string): Topic<Availability> {
 }
 
 export const outcomeKind = oneOf('reserved', 'rejected', 'backordered', 'unmatched');
+const outcomeSource = record('OutcomeSource', {
+  warehouse: identifier,
+  sku: identifier,
+  quantity: described('Rounded up to whole units.', integer),
+  exact: exactOf('quantity'),
+});
 const outcome = record('OrderOutcome', {
   channel: identifier,
   orderId: identifier,
@@ -53,6 +61,15 @@ const outcome = record('OrderOutcome', {
   quantity: described('Rounded up to whole units.', integer),
   outcome: outcomeKind,
   exact: exactOf('quantity'),
+  from: described(
+    'Where the open units are reserved, with the parts of a kit. Null if they are in no warehouse.',
+    optional(list(outcomeSource)),
+  ),
+  moved: described(
+    'True if the outcome is sent again, because its reservation has moved. Only `from` is new.',
+    optional(flag),
+  ),
+  promisedAt: described('For a backorder that a delivery covers, when that is due.', optional(time)),
 });
 export type Outcome = Infer<typeof outcome>;
 export const orderOutcomes: Topic<Outcome> = {

@@ -21,9 +21,10 @@ export function listLot(books: Books, terms: LotTerms): Refusal {
   return null;
 }
 
-export function takeAnswer(books: Books, lot: Lot, { sku, held }: AuctionsMessageOf<'assetsAnswer'>): void {
+export function takeAnswer(books: Books, lot: Lot, { sku, held, defined }: AuctionsMessageOf<'assetsAnswer'>): void {
   if (lot.status !== 'pending') return;
-  if (!held) takeDown(books, lot, 'refused', `shared stock does not cover ${sku}`);
+  if (defined) takeDown(books, lot, 'refused', `${sku} is a kit, another name or untracked; list the stocked SKUs`);
+  else if (!held) takeDown(books, lot, 'refused', `shared stock does not cover ${sku}`);
   else if (noteAnswer(books, lot, sku, 'granted')) {
     lot.status = 'open';
     books.note(lot, 'opened', 'its assets are off sale');

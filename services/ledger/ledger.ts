@@ -14,6 +14,7 @@ import { Evidence } from './feeds/mismatch';
 import { asNoted, isOnlyNoted } from './kits/noted-stock';
 import { tellSubscribers } from './kits/subscribers';
 import { Subscriptions } from './kits/subscriptions';
+import { listingWalkTable, WALK_KEY } from './reservations/reservation-list';
 import type { Position } from './stock/position';
 import { emptySku, type Sku, type SkuRow, skuTable } from './stock/sku';
 import { readTotals, TOTALS_KEY, type Totals, totalsTable } from './stock/totals';
@@ -35,12 +36,17 @@ export class Ledger {
   readonly subscriptions: Subscriptions;
   /** The SKUs whose stock has changed under their reservations. main.ts empties it after each message. */
   readonly changedStock: Sku[] = [];
+  /** The SKUs whose reserved units have followed the goods in this batch. Their orders are told at its end. */
+  readonly movedReservations = new Set<string>();
+  /** Whether all open reservations are listed by SKU. */
+  listsReservations: boolean;
   private readonly rows: Rows<SkuRow>;
   /** Made for each batch. A map that is cleared and used again keeps old rows from the garbage collector. */
   private opened: Map<string, Sku> | null = null;
 
   constructor(readonly context: Context) {
     this.rows = context.rows(skuTable);
+    this.listsReservations = context.rows(listingWalkTable).get(WALK_KEY) !== undefined;
     this.totals = readTotals(context.rows(totalsTable));
     this.memory = new MovementMemory(context);
     this.drift = new DriftWatch(context, this.totals);

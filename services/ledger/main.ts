@@ -21,8 +21,11 @@ import { giveUpStock } from './names/give-up';
 import { onHandover } from './names/merge';
 import { NAME_TABLES } from './names/tables';
 import { previewAnswers } from './previews/answers';
+import { onLookUp } from './reservations/defined-skus';
+import { listingWalk, tellMovedOrders } from './reservations/moved-reservations';
 import { QUEUE_TABLES } from './reservations/queue';
 import { holdTable, reservationTable, unassignedTable } from './reservations/reservation';
+import { listedTable, listingWalkTable } from './reservations/reservation-list';
 import { Reservations } from './reservations/reservations';
 import { findMissingRows } from './restore/missing-rows';
 import { relocate } from './restore/relocation';
@@ -45,6 +48,8 @@ const tables = [
   reservationTable,
   holdTable,
   unassignedTable,
+  listedTable,
+  listingWalkTable,
   ...QUEUE_TABLES,
   pickLogTable,
   feedVerdictTable,
@@ -58,6 +63,7 @@ function open(context: Context): Handlers<LedgerMessage> {
   const reservations = new Reservations(ledger);
   const sweeper = new Sweeper(ledger);
   const onRedefined: OnRedefined = (sku, before) => {
+    reservations.followDefinition(sku);
     giveUpStock(ledger, reservations.requests, sku);
     ledger.stockChanged(sku);
     // This comes last, so that a renamed SKU's stock reaches its new name before the question of what that has.
@@ -97,6 +103,8 @@ function open(context: Context): Handlers<LedgerMessage> {
         return ledger.subscriptions.onPartChanged(message);
       case 'handover':
         return onHandover(ledger, reservations, message);
+      case 'lookUp':
+        return onLookUp(ledger, message);
       default:
         return reservations.handle(message);
     }
@@ -114,6 +122,7 @@ function open(context: Context): Handlers<LedgerMessage> {
       // Sweeps change stock too.
       followStock();
       reservations.requests.groups.unblock();
+      tellMovedOrders(ledger);
       sweeper.endBatch();
       ledger.finish();
     },
@@ -123,6 +132,7 @@ function open(context: Context): Handlers<LedgerMessage> {
       ledger.drift.timer(),
       salesTimer(ledger),
       sweeper.timer(),
+      listingWalk(ledger),
       ledger.subscriptions.timer(),
     ],
     answers: [...stockAnswers(ledger), ...previewAnswers(ledger)],

@@ -25,7 +25,8 @@ export function schedule(order: Order, progress: Progress, now: number): void {
   }
   // A rejection is a deadline too, so that a shipment that is queued by now is read before it.
   if (hasShortfall(order)) dueAt = Math.min(dueAt, now);
-  order.dueAt = dueAt === Infinity ? null : dueAt;
+  // No deadline passes while an event that may cancel it waits for its SKUs to be looked up.
+  order.dueAt = dueAt === Infinity || order.lookUp ? null : dueAt;
   if (open || order.dueAt !== null) order.keepUntil = null;
   // Every SKU's reservation must hear of a new time, so it moves once a day at most.
   else if ((order.keepUntil ?? 0) < now + REMEMBERED_MS) order.keepUntil = now + REMEMBERED_MS + DAY_MS;

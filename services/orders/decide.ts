@@ -3,22 +3,24 @@
  * and `conclude` works out what it wants now and sends the difference. Nothing here reads a clock or does I/O. The order
  * is changed in place, because a copy would cost as much as the whole order.
  */
+
 import type { Repair } from '../../schemas/messages/ledger-orders';
-import type { OrdersMessage, OrdersMessageOf } from '../../schemas/messages/orders';
+import type { OrderEventMessage, OrdersMessage, OrdersMessageOf } from '../../schemas/messages/orders';
+import { type Answer, takeAnswers } from './answers';
 import { schedule } from './deadlines';
 import { changedDemands, type Demands, demandsOf } from './demands';
 import type { Effect } from './effect';
 import { cancelEverything, recordEvent } from './facts/events';
-import { updateGroup } from './group';
+import { updateGroups } from './group';
 import { partOf, sharedTerms, skusAffected } from './large-orders';
 import { recordLotMessage, reportToLot } from './lots';
 import { completeMerges, recordReplacement, takingOver } from './merges';
 import type { Order, ReservationRequest } from './order';
+import { endLookUp, takeLookUp, waitForNames } from './other-names';
 import { announceOutcomes, shortageOf, strandedAlert, unnamedLineAlerts } from './outcomes';
 import { type Progress, progressOf } from './progress/progress';
 import { announceRejections, noteRefunds, type Rejections, rejectionsOf } from './rejections';
 import {
-  advance,
   fitRequests,
   hasShortfall,
   keepUnshipped,
@@ -27,15 +29,15 @@ import {
   type ShortagePolicy,
   takeShortfall,
 } from './requests';
+import { moveTo, route } from './routing';
 import { openUnits } from './status';
 
-export type Answer = OrdersMessageOf<'requestAnswered'>;
 export type Command =
   | Exclude<OrdersMessage, Answer | OrdersMessageOf<'unmatched'>>
   | Readonly<{ type: 'answers'; answers: readonly Answer[] }>
   /** The order's due time has come, and the order events that were queued by then have been read. */
   | Readonly<{ type: 'deadline' }>;
-export type Conditions = Readonly<{ now: number; loggedAt: number; policy: ShortagePolicy }>;
+export type Conditions = Readonly<{ now: number; loggedAt: number; policy: ShortagePolicy; formatLevel: number }>;
 
 /** What the ledger writes in its entries for a change. */
 type Cause = Readonly<{ occurredAt: number; repair: Repair | null }>;
@@ -61,11 +63,15 @@ export function decide(
   command: Command,
   conditions: Conditions,
 ): { changed: boolean; effects: Effect[] } {
-  if (command.type === 'answers' && order.groupSince === null && takingOver(order).length === 0) {
+  if (command.type === 'answers' && !needsReply(order, command.answers)) {
     takeAnswers(order, command.answers);
     // The ledger has booked what it granted, so it needs to hear nothing back.
     if (!hasShortfall(order))
-      return { changed: order.lines.length > 0, effects: announceOutcomes(order, conditions.policy) };
+      return {
+        changed: order.lines.length > 0,
+        effects: [...route(order), ...announceOutcomes(order, conditions.policy)],
+      };
+    return decide(order, { type: 'answers', answers: [] }, conditions);
   }
   const change = begin(order, command.type === 'event' ? skusAffected(order, command) : null);
   record(change, command, conditions);
@@ -89,23 +95,25 @@ export function begin(order: Order, skus: ReadonlySet<string> | null = null): Ch
   };
 }
 
-export function record(change: Change, command: Command, { now, loggedAt }: Conditions): void {
+export function record(change: Change, command: Command, { now, loggedAt, formatLevel }: Conditions): void {
   const { order, effects } = change;
   const changedAt = (occurredAt: number, repair: Repair | null = null): void => {
     change.cause = { occurredAt, repair };
   };
   switch (command.type) {
-    case 'event': {
-      const standing = order.states.at(-1)?.digest;
-      if (recordEvent(order, command, loggedAt, effects)) changedAt(Math.min(command.occurredAt, loggedAt));
-      if (order.states.at(-1)?.digest === standing) return;
-      noteRefunds(order, change.rejections);
-      effects.push(...unnamedLineAlerts(order));
+    case 'event':
+      if (formatLevel >= 2 && waitForNames(order, command, effects)) changedAt(now);
+      else takeEvent(change, command, loggedAt, effects);
       return;
-    }
+    case 'lookedUp':
+      takeLookUp(order, command.sku, command.goods);
+      changedAt(now);
+      endLookUp(order, (event) => takeWaitingEvent(change, event, loggedAt));
+      return;
     case 'answers':
       takeAnswers(order, command.answers);
-      changedAt(now);
+      // The ledger remembers an order for longer than this service does.
+      if (order.lines.length + order.updates.length + order.states.length > 0) changedAt(now);
       return;
     case 'deadline':
       // One deadline passes. A later one that has also come waits for its own turn, and for the input before it.
@@ -151,7 +159,7 @@ export function conclude(change: Change, conditions: Conditions): void {
     // A line in doubt was counted as a conflict when it was backordered.
     effects.push(shortageOf(order, toReject === 'shortfall' ? rejected.length : 0));
   }
-  updateGroup(order, policy, loggedAt);
+  updateGroups(order, policy, loggedAt);
   completeMerges(order, effects);
   schedule(order, progress, now);
   if (only && (mustWiden || only.terms !== sharedTerms(order))) {
@@ -165,17 +173,41 @@ export function conclude(change: Change, conditions: Conditions): void {
     const first = told !== null && !told.has(demand.sku) && !order.lot;
     effects.push({ type: 'toLedger', sku: demand.sku, message: { type: 'demand', demand, first, occurredAt, repair } });
   }
-  effects.push(...announceOutcomes(order, policy), ...announceRejections(order, progress, change.rejections));
+  effects.push(
+    ...route(order),
+    ...announceOutcomes(order, policy),
+    ...announceRejections(order, progress, change.rejections),
+  );
   reportToLot(order, progress, effects);
   if (order.stranded && !wasStranded) effects.push(strandedAlert(order));
 }
 
-function takeAnswers(order: Order, answers: readonly Answer[]): void {
-  // Ids count up from zero, so an array serves as their index.
-  const byId = new Array<ReservationRequest | undefined>(order.nextRequest);
-  for (const { requests } of order.lines) for (const request of requests) byId[request.id] = request;
-  for (const { request: id, answer } of answers) {
-    const request = byId[id];
-    if (request) advance(request, answer);
+/** Whether the ledger must hear what the order makes of these answers. */
+function needsReply(order: Order, answers: readonly Answer[]): boolean {
+  return (
+    order.groupSince !== null ||
+    takingOver(order).length > 0 ||
+    hasShortfall(order) ||
+    answers.some(({ type }) => type === 'defined')
+  );
+}
+
+function takeEvent(change: Change, event: OrderEventMessage, loggedAt: number, effects: Effect[]): void {
+  const { order } = change;
+  const [standing, warehouse] = [order.states.at(-1)?.digest, order.warehouse?.name];
+  if (recordEvent(order, event, loggedAt, effects)) {
+    change.cause = { occurredAt: Math.min(event.occurredAt, loggedAt), repair: null };
   }
+  if (order.warehouse && order.warehouse.name !== warehouse) effects.push(...moveTo(order, order.warehouse.name));
+  if (order.states.at(-1)?.digest === standing) return;
+  noteRefunds(order, change.rejections);
+  effects.push(...unnamedLineAlerts(order));
+}
+
+/** A dead letter holds the message that is being handled, so an event with faults is sent round once more. */
+function takeWaitingEvent(change: Change, event: OrderEventMessage, loggedAt: number): void {
+  const effects: Effect[] = [];
+  takeEvent(change, event, loggedAt, effects);
+  const again: Effect = { type: 'toOrder', message: { ...event, type: 'event' } };
+  change.effects.push(...effects.map((effect) => (effect.type === 'deadLetter' ? again : effect)));
 }

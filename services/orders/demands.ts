@@ -1,33 +1,46 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { Demand } from '../../schemas/messages/ledger-orders';
-import { isTentative } from './group';
+import type { DatedUnits, Demand } from '../../schemas/messages/ledger-orders';
+import { eachPartRequestOf, partsOf, unitsOfPart } from './kits';
 import { takingOver } from './merges';
 import type { Order } from './order';
 import type { Progress } from './progress/progress';
-import { isUndecided } from './requests';
+import { isUndecided } from './request-states';
 import { placedAt } from './status';
 
 export type Demands = ReadonlyMap<string, Demand>;
+
+const MOVEMENTS = ['shipments', 'writeOffs', 'returns', 'announced'] as const;
+type Movement = (typeof MOVEMENTS)[number];
 
 /** What the order wants of the ledger, by SKU. The result shares nothing with the order, which may then change. */
 export function demandsOf(order: Order, progress: Progress): Demands {
   const demands = new Map<string, Demand>();
   const since = placedAt(order);
-  for (const { line, shipments, writeOffs } of progress.lines) {
-    const demand =
-      demands.get(line.sku) ?? Object.assign(noDemand(order, line.sku, since), progress.returns.get(line.sku));
-    demands.set(line.sku, demand);
-    for (const shipment of shipments) demand.shipments.push(shipment);
-    for (const writeOff of writeOffs) demand.writeOffs.push(writeOff);
-    for (const request of line.requests) {
-      const { id, open, firm, state } = request;
-      if (state === 'deferred') continue;
-      const tentative = isTentative(order, request);
-      if (tentative) demand.groupSince = order.groupSince;
-      if (tentative || state === 'doubted' || isUndecided(request)) demand.requests.push({ id, units: open, firm });
-      else demand.reserved += open;
+  const demandFor = (sku: string): Demand => {
+    const demand = demands.get(sku) ?? noDemand(order, sku, since);
+    demands.set(sku, demand);
+    return demand;
+  };
+  /** Books what has happened to a line's goods on the line's own SKU, or on each of its parts. */
+  const addMovements = (sku: string, movements: Partial<Record<Movement, readonly DatedUnits[]>>): void => {
+    for (const part of partsOf(order, sku) ?? [null]) {
+      const demand = demandFor(part?.sku ?? sku);
+      for (const kind of MOVEMENTS) {
+        for (const each of movements[kind] ?? []) demand[kind].push({ ...each, units: unitsOfPart(part, each.units) });
+      }
     }
+  };
+  for (const { line, shipments, writeOffs } of progress.lines) {
+    addMovements(line.sku, { shipments, writeOffs });
+    eachPartRequestOf(line, (asked, sku, units, { firm, group }) => {
+      if (asked.state === 'deferred' || asked.state === 'rejected') return;
+      const demand = demandFor(sku);
+      if (group !== null) demand.groupSince = order.groupSince;
+      if (group === null && asked.state !== 'doubted' && !isUndecided(asked)) demand.reserved += units;
+      else demand.requests.push({ id: asked.id, units, firm, group });
+    });
   }
+  for (const [sku, returns] of progress.returns) addMovements(sku, returns);
   return demands;
 }
 
@@ -59,5 +72,6 @@ function noDemand(order: Order, sku: string, since: number | null): Demand {
     placedAt: since,
     writeOffs: [],
     replaces: takingOver(order),
+    warehouse: order.warehouse?.name ?? null,
   };
 }

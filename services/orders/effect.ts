@@ -9,7 +9,7 @@ import type { StandingRejection } from '../../schemas/topics/rejections';
 export type Effect = Readonly<
   | { type: 'toLedger'; sku: string; message: LedgerMessage }
   | { type: 'toAuctions'; message: AuctionsMessage }
-  | { type: 'toOrder'; message: OrdersMessageOf<'replaced'> }
+  | { type: 'toOrder'; message: OrdersMessageOf<'replaced' | 'event'> }
   | { type: 'outcome'; outcome: Outcome }
   | { type: 'rejection'; rejection: StandingRejection }
   | { type: 'alert'; kind: Alert['kind']; message: string; sku: string | null }

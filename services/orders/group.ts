@@ -1,31 +1,51 @@
-/** Under `cancel-order`, an order's unpublished requests are a group, which `domain/all-or-nothing.ts` describes. */
+/**
+ * The parts of a kit's request are a group, which `domain/all-or-nothing.ts` describes. Under `cancel-order`, all of an
+ * order's unpublished requests are one group instead.
+ */
 import { type MemberState, nextSteps } from '../../domain/all-or-nothing';
-import type { Order, ReservationRequest } from './order';
-import { advance, askAgain, isUndecided, type ShortagePolicy } from './requests';
+import { partRequestsOf } from './kits';
+import type { Order, PartRequest, ReservationRequest } from './order';
+import { advance, askAgain, isUndecided } from './request-states';
+import type { ShortagePolicy } from './requests';
 import { allRequests } from './status';
 
-export function isTentative(order: Order, request: ReservationRequest): boolean {
-  return order.groupSince !== null && isMember(request);
-}
+type Member = Readonly<{ request: ReservationRequest; part: PartRequest }>;
 
-/** Begins or ends the group, and takes its next steps. */
-export function updateGroup(order: Order, policy: ShortagePolicy, loggedAt: number): void {
-  if (policy !== 'cancel-order' && order.groupSince === null) return;
+/** Begins or ends each group, and takes its next steps. */
+export function updateGroups(order: Order, policy: ShortagePolicy, loggedAt: number): void {
+  const wholeOrder = policy === 'cancel-order';
+  if (!wholeOrder && order.groupSince === null && order.definitions.length === 0) return;
   const requests = allRequests(order);
-  const members = policy === 'cancel-order' ? requests.filter(isMember) : [];
-  order.groupSince = members.length > 1 && members.some(isUndecided) ? (order.groupSince ?? loggedAt) : null;
-  const steps = nextSteps(members, memberState);
-  for (const request of steps.release) advance(request, 'defer');
-  // A request that has become firm, or whose policy has changed, leaves the group and waits for nothing.
-  const left = requests.filter((each) => each.state === 'deferred' && (each.firm || members.length === 0));
-  for (const request of [...steps.askAgain, ...left]) askAgain(order, request);
+  const candidates = requests.filter(({ published, firm, state }) => !published && !firm && state !== 'rejected');
+  for (const request of requests) request.group = null;
+  for (const group of wholeOrder ? [candidates] : candidates.map((request) => [request])) {
+    const members = group.flatMap(membersOf);
+    if (members.length < 2 || !group.some(isUndecided)) continue;
+    for (const request of group) request.group = wholeOrder ? 0 : request.id;
+    // A kit that lacks a part lets go of the others at once, as other lines of its order may be waiting for them.
+    const lacksPart = !wholeOrder && members.some(isShort);
+    const steps = lacksPart
+      ? { release: members.filter((each) => !isShort(each)), askAgain: [] }
+      : nextSteps(members, memberState);
+    for (const { request, part } of steps.release) advance(request, 'defer', part);
+    for (const { request, part } of steps.askAgain) askAgain(order, request, part);
+  }
+  // A request that has become firm, or whose policy has changed, has left its group and waits for nothing.
+  for (const { request, part } of requests.filter(({ group }) => group === null).flatMap(membersOf)) {
+    if (part.state === 'deferred') askAgain(order, request, part);
+  }
+  order.groupSince = requests.some(({ group }) => group !== null) ? (order.groupSince ?? loggedAt) : null;
 }
 
-function isMember({ published, firm, state }: ReservationRequest): boolean {
-  return !published && !firm && state !== 'rejected';
+function membersOf(request: ReservationRequest): Member[] {
+  return partRequestsOf(request).map((part) => ({ request, part }));
 }
 
-function memberState(request: ReservationRequest): MemberState {
-  if (request.state === 'givingWay' || request.state === 'deferred') return request.state;
-  return isUndecided(request) ? 'asked' : 'granted';
+function isShort({ part }: Member): boolean {
+  return part.state === 'short';
+}
+
+function memberState({ part }: Member): MemberState {
+  if (part.state === 'givingWay' || part.state === 'deferred') return part.state;
+  return isUndecided(part) ? 'asked' : 'granted';
 }

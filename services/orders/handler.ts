@@ -13,7 +13,8 @@ import {
 import { notifications } from '../../schemas/topics/outbound';
 import { orderRejections } from '../../schemas/topics/rejections';
 import { AUCTION_CHANNEL } from '../../schemas/values';
-import { type Answer, begin, type Change, type Command, type Conditions, conclude, decide, record } from './decide';
+import { type Answer, isAnswer } from './answers';
+import { begin, type Change, type Command, type Conditions, conclude, decide, record } from './decide';
 import type { Effect } from './effect';
 import { isLarge } from './large-orders';
 import { apologyFallbacks, BatchCounts } from './metrics';
@@ -43,7 +44,7 @@ export class OrderHandler {
   ) {}
 
   handle(message: OrdersMessage): void {
-    if (message.type === 'requestAnswered') {
+    if (isAnswer(message)) {
       this.answers ??= new Map();
       addTo(this.answers, indexKey(message.channel, message.orderId), message);
     } else if (message.type === 'unmatched') this.raiseUnmatched(message);
@@ -115,8 +116,8 @@ export class OrderHandler {
   }
 
   private conditions(): Conditions {
-    const { now, loggedAt, settings } = this.context;
-    return { now, loggedAt, policy: settings.orders.onShortage };
+    const { now, loggedAt, settings, formatLevel } = this.context;
+    return { now, loggedAt, policy: settings.orders.onShortage, formatLevel };
   }
 
   private carryOut({ channel, orderId }: OrderName, effects: readonly Effect[]): void {
@@ -134,7 +135,7 @@ export class OrderHandler {
           break;
         case 'outcome':
           publishOutcome(context, effect.outcome);
-          this.counts.addOutcome(effect.outcome.outcome);
+          if (!effect.outcome.moved) this.counts.addOutcome(effect.outcome.outcome);
           break;
         case 'rejection':
           context.publish(orderRejections, effect.rejection);

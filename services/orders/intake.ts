@@ -62,6 +62,7 @@ export function routeEvent(event: OrderEvent, context: MessageContext): void {
     paid: places ? event.paid : null,
     replaces,
     orderNumber: event.orderNumber,
+    lookedUp: false,
   });
 }
 

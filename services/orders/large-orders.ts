@@ -18,6 +18,8 @@ export function skusAffected(order: Order, event: OrdersMessageOf<'event'>): Rea
   // A lot's report, a group and the deadline of an announced return each take in every line.
   const announced = event.trusted || order.updates.some(({ trusted }) => trusted);
   if (order.lot || order.groupSince !== null || announced) return null;
+  // Kits share their parts with other lines.
+  if (order.definitions.length > 0) return null;
   const skus = skusById(order.lines);
   const swapped = skus.size < order.lines.length;
   // An id that is not a line yet may change what earlier updates mean.
@@ -30,8 +32,8 @@ export function skusAffected(order: Order, event: OrdersMessageOf<'event'>): Rea
 
 /** What all of an order's lines depend on. */
 export function sharedTerms(order: Order): string {
-  const { keepUntil, accepted, groupSince, replaces } = order;
-  return JSON.stringify([keepUntil, accepted, groupSince, replaces, placedAt(order), hasExpired(order)]);
+  const { keepUntil, accepted, groupSince, replaces, warehouse } = order;
+  return JSON.stringify([keepUntil, accepted, groupSince, replaces, warehouse, placedAt(order), hasExpired(order)]);
 }
 
 export function partOf(order: Order, skus: ReadonlySet<string> | null): Part {

@@ -6,9 +6,10 @@
 import type { OrdersMessageOf } from '../../schemas/messages/orders';
 import type { Effect } from './effect';
 import { entrySize, grow, type Recorded } from './facts/size';
+import { eachPartRequest } from './kits';
 import type { Order } from './order';
-import { askAgain, isUndecided } from './requests';
-import { allRequests, someRequest } from './status';
+import { askAgain, isUndecided } from './request-states';
+import { someRequest } from './status';
 
 /** The orders whose units this one may still take over. */
 export function takingOver({ replaces }: Order): string[] {
@@ -31,9 +32,9 @@ export function beginMerges(
   }
   if (order.replaces.length === known) return;
   // A request that the ledger has already found short may be covered by what the merged orders hold.
-  for (const request of allRequests(order)) {
-    if (isUndecided(request)) askAgain(order, request);
-  }
+  eachPartRequest(order, (part, _sku, _units, request) => {
+    if (isUndecided(part)) askAgain(order, request, part);
+  });
 }
 
 export function completeMerges(order: Order, effects: Effect[]): void {

@@ -12,7 +12,26 @@ import {
   text,
   time,
 } from '../../runtime/codec/shape';
-import { verdict } from '../../schemas/messages/orders';
+import { part } from '../../schemas/messages/definition';
+import { grantFields, orderEventMessage, verdict } from '../../schemas/messages/orders';
+
+/** `request-states.ts` says what each state means, and which follows which. */
+const requestState = oneOf(
+  'asked',
+  'short',
+  'reserved',
+  'backordered',
+  'unmatched',
+  'rejected',
+  'doubted',
+  'givingWay',
+  'deferred',
+);
+
+/** What a request for a kit or another name asks of one stocked SKU. */
+const partRequest = record('PartRequest', { part, id: integer, state: requestState, ...grantFields });
+export type PartRequest = Omit<Infer<typeof partRequest>, 'part'>;
+export const UNANSWERED: Pick<PartRequest, keyof typeof grantFields> = { from: [], warehouses: null, promisedAt: null };
 
 /** A request for units of one line, with an outcome of its own: the first quantity, a raise, or a late payment. */
 const request = record('ReservationRequest', {
@@ -24,19 +43,15 @@ const request = record('ReservationRequest', {
   open: quantity,
   /** A firm request is backordered if it is short, and never rejected. */
   firm: flag,
-  /** `requests.ts` says what each state means, and which follows which. */
-  state: oneOf(
-    'asked',
-    'short',
-    'reserved',
-    'backordered',
-    'unmatched',
-    'rejected',
-    'doubted',
-    'givingWay',
-    'deferred',
-  ),
+  state: requestState,
   published: flag,
+  ...grantFields,
+  /** Null for plain stock, and empty for untracked goods. */
+  parts: added(2, optional(list(partRequest)), null),
+  /** Which of the order's undecided groups it belongs to, if any. */
+  group: added(2, optional(integer), null),
+  /** Its units have moved to another warehouse since its outcome was published. */
+  moved: added(2, flag, false),
 });
 export type ReservationRequest = Infer<typeof request>;
 
@@ -102,6 +117,12 @@ const resolvedDoubt = record('ResolvedDoubt', {
   at: time,
 });
 
+/** Events that wait until the ledger has said which goods each of these SKUs stands for. */
+const lookUp = record('LookUp', {
+  events: list(orderEventMessage),
+  skus: list(record('LookedUpSku', { sku: identifier, goods: optional(text) })),
+});
+
 export const orderShape = record('Order', {
   channel: identifier,
   orderId: identifier,
@@ -131,12 +152,19 @@ export const orderShape = record('Order', {
   orderNumber: added(2, optional(identifier), null),
   /** Whether a `placed` said that the order was not paid for. */
   placedUnpaid: added(2, flag, false),
-  /** Since when the order has been an undecided all-or-nothing group. */
+  /** Since when the order has had an undecided all-or-nothing group. */
   groupSince: added(2, optional(time), null),
   /** The orders that this one has merged, and the order that has merged this one. */
   replaces: added(2, list(merge), []),
   replacedBy: added(2, optional(merge), null),
   resolvedDoubts: added(2, list(resolvedDoubt), []),
+  /** The stocked parts of its kits, other names and untracked goods, as they were when it first asked for each. */
+  definitions: added(2, list(record('OrderDefinition', { sku: identifier, parts: list(part) })), []),
+  lookUp: added(2, optional(lookUp), null),
+  /** The warehouse that the newest `placed` or `state` with one asks for. */
+  warehouse: added(2, optional(record('AskedWarehouse', { name: identifier, at: time })), null),
+  /** How many SKUs the ledger has yet to move to the warehouse that is to fill the order. */
+  routing: added(2, integer, 0),
 });
 export type Order = Infer<typeof orderShape>;
 
@@ -168,6 +196,10 @@ export function newOrder(channel: string, orderId: string): Order {
     replaces: [],
     replacedBy: null,
     resolvedDoubts: [],
+    definitions: [],
+    lookUp: null,
+    warehouse: null,
+    routing: 0,
   };
 }
 

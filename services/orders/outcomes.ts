@@ -4,9 +4,13 @@ import { formatQuantity, roundedUp, toUnits } from '../../runtime/codec/quantity
 import { orderKey } from '../../schemas/messages/orders';
 import type { Outcome } from '../../schemas/topics/outbound';
 import type { Effect } from './effect';
+import { partRequestsOf } from './kits';
 import type { Order, ReservationRequest } from './order';
 import { namedStates } from './progress/quantities';
-import { isUndecided, type ShortagePolicy } from './requests';
+import { isUndecided } from './request-states';
+import type { ShortagePolicy } from './requests';
+import { awaitsRouting } from './routing';
+import { sourcesOf } from './sources';
 import { hasShipped, isUnpaid, isUnpaidLot, openUnits, someRequest } from './status';
 
 /** Null while the request is undecided. */
@@ -15,7 +19,7 @@ export function outcomeOf({ state }: ReservationRequest): Outcome['outcome'] | n
   return state === 'doubted' ? 'backordered' : state;
 }
 
-/** Tells the channel each outcome that is decided and not yet published. */
+/** Tells the channel each outcome that is decided and routed, and again each one whose reservation has moved. */
 export function announceOutcomes(order: Order, policy: ShortagePolicy): Effect[] {
   const { channel, orderId } = order;
   const effects: Effect[] = [];
@@ -23,23 +27,48 @@ export function announceOutcomes(order: Order, policy: ShortagePolicy): Effect[]
   if (isUnpaidLot(order) || (policy === 'cancel-order' && someRequest(order, isUndecided))) return effects;
   for (const { lineId, sku, requests } of order.lines) {
     for (const request of requests) {
-      const outcome = request.published ? null : outcomeOf(request);
-      if (outcome === null) continue;
-      const { quantity } = request;
+      const { quantity, published, moved } = request;
+      const outcome = published && !moved ? null : outcomeOf(request);
+      if (outcome === null || awaitsRouting(order, request)) continue;
       request.published = true;
-      effects.push({ type: 'outcome', outcome: { channel, orderId, lineId, sku, ...roundedUp(quantity), outcome } });
-      if (outcome !== 'unmatched') continue;
-      effects.push(
-        alert(
-          order,
-          'unmatched_order',
-          `reserves ${formatQuantity(quantity)} of ${sku}, which has never been counted`,
+      request.moved = false;
+      const sources = sourcesOf({ sku, requests: [request] });
+      const from = sources.map(({ warehouse, sku, units }) => ({ warehouse, sku, ...roundedUp(units) }));
+      if (published && from.length === 0) continue;
+      const promisedAt = outcome === 'backordered' ? promisedAtOf(request) : null;
+      effects.push({
+        type: 'outcome',
+        outcome: {
+          channel,
+          orderId,
+          lineId,
           sku,
-        ),
-      );
+          ...roundedUp(quantity),
+          outcome,
+          from: from.length > 0 ? from : null,
+          moved: published || null,
+          promisedAt,
+        },
+      });
+      if (outcome === 'unmatched' && !published) effects.push(unmatchedAlert(order, sku, request));
     }
   }
   return effects;
+}
+
+/** When the last delivery that a request waits for is due. */
+export function promisedAtOf(request: ReservationRequest): number | null {
+  const dates = partRequestsOf(request).flatMap(({ promisedAt }) => promisedAt ?? []);
+  return dates.length > 0 ? Math.max(...dates) : null;
+}
+
+function unmatchedAlert(order: Order, sku: string, { quantity, parts }: ReservationRequest): Effect {
+  const goods = `${formatQuantity(quantity)} of ${sku}`;
+  if (parts?.length === 0)
+    return alert(order, 'unmatched_order', `is too large to reserve the parts for ${goods}`, sku);
+  const part = parts?.find(({ state }) => state === 'unmatched')?.part.sku;
+  const uncounted = part === undefined ? 'which' : `and so ${part}, which`;
+  return alert(order, 'unmatched_order', `reserves ${goods}, ${uncounted} has never been counted`, part ?? sku);
 }
 
 /** Reports a rejection, with so many lines that count as short. The first time, it apologises. */

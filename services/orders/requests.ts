@@ -1,62 +1,14 @@
-/**
- * What becomes of a line's units. Each rise in what a line wants is a reservation request, which the ledger answers.
- *
- * - `asked`: the ledger has yet to answer. It lets a short request wait for the stock that may be queued.
- * - `reserved`, `backordered`, `unmatched`: granted.
- * - `doubted`: backordered until stock covers it, or a person keeps or rejects it.
- * - `short`: no stock came. Unless the order events that are queued by then ship or cancel it, it is rejected.
- * - `rejected`: the channel is told to refund it.
- * - `givingWay`, `deferred`: the order waits for an older one, under `cancel-order`. See `group.ts`.
- */
+/** Makes a line's reservation requests, and rejects them. `request-states.ts` has their states. */
 import type { Settings } from '../../domain/settings';
 import { sum } from '../../domain/sum';
-import type { OrdersMessageOf, RequestAnswer } from '../../schemas/messages/orders';
+import type { OrdersMessageOf } from '../../schemas/messages/orders';
+import { askForParts } from './kits';
 import type { Line, Order, ReservationRequest } from './order';
 import type { Progress } from './progress/progress';
+import { advance, isUndecided } from './request-states';
 import { allRequests, hasExpired, someRequest } from './status';
 
 export type ShortagePolicy = Settings['orders']['onShortage'];
-type State = ReservationRequest['state'];
-/** The ledger's answers, and this service's own decisions. */
-type Trigger = RequestAnswer | 'reject' | 'keep' | 'defer' | 'askAgain';
-
-const ANSWERED = {
-  reserved: 'reserved',
-  backordered: 'backordered',
-  unmatched: 'unmatched',
-  doubted: 'doubted',
-} as const;
-/** Under `cancel-order`, a request is rejected with any other of its order, and released while one gives way. */
-const GRANTED = { reject: 'rejected', defer: 'deferred' } as const;
-
-/** A trigger that a state does not list changes nothing, so a late or repeated answer is harmless. */
-const NEXT_STATE: Record<State, Partial<Record<Trigger, State>>> = {
-  asked: { ...ANSWERED, short: 'short', giveWay: 'givingWay', reject: 'rejected' },
-  givingWay: { ...ANSWERED, short: 'short', askAgain: 'asked', reject: 'rejected' },
-  deferred: { askAgain: 'asked', reject: 'rejected' },
-  // A request that was cancelled while it was short has nothing left to refund, and is kept as if it had been covered.
-  short: { ...ANSWERED, askAgain: 'asked', reject: 'rejected', keep: 'reserved' },
-  // The channel has been told `backordered`, which stays true when the question goes away.
-  doubted: { ...GRANTED, reserved: 'backordered', keep: 'backordered' },
-  reserved: GRANTED,
-  backordered: GRANTED,
-  unmatched: GRANTED,
-  rejected: {},
-};
-
-export function advance(request: ReservationRequest, trigger: Trigger): void {
-  request.state = NEXT_STATE[request.state][trigger] ?? request.state;
-}
-
-/** The ledger answers an id once, so a request that is asked again needs a new one. */
-export function askAgain(order: Order, request: ReservationRequest): void {
-  advance(request, 'askAgain');
-  request.id = order.nextRequest++;
-}
-
-export function isUndecided({ state }: ReservationRequest): boolean {
-  return state === 'asked' || state === 'short' || state === 'givingWay' || state === 'deferred';
-}
 
 /** Makes the requests' open units match what each line has left, with a new request for any rise. */
 export function fitRequests(order: Order, progress: Progress, policy: ShortagePolicy): void {
@@ -71,7 +23,23 @@ export function fitRequests(order: Order, progress: Progress, policy: ShortagePo
       // A lot's units are reserved before its order exists.
       const state = order.lot ? 'reserved' : 'asked';
       const [id, open] = [order.nextRequest++, Math.max(0, rise)];
-      line.requests.push({ id, quantity, upTo: ordered, open, firm: false, state, published: false });
+      const request: ReservationRequest = {
+        id,
+        quantity,
+        upTo: ordered,
+        open,
+        firm: false,
+        state,
+        published: false,
+        from: [],
+        warehouses: null,
+        promisedAt: null,
+        parts: null,
+        group: null,
+        moved: false,
+      };
+      askForParts(order, line, request);
+      line.requests.push(request);
     }
     const firm = order.accepted || policy === 'backorder' || each.shipped > 0;
     for (const request of line.requests) {

@@ -134,6 +134,7 @@ function moveReservation(
   const why = because(reason, ledger.context.now);
   release(ledger, sku, from, channel, units, why);
   reserve(ledger, sku, to, channel, units, why);
+  ledger.movedReservations.add(sku.name);
 }
 
 function because(reason: string, occurredAt: number): Cause {

@@ -10,6 +10,13 @@ export function servingPositions(row: SkuRow, channel: Channel | undefined, sett
   return preferredPositions(row, channel, settings).filter((position) => position.warehouse !== UNASSIGNED);
 }
 
+/** Puts one warehouse first, among a channel's own positions and among the shared ones. */
+export function preferring(positions: Position[], warehouse: string | null): Position[] {
+  if (warehouse === null) return positions;
+  const rank = (at: Position): number => 2 * Number(at.channel === null) + Number(at.warehouse !== warehouse);
+  return positions.toSorted((a, b) => rank(a) - rank(b));
+}
+
 /** Divides units among positions by their free stock, in order. */
 export function allocate(row: SkuRow, positions: readonly Position[], units: number, settings: Settings): Part[] {
   const parts: Part[] = [];

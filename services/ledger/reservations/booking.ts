@@ -33,14 +33,16 @@ export function datedCause({ why }: Booking, occurredAt: number, reason = why.re
   return { ...why, reason, occurredAt };
 }
 
-/** Reserves units, whether or not the positions cover them, and adds them to `held`. */
-export function reserveUnits(booking: Booking, held: Part[], units: number, from?: readonly Position[]): void {
+/** Reserves units, whether or not the positions cover them, and adds them to `held`. Returns where they are. */
+export function reserveUnits(booking: Booking, held: Part[], units: number, from?: readonly Position[]): Part[] {
   const { ledger, sku, channel, why } = booking;
   const { settings } = ledger.context;
-  for (const part of allocate(sku.row, from ?? sourcesFor(sku.row, channelOf(booking), settings), units, settings)) {
+  const parts = allocate(sku.row, from ?? sourcesFor(sku.row, channelOf(booking), settings), units, settings);
+  for (const part of parts) {
     reserve(ledger, sku, positionAt(sku.row, part.position), channel, part.units, why);
     addPart(held, part.position, part.units);
   }
+  return parts;
 }
 
 /** Releases units of `held`, which must be up to date. By default the least preferred positions are given up first. */

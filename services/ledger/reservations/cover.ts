@@ -1,3 +1,5 @@
+import { UNASSIGNED } from '../../../domain/levels';
+import { sum } from '../../../domain/sum';
 import { benefitOfDoubt } from '../feeds/doubt';
 import { unclaimedPicks } from '../feeds/pick-log';
 import { silentWarehouses } from '../feeds/silent-warehouses';
@@ -28,7 +30,17 @@ export function coverOf(
   let free = freeIn(ledger, positions);
   if (request.units > free && request.request !== null)
     free += unclaimedPicks(ledger, sku, positions, request.occurredAt);
-  return { free, counted: hasAcceptedCount(sku.row) };
+  return { free, ahead: request.request === null ? 0 : backorderAllowance(sku), counted: hasAcceptedCount(sku.row) };
+}
+
+/** The catalogue's limit. Backorders in a real position have come off its free stock, and the others come off here. */
+export function backorderAllowance({ row }: Sku): number {
+  const limit = row.terms?.backorderLimit;
+  if (!limit) return 0;
+  return Math.max(
+    0,
+    limit - sum(row.positions, ({ warehouse, reserved }) => (warehouse === UNASSIGNED ? reserved : 0)),
+  );
 }
 
 /** A lot is not promised on a doubt, and refusing one refunds nobody. */

@@ -10,7 +10,9 @@ import { release, reserve } from '../stock/bookings';
 import { addPart, positionAt, unitsOf } from '../stock/reserved-units';
 import type { Sku } from '../stock/sku';
 import { type Booking, bookingFor, upToDate } from './booking';
+import { keepsOwnStock, sendToParts } from './defined-skus';
 import { overflowing, unitsAsked } from './overflow';
+import type { Tentative } from './queue';
 import { holdsUnits } from './request-rules';
 import type { Requests } from './requests';
 import {
@@ -22,12 +24,21 @@ import {
   putReservation,
   type Reservation,
 } from './reservation';
+import { tellWhereReserved } from './routing';
 import { bookDifference, redateShipments } from './shipments';
+import { addGrant } from './undecided-groups';
 
 /** A demand is all that one order wants of one SKU. Books how it differs from the reservation, and takes its requests. */
 export function onDemand(ledger: Ledger, requests: Requests, sku: Sku, message: OrderMessage<'demand'>): void {
   const booking = bookingOf(ledger, sku, message);
   const row = message.first ? emptyReservation() : getReservation(booking);
+  const { definition } = sku.row;
+  if (definition && !keepsOwnStock(sku, row)) {
+    // An order that has moved on to the parts ends with a demand for nothing, which needs no answer.
+    const done = wantsNothing(message.demand) && row.requests.length + row.held.length + row.shipments.length === 0;
+    if (!done) sendToParts(booking, requests, row, definition);
+    return;
+  }
   const demand = row.replaced ? wantingNothing(message.demand) : message.demand;
   const full = overflowing(sku.row, unitsAsked(demand));
   if (full) {
@@ -37,6 +48,8 @@ export function onDemand(ledger: Ledger, requests: Requests, sku: Sku, message: 
   }
 
   const heldBefore = unitsOf(row.held);
+  const seenAt = sku.row.positions.length > 1 ? JSON.stringify(row.held) : null;
+  row.warehouse = demand.warehouse;
   const firstReplacedAt = takeOver(booking, requests, row, demand);
   row.held = upToDate(booking, row.held);
   const placedAt = Math.min(demand.placedAt ?? Infinity, row.placedAt || Infinity, firstReplacedAt);
@@ -48,18 +61,29 @@ export function onDemand(ledger: Ledger, requests: Requests, sku: Sku, message: 
   });
   if (!message.first || row.shipments.length + row.held.length > 0) reconcile(ledger, sku);
   takeBackSale(booking, row);
+  if (seenAt !== null && row.held.length > 0 && seenAt !== JSON.stringify(row.held)) tellWhereReserved(booking, row);
 
-  const { channel, orderId, groupSince } = demand;
-  let granted = 0;
+  const { channel, orderId } = demand;
+  const tentative: Tentative['grants'] = [];
   for (const [index, known] of row.requests.entries()) {
-    const { units = 0, firm = false } = demand.requests[index] ?? {};
+    const { units = 0, firm = false, group = null } = demand.requests[index] ?? {};
     const wanted = holdsUnits(known.state) ? units : units - known.inherited;
     const { occurredAt } = message;
-    const request = { sku: sku.name, channel, orderId, request: known.id, units: wanted, occurredAt, groupSince };
+    const groupSince = group === null ? null : demand.groupSince;
+    const request = {
+      sku: sku.name,
+      channel,
+      orderId,
+      request: known.id,
+      units: wanted,
+      occurredAt,
+      groupSince,
+      group: group ?? 0,
+    };
     known.state = requests.submit(booking, row, request, known.state, firm);
-    if (holdsUnits(known.state)) granted += units;
+    if (group !== null && holdsUnits(known.state)) addGrant(tentative, group, units);
   }
-  requests.groups.set(demand, granted);
+  requests.groups.set(demand, tentative);
   row.expiresAt = demand.keepUntil === null ? null : demand.keepUntil + OUTLIVES_ORDER_MS;
   putReservation(booking, row);
 }
@@ -69,6 +93,10 @@ function bookingOf(ledger: Ledger, sku: Sku, { demand, occurredAt, repair }: Ord
   if (!repair) return booking;
   const reason = `${repair.reason} (order ${orderKey(demand.channel, ownId(demand.orderId))})`;
   return { ...booking, why: { cause: 'repair', reference: repair.by, reason, occurredAt } };
+}
+
+function wantsNothing({ reserved, requests, shipments, writeOffs }: Demand): boolean {
+  return reserved + requests.length + shipments.length + writeOffs.length === 0;
 }
 
 function wantingNothing(demand: Demand): Demand {
@@ -113,7 +141,7 @@ function takeOver(booking: Booking, requests: Requests, row: Reservation, demand
     }
     noteOpenUnits(ledger, sku, old.placedAt, -unitsOf(old.held));
     for (const { id } of old.requests) requests.withdraw({ ...demand, orderId, request: id });
-    requests.groups.set({ ...demand, orderId }, 0);
+    requests.groups.clear({ ...demand, orderId });
     putReservation(replaced, { ...old, held: [], sale: null, replaced: true });
     placedAt = Math.min(placedAt, old.placedAt || Infinity);
   }

@@ -1,23 +1,42 @@
+import type { OrdersMessageOf, RequestAnswer } from '../../../schemas/messages/orders';
 import { doubtLateOrder } from '../feeds/doubt';
 import { noteOpenUnits } from '../feeds/falls';
 import { reconcile } from '../feeds/reconcile';
 import { canServe, type Part } from '../stock/reserved-units';
-import { type Booking, reserveUnits } from './booking';
-import { putHold, type Reservation } from './reservation';
+import { preferring, sourcesFor } from './allocation';
+import { type Booking, channelOf, reserveUnits } from './booking';
+import type { Request } from './queue';
+import { findRequest, putHold, type Reservation } from './reservation';
+import { sourcesOf, warehousesFor } from './routing';
+
+type Grant = Pick<OrdersMessageOf<'requestAnswered'>, 'from' | 'warehouses' | 'promisedAt'>;
+export const NO_GRANT: Grant = { from: [], warehouses: null, promisedAt: null };
+
+/** Reserves a request's units, and returns what its order is told of them. */
+export function grantToOrder(booking: Booking, row: Reservation, request: Request, answer: RequestAnswer): Grant {
+  const parts = request.units > 0 ? reserveForOrder(booking, row, request.units, answer === 'reserved') : [];
+  row.unmatched ||= answer === 'unmatched' && booking.ledger.context.formatLevel >= 2;
+  // Units that come from a merged order were held before the grant.
+  const inherits = findRequest(row.requests, request.request)?.inherited;
+  const from = sourcesOf(booking.sku, inherits ? row.held : parts);
+  return { from, warehouses: answer === 'reserved' ? warehousesFor(booking, row) : null, promisedAt: null };
+}
 
 /** Only units that stock covers count as sales, so an absurd line that is backordered does not swell the buffer. */
-export function grantToOrder(booking: Booking, row: Reservation, units: number, covered: boolean): void {
+function reserveForOrder(booking: Booking, row: Reservation, units: number, covered: boolean): Part[] {
   const { ledger, sku, channel, why } = booking;
-  reserveUnits(booking, row.held, units);
+  const positions = sourcesFor(sku.row, channelOf(booking), ledger.context.settings);
+  const parts = reserveUnits(booking, row.held, units, preferring(positions, row.warehouse));
   noteOpenUnits(ledger, sku, row.placedAt, units);
   for (const position of sku.row.positions) {
     if (position.unexplained.length === 0 || !canServe(position, channel, ledger.context.settings)) continue;
     doubtLateOrder(position, why.occurredAt, units);
   }
   reconcile(ledger, sku);
-  if (!covered) return;
+  if (!covered) return parts;
   ledger.recordSale(sku, units, why.occurredAt);
   row.sale = { units: units + (row.sale?.units ?? 0), at: Math.max(why.occurredAt, row.sale?.at ?? 0) };
+  return parts;
 }
 
 export function grantToLot(booking: Booking, units: number): void {

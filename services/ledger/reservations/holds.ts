@@ -1,3 +1,4 @@
+import { auctionsInbox } from '../../../schemas/messages/auctions';
 import type { OrderMessage } from '../../../schemas/messages/ledger-orders';
 import { orderKey, ordersInbox } from '../../../schemas/messages/orders';
 import { AUCTION_CHANNEL } from '../../../schemas/values';
@@ -9,6 +10,7 @@ import type { Sku } from '../stock/sku';
 import { type Booking, bookingFor, releaseUnits, upToDate } from './booking';
 import type { Requests } from './requests';
 import { getHold, getReservation, putHold, putReservation } from './reservation';
+import { tellWhereReserved } from './routing';
 
 type HoldMessage = OrderMessage<'holdAssets' | 'releaseAssets' | 'adoptHold' | 'handBack'>;
 
@@ -25,13 +27,24 @@ export function onHold(ledger: Ledger, requests: Requests, sku: Sku, message: Ho
       units: message.quantity,
       occurredAt: context.loggedAt,
       groupSince: message.groupSince,
+      group: 0,
     };
+    if (!held && sku.row.definition) {
+      context.sendTo(auctionsInbox, 0, {
+        type: 'assetsAnswer',
+        holdId: message.holdId,
+        sku: sku.name,
+        held: false,
+        defined: true,
+      });
+      return;
+    }
     if (held) requests.tell(request, 'reserved');
     if (held || requests.submit(lot, null, request, 'parked', false) === 'granted')
-      requests.groups.set(request, request.units);
+      requests.groups.set(request, [{ group: 0, units: request.units }]);
     return;
   }
-  requests.groups.set({ ...holder, groupSince: null }, 0);
+  requests.groups.clear(holder);
   if (message.type === 'releaseAssets') {
     requests.withdraw(holder);
     releaseUnits(lot, upToDate(lot, held ?? []), Infinity);
@@ -46,6 +59,7 @@ export function onHold(ledger: Ledger, requests: Requests, sku: Sku, message: Ho
     row.held.push(...pass(lot, order, held ?? []));
     noteOpenUnits(ledger, sku, row.placedAt, unitsOf(held ?? []));
     if (held) putHold(lot, []);
+    tellWhereReserved(order, row);
   } else {
     noteOpenUnits(ledger, sku, row.placedAt, -unitsOf(row.held));
     if (row.held.length > 0) putHold(lot, pass(order, lot, row.held.splice(0)));

@@ -5,6 +5,7 @@ import {
   type Infer,
   identifier,
   integer,
+  list,
   optional,
   quantity,
   record,
@@ -28,16 +29,23 @@ const queuedShape = record('QueuedRequest', {
   parkedAt: time,
   turn: integer,
   groupSince: added(2, optional(time), null),
+  /** An order has a group for each of its kits, and this tells them apart. */
+  group: added(2, integer, 0),
   /** It is short until an undecided group gives up its units, so its timer has nothing to do until then. */
   blocked: added(2, flag, false),
   gaveWay: added(2, flag, false),
 });
 export type Queued = Infer<typeof queuedShape>;
 export type Holder = Pick<Queued, keyof typeof holderFields>;
-export type Request = Holder & Pick<Queued, 'request' | 'units' | 'occurredAt' | 'groupSince'>;
+export type Request = Holder & Pick<Queued, 'request' | 'units' | 'occurredAt' | 'groupSince' | 'group'>;
 
-/** What an undecided group has been granted of one SKU. */
-const tentativeShape = record('Tentative', { ...holderFields, groupSince: time, units: quantity, turn: integer });
+/** What the undecided groups of one order or lot have been granted of one SKU. */
+const tentativeShape = record('Tentative', {
+  ...holderFields,
+  groupSince: time,
+  grants: list(record('Grant', { group: integer, units: quantity })),
+  turn: integer,
+});
 export type Tentative = Infer<typeof tentativeShape>;
 
 /** A parked request is due at once. What it waits for is the input that its timer names. */

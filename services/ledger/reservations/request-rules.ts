@@ -33,6 +33,8 @@ export function holdsUnits(state: RequestState): boolean {
 export type Cover = Readonly<{
   /** The free stock of the positions that serve the request. */
   free: number;
+  /** How many more units the seller allows to be backordered. */
+  ahead: number;
   /** Whether any warehouse has counted the SKU. */
   counted: boolean;
 }>;
@@ -41,6 +43,7 @@ export type Cover = Readonly<{
 export function answerNow(state: RequestState, units: number, firm: boolean, cover: Cover): RequestAnswer | null {
   if (holdsUnits(state) || (state === 'short' && !firm)) return null;
   if (units === 0 || units <= cover.free) return 'reserved';
+  if (units <= cover.free + cover.ahead) return 'backordered';
   if (!firm) return null;
   return cover.counted ? 'backordered' : 'unmatched';
 }
@@ -62,10 +65,11 @@ export type Prospects = Cover &
  * final, so it is `short` only if nothing that is known could cover it.
  */
 export function answerAfterWait(units: number, prospects: Prospects): RequestAnswer | null {
-  const { free, doubt, tentative, counted, timedOut } = prospects;
+  const { doubt, tentative, counted, timedOut } = prospects;
+  const free = prospects.free + prospects.ahead;
   // Two groups that waited for each other's units would wait for ever, so the younger holds nothing while it waits.
   const wait = prospects.behindOlderGroup ? 'giveWay' : null;
-  if (units <= free) return 'reserved';
+  if (units <= free) return units <= prospects.free ? 'reserved' : 'backordered';
   if (units <= free + tentative && !timedOut) return wait;
   if (!counted) return 'unmatched';
   if (units <= free + doubt || timedOut) return 'doubted';

@@ -3,18 +3,26 @@ import { groupBy } from '../../../runtime/collections';
 import { type Timer, timer } from '../../../runtime/service';
 import { auctionsInbox } from '../../../schemas/messages/auctions';
 import { ledgerBulk, ledgerLive } from '../../../schemas/messages/ledger';
-import { orderKey, ordersInbox, type RequestAnswer } from '../../../schemas/messages/orders';
+import { ordersInbox, type RequestAnswer } from '../../../schemas/messages/orders';
+import { skusLive } from '../../../schemas/messages/skus';
 import { snapshotsInbox } from '../../../schemas/messages/snapshots';
-import { orderEvents, snapshotEnds, stockIncrements, stockSnapshots } from '../../../schemas/topics/inbound';
+import {
+  catalogSkus,
+  orderEvents,
+  snapshotEnds,
+  stockIncrements,
+  stockSnapshots,
+} from '../../../schemas/topics/inbound';
 import type { Ledger } from '../ledger';
 import { ownId, usedName } from '../names/holder';
 import type { Position } from '../stock/position';
 import type { Sku } from '../stock/sku';
 import { type Booking, bookingFor } from './booking';
-import { coverOf, doubtFor, freeIn, positionsFor } from './cover';
-import { grantToLot, grantToOrder } from './grants';
+import { backorderAllowance, coverOf, doubtFor, freeIn, positionsFor } from './cover';
+import { grantToLot, grantToOrder, NO_GRANT } from './grants';
 import { overflowing } from './overflow';
 import { doubtedTable, parkedTable, Queue, type Queued, type Request, requestKey, TIMEOUT_MS } from './queue';
+import { tellOrder } from './replies';
 import { answerAfterWait, answerNow, coveredDoubts, holdsUnits, MOVES, type RequestState } from './request-rules';
 import { findRequest, getReservation, putReservation, type Reservation } from './reservation';
 import { UndecidedGroups } from './undecided-groups';
@@ -66,7 +74,7 @@ export class Requests {
     };
     const place = (request: Request): string => String(positionsOf(request).map((at) => sku.row.positions.indexOf(at)));
     for (const rivals of groupBy(this.doubted.of(sku.name), place).values()) {
-      const free = freeIn(ledger, rivals[0] ? positionsOf(rivals[0]) : []);
+      const free = freeIn(ledger, rivals[0] ? positionsOf(rivals[0]) : []) + backorderAllowance(sku);
       for (const request of coveredDoubts(rivals, free)) this.conclude(sku, request, 'doubted', 'reserved');
     }
     for (const request of this.parked.of(sku.name)) {
@@ -80,8 +88,11 @@ export class Requests {
     return timer({
       table: parkedTable,
       after: [
-        [stockSnapshots, snapshotEnds, stockIncrements, orderEvents],
-        [ordersInbox, snapshotsInbox],
+        [stockSnapshots, snapshotEnds, stockIncrements, orderEvents, catalogSkus],
+        [ordersInbox, snapshotsInbox, skusLive],
+        // A definition passes through this inbox three times: to its SKU's partition, to be flattened, and back.
+        [skusLive],
+        [skusLive],
         [ledgerLive, ledgerBulk],
         // Another partition may just have heard from a warehouse for the first time, or have forwarded a name's stock.
         [ledgerLive, ledgerBulk],
@@ -135,33 +146,37 @@ export class Requests {
     const state = MOVES[from][answer] ?? assert.fail(`${requestKey(request)} is ${from}, and cannot be ${answer}`);
     this.withdraw(request);
     if (state === 'doubted') this.enqueue(this.doubted, request);
-    if (holdsUnits(state) && !holdsUnits(from) && request.units > 0) {
-      if (row) grantToOrder(booking, row, request.units, answer === 'reserved');
-      else grantToLot(booking, request.units);
-    }
-    this.tell(request, answer);
+    const grants = holdsUnits(state) && !holdsUnits(from);
+    if (grants && !row && request.units > 0) grantToLot(booking, request.units);
+    this.tell(request, answer, grants && row ? grantToOrder(booking, row, request, answer) : NO_GRANT);
     return state;
   }
 
-  tell(asked: Request, answer: RequestAnswer): void {
+  tell(asked: Request, answer: RequestAnswer, grant = NO_GRANT): void {
     const { context } = this.ledger;
     const { channel, request } = asked;
     const orderId = ownId(asked.orderId);
     const sku = usedName(asked.orderId, asked.sku);
     if (request !== null) {
-      const message = { type: 'requestAnswered', channel, orderId, request, answer } as const;
-      context.send(ordersInbox, orderKey(channel, orderId), message);
+      tellOrder(this.ledger, { channel, orderId }, { type: 'requestAnswered', request, answer, ...grant });
     } else if (answer === 'giveWay') context.sendTo(auctionsInbox, 0, { type: 'giveWay', holdId: orderId, sku });
-    else context.sendTo(auctionsInbox, 0, { type: 'assetsAnswer', holdId: orderId, sku, held: answer === 'reserved' });
+    else
+      context.sendTo(auctionsInbox, 0, {
+        type: 'assetsAnswer',
+        holdId: orderId,
+        sku,
+        held: answer === 'reserved',
+        defined: false,
+      });
   }
 
   /** A request that is queued already keeps its place, and takes its new quantity and group. */
   private enqueue(queue: Queue<Queued>, request: Request): void {
     const key = requestKey(request);
     const before = queue.get(request.sku, key);
-    const { units, groupSince } = request;
-    if (before?.units === units && before.groupSince === groupSince) return;
+    const { units, groupSince, group } = request;
+    if (before?.units === units && before.groupSince === groupSince && before.group === group) return;
     const place = before ?? { ...request, parkedAt: this.ledger.context.now, turn: queue.takeTurn() };
-    queue.put(key, { ...place, units, groupSince, blocked: false, gaveWay: false });
+    queue.put(key, { ...place, units, groupSince, group, blocked: false, gaveWay: false });
   }
 }

@@ -17,6 +17,7 @@ import { DAY_MS } from '../../../schemas/values';
 import { type Part, partShape } from '../stock/reserved-units';
 import type { Booking } from './booking';
 import { REQUEST_STATES } from './request-rules';
+import { listedTable } from './reservation-list';
 
 /** A reservation outlives its order, or a late event of that order would book its shipments again. */
 export const OUTLIVES_ORDER_MS = 30 * DAY_MS;
@@ -58,6 +59,12 @@ const reservation = record('Reservation', {
   replaced: added(2, flag, false),
   /** The SKU's `merges` when it was stored. If there has been another since, its units have gone to another SKU. */
   merges: added(2, integer, 0),
+  /** The warehouse that the order asks for. */
+  warehouse: added(2, optional(identifier), null),
+  /** Whether it was granted units of a SKU that had never been counted. */
+  unmatched: added(2, flag, false),
+  /** Whether reservation-list.ts has it. */
+  listed: added(2, flag, false),
 });
 export type Reservation = Infer<typeof reservation>;
 export const reservationTable = table('reservation', reservation, { expiresAt: (row) => row.expiresAt });
@@ -80,6 +87,9 @@ export function emptyReservation(): Reservation {
     sale: null,
     replaced: false,
     merges: 0,
+    warehouse: null,
+    unmatched: false,
+    listed: false,
   };
 }
 
@@ -87,7 +97,12 @@ export function getReservation({ ledger, sku, channel, orderId }: Booking): Rese
   return ledger.context.rows(reservationTable).get(rowKey(channel, orderId, sku.name)) ?? emptyReservation();
 }
 
-export function putReservation({ ledger: { context }, sku, channel, orderId }: Booking, row: Reservation): void {
+export function putReservation({ ledger, sku, channel, orderId }: Booking, row: Reservation): void {
+  const { context } = ledger;
+  const listed = row.held.length > 0 && (row.unmatched || ledger.listsReservations);
+  if (listed && !row.listed) context.rows(listedTable).put(rowKey(sku.name, channel, orderId), true);
+  else if (row.listed && !listed) context.rows(listedTable).delete(rowKey(sku.name, channel, orderId));
+  row.listed = listed;
   const key = rowKey(channel, orderId, sku.name);
   row.merges = sku.row.merges;
   const idle = row.held.length + row.shipments.length === 0 && !row.replaced;

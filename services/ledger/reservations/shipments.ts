@@ -41,8 +41,10 @@ function ship(booking: Booking, row: Reservation, shipment: Leaving): void {
   const named = isKnownWarehouse(sku.row, warehouse, settings);
   const usable = (part: Part): boolean => !named || positionAt(sku.row, part.position).warehouse === warehouse;
   if (sku.row.hasPicks) {
-    const picked = pickedFor(booking, row, at).filter(usable);
-    row.held = locate(sku.row, channel, row.held, takeParts(picked, units));
+    const picked = takeParts(pickedFor(booking, row, at).filter(usable), units);
+    row.held = locate(sku.row, channel, row.held, picked);
+    // The picked units may have been taken for another order's, which then has the ones that this order leaves.
+    if (picked.length > 0 && sku.row.positions.length > 1) ledger.movedReservations.add(sku.name);
   }
   const parts = takeParts(row.held, units, row.held.filter(usable));
   const rest = units - unitsOf(parts);

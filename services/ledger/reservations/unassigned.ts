@@ -9,6 +9,7 @@ import { servingPositions } from './allocation';
 import { type Booking, bookingFor, releaseUnits, upToDate } from './booking';
 import { getReservation, putReservation, unassignedTable } from './reservation';
 import { bookReturns } from './returns';
+import { tellWhereReserved } from './routing';
 import { bookDifference, unship } from './shipments';
 
 const PAGE = 1000;
@@ -60,4 +61,5 @@ function rebook(booking: Booking, position: number): void {
   releaseUnits(booking, row.held, Infinity, row.held.filter(here));
   bookDifference(booking, row, { shipments, writeOffs, returns, announced }, reserved);
   putReservation(booking, row);
+  if (row.held.length > 0) tellWhereReserved(booking, row);
 }

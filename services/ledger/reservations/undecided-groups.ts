@@ -1,13 +1,24 @@
+import { ownId } from '../names/holder';
+import { isDeepStrictEqual } from 'node:util';
 import type { Context } from '../../../domain/service';
-import { sum } from '../../../domain/sum';
-import { holderKey, Queue, type Queued, type Request, requestKey, type Tentative, tentativeTable } from './queue';
+import { unitsOf } from '../stock/reserved-units';
+import {
+  type Holder,
+  holderKey,
+  Queue,
+  type Queued,
+  type Request,
+  requestKey,
+  type Tentative,
+  tentativeTable,
+} from './queue';
 import type { Prospects } from './request-rules';
 
-type Group = Pick<Request, 'sku' | 'channel' | 'orderId' | 'groupSince'>;
+type Group = Holder & Pick<Request, 'groupSince' | 'group'>;
 
 /**
- * A lot, or an order under `cancel-order`, needs all of its SKUs or none. Until it knows which, the units that it has
- * been granted are tentative. Its own service decides, and then confirms or releases them.
+ * A lot, a kit's line, or an order under `cancel-order`, needs all of its SKUs or none. Until it knows which, the units
+ * that it has been granted are tentative. Its own service decides, and then confirms or releases them.
  */
 export class UndecidedGroups {
   readonly grants: Queue<Tentative>;
@@ -20,27 +31,37 @@ export class UndecidedGroups {
     this.grants = new Queue(context, tentativeTable);
   }
 
-  /** Sets the units that a group holds of a SKU. Once it is decided, none of them is tentative. */
-  set(group: Group, units: number): void {
-    const { sku, channel, orderId, groupSince } = group;
+  /** Sets the units that each of a holder's undecided groups has of a SKU. */
+  set(holder: Holder & Pick<Request, 'groupSince'>, all: Tentative['grants']): void {
+    const { sku, channel, orderId, groupSince } = holder;
     if (groupSince === null && this.grants.count(sku) === 0) return;
-    const key = holderKey(group);
-    if ((groupSince === null ? 0 : units) === (this.grants.get(sku, key)?.units ?? 0)) return;
-    if (groupSince === null || units === 0) this.grants.delete(sku, key);
-    else this.grants.put(key, { sku, channel, orderId, groupSince, units, turn: 0 });
+    const key = holderKey(holder);
+    const grants = groupSince === null ? [] : all.filter(({ units }) => units > 0);
+    if (isDeepStrictEqual(grants, this.grants.get(sku, key)?.grants ?? [])) return;
+    if (groupSince === null || grants.length === 0) this.grants.delete(sku, key);
+    else this.grants.put(key, { sku, channel, orderId, groupSince, grants, turn: 0 });
     this.changed.add(sku);
   }
 
-  add(group: Group, units: number): void {
-    if (group.groupSince !== null) this.set(group, units + (this.grants.get(group.sku, holderKey(group))?.units ?? 0));
+  clear(holder: Holder): void {
+    this.set({ ...holder, groupSince: null }, []);
   }
 
-  /** What other groups hold of a request's SKU. */
+  add(request: Group, units: number): void {
+    if (request.groupSince === null) return;
+    const grants = structuredClone(this.grants.get(request.sku, holderKey(request))?.grants ?? []);
+    addGrant(grants, request.group, units);
+    this.set(request, grants);
+  }
+
+  /** What other groups hold of a request's SKU, those of its own order included. */
   aheadOf(request: Request): Pick<Prospects, 'tentative' | 'behindOlderGroup'> {
-    const others = [...this.grants.of(request.sku)].filter((grant) => holderKey(grant) !== holderKey(request));
+    const others = [...this.grants.of(request.sku)]
+      .flatMap(({ grants, ...holder }) => grants.map((grant) => ({ ...holder, ...grant })))
+      .filter((other) => request.groupSince === null || compare(other, request) !== 0);
     return {
-      tentative: sum(others, ({ units }) => units),
-      behindOlderGroup: others.some((other) => isOlder(other, request)),
+      tentative: unitsOf(others),
+      behindOlderGroup: request.groupSince !== null && others.some((other) => compare(other, request) < 0),
     };
   }
 
@@ -55,9 +76,15 @@ export class UndecidedGroups {
   }
 }
 
-/** Every partition must rank two groups alike, so equal ages are told apart by name. */
-function isOlder(other: Tentative, { groupSince, channel, orderId }: Request): boolean {
-  if (groupSince === null || other.groupSince !== groupSince)
-    return groupSince !== null && other.groupSince < groupSince;
-  return other.channel === channel ? other.orderId < orderId : other.channel < channel;
+export function addGrant(grants: Tentative['grants'], group: number, units: number): void {
+  const same = grants.findLast((grant) => grant.group === group);
+  if (same) same.units += units;
+  else grants.push({ group, units });
+}
+
+/** Older groups come first. Every partition must rank two groups alike, so equal ages are told apart by name. */
+function compare(a: Group, b: Group): number {
+  const byName = (x: string, y: string): number => Number(x > y) - Number(x < y);
+  const names = byName(a.channel, b.channel) || byName(ownId(a.orderId), ownId(b.orderId));
+  return names === 0 ? a.group - b.group : (a.groupSince ?? 0) - (b.groupSince ?? 0) || names;
 }

@@ -18,6 +18,7 @@ import { sellingTable } from '../ledger';
 import { NAME_TABLES } from '../names/tables';
 import { QUEUE_TABLES } from '../reservations/queue';
 import { holdTable, reservationTable, unassignedTable } from '../reservations/reservation';
+import { listedTable, listingWalkTable } from '../reservations/reservation-list';
 import { skuTable } from '../stock/sku';
 import { totalsTable } from '../stock/totals';
 import { sweepTable } from '../sweeps/sweeps';
@@ -35,6 +36,9 @@ export async function relocate(to: Destination<Settings>): Promise<Relocation> {
       ...[driftTable, sellingTable, unassignedTable, pickLogTable, feedVerdictTable].map((each) => byKeyPart(to, each)),
       ...[...QUEUE_TABLES, ...MEMORY_TABLES, ...NAME_TABLES].map((each) => byKeyPart(to, each)),
       byKeyPart(to, holdTable, 1),
+      byKeyPart(to, listedTable),
+      // A new partition may have SKUs from an old one that listed none.
+      moving(listingWalkTable, { move: (key) => putEverywhere(to, listingWalkTable, key, { dueAt: 0, after: null }) }),
       byKeyPart(to, reservationTable, 2),
       // Each kit subscribes again when the restored ledger reviews it.
       moving(subscriptionTable, {}),

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { tooFarAhead } from '../../../domain/arrival';
 import { groupBy } from '../../../runtime/collections';
-import type { OrdersMessageOf } from '../../../schemas/messages/orders';
+import type { OrderEventMessage as OrderEvent } from '../../../schemas/messages/orders';
 import { AUCTION_CHANNEL } from '../../../schemas/values';
 import type { Effect } from '../effect';
 import { beginMerges } from '../merges';
@@ -10,8 +10,6 @@ import { nameOf } from '../progress/naming';
 import { ANNOUNCEMENT_MS } from '../progress/returns';
 import { entrySize, grow, type Recorded } from './size';
 import { addState, digestOf } from './states';
-
-type OrderEvent = OrdersMessageOf<'event'>;
 
 /**
  * Adds what an event says to its order. Every merge here is commutative and idempotent, so the same events leave the
@@ -26,6 +24,7 @@ export function recordEvent(order: Order, event: OrderEvent, loggedAt: number, e
     const arrived = Math.min(event.occurredAt, loggedAt);
     result.changed = recordTerms(order, event);
     addFacts(order, event, ahead === null ? event.occurredAt : arrived, loggedAt, result);
+    askForWarehouse(order, event, arrived, result);
     beginMerges(order, event.replaces, arrived, result, effects);
   } else if (!isRepeat(order, event)) result.faults.push(ahead);
   if (result.faults.length > 0) effects.push({ type: 'deadLetter', cause: result.faults.join('; ') });
@@ -104,6 +103,14 @@ function recordTerms(order: Order, event: OrderEvent): boolean {
   const named = buyer !== order.buyer || orderNumber !== order.orderNumber;
   const payment = paid !== order.paid || placedUnpaid !== order.placedUnpaid || expiresAt !== order.expiresAt;
   return named || payment || accepted !== order.accepted;
+}
+
+function askForWarehouse(order: Order, { kind, warehouse }: OrderEvent, at: number, result: Recorded): void {
+  if (warehouse === null || (kind !== 'placed' && kind !== 'state')) return;
+  const known = order.warehouse;
+  if (known && (known.at > at || (known.at === at && known.name <= warehouse))) return;
+  order.warehouse = { name: warehouse, at };
+  result.changed = true;
 }
 
 function placeLines(order: Order, event: OrderEvent, at: number, result: Recorded): void {

@@ -2,12 +2,12 @@
 import { createHash } from 'node:crypto';
 import { sum } from '../../../domain/sum';
 import { rowKey } from '../../../runtime/table';
-import type { EventMovement, OrdersMessageOf } from '../../../schemas/messages/orders';
+import type { EventMovement, OrderEventMessage } from '../../../schemas/messages/orders';
 import { newLine, type Order, type OrderState, type Update, WHOLE_ORDER } from '../order';
 import { namedStates } from '../progress/quantities';
 import { entrySize, grow, type Recorded, stateSize } from './size';
 
-type StateEvent = OrdersMessageOf<'event'>;
+type StateEvent = OrderEventMessage;
 
 /** Older states only say what a shipment with no lines took. This is some 1,000 states of two lines, or 3,000 lines. */
 const MAX_HISTORY_SIZE = 300_000;

@@ -1,0 +1,13 @@
+import { ownId, usedName } from '../names/holder';
+import { type OrderName, type OrdersMessageOf, orderKey, ordersInbox } from '../../../schemas/messages/orders';
+import type { Ledger } from '../ledger';
+
+type WithoutOrder<Message> = Message extends unknown ? Omit<Message, keyof OrderName> : never;
+type Reply = WithoutOrder<OrdersMessageOf<'requestAnswered' | 'defined' | 'reservedIn' | 'lookedUp'>>;
+
+/** An order from before a rename is answered under the name that it knows. */
+export function tellOrder({ context }: Ledger, { channel, orderId: holderId }: OrderName, reply: Reply): void {
+  const orderId = ownId(holderId);
+  const named = 'sku' in reply ? { ...reply, sku: usedName(holderId, reply.sku) } : reply;
+  context.send(ordersInbox, orderKey(channel, orderId), { channel, orderId, ...named });
+}
