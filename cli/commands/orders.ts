@@ -54,6 +54,7 @@ function describe(order: OrderView): string {
     order.replacedBy && `merged into ${order.replacedBy}`,
     order.replaces.length > 0 && `replaces ${order.replaces.join(' and ')}`,
     order.placedAt && `placed ${order.placedAt}`,
+    order.warehouse && `asks for ${order.warehouse}`,
     order.buyer && `for ${order.buyer}`,
     order.paid ? 'paid' : order.expiresAt && `held until ${order.expiresAt}`,
   ];
@@ -61,6 +62,10 @@ function describe(order: OrderView): string {
     const outcomes = it.outcomes.map(({ quantity, outcome }) => `${quantity} ${outcome}`).join(', ');
     return [it.lineId, it.sku, it.ordered, it.rejected, it.cancelled, it.shipped, it.open, outcomes || null];
   });
+  const sources = order.lines.flatMap(({ lineId, from }) =>
+    from.map((it) => [lineId, it.warehouse, it.sku, it.quantity]),
+  );
+  const promises = order.lines.flatMap(({ lineId, promisedAt }) => (promisedAt ? [[lineId, promisedAt]] : []));
   const returns = order.returns.map((it) => [it.sku, it.restocked, it.announced]);
   const events = order.events.map((it) => {
     const type = it.stated && it.type !== 'state' ? `${it.type} (state)` : it.type;
@@ -71,6 +76,8 @@ function describe(order: OrderView): string {
     safeText(facts.filter(Boolean).join(', ')),
     lines.length &&
       formatTable(['LINE', 'SKU', 'ORDERED', 'REJECTED', 'CANCELLED', 'SHIPPED', 'OPEN', 'OUTCOMES'], lines),
+    sources.length && formatTable(['LINE', 'RESERVED IN', 'SKU', 'UNITS'], sources),
+    promises.length && formatTable(['LINE', 'PROMISED'], promises),
     order.doubted.length &&
       safeText(`In doubt, to keep or reject: line ${order.doubted.map((it) => it.lineId).join(', ')}`),
     answers.length && formatTable(['TIME', 'LINE', 'UNITS', 'DOUBT', 'BY', 'REASON'], answers),
@@ -102,8 +109,14 @@ async function list({ limit, json, ...filters }: ListOptions): Promise<void> {
     );
     await printTable(['ORDER', 'PLACED', 'LINE', 'SKU', 'UNITS'], rows);
   } else {
-    const rows = shown.map((it) => [`${it.channel}/${it.orderId}`, it.status, it.placedAt, it.openUnits]);
-    await printTable(['ORDER', 'STATUS', 'PLACED', 'OPEN'], rows);
+    const rows = shown.map((it) => [
+      `${it.channel}/${it.orderId}`,
+      it.status,
+      it.placedAt,
+      it.openUnits,
+      it.warehouses.join(', ') || null,
+    ]);
+    await printTable(['ORDER', 'STATUS', 'PLACED', 'OPEN', 'WAREHOUSE'], rows);
   }
   if (found.length > limit) warn(`There are more than ${plural(limit, 'order')}; raise --limit to see them.`);
 }

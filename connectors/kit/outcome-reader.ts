@@ -66,7 +66,8 @@ export class OutcomeReader {
 
   private receive({ value, record, page }: Received<Outcome>): void {
     const { channel, orderId, lineId, sku, quantity, outcome } = value;
-    if (!this.channelNames.has(channel)) return;
+    // An outcome that is sent again only tells warehouses of a move. The channel has had it.
+    if (!this.channelNames.has(channel) || value.moved) return;
     const id = createHash('sha256').update(originOf(record, page)).digest('hex').slice(0, 32);
     this.queue.receive({ id, orderId, lineId, sku, quantity, outcome }, record.timestamp);
   }

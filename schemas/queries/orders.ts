@@ -3,6 +3,8 @@ import type { OrderName } from '../messages/orders';
 import type { OrderEvent } from '../topics/inbound';
 import type { Outcome } from '../topics/outbound';
 
+export type StockedUnits = Readonly<{ sku: string; quantity: number }>;
+
 export type OrderLineView = Readonly<{
   lineId: string;
   sku: string;
@@ -15,6 +17,12 @@ export type OrderLineView = Readonly<{
   /** The rejected units that the channel has yet to refund. */
   toRefund: number;
   outcomes: readonly Readonly<{ quantity: number; outcome: Outcome['outcome'] | 'pending' }>[];
+  /** What one unit takes of each stocked SKU, for a kit or another name. Empty if untracked, and null for plain stock. */
+  parts: readonly StockedUnits[] | null;
+  /** Where the open units are reserved. */
+  from: readonly (StockedUnits & Readonly<{ warehouse: string }>)[];
+  /** For a backorder that a delivery covers, when that is due. */
+  promisedAt: string | null;
 }>;
 
 export type OrderEventView = Readonly<{
@@ -39,6 +47,8 @@ export type OrderSummary = Readonly<{
   status: 'unplaced' | 'open' | 'stranded' | 'expired' | 'replaced' | 'closed';
   placedAt: string | null;
   openUnits: number;
+  /** Where they are reserved. */
+  warehouses: readonly string[];
   /** The backordered lines that a person is asked to keep or reject. */
   doubted: readonly LineUnits[];
   /** The open lines whose SKU had never been counted when they were ordered. */
@@ -57,6 +67,8 @@ export type ResolvedDoubt = Readonly<{
 export type OrderView = OrderSummary &
   Readonly<{
     orderNumber: string | null;
+    /** The warehouse that the order asks for. */
+    warehouse: string | null;
     buyer: string | null;
     paid: boolean;
     expiresAt: string | null;

@@ -45,6 +45,7 @@ const orderSummary = z.object({
   status: z.enum(['unplaced', 'open', 'stranded', 'expired', 'replaced', 'closed']),
   placedAt: time.nullable(),
   openUnits: amount,
+  warehouses: list(text).describe('Where the open units are reserved.'),
   doubted: orderLines,
   unmatched: orderLines,
 });
@@ -60,11 +61,24 @@ const verdict = z.enum(['keep', 'reject']);
 const resolvedDoubts = list(z.object({ lineId: text, quantity: amount, verdict, by: text, reason: text, at: time }));
 export const order = orderSummary.extend({
   orderNumber: text.nullable(),
+  warehouse: text.nullable().describe('The warehouse that the order asks for.'),
   buyer: text.nullable(),
   paid: flag,
   expiresAt: time.nullable(),
   lines: list(
-    z.object({ lineId: text, sku: text, ...lineUnits, outcomes: list(z.object({ quantity: amount, outcome: text })) }),
+    z.object({
+      lineId: text,
+      sku: text,
+      ...lineUnits,
+      outcomes: list(z.object({ quantity: amount, outcome: text })),
+      parts: list(z.object({ sku: text, quantity: amount }))
+        .nullable()
+        .describe('What one unit takes of each stocked SKU. Empty if untracked, and null for plain stock.'),
+      from: list(z.object({ warehouse: text, sku: text, quantity: amount })).describe(
+        'Where the open units are reserved.',
+      ),
+      promisedAt: time.nullable(),
+    }),
   ),
   returns: list(z.object({ sku: text, restocked: amount, announced: amount })),
   events: list(z.object({ type: text, occurredAt: time, reference: text.nullable(), quantity: amount.nullable() })),

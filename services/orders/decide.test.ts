@@ -1,6 +1,6 @@
 import { fromUnits, ONE_UNIT, toUnits } from '../../runtime/codec/quantity';
 import { type Command, decide } from './decide';
-import { newOrder } from './order';
+import { newOrder, UNANSWERED } from './order';
 
 const NOW = 1_000_000;
 const line = (sku, quantity, lineId = null) => ({ lineId, sku, quantity: fromUnits(quantity), unsellable: 0 });
@@ -27,7 +27,7 @@ const event = (kind, lines = [], more = {}): Command => ({
 });
 const answer = (request, answer): Command => ({
   type: 'answers',
-  answers: [{ type: 'requestAnswered', channel: 'web', orderId: 'X', request, answer }],
+  answers: [{ type: 'requestAnswered', channel: 'web', orderId: 'X', request, answer, ...UNANSWERED }],
 });
 const deadline: Command = { type: 'deadline' };
 const resolve = (verdict): Command => ({

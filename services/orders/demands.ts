@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { DatedUnits, Demand } from '../../schemas/messages/ledger-orders';
-import { eachPartRequestOf, partsOf, unitsOfPart } from './kits';
+import { eachPartRequestOf, partsIn, unitsOfPart } from './kits';
 import { takingOver } from './merges';
 import type { Order } from './order';
 import type { Progress } from './progress/progress';
@@ -23,7 +23,7 @@ export function demandsOf(order: Order, progress: Progress): Demands {
   };
   /** Books what has happened to a line's goods on the line's own SKU, or on each of its parts. */
   const addMovements = (sku: string, movements: Partial<Record<Movement, readonly DatedUnits[]>>): void => {
-    for (const part of partsOf(order, sku) ?? [null]) {
+    for (const part of partsIn(order, sku) ?? [null]) {
       const demand = demandFor(part?.sku ?? sku);
       for (const kind of MOVEMENTS) {
         for (const each of movements[kind] ?? []) demand[kind].push({ ...each, units: unitsOfPart(part, each.units) });

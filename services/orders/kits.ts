@@ -4,7 +4,7 @@
  */
 import { sum } from '../../domain/sum';
 import { multiply, ONE_UNIT } from '../../runtime/codec/quantity';
-import type { Definition, Part } from '../../schemas/messages/definition';
+import { type Definition, type Part, partsOf } from '../../schemas/messages/definition';
 import { MAX_QUANTITY } from '../../schemas/values';
 import { entrySize, grow } from './facts/size';
 import { type Line, type Order, type PartRequest, type ReservationRequest, UNANSWERED } from './order';
@@ -16,7 +16,7 @@ const MAX_PART_QUANTITY = MAX_QUANTITY / 10_000;
 const indexes = new WeakMap<Order['definitions'], Map<string, Part[]>>();
 
 /** What a SKU stands for in this order: no parts if it is untracked, and null if it is plain stock. */
-export function partsOf({ definitions }: Order, sku: string): readonly Part[] | null {
+export function partsIn({ definitions }: Order, sku: string): readonly Part[] | null {
   if (definitions.length === 0) return null;
   const index = indexes.get(definitions) ?? new Map(definitions.map((each) => [each.sku, each.parts]));
   indexes.set(definitions, index);
@@ -51,17 +51,17 @@ export function eachPartRequestOf({ sku, requests }: Pick<Line, 'sku' | 'request
 
 /** Makes a new request ask for its line's parts, if the order knows of any. */
 export function askForParts(order: Order, line: Line, request: ReservationRequest): void {
-  const parts = partsOf(order, line.sku);
+  const parts = partsIn(order, line.sku);
   if (parts) setParts(order, request, newPartRequests(order, parts));
 }
 
 /** Takes the ledger's word that a SKU has no stock of its own, and that nothing is booked on it for this order. */
 export function define(order: Order, sku: string, definition: Definition): void {
-  const parts = stockedParts(definition);
+  const parts = partsOf(definition);
   // A part may itself have become a kit or a name since its kit was flattened.
   const replacing = (part: Part): Part[] =>
     part.sku === sku ? parts.map((each) => ({ sku: each.sku, quantity: unitsOfPart(each, part.quantity) })) : [part];
-  const isNew = partsOf(order, sku) === null;
+  const isNew = partsIn(order, sku) === null;
   const asksFor = (each: Order['definitions'][number]): boolean => each.parts.some((part) => part.sku === sku);
   if (!isNew && !order.definitions.some(asksFor)) return;
   const fits = hasRoom(order, parts, order.definitions.filter(asksFor).length + Number(isNew));
@@ -81,11 +81,6 @@ export function define(order: Order, sku: string, definition: Definition): void 
       setParts(order, request, fits ? (asked ?? newPartRequests(order, parts)) : null);
     }
   }
-}
-
-function stockedParts(definition: Definition): Part[] {
-  if (definition.type === 'untracked') return [];
-  return definition.type === 'kit' ? definition.parts : [{ sku: definition.sku, quantity: ONE_UNIT }];
 }
 
 function newPartRequests(order: Order, parts: readonly Part[]): NonNullable<ReservationRequest['parts']> {

@@ -35,7 +35,7 @@ export function announceOutcomes(order: Order, policy: ShortagePolicy): Effect[]
       const sources = sourcesOf({ sku, requests: [request] });
       const from = sources.map(({ warehouse, sku, units }) => ({ warehouse, sku, ...roundedUp(units) }));
       if (published && from.length === 0) continue;
-      const promisedAt = outcome === 'backordered' ? promisedAtOf(request) : null;
+      const promisedAt = outcome === 'backordered' ? promisedAtOf([request]) : null;
       effects.push({
         type: 'outcome',
         outcome: {
@@ -56,9 +56,9 @@ export function announceOutcomes(order: Order, policy: ShortagePolicy): Effect[]
   return effects;
 }
 
-/** When the last delivery that a request waits for is due. */
-export function promisedAtOf(request: ReservationRequest): number | null {
-  const dates = partRequestsOf(request).flatMap(({ promisedAt }) => promisedAt ?? []);
+/** When the last delivery that these requests wait for is due. */
+export function promisedAtOf(requests: readonly ReservationRequest[]): number | null {
+  const dates = requests.flatMap(partRequestsOf).flatMap(({ promisedAt }) => promisedAt ?? []);
   return dates.length > 0 ? Math.max(...dates) : null;
 }
 

@@ -2,11 +2,13 @@ import { sum } from '../../domain/sum';
 import { inUnits, toUnits } from '../../runtime/codec/quantity';
 import { formatOptionalTime, formatTime } from '../../runtime/wire/time';
 import type { LineUnits, OrderEventView, OrderSummary, OrderView } from '../../schemas/queries/orders';
+import { partsIn } from './kits';
 import { type Order, type ReservationRequest, type Update, WHOLE_ORDER } from './order';
-import { outcomeOf } from './outcomes';
+import { outcomeOf, promisedAtOf } from './outcomes';
 import { unitsIn } from './progress/line-progress';
 import { chronologically } from './progress/naming';
 import { progressOf } from './progress/progress';
+import { sourcesOf } from './sources';
 import { expiryOf, hasExpired, isPaid, openUnits, placedAt } from './status';
 
 export function summaryOf(order: Order): OrderSummary {
@@ -17,6 +19,7 @@ export function summaryOf(order: Order): OrderSummary {
     status: statusOf(order),
     placedAt: formatOptionalTime(placedAt(order)),
     openUnits: toUnits(openUnits(order)),
+    warehouses: [...new Set(order.lines.flatMap(sourcesOf).map(({ warehouse }) => warehouse))].sort(),
     doubted: openLines(order, 'doubted'),
     unmatched: openLines(order, 'unmatched'),
   };
@@ -45,6 +48,7 @@ export function viewOf(order: Order): OrderView {
   return {
     ...summaryOf(order),
     orderNumber: order.orderNumber,
+    warehouse: order.warehouse?.name ?? null,
     buyer: order.buyer,
     paid: isPaid(order),
     expiresAt: formatOptionalTime(expiryOf(order)),
@@ -56,6 +60,13 @@ export function viewOf(order: Order): OrderView {
         quantity: toUnits(each.quantity),
         outcome: (each.published && outcomeOf(each)) || 'pending',
       })),
+      parts: partsIn(order, sku)?.map((part) => ({ sku: part.sku, quantity: toUnits(part.quantity) })) ?? null,
+      from: sourcesOf({ sku, requests }).map(({ warehouse, sku, units }) => ({
+        warehouse,
+        sku,
+        quantity: toUnits(units),
+      })),
+      promisedAt: formatOptionalTime(promisedAtOf(requests.filter(({ open }) => open > 0))),
     })),
     returns: [...progress.returns]
       .map(([sku, { returns, announced }]) => ({

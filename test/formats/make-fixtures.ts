@@ -37,6 +37,9 @@ async function newTables(sandbox: Sandbox): Promise<void> {
     [order('placed', 'in-doubt', '22:20', [['DOUBTED', 1]])],
     [move('loss', 'LOST', -10, '22:10')],
     [order('shipped', 'LOST', '22:20')],
+    [count('MOVED', 1, '01:00'), count('MOVED', 1, '01:00', { warehouse: 'w2' })],
+    [order('placed', 'MOVED', '22:00', [['MOVED', 1]])],
+    [count('MOVED', 0, '22:10')],
     [count('DRIFTED', 9, '22:10', { snapshotId: 'drifted' })],
   ];
   for (const events of steps) await sandbox.send(...JSON.parse(JSON.stringify(events)));

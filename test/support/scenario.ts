@@ -79,6 +79,11 @@ export function summarise(report: Report) {
     alerts,
     published: lastPublished(report),
     outcomes: report.topics['orders.outcomes'].map((line) => `${line.orderId}/${line.lineId} ${line.outcome}`).sort(),
+    routes: report.topics['orders.outcomes']
+      .flatMap(({ orderId, from }) =>
+        (from ?? []).map((each) => `${orderId}: ${each.exact ?? each.quantity} ${each.sku} in ${each.warehouse}`),
+      )
+      .sort(),
     notifications: report.topics.notifications.map(({ kind }) => kind).sort(),
     settlements: report.topics['auction.settlements'].length,
     deadLetters: report.topics['dead-letters'].length,

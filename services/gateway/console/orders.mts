@@ -9,12 +9,17 @@ const ORDERS: readonly Column<Answer<'orderPage'>['orders'][number]>[] = [
   ['Channel', ({ channel }) => channel],
   ['Status', ({ status }) => badge(status)],
   ['Placed', ({ placedAt }) => time(placedAt)],
+  ['Warehouse', ({ warehouses }) => warehouses.join(', ')],
   numberColumn('Reserved', ({ openUnits }) => openUnits),
 ];
 
 const LINES: readonly Column<Answer<'order'>['lines'][number]>[] = [
   ['SKU', ({ sku }) => skuLink(sku)],
   ['Outcome', ({ outcomes }) => outcomes.map(({ outcome, quantity }) => badge(outcome, `${quantity} ${outcome}`))],
+  [
+    'Reserved in',
+    ({ from }) => from.map(({ warehouse, sku, quantity }) => el('div', '', `${warehouse}: ${quantity} ${sku}`)),
+  ],
   numberColumn('Ordered', ({ ordered }) => ordered),
   numberColumn('Shipped', ({ shipped }) => shipped),
   numberColumn('Cancelled', ({ cancelled }) => cancelled),

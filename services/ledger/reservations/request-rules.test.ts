@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { answerAfterWait, answerNow, coveredDoubts, MOVES, REQUEST_STATES } from './request-rules';
 
-const NOTHING = { free: 0, counted: true, doubt: 0, tentative: 0, behindOlderGroup: false, timedOut: false };
+const NOTHING = { free: 0, ahead: 0, counted: true, doubt: 0, tentative: 0, behindOlderGroup: false, timedOut: false };
 
 test.each([
   ['parked', 3, false, { free: 3 }, 'reserved'],
@@ -9,6 +9,8 @@ test.each([
   ['parked', 4, false, { free: 3 }, null],
   ['parked', 4, true, { free: 3 }, 'backordered'],
   ['parked', 4, true, { counted: false }, 'unmatched'],
+  ['parked', 4, false, { free: 3, ahead: 1 }, 'backordered'],
+  ['parked', 4, false, { free: -1, ahead: 4 }, null],
   ['short', 1, false, { free: 9 }, null],
   ['short', 1, true, { free: 9 }, 'reserved'],
   ['doubted', 1, true, { free: 9 }, null],
@@ -20,6 +22,7 @@ test.each([
 test.each([
   [{ free: 3 }, 'reserved'],
   [{ free: 2 }, 'short'],
+  [{ free: 2, ahead: 1 }, 'backordered'],
   [{ free: 2, counted: false }, 'unmatched'],
   [{ free: 2, doubt: 1 }, 'doubted'],
   [{ free: 1, doubt: 1 }, 'short'],
@@ -40,6 +43,7 @@ test('every answer is a move of the table, and none is short that anything could
   const free = fc.integer({ min: -3, max: 4 });
   const prospects = fc.record({
     free,
+    ahead: fc.nat(2),
     doubt: units,
     tentative: units,
     counted: flag,
