@@ -2,8 +2,8 @@ import { type Infer, text, variants } from '../../runtime/codec/shape';
 import { packedTopic } from '../../runtime/topic';
 import { feedMessages } from './ledger-feeds';
 import { kitMessages } from './ledger-kits';
-import { nameMessages } from './ledger-names';
 import { lineMessages } from './ledger-lines';
+import { nameMessages } from './ledger-names';
 import { orderMessages } from './ledger-orders';
 import { snapshotScope, stockMessages } from './ledger-stock';
 

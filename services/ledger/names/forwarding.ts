@@ -1,5 +1,6 @@
 import { rowKey } from '../../../runtime/table';
 import { type LedgerMessage, ledgerBulk, ledgerLive } from '../../../schemas/messages/ledger';
+import type { LineMessage } from '../../../schemas/messages/ledger-lines';
 import type { NameMessage } from '../../../schemas/messages/ledger-names';
 import type { OrderMessage } from '../../../schemas/messages/ledger-orders';
 import type { StockMessage } from '../../../schemas/messages/ledger-stock';
@@ -37,6 +38,8 @@ export function forward(ledger: Ledger, message: LedgerMessage): boolean {
       return to !== null;
     case 'demand':
       return forwardDemand(ledger, row, message);
+    case 'route':
+      return forwardRoute(ledger, row, message);
     case 'holdAssets':
     case 'releaseAssets':
     case 'adoptHold':
@@ -83,6 +86,14 @@ function forwardDemand(ledger: Ledger, row: SkuRow, message: OrderMessage<'deman
   const replaces = demand.replaces.map((id) => idUnderName(id, name));
   const renamed = { ...demand, sku: to, orderId: idUnderName(orderId, name), replaces };
   ledger.context.send(ledgerLive, to, { ...message, demand: renamed });
+  return true;
+}
+
+function forwardRoute(ledger: Ledger, row: SkuRow, message: LineMessage<'route'>): boolean {
+  const { sku: name, orderId } = message;
+  const to = followMerge(ledger, name, row, message);
+  if (to === null || to === name) return false;
+  ledger.context.send(ledgerLive, to, { ...message, sku: to, orderId: idUnderName(orderId, name) });
   return true;
 }
 

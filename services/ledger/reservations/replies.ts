@@ -1,6 +1,6 @@
-import { ownId, usedName } from '../names/holder';
 import { type OrderName, type OrdersMessageOf, orderKey, ordersInbox } from '../../../schemas/messages/orders';
 import type { Ledger } from '../ledger';
+import { ownId, usedName } from '../names/holder';
 
 type WithoutOrder<Message> = Message extends unknown ? Omit<Message, keyof OrderName> : never;
 type Reply = WithoutOrder<OrdersMessageOf<'requestAnswered' | 'defined' | 'reservedIn' | 'lookedUp'>>;

@@ -59,7 +59,7 @@ test('every answer is a move of the table, and none is short that anything could
       const [now, later] = [answerNow(state, wanted, firm, known), answerAfterWait(wanted, known)];
       if (now) expect(MOVES[state]).toHaveProperty(now);
       if (later) expect(MOVES.parked).toHaveProperty(later);
-      if (later === 'short') expect(wanted).toBeGreaterThan(known.free + known.doubt + known.tentative);
+      if (later === 'short') expect(wanted).toBeGreaterThan(known.free + known.ahead + known.doubt + known.tentative);
     },
   );
   fc.assert(property, { seed: 1, numRuns: 500 });

@@ -1,6 +1,6 @@
-import { ownId } from '../names/holder';
 import { isDeepStrictEqual } from 'node:util';
 import type { Context } from '../../../domain/service';
+import { ownId } from '../names/holder';
 import { unitsOf } from '../stock/reserved-units';
 import {
   type Holder,
