@@ -80,7 +80,8 @@ function wireEvent(id, lineIds, { type, minute, lines, hold, trusted, naming, re
     reference,
     restock,
     // A return to an unknown warehouse opens a position there, which the model does not have.
-    warehouse: type.startsWith('return') && warehouse === 'dock 4' ? undefined : warehouse,
+    // A `placed` that names one moves the reservation, but not a shipment that has left already.
+    warehouse: type === 'placed' || (type.startsWith('return') && warehouse === 'dock 4') ? undefined : warehouse,
     carrier: trusted ? 'dhl' : 'other',
     expiresAt: hold ? at('23:30') : undefined,
   };
