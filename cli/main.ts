@@ -6,6 +6,7 @@ import * as auctions from './commands/auctions';
 import * as backup from './commands/backup';
 import * as channels from './commands/channels';
 import * as deadLetters from './commands/dead-letters';
+import * as deliveries from './commands/deliveries';
 import * as demo from './commands/demo';
 import * as importing from './commands/import';
 import * as orders from './commands/orders';
@@ -42,6 +43,7 @@ const DECLARATIONS: readonly ((program: Command) => void)[] = [
   tail.declare,
   orders.declare,
   skus.declare,
+  deliveries.declare,
   auctions.declare,
   // Repairing
   repairs.declare,

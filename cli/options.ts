@@ -1,5 +1,5 @@
 import { userInfo } from 'node:os';
-import { type Command, InvalidArgumentError } from 'commander';
+import { type Command, InvalidArgumentError, Option } from 'commander';
 import { parseWallClock } from '../domain/local-time';
 import { parseTime } from '../runtime/wire/time';
 import { LocalTime } from './local-times';
@@ -23,6 +23,23 @@ export function timeOption(text: string): number | LocalTime {
 export function countOption(text: string): number {
   if (/^\d{1,15}$/.test(text)) return Number(text);
   throw new InvalidArgumentError('Give a whole number, 0 or more.');
+}
+
+export function nameOption(text: string): string {
+  if (text.trim() === '') throw new InvalidArgumentError('Give a name.');
+  return text.trim();
+}
+
+export function encodingOption(label: string): string {
+  try {
+    return new TextDecoder(label).encoding;
+  } catch {
+    throw new InvalidArgumentError('Give an encoding such as windows-1252, windows-1250, gb18030 or utf-16le.');
+  }
+}
+
+export function decimalOption(): Option {
+  return new Option('--decimal <mark>', 'the decimal mark, which settles 1.234').choices(['point', 'comma']);
 }
 
 export function timeoutMs(seconds: number): number {

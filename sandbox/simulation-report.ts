@@ -10,7 +10,7 @@ import { type PageRequest, type StockView, stockPageQuery } from '../schemas/que
 import { outboundTopics } from '../schemas/topics';
 
 export type Report = Readonly<{
-  stock: Record<string, Pick<StockView, 'onHand' | 'reserved' | 'available'>>;
+  stock: Record<string, Pick<StockView, 'onHand' | 'reserved' | 'incoming' | 'available'>>;
   lots: Record<string, LotView>;
   bidders: Record<string, Omit<BidderView, 'bidder'>>;
   topics: Record<string, Json[]>;
@@ -42,7 +42,7 @@ export async function reportOf(connection: Connection): Promise<Report> {
     stock: await byKey(
       stockPageQuery,
       ({ sku }) => sku,
-      ({ onHand, reserved, available }) => ({ onHand, reserved, available }),
+      ({ onHand, reserved, incoming, available }) => ({ onHand, reserved, incoming, available }),
     ),
     lots: await byKey(
       lotsPageQuery,

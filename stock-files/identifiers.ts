@@ -4,7 +4,7 @@ import { type Cell, legibleText, quoted, type Row } from './rows';
 import { unguardText } from './spreadsheet-text';
 
 /** What a spreadsheet leaves in place of a value that it has lost: an error, or a long number cut to a few digits. */
-const LOST = /^#(N\/A|REF!|VALUE!|NAME\?|DIV\/0!|NUM!|NULL!|DATE)$|^\d([.,]\d+)?E\+\d\d$/i;
+const LOST = /^#(N\/A|REF!|VALUE!|NAME\?|DIV\/0!|NUM!|NULL!|DATE( \S+)?)$|^\d([.,]\d+)?E\+\d\d$/i;
 const ASCII = /^[ -~]*$/;
 const INVISIBLE = /[\u200b\u2060\ufeff]/g;
 const LIST_SEPARATOR = /\s*[,;\n]\s*/;

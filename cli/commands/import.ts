@@ -1,6 +1,6 @@
-import { type Command, InvalidArgumentError, Option } from 'commander';
+import { type Command, Option } from 'commander';
 import { command } from '../command';
-import { timeOption } from '../options';
+import { decimalOption, encodingOption, nameOption, timeOption } from '../options';
 
 export function declare(program: Command): void {
   const example = 'stockline import stock.xlsx --warehouse leeds --counted-at 2026-03-01T06:00Z --dry-run';
@@ -24,24 +24,11 @@ export function declare(program: Command): void {
     )
     .option('--sheet <name>', 'the sheet of a workbook')
     .option('--encoding <name>', 'the encoding of a text file, such as windows-1250 (default: utf-8)', encodingOption)
-    .addOption(new Option('--decimal <mark>', 'the decimal mark, which settles 1.234').choices(['point', 'comma']))
+    .addOption(decimalOption())
     .option('--exact-names', 'take names that look alike, such as Main and MAIN, to be different')
     .action(async (file, flags) => (await import('../import/run.js')).runImport(file, flags));
 }
 
 function collect(value: string, earlier: readonly string[] = []): string[] {
   return [...earlier, value];
-}
-
-function nameOption(text: string): string {
-  if (text.trim() === '') throw new InvalidArgumentError('Give a name.');
-  return text.trim();
-}
-
-function encodingOption(label: string): string {
-  try {
-    return new TextDecoder(label).encoding;
-  } catch {
-    throw new InvalidArgumentError('Give an encoding such as windows-1252, windows-1250, gb18030 or utf-16le.');
-  }
 }

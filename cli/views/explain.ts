@@ -30,7 +30,17 @@ export function describeExplanation({ sku, definition, salesPerHour, positions, 
   const tables = channels.map((steps) => formatTable([steps.channel, 'Units', ''], stepRows(steps)));
   if (definition?.type === 'untracked') return describeDefinition(sku, definition);
   if (definition) return [describeDefinition(sku, definition), ...tables].join('\n\n');
-  const headings = ['Warehouse', 'Only for', 'On hand', 'Reserved', 'Picked', 'In doubt', 'Withheld', 'Newest count'];
+  const headings = [
+    'Warehouse',
+    'Only for',
+    'On hand',
+    'Reserved',
+    'Incoming',
+    'Picked',
+    'In doubt',
+    'Withheld',
+    'Newest count',
+  ];
   return [
     `${safeText(sku)} sells about ${Number(salesPerHour.toFixed(1))} an hour.`,
     formatTable(headings, positions.map(positionRow)),
@@ -39,7 +49,7 @@ export function describeExplanation({ sku, definition, salesPerHour, positions, 
 }
 
 function positionRow(position: Explained['positions'][number]): Cell[] {
-  const { warehouse, channel, onHand, reserved, picked, inDoubt, withheld, sellable, newestCount } = position;
+  const { warehouse, channel, onHand, reserved, incoming, picked, inDoubt, withheld, sellable, newestCount } = position;
   const fate = newestCount?.discarded ? ', discarded as stale' : '';
   const count = newestCount && `${newestCount.quantity} at ${newestCount.countedAt}${fate}`;
   return [
@@ -47,6 +57,7 @@ function positionRow(position: Explained['positions'][number]): Cell[] {
     channel,
     onHand,
     reserved,
+    incoming,
     picked,
     inDoubt,
     withheld,
@@ -95,13 +106,15 @@ function partRows({ parts, limitedBy, stock }: ExplainedChannel): Cell[][] {
   ];
 }
 
-function stockRows({ positions, onHand, reserved, picked, withheld, backorderLimit }: ExplainedChannel): Cell[][] {
+function stockRows(steps: ExplainedChannel): Cell[][] {
+  const { positions, onHand, reserved, picked, withheld, incoming, backorderLimit } = steps;
   const from = positions.map(({ warehouse, channel }) => (channel === null ? warehouse : `${warehouse} (set aside)`));
   return [
     ['  On hand', onHand, from.length > 0 ? `in ${from.join(', ')}` : 'no position serves this channel'],
     ['- Reserved', reserved, reserved === 0 ? '' : 'for open orders and auction lots'],
     ...(picked > 0 ? [['+ Picked', picked, 'reserved, and already taken off by the warehouse']] : []),
     ['- Withheld', withheld, withheld === 0 ? '' : 'a count that was discarded shows these to be missing'],
+    ...(incoming > 0 ? [['+ Incoming', incoming, "due within the channel's sellIncomingDays"]] : []),
     ...(backorderLimit > 0 ? [['+ Backorders', backorderLimit, "the catalogue's backorderLimit"]] : []),
   ];
 }

@@ -16,9 +16,9 @@ const LEVEL_HEADINGS = ['On hand', 'Reserved', 'Free'];
 
 /** `stockline import` reads these headings back. */
 const BY_POSITION: Layout<Stock | StockThen> = {
-  headings: ['sku', 'warehouse', 'channel', 'on_hand', 'reserved', 'free', 'picked', 'in_doubt'],
+  headings: ['sku', 'warehouse', 'channel', 'on_hand', 'reserved', 'free', 'picked', 'in_doubt', 'incoming'],
   rows: ({ sku, positions }) =>
-    positions.map((at) => [sku, at.warehouse, at.channel, ...levels(at), ...pickedAndDoubted(at)]),
+    positions.map((at) => [sku, at.warehouse, at.channel, ...levels(at), ...notInEntries(at)]),
 };
 
 /** For a name, the text goes on to the SKU that holds its stock. */
@@ -48,16 +48,20 @@ function describeStock(stock: Stock | StockThen, moment: Moment | null): string 
     if (stock.definition.type !== 'untracked')
       parts.push(formatTable(['Channel', 'Available'], Object.entries(stock.available)));
   } else {
+    if (stock.incoming > 0) parts[0] += `, ${stock.incoming} incoming`;
     const rows = stock.positions.map((at) => [
       at.warehouse,
       at.channel,
       ...levels(at),
-      ...pickedAndDoubted(at),
+      ...notInEntries(at),
       at.withheld,
       at.countedAt,
     ]);
     parts.push(
-      formatTable(['Warehouse', 'Only for', ...LEVEL_HEADINGS, 'Picked', 'In doubt', 'Withheld', 'Counted'], rows),
+      formatTable(
+        ['Warehouse', 'Only for', ...LEVEL_HEADINGS, 'Picked', 'In doubt', 'Incoming', 'Withheld', 'Counted'],
+        rows,
+      ),
     );
     const unsellable = stock.positions.filter(({ sellable }) => sellable === false).map(({ warehouse }) => warehouse);
     if (unsellable.length > 0) parts.push(safeText(`Not sellable: ${[...new Set(unsellable)].join(', ')}.`));
@@ -75,8 +79,14 @@ export function exportStock(flags: Flags): Promise<void> {
     if (flags.csv || !(flags.table || process.stdout.isTTY)) return printCsv(batches, BY_POSITION);
     const channels = moment ? [] : (await publishedSettings(connection)).channels.map(({ name }) => name);
     return printTables<Stock | StockThen>(batches, {
-      headings: ['SKU', ...LEVEL_HEADINGS, ...channels],
-      rows: (stock) => [[stock.sku, ...levels(stock), ...channels.map((channel) => stock.available?.[channel])]],
+      headings: ['SKU', ...LEVEL_HEADINGS, ...(moment ? [] : ['Incoming']), ...channels],
+      rows: (stock) => [
+        [
+          stock.sku,
+          ...levels(stock),
+          ...(stock.available ? [stock.incoming, ...channels.map((channel) => stock.available[channel])] : []),
+        ],
+      ],
     });
   });
 }
@@ -86,13 +96,13 @@ function momentOf({ at, bookedAt }: Flags): Moment | null {
   return bookedAt === undefined ? null : { by: 'bookedAt', time: bookedAt };
 }
 
-/** The ledger's entries do not say what was picked or in doubt, so a past stock lacks those. */
-type Shown = Level & Partial<Pick<Stock, 'free' | 'picked' | 'inDoubt'>>;
+/** The ledger's entries do not say what was picked, in doubt or incoming, so a past stock lacks those. */
+type Shown = Level & Partial<Pick<Stock, 'free' | 'picked' | 'inDoubt' | 'incoming'>>;
 
 function levels({ onHand, reserved, free = addUnits(onHand, -reserved) }: Shown): number[] {
   return [onHand, reserved, free];
 }
 
-function pickedAndDoubted({ picked, inDoubt }: Shown): (number | undefined)[] {
-  return [picked, inDoubt];
+function notInEntries({ picked, inDoubt, incoming }: Shown): (number | undefined)[] {
+  return [picked, inDoubt, incoming];
 }

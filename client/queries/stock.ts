@@ -100,8 +100,12 @@ async function* merged<S extends Named>(streams: readonly AsyncGenerator<S[]>[])
   }
 }
 
-/** By code points, as SQLite sorts. JavaScript's own order differs beyond the basic plane. */
-function bySku({ sku: a }: Named, { sku: b }: Named): number {
+function bySku(a: Named, b: Named): number {
+  return byCodePoints(a.sku, b.sku);
+}
+
+/** As SQLite sorts. JavaScript's own order differs beyond the basic plane. */
+export function byCodePoints(a: string, b: string): number {
   let at = 0;
   while (at < a.length && a.charCodeAt(at) === b.charCodeAt(at)) at++;
   return (a.codePointAt(at) ?? -1) - (b.codePointAt(at) ?? -1);

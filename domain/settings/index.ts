@@ -41,6 +41,7 @@ const channel = z.strictObject({
   buffer: section(z.strictObject(bufferFields).partial()),
   aliases: z.array(name).default([]),
   paused: z.boolean().default(false),
+  sellIncomingDays: z.int().min(0).max(3650).default(0),
   maxQuantity: units.optional(),
   connector: connector.optional(),
 });

@@ -1,5 +1,6 @@
 import { type Infer, text, variants } from '../../runtime/codec/shape';
 import { packedTopic } from '../../runtime/topic';
+import { deliveryMessages } from './ledger-deliveries';
 import { feedMessages } from './ledger-feeds';
 import { kitMessages } from './ledger-kits';
 import { lineMessages } from './ledger-lines';
@@ -16,6 +17,7 @@ const message = variants({
   ...kitMessages,
   ...nameMessages,
   ...lineMessages,
+  ...deliveryMessages,
 });
 export type LedgerMessage = Infer<typeof message>;
 export type UndoSnapshot = Extract<LedgerMessage, { type: 'undoSnapshot' }>;

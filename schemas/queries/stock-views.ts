@@ -16,6 +16,7 @@ export const level = { onHand: amount, reserved: amount };
 
 const held = {
   ...level,
+  incoming: amount.describe('Units of purchase orders and dispatched transfers that have yet to arrive.'),
   picked: amount.describe('Reserved units that the warehouse has already taken off on hand.'),
   inDoubt: amount.describe(
     'Units that may be there although the book lacks them. They are not offered, but refund nobody.',
@@ -75,6 +76,7 @@ const channelSteps = z.object({
   ...level,
   picked: amount.describe('The picked units that are added back, so that they come off once.'),
   withheld: amount,
+  incoming: amount.describe('The incoming units that are due within its `sellIncomingDays`.'),
   parts: list(
     part.extend({
       reported: flag.describe('False until a warehouse has counted or moved it.'),

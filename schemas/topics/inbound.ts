@@ -17,7 +17,7 @@ import { bufferOverride, DAY_MS, MAX_UNITS, money, stockChannel, units, wholeUni
 
 /** The broker's clock dates each arrival, because a producer's cannot be trusted. */
 const config: Config = { 'message.timestamp.type': 'LogAppendTime', 'retention.ms': String(7 * DAY_MS) };
-const inbound = { config, partitions: 'growable' } as const;
+export const inbound = { config, partitions: 'growable' } as const;
 
 function positionKey(at: { sku: string; warehouse: string; channel: string | null }): string {
   return `${at.sku}/${at.warehouse}/${at.channel ?? '*'}`;

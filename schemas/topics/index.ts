@@ -18,6 +18,7 @@ import { ordersInbox } from '../messages/orders';
 import { skusBulk, skusLive } from '../messages/skus';
 import { snapshotsInbox } from '../messages/snapshots';
 import { connectorState } from './connector-state';
+import { stockDeliveries } from './deliveries';
 import {
   auctionEvents,
   catalogSkus,
@@ -36,6 +37,7 @@ export const INBOUND: readonly Topic<unknown>[] = [
   stockSnapshots,
   snapshotEnds,
   stockIncrements,
+  stockDeliveries,
   catalogSkus,
   orderEvents,
   auctionEvents,

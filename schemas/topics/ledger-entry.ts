@@ -8,7 +8,7 @@ const ledgerEntry = record('LedgerEntry', {
   /** A NOTE moves nothing. It explains, for instance, a count that was discarded. */
   type: oneOf('RESTOCK', 'RETURN', 'ADJUST', 'RESERVE', 'RELEASE', 'FULFILL', 'NOTE'),
   quantity,
-  cause: oneOf('count', 'increment', 'order', 'auction', 'repair', 'catalog'),
+  cause: oneOf('count', 'increment', 'order', 'auction', 'repair', 'catalog', 'delivery'),
   /** The event id, snapshot id, `channel/orderId`, lot id or person behind it. */
   reference: optional(text),
   reason: optional(text),

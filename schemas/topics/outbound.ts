@@ -113,6 +113,7 @@ const alert = record('Alert', {
     'shipped_unpaid',
     'snapshot_suspect',
     'feed_mismatch',
+    'delivery_overdue',
     'listing_edited',
   ),
   raisedAt: time,

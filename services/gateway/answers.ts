@@ -36,6 +36,7 @@ export const history = z.object({
 });
 export const series = z.object({ sku: text, points: list(z.object({ bookedAt: time, ...level })), behind });
 
+export { delivery, deliveryPage } from '../../schemas/queries/delivery-views';
 export { explanation } from '../../schemas/queries/stock-views';
 
 const orderLines = list(z.object({ lineId: text, sku: text, quantity: amount }));

@@ -2,7 +2,9 @@ import type { MessageContext, Service } from '../../domain/service';
 import { admitStock } from '../../domain/stock-input';
 import { relay, requireFormat } from '../../runtime/service';
 import { ledgerLive } from '../../schemas/messages/ledger';
+import { stockDeliveries } from '../../schemas/topics/deliveries';
 import { type Increment, stockIncrements } from '../../schemas/topics/inbound';
+import { routeDelivery } from './deliveries';
 
 function route(increment: Increment, context: MessageContext): void {
   const { sku, eventId, delta, occurredAt, kind, reason } = increment;
@@ -24,4 +26,7 @@ function route(increment: Increment, context: MessageContext): void {
   });
 }
 
-export const service: Service = { name: 'increments', relays: [relay(stockIncrements, route)] };
+export const service: Service = {
+  name: 'increments',
+  relays: [relay(stockIncrements, route), relay(stockDeliveries, routeDelivery)],
+};

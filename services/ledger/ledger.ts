@@ -40,6 +40,8 @@ export class Ledger {
   readonly movedReservations = new Set<string>();
   /** Whether all open reservations are listed by SKU. */
   listsReservations: boolean;
+  /** The SKUs on deliveries whose counts have changed. main.ts empties this too. */
+  readonly recounted = new Set<Sku>();
   private readonly rows: Rows<SkuRow>;
   /** Made for each batch. A map that is cleared and used again keeps old rows from the garbage collector. */
   private opened: Map<string, Sku> | null = null;

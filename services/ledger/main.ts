@@ -8,6 +8,16 @@ import { onCompleteSnapshot } from './complete-snapshots/omissions';
 import { driftTable } from './counts/drift';
 import { MEMORY_TABLES } from './counts/movement-memory';
 import { onCount, onIncrement, onManualAdjust, onManualCount } from './counts/stock-events';
+import { deliveryTimer, onDeliveryEvent, onLineReport } from './deliveries/register';
+import {
+  incomingTimer,
+  onDeliveryExpired,
+  onDeliveryLine,
+  redefineDeliveries,
+  reviewDeliveries,
+} from './deliveries/sku-deliveries';
+import { DELIVERY_TABLES } from './deliveries/tables';
+import { deliveryAnswers } from './deliveries/views';
 import { feedVerdictTable, onFeedEvidence } from './feeds/mismatch';
 import { pickLogTable } from './feeds/pick-log';
 import { onWarehouseReported } from './feeds/silent-warehouses';
@@ -56,6 +66,7 @@ const tables = [
   subscriptionTable,
   kitsByPartTable,
   ...NAME_TABLES,
+  ...DELIVERY_TABLES,
 ];
 
 function open(context: Context): Handlers<LedgerMessage> {
@@ -63,6 +74,8 @@ function open(context: Context): Handlers<LedgerMessage> {
   const reservations = new Reservations(ledger);
   const sweeper = new Sweeper(ledger);
   const onRedefined: OnRedefined = (sku, before) => {
+    // This comes first, so that a name hands over nothing that its deliveries will book again.
+    redefineDeliveries(ledger, sku);
     reservations.followDefinition(sku);
     giveUpStock(ledger, reservations.requests, sku);
     ledger.stockChanged(sku);
@@ -105,11 +118,21 @@ function open(context: Context): Handlers<LedgerMessage> {
         return onHandover(ledger, reservations, message);
       case 'lookUp':
         return onLookUp(ledger, message);
+      case 'deliveryEvent':
+        return onDeliveryEvent(context, message);
+      case 'deliveryProgress':
+      case 'deliveryRedirect':
+        return onLineReport(context, message);
+      case 'deliveryLine':
+        return onDeliveryLine(ledger, message);
+      case 'deliveryExpired':
+        return onDeliveryExpired(ledger, message);
       default:
         return reservations.handle(message);
     }
   };
   const followStock = (): void => {
+    if (ledger.recounted.size > 0) for (const sku of ledger.recounted) reviewDeliveries(ledger, sku);
     for (let sku = ledger.changedStock.pop(); sku; sku = ledger.changedStock.pop()) reservations.followStock(sku);
   };
   return {
@@ -133,9 +156,11 @@ function open(context: Context): Handlers<LedgerMessage> {
       salesTimer(ledger),
       sweeper.timer(),
       listingWalk(ledger),
+      incomingTimer(ledger),
+      deliveryTimer(context),
       ledger.subscriptions.timer(),
     ],
-    answers: [...stockAnswers(ledger), ...previewAnswers(ledger)],
+    answers: [...stockAnswers(ledger), ...previewAnswers(ledger), ...deliveryAnswers(context)],
     measure: () => measureStock(stockHealth(ledger)),
   };
 }

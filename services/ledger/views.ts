@@ -14,7 +14,16 @@ import {
   stockPageQuery,
   stockQuery,
 } from '../../schemas/queries/ledger';
-import { bufferRule, bufferUnits, channelStock, isListed, percentUnits, syncUnits } from './availability/availability';
+import {
+  bufferRule,
+  bufferUnits,
+  channelStock,
+  isListed,
+  isStocked,
+  percentUnits,
+  syncUnits,
+} from './availability/availability';
+import { dueUnits, incomingAt } from './deliveries/incoming';
 import { doubtedUnits } from './feeds/doubt';
 import { silentWarehouses } from './feeds/silent-warehouses';
 import { allReported, kitSpare, kitSupply } from './kits/kit-availability';
@@ -31,7 +40,7 @@ import {
   surelyPicked,
   withheld,
 } from './stock/position';
-import { hasReport, type Published, preferredPositions, type SkuRow, skuTable, spareUnits } from './stock/sku';
+import { type Published, preferredPositions, type SkuRow, skuTable, spareUnits } from './stock/sku';
 import { recentDrift } from './stock/totals';
 
 export function stockAnswers(ledger: Ledger): Answer[] {
@@ -54,28 +63,29 @@ function publishedOn({ totals }: Ledger, row: SkuRow, name: string): Published {
 }
 
 /** A position that only orders have used, such as `(unassigned)`, is left out once it is empty. */
-function isShown(position: Position): boolean {
-  return isReported(position) || position.onHand !== 0 || position.reserved !== 0;
+function shown(row: SkuRow, positions: readonly Position[]): Position[] {
+  return positions.filter((at) => isReported(at) || at.onHand !== 0 || at.reserved !== 0 || incomingAt(row, at) > 0);
 }
 
-type Held = Pick<StockView, 'onHand' | 'reserved' | 'picked' | 'inDoubt' | 'free'>;
+type Held = Pick<StockView, 'onHand' | 'reserved' | 'incoming' | 'picked' | 'inDoubt' | 'free'>;
 
-function heldIn(positions: readonly Position[], settings: Settings): Held {
+function heldIn(row: SkuRow, positions: readonly Position[], settings: Settings): Held {
   return inUnits({
     onHand: sum(positions, ({ onHand }) => onHand),
     reserved: sum(positions, ({ reserved }) => reserved),
+    incoming: sum(positions, (position) => incomingAt(row, position)),
     picked: sum(positions, ({ picked }) => picked),
     inDoubt: sum(positions, (position) => doubtedUnits(position, settings)),
     free: sum(positions, (position) => position.onHand - position.reserved + surelyPicked(position, settings)),
   });
 }
 
-function positionView(position: Position, settings: Settings): PositionView {
+function positionView(row: SkuRow, position: Position, settings: Settings): PositionView {
   const { warehouse, channel, updatedAt } = position;
   return {
     warehouse,
     channel,
-    ...heldIn([position], settings),
+    ...heldIn(row, [position], settings),
     withheld: toUnits(withheld(position, settings)),
     sellable: isSellable(position, settings),
     countedAt: countedAt(position),
@@ -87,20 +97,20 @@ function stockView(ledger: Ledger, sku: string, row: SkuRow): StockView {
   const { settings } = ledger.context;
   const byChannel = (of: (published: Published) => number): Record<string, number> =>
     Object.fromEntries(settings.channels.map(({ name }) => [name, of(publishedOn(ledger, row, name))]));
-  const positions = bookedPositions(row).filter(isShown);
+  const positions = shown(row, bookedPositions(row));
   return {
     sku,
     definition: definitionView(row.definition),
-    ...heldIn(positions, settings),
+    ...heldIn(row, positions, settings),
     available: byChannel(({ available }) => unitsRoundedDown(available)),
     versions: byChannel(({ version }) => version),
     catalogued: row.revision > 0,
     entries: row.entries,
-    positions: positions.map((position) => positionView(position, settings)),
+    positions: positions.map((position) => positionView(row, position, settings)),
   };
 }
 
-function explainPosition(position: Position, settings: Settings): ExplainedPosition {
+function explainPosition(row: SkuRow, position: Position, settings: Settings): ExplainedPosition {
   const { announced, newest } = position;
   const newestCount = newest && {
     quantity: toUnits(newest.quantity),
@@ -108,7 +118,7 @@ function explainPosition(position: Position, settings: Settings): ExplainedPosit
     discarded: newest.discarded,
   };
   return {
-    ...positionView(position, settings),
+    ...positionView(row, position, settings),
     ...inUnits({ implied: impliedLevel(position, settings), announced }),
     newestCount,
   };
@@ -119,14 +129,14 @@ type Parts = readonly StockedPart[] | null;
 
 function whyNotOffered(row: SkuRow, parts: Parts, channel: Channel, settings: Settings): ChannelSteps['notOffered'] {
   if (row.definition?.type === 'untracked') return 'untracked';
-  if (!(parts ? allReported(parts) : hasReport(row))) return 'no_stock_reported';
+  if (!(parts ? allReported(parts) : isStocked(row, channel, settings))) return 'no_stock_reported';
   if (row.revision === 0) return 'waiting_for_catalog';
   return isListed(row, channel, settings) ? null : 'not_listed';
 }
 
 function channelSteps(ledger: Ledger, row: SkuRow, parts: Parts, channel: Channel): ChannelSteps {
   const { settings } = ledger.context;
-  const positions = parts ? [] : preferredPositions(row, channel, settings).filter(isShown);
+  const positions = parts ? [] : shown(row, preferredPositions(row, channel, settings));
   const stock = parts ? kitSupply(row, parts, channel, settings).stock : channelStock(row, channel, settings);
   const rule = bufferRule(row, channel, settings);
   const perHour = parts ? 0 : (row.sales?.perHour ?? 0);
@@ -141,6 +151,7 @@ function channelSteps(ledger: Ledger, row: SkuRow, parts: Parts, channel: Channe
       reserved: sum(positions, ({ reserved }) => reserved),
       picked: sum(positions, (position) => surelyPicked(position, settings)),
       withheld: sum(positions, (position) => withheld(position, settings)),
+      incoming: parts ? 0 : dueUnits(row, channel, settings),
       stock,
       backorderLimit: row.terms?.backorderLimit ?? 0,
     }),
@@ -173,9 +184,7 @@ function explanation(ledger: Ledger, sku: string, row: SkuRow): Explanation {
     catalogued: row.revision > 0,
     salesPerHour: row.sales?.perHour ?? 0,
     spare: toUnits(parts ? kitSpare(row, parts) : spareUnits(row, settings)),
-    positions: bookedPositions(row)
-      .filter(isShown)
-      .map((position) => explainPosition(position, settings)),
+    positions: shown(row, bookedPositions(row)).map((position) => explainPosition(row, position, settings)),
     channels: settings.channels.map((channel) => channelSteps(ledger, row, parts, channel)),
   };
 }

@@ -26,7 +26,13 @@ export async function openWorkbook(path: string): Promise<Workbook> {
     const related = await zip.relations(main);
     const [stringsPart, stylesPart] = ['sharedStrings', 'styles'].map((kind) => related.find((to) => to.type === kind));
     if (stringsPart) await strings.load(zip, stringsPart.part);
-    const parts = { zip, strings, formats: stylesPart ? await readNumberFormats(zip, stylesPart.part) : [] };
+    const [properties] = await zip.elements(main, 'workbookPr');
+    const dateSystem = ['1', 'true'].includes(properties?.date1904 ?? '') ? 1904 : 1900;
+    const parts = {
+      zip,
+      strings,
+      formats: stylesPart ? await readNumberFormats(zip, stylesPart.part, dateSystem) : [],
+    };
     const sheets = (await zip.elements(main, 'sheet')).flatMap(({ name = '', state = 'visible', ...others }) => {
       const id = Object.entries(others).find(([attribute]) => attribute.endsWith(':id'))?.[1];
       const sheet = related.find((to) => to.id === id && to.type === 'worksheet');

@@ -14,7 +14,7 @@ import { skusBulk, skusLive } from '../../schemas/messages/skus';
 import { snapshotsInbox } from '../../schemas/messages/snapshots';
 import { loadServices, SERVICE_NAMES } from '../../services/hosting';
 import { lot } from '../support/auction-events';
-import { count, move, order, send } from '../support/scenario';
+import { at, count, delivery, move, order, send } from '../support/scenario';
 import { EVENING, firstHalf, SETTINGS, secondHalf, standing } from '../support/trading-day';
 import { CURRENT, packData, RELEASED } from './fixture-files';
 import { fingerprints } from './stored-shapes';
@@ -41,6 +41,7 @@ async function newTables(sandbox: Sandbox): Promise<void> {
     [order('placed', 'MOVED', '22:00', [['MOVED', 1]])],
     [count('MOVED', 0, '22:10')],
     [count('DRIFTED', 9, '22:10', { snapshotId: 'drifted' })],
+    [delivery('expected', 'PO', '22:10', [['DRIFTED', 5]], { dueAt: at('5d 09:00') })],
   ];
   for (const events of steps) await sandbox.send(...JSON.parse(JSON.stringify(events)));
 }

@@ -46,11 +46,11 @@ test('an export starts no formula, and is read back as it was', async () => {
   await deployment.settle();
   const csv = await stockline('export', '--csv');
   expect(csv.split('\n').slice(0, 5)).toEqual([
-    '\ufeffsku,warehouse,channel,on_hand,reserved,free,picked,in_doubt',
-    `"''=2","w1","web",-1,0,-1,0,0`,
-    `"'-3","w1",,0,0,0,0,0`,
-    '"0077","w1","web",1,0,1,0,0',
-    `"'=1+1","w1",,-2,0,-2,0,0`,
+    '\ufeffsku,warehouse,channel,on_hand,reserved,free,picked,in_doubt,incoming',
+    `"''=2","w1","web",-1,0,-1,0,0,0`,
+    `"'-3","w1",,0,0,0,0,0,0`,
+    '"0077","w1","web",1,0,1,0,0,0',
+    `"'=1+1","w1",,-2,0,-2,0,0,0`,
   ]);
   const sent = await json('import', deployment.file('export.csv', csv), '--complete');
   expect([sent.skipped, await stockline('export')]).toEqual([0, csv]);

@@ -35,6 +35,8 @@ export const order = (type, orderId, time, lines = undefined, more = {}) =>
   });
 export const catalog = (sku, more = {}) => send('catalog.skus', { sku, ...more });
 export const kit = (sku, parts, more = {}) => catalog(sku, { components: linesOf(parts), ...more });
+export const delivery = (type, deliveryId, time, lines = undefined, more = {}) =>
+  send('stock.deliveries', { type, deliveryId, to: 'w1', occurredAt: at(time), lines: linesOf(lines), ...more });
 export const auction = (type, time, fields) => send('auction.events', { type, occurredAt: at(time), ...fields });
 export const level = (onHand, reserved, web) => ({ onHand, reserved, available: { web } });
 

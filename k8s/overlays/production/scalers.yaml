@@ -80,6 +80,17 @@ spec:
         sasl: scram_sha512
       authenticationRef:
         name: stockline
+    - type: kafka
+      metadata:
+        bootstrapServers: kafka-kafka-bootstrap.stockline.svc:9093
+        consumerGroup: stockline-increments
+        topic: stock.deliveries
+        lagThreshold: "50000"
+        offsetResetPolicy: earliest
+        tls: enable
+        sasl: scram_sha512
+      authenticationRef:
+        name: stockline
 ---
 apiVersion: keda.sh/v1alpha1
 kind: ScaledObject

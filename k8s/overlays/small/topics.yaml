@@ -47,6 +47,21 @@ spec:
 apiVersion: kafka.strimzi.io/v1
 kind: KafkaTopic
 metadata:
+  name: stock.deliveries
+  labels:
+    app.kubernetes.io/name: stockline
+spec:
+  topicName: stock.deliveries
+  partitions: 4
+  replicas: 1
+  config:
+    min.insync.replicas: "1"
+    message.timestamp.type: LogAppendTime
+    retention.ms: "604800000"
+---
+apiVersion: kafka.strimzi.io/v1
+kind: KafkaTopic
+metadata:
   name: catalog.skus
   labels:
     app.kubernetes.io/name: stockline

@@ -1,6 +1,7 @@
 import { alertsPage } from './alerts.mjs';
 import { get, search } from './api.mjs';
 import { deadLettersPage } from './dead-letters.mjs';
+import { deliveriesPage, deliveryPage } from './deliveries.mjs';
 import { el, fill, withAttributes } from './dom.mjs';
 import { useTimeZone } from './format.mjs';
 import { type Page, refresh } from './live.mjs';
@@ -17,6 +18,7 @@ const SECTIONS: Readonly<Record<string, Readonly<Record<string, Page>>>> = {
   Overview: { '': overviewPage },
   Stock: { stock: stockPage, sku: skuPage },
   Orders: { orders: ordersPage, order: orderPage },
+  Deliveries: { deliveries: deliveriesPage, delivery: deliveryPage },
   Snapshots: { snapshots: snapshotsPage, snapshot: snapshotPage },
   Lots: { lots: lotsPage, lot: lotPage },
   Alerts: { alerts: alertsPage },

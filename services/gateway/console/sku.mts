@@ -16,6 +16,7 @@ const POSITIONS: readonly Column<Position>[] = [
   ['Warehouse', (position) => [place(position), !position.sellable && [' ', badge('', 'not sellable')]]],
   numberColumn('On hand', ({ onHand }) => onHand),
   numberColumn('Reserved', ({ reserved }) => reserved),
+  numberColumn('Incoming', ({ incoming }) => incoming),
   numberColumn('Picked', ({ picked }) => picked),
   numberColumn('In doubt', ({ inDoubt }) => inDoubt),
   numberColumn('Withheld', ({ withheld }) => withheld),

@@ -32,12 +32,13 @@ export function channelSteps(steps: Steps): Child {
   return card(channel, el('div', 'steps', el('div', 'bar', bar), rows), ackOf(steps));
 }
 
-function stockSteps({ positions, onHand, reserved, picked, withheld, backorderLimit }: Steps): Child[] {
+function stockSteps({ positions, onHand, reserved, picked, withheld, incoming, backorderLimit }: Steps): Child[] {
   return [
     step('', 'On hand', positions.map(place).join('; '), onHand),
     step('reserved', 'Reserved', '', -reserved),
     picked > 0 && step('', 'Picked', 'already taken off by the warehouse', picked),
     withheld !== 0 && step('withheld', 'Withheld', 'a late count found fewer', -withheld),
+    incoming > 0 && step('', 'Incoming', 'due soon enough to sell', incoming),
     backorderLimit > 0 && step('', 'Backorders', "the catalogue's limit", backorderLimit),
   ];
 }

@@ -22,6 +22,7 @@ export const stockPage: Page = (visit) => {
           ['SKU', ({ sku }) => skuLink(sku)],
           numberColumn('On hand', ({ onHand }) => onHand),
           numberColumn('Reserved', ({ reserved }) => reserved),
+          numberColumn('Incoming', ({ incoming }) => incoming),
           ...channels.map((channel) => numberColumn<Stock>(channel, ({ available }) => available[channel] ?? 0)),
         ];
         const none = prefix ? 'No SKU starts with that. Case and leading zeros matter.' : 'No stock has been reported.';

@@ -1,6 +1,7 @@
 import type { Route } from '../route';
 import { availabilityRoute } from './availability';
 import { channelsRoute } from './channels';
+import { deliveryRoutes } from './deliveries';
 import { eventRoutes } from './events';
 import { operationRoutes } from './operations';
 import { salesRoutes } from './sales';
@@ -14,6 +15,7 @@ export const ROUTES: readonly Route[] = [
   availabilityRoute,
   ...salesRoutes,
   ...snapshotRoutes,
+  ...deliveryRoutes,
   ...operationRoutes,
   channelsRoute,
   ...webhookRoutes,

@@ -2,11 +2,12 @@ import type { Channel, Settings } from '../../../domain/settings';
 import { resolveChannel } from '../../../domain/settings/names';
 import { fromUnits, ONE_UNIT } from '../../../runtime/codec/quantity';
 import { HOUR_MS } from '../../../schemas/values';
+import { dueUnits } from '../deliveries/incoming';
 import { offerableUnits } from '../stock/position';
 import { hasReport, type SkuRow, serves } from '../stock/sku';
 
 export function channelStock(row: SkuRow, channel: Channel, settings: Settings): number {
-  let stock = 0;
+  let stock = dueUnits(row, channel, settings);
   for (const position of row.positions) {
     if (serves(position, channel, settings)) stock += offerableUnits(position, settings);
   }
@@ -15,7 +16,14 @@ export function channelStock(row: SkuRow, channel: Channel, settings: Settings):
 
 /** A SKU that no warehouse has reported has no availability yet: a zero would end a listing that is still to be counted. */
 export function isOffered(row: SkuRow, channel: Channel, settings: Settings): boolean {
-  return row.revision > 0 && row.definition === null && hasReport(row) && isListed(row, channel, settings);
+  return (
+    row.revision > 0 && row.definition === null && isStocked(row, channel, settings) && isListed(row, channel, settings)
+  );
+}
+
+/** A new product may be sold ahead of its first delivery. */
+export function isStocked(row: SkuRow, channel: Channel, settings: Settings): boolean {
+  return hasReport(row) || dueUnits(row, channel, settings) > 0;
 }
 
 export function isListed(row: SkuRow, channel: Channel, settings: Settings): boolean {

@@ -1,5 +1,6 @@
 import { type Context, raise } from '../../../domain/service';
 import { formatQuantity } from '../../../runtime/codec/quantity';
+import { dueOnAnyChannel } from '../deliveries/incoming';
 import { allReported, kitSpare } from '../kits/kit-availability';
 import { stockedParts } from '../kits/parts';
 import { hasReport, reservedUnits, type Sku, spareUnits } from '../stock/sku';
@@ -11,7 +12,8 @@ export function raiseLevelAlerts(context: Context, sku: Sku): void {
   const known = parts ? allReported(parts) : hasReport(row);
   const spare = parts ? kitSpare(row, parts) : spareUnits(row, context.settings);
   const lowStock = row.terms?.lowStock ?? null;
-  const oversold = !parts && known && spare < -(row.terms?.backorderLimit ?? 0) && reservedUnits(row) > 0;
+  const soldAhead = (row.terms?.backorderLimit ?? 0) + dueOnAnyChannel(row, context.settings);
+  const oversold = !parts && known && spare < -soldAhead && reservedUnits(row) > 0;
   const low = lowStock !== null && spare <= lowStock && known;
   if (oversold === row.oversold && low === row.low) return;
   if (oversold && !row.oversold) {

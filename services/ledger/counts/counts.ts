@@ -6,6 +6,7 @@ import { noteReport } from '../feeds/silent-warehouses';
 import type { Cause, Ledger } from '../ledger';
 import { countsNet, impliedLevel, notePicks, type Position } from '../stock/position';
 import type { Sku } from '../stock/sku';
+import { noteDifference } from './count-differences';
 import { countTime, judgeCount } from './count-rules';
 import { redateFuture } from './future-dates';
 import { WINDOW_DAYS } from './movement-memory';
@@ -36,8 +37,10 @@ export function bookCount(ledger: Ledger, sku: Sku, position: Position, count: C
   if (verdict === 'superseded') {
     const reason = `count of ${formatQuantity(quantity)} discarded: there is a newer count`;
     ledger.enter(sku, position, 'NOTE', 0, causeOf(count, reason, at));
-    const level = net ? levelFrom(ledger, sku, position, quantity, at) : null;
-    if (level !== null) logSupersededCount(ledger, sku, position, at, level);
+    const level = levelFrom(ledger, sku, position, quantity, at);
+    if (level === null) return null;
+    noteDifference(ledger, sku, position, at, level, false);
+    if (net) logSupersededCount(ledger, sku, position, at, level);
     return null;
   }
   const level = levelFrom(ledger, sku, position, quantity, at);
@@ -50,6 +53,7 @@ export function bookCount(ledger: Ledger, sku: Sku, position: Position, count: C
   if (verdict === 'stale' && net && level < impliedBefore) verdict = 'rebased';
   const onOrder = verdict === 'stale' && strict ? 0 : noteCount(ledger, sku, position, at, impliedBefore - level);
   if (!sku.row.definition) ledger.drift.compare(sku.name, position, level + onOrder, at, snapshotOf(count));
+  noteDifference(ledger, sku, position, at, level, verdict !== 'stale');
   const difference = level - position.onHand;
   position.newest = { at, aheadMs: statedAt - at, quantity, discarded: verdict === 'stale' };
   if (verdict === 'stale') {

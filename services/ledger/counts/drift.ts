@@ -7,6 +7,7 @@ import { formatTime } from '../../../runtime/wire/time';
 import { ledgerLive } from '../../../schemas/messages/ledger';
 import { ordersInbox } from '../../../schemas/messages/orders';
 import { MAX_LISTED_SKUS, type SnapshotMessage, snapshotsInbox } from '../../../schemas/messages/snapshots';
+import { stockDeliveries } from '../../../schemas/topics/deliveries';
 import { orderEvents, stockIncrements } from '../../../schemas/topics/inbound';
 import { DAY_MS, quantitySum } from '../../../schemas/values';
 import { countedAt, type Position, positionKey } from '../stock/position';
@@ -71,8 +72,8 @@ export class DriftWatch {
   timer(): Timer<unknown> {
     return timer({
       table: driftTable,
-      // What is sent to a name passes through the ledger twice.
-      after: [[stockIncrements, orderEvents], [ordersInbox], [ledgerLive], [ledgerLive]],
+      // What is sent to a name, or is on a delivery, passes through the ledger twice.
+      after: [[stockIncrements, stockDeliveries, orderEvents], [ordersInbox], [ledgerLive], [ledgerLive]],
       timeoutMs: DAY_MS,
       fire: (key, suspects) => {
         // Counts that were booked later have a later wait of their own.

@@ -27,6 +27,7 @@ export function redateFuture(position: Position, now: number, eventAt: number): 
     event.at = redated(event.at);
   }
   for (const fall of [position.doubt, ...position.unexplained]) if (fall) fall.at = redated(fall.at);
+  position.differences = position.differences.filter(({ at }) => !isFuture(at, now));
   position.countTimes = countTimes.map(redated);
   position.updatedAt = updatedAt === null ? null : redated(updatedAt);
 }

@@ -21,7 +21,8 @@ const MAX_POSITIONS = 2000;
 type Count = StockMessage<'count'> | NameMessage<'countByName'>;
 type Increment = StockMessage<'increment'> | NameMessage<'incrementByName'>;
 
-function admit(ledger: Ledger, { name, row }: Sku, { warehouse, channel }: Place): Position | undefined {
+/** Opens a position, or refuses the input if the SKU has too many. */
+export function admit(ledger: Ledger, { name, row }: Sku, { warehouse, channel }: Place): Position | undefined {
   if (row.positions.length < MAX_POSITIONS) return openPosition(row, warehouse, channel);
   const position = findPosition(row, warehouse, channel);
   if (!position) ledger.context.refuse(`${name} already has ${MAX_POSITIONS} positions, which is the limit`);

@@ -11,6 +11,7 @@ import { republishedTable } from '../availability/republish';
 import { blankTable, type CompleteSnapshot, completeTable, seenTable } from '../complete-snapshots/membership';
 import { driftTable } from '../counts/drift';
 import { MEMORY_TABLES } from '../counts/movement-memory';
+import { DELIVERY_TABLES } from '../deliveries/tables';
 import { feedVerdictTable } from '../feeds/mismatch';
 import { pickLogTable } from '../feeds/pick-log';
 import { kitsByPartTable, subscriptionTable } from '../kits/parts';
@@ -34,7 +35,7 @@ export async function relocate(to: Destination<Settings>): Promise<Relocation> {
   return {
     moves: [
       ...[driftTable, sellingTable, unassignedTable, pickLogTable, feedVerdictTable].map((each) => byKeyPart(to, each)),
-      ...[...QUEUE_TABLES, ...MEMORY_TABLES, ...NAME_TABLES].map((each) => byKeyPart(to, each)),
+      ...[...QUEUE_TABLES, ...MEMORY_TABLES, ...DELIVERY_TABLES, ...NAME_TABLES].map((each) => byKeyPart(to, each)),
       byKeyPart(to, holdTable, 1),
       byKeyPart(to, listedTable),
       // A new partition may have SKUs from an old one that listed none.

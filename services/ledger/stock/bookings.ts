@@ -1,4 +1,5 @@
 import assert from 'node:assert';
+import { restateDifference } from '../counts/count-differences';
 import { applyMovement } from '../counts/count-rules';
 import { redateFuture } from '../counts/future-dates';
 import { bookOwedZero } from '../counts/zero-counts';
@@ -92,6 +93,7 @@ export function move(
   if (position.newest && at <= position.newest.at) {
     ledger.drift.explain(sku.name, position, delta, at);
     noteLateMovement(position, delta, at);
+    restateDifference(ledger, sku, position, at, delta);
     if (isInCount(position, at, settings)) noteHeldByCount(ledger, sku, position, at, delta, order !== null);
   }
   ledger.memory.addMovement(sku, position, { id, at, aheadMs, delta, bookedAt: now, order });

@@ -102,6 +102,8 @@ export const positionShape = record('Position', {
   doubt: added(2, optional(doubt), null),
   /** The last few falls that no open order explained, oldest first. An order from before them may still be on its way. */
   unexplained: added(2, list(record('Fall', { source: fallSource, at: time, units: quantity })), []),
+  /** How the last few counts differed from the book, oldest first. See counts/count-differences.ts. */
+  differences: added(2, list(record('CountDifference', { at: time, units: quantity })), []),
 });
 export type Position = Infer<typeof positionShape>;
 
@@ -128,6 +130,7 @@ export function emptyPosition(warehouse: string, channel: string | null): Positi
     reservedFor: [],
     doubt: null,
     unexplained: [],
+    differences: [],
   };
 }
 

@@ -25,6 +25,17 @@ export type Published = Infer<typeof publishedShape>;
 /** The partitions that have kits or names for a SKU, and what they were last sent. */
 const subscribers = record('Subscribers', { partitions: list(integer), version: integer, sent: optional(partStock) });
 
+/** What one line of a delivery has still to bring to the position with this index. */
+const incomingShape = record('Incoming', {
+  position: integer,
+  units: quantity,
+  transfer: flag,
+  dueAt: optional(time),
+  /** The fewest whole days, from 1, within which it is due. Null if it has no date, or is overdue. */
+  withinDays: optional(integer),
+});
+export type Incoming = Infer<typeof incomingShape>;
+
 const skuShape = record('Sku', {
   positions: list(positionShape),
   /** By the channel's index in the partition's totals, so that no row repeats the channels' names. */
@@ -51,6 +62,8 @@ const skuShape = record('Sku', {
   /** How often it has given its stock to a SKU that it is, or was, another name for. */
   merges: added(2, integer, 0),
   subscribers: added(2, optional(subscribers), null),
+  /** The soonest first. Null unless the SKU is on a delivery, which spares most events a look at those. */
+  incoming: added(2, optional(list(incomingShape)), null),
 });
 export type SkuRow = Infer<typeof skuShape>;
 export const skuTable = table('sku', skuShape);
@@ -75,6 +88,7 @@ export function emptySku(): SkuRow {
     hasPicks: false,
     definition: null,
     merges: 0,
+    incoming: null,
     subscribers: null,
   };
 }

@@ -1,5 +1,6 @@
 import { formatQuantity } from '../../../runtime/codec/quantity';
 import type { UndoSnapshot } from '../../../schemas/messages/ledger';
+import { forgetCount } from '../deliveries/sku-deliveries';
 import { noteUndoneCount } from '../feeds/falls';
 import type { Ledger } from '../ledger';
 import { type Position, reportsPicks, type UndoStep } from '../stock/position';
@@ -27,7 +28,10 @@ export function undoCounts(ledger: Ledger, job: JobOf<'undo'>, name: string, row
   const { newest } = position;
   for (let index = position.undo.length - 1; index >= 0; index--) {
     const step = position.undo[index];
-    if (step && made(step)) takeBack(ledger, sku, position, step, job);
+    if (!step || !made(step)) continue;
+    const count = countOf(position, index);
+    takeBack(ledger, sku, position, step, job);
+    if (count) forgetCount(ledger, sku, position, count.at);
   }
   if (position.newest !== newest) job.restored++;
   ledger.stockChanged(sku);

@@ -1,0 +1,77 @@
+import { formatQuantity } from '../../../runtime/codec/quantity';
+import { rowKey } from '../../../runtime/table';
+import { formatTime } from '../../../runtime/wire/time';
+import type { LineProgress, LineState, MovedUnits } from '../../../schemas/messages/ledger-deliveries';
+import { noteReport } from '../feeds/silent-warehouses';
+import type { Cause, Ledger } from '../ledger';
+import { move } from '../stock/bookings';
+import { openPosition, type Sku } from '../stock/sku';
+import type { Arrivals } from './arrivals';
+import type { BookedLine, DeliveryMovement } from './tables';
+
+// The ledger entries of deliveries. Their goods leave from, and arrive in, a warehouse's shared stock.
+
+const REASONS = { departure: 'dispatched', receipt: 'received', count: 'shown by a count to have arrived' };
+
+export function movementsOf({ state, counted, receipts }: Arrivals): DeliveryMovement[] {
+  const as = (kind: DeliveryMovement['kind'], all: readonly MovedUnits[]): DeliveryMovement[] =>
+    all.filter(({ units }) => units > 0).map((each) => ({ kind, ...each }));
+  return [...as('departure', state.departures), ...as('count', counted), ...as('receipt', receipts)];
+}
+
+/** Books the difference between a line's movements and those that it should have. */
+export function rebook(ledger: Ledger, sku: Sku, line: BookedLine, wanted: DeliveryMovement[]): void {
+  const changes = new Map<string, DeliveryMovement>();
+  const add = (movement: DeliveryMovement, sign: 1 | -1): void => {
+    const key = rowKey(movement.kind, movement.warehouse, String(movement.at));
+    changes.set(key, { ...movement, units: (changes.get(key)?.units ?? 0) + sign * movement.units });
+  };
+  for (const movement of line.movements) add(movement, -1);
+  for (const movement of wanted) add(movement, 1);
+  line.movements = wanted;
+  for (const change of changes.values()) if (change.units !== 0) book(ledger, sku, line.state, change);
+}
+
+function book(ledger: Ledger, sku: Sku, state: LineState, { kind, at, warehouse, units }: DeliveryMovement): void {
+  const position = openPosition(sku.row, warehouse, null);
+  const leaves = kind === 'departure';
+  const reason = units > 0 ? REASONS[kind] + (leaves ? ` to ${state.to}` : '') : `taken back: ${REASONS[kind]}`;
+  const { picked } = position;
+  move(
+    ledger,
+    sku,
+    position,
+    units > 0 && !leaves ? 'RESTOCK' : 'ADJUST',
+    leaves ? -units : units,
+    causeOf(state, reason, at),
+  );
+  // Under `reportsPicks` a fall is taken to be a pick, which this one is known not to be.
+  position.picked = picked;
+  noteReport(ledger, position, false);
+}
+
+/** Notes in the history what moves no stock: a change in what is to come, and a loss on the way. */
+export function noteChanges(
+  ledger: Ledger,
+  sku: Sku,
+  line: BookedLine,
+  progress: LineProgress,
+  restated: boolean,
+): void {
+  const { state } = line;
+  const note = (reason: string, at: number): void =>
+    ledger.enter(sku, openPosition(sku.row, state.to, null), 'NOTE', 0, causeOf(state, reason, at));
+  const { incoming = 0, lost = 0 } = line.progress ?? {};
+  const { loggedAt } = ledger.context;
+  if (restated && incoming + progress.incoming > 0) {
+    const due = state.dueAt === null || progress.incoming === 0 ? '' : `, due ${formatTime(state.dueAt)}`;
+    note(`${formatQuantity(progress.incoming)} incoming${due}`, loggedAt);
+  }
+  if (progress.lost === lost) return;
+  const before = lost > 0 ? `, not ${formatQuantity(lost)}` : '';
+  note(`${formatQuantity(progress.lost)} lost in transit${before}`, state.closedAt ?? loggedAt);
+}
+
+function causeOf({ deliveryId }: LineState, reason: string, occurredAt: number): Cause {
+  return { cause: 'delivery', reference: deliveryId, reason, occurredAt };
+}

@@ -1,0 +1,64 @@
+import type { Context } from '../../../domain/service';
+import { sum } from '../../../domain/sum';
+import { inUnits } from '../../../runtime/codec/quantity';
+import { type Answer, answer } from '../../../runtime/query';
+import { formatOptionalTime, formatTime } from '../../../runtime/wire/time';
+import { deliveryPageQuery, deliveryQuery } from '../../../schemas/queries/deliveries';
+import type { Delivery, DeliverySummary } from '../../../schemas/queries/delivery-views';
+import { compareText } from './facts';
+import { headingOf, linesOf } from './lines';
+import { type DeliveryRow, deliveryTable, hasIncoming, OVERDUE_AFTER_MS } from './tables';
+
+export function deliveryAnswers(context: Context): Answer[] {
+  const rows = context.rows(deliveryTable);
+  return [
+    answer(deliveryQuery, ({ deliveryId }) => {
+      const row = rows.get(deliveryId);
+      return row ? deliveryView(deliveryId, row, context.now) : null;
+    }),
+    answer(deliveryPageQuery, (page) =>
+      rows.scan(page).map(([deliveryId, row]) => {
+        const { lines: _, ...summary } = deliveryView(deliveryId, row, context.now);
+        return summary;
+      }),
+    ),
+  ];
+}
+
+function deliveryView(deliveryId: string, row: DeliveryRow, now: number): Delivery {
+  const { to, from, dueAt } = headingOf(row.facts);
+  const stated = linesOf(deliveryId, row.facts);
+  const lines = row.lines
+    .map(({ sku, heldBy, progress: { noted, ...progress } }) => {
+      const { expected = 0, state } = stated.get(sku) ?? {};
+      const units = { expected, dispatched: state?.dispatched ?? 0, ...progress };
+      return { sku, sameAs: heldBy === sku ? null : heldBy, noted, units };
+    })
+    .filter(({ units }) => Object.values(units).some(Boolean))
+    .sort((a, b) => compareText(a.sku, b.sku));
+  const total = (field: keyof (typeof lines)[number]['units']): number => sum(lines, ({ units }) => units[field]);
+  return {
+    deliveryId,
+    status: statusOf(row, now),
+    to,
+    from,
+    dueAt: formatOptionalTime(dueAt),
+    updatedAt: formatTime(row.facts.at(-1)?.at ?? 0),
+    ...inUnits({
+      expected: total('expected'),
+      dispatched: total('dispatched'),
+      incoming: total('incoming'),
+      arrived: total('arrived'),
+      lost: total('lost'),
+    }),
+    lines: lines.map(({ units, ...line }) => ({ ...line, ...inUnits(units) })),
+  };
+}
+
+function statusOf(row: DeliveryRow, now: number): DeliverySummary['status'] {
+  const { facts, dueAt, lines } = row;
+  if (facts.some(({ type }) => type === 'closed')) return 'closed';
+  if (!hasIncoming(row)) return lines.some(({ progress }) => progress.arrived > 0) ? 'arrived' : 'expected';
+  if (dueAt !== null && (dueAt === row.alertedFor || now >= dueAt + OVERDUE_AFTER_MS)) return 'overdue';
+  return facts.some(({ type }) => type === 'dispatched') ? 'dispatched' : 'expected';
+}
