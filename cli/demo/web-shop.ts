@@ -20,7 +20,7 @@ export type WebShop = Readonly<{
 export async function openWebShop(skus: readonly string[]): Promise<WebShop> {
   const { marketplace, traits, settings, secrets } = shopifyStandIn;
   const shop = new Shop(traits, systemClock);
-  const listings = new Map(skus.map((sku) => [sku, shop.list(sku, 5)]));
+  const listings = new Map(skus.map((sku) => [sku, shop.list(sku, 200)]));
   const { url, close } = await serveStandIn(shopifyStandIn, shop);
   const variables = Object.entries(secrets(shop)).map(([name, value]) => [
     secretVariable(marketplace, name, SHOP_CHANNEL),

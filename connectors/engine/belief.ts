@@ -22,8 +22,8 @@ export const belief = record('Belief', {
   falls: list(record('Fall', { at: time, units: integer })),
   /** An order or a push of unknown outcome may have changed it, so a difference is no hand edit. */
   unsure: flag,
-  /** A change that no order has explained so far. */
-  edit: optional(record('Edit', { from: integer, to: integer, at: time })),
+  /** A change that no order has explained so far. `lost` adds up its falls, which are more likely sales than edits. */
+  edit: optional(record('Edit', { from: integer, to: integer, lost: integer, at: time, reportable: flag })),
   /** When it is to be read back. */
   readAt: optional(time),
   /** Until then a read may not show the last push. It is 0 once the push has been seen. */
@@ -59,14 +59,16 @@ export function wantedOf({ available, leaveAlone, maxQuantity }: Belief): number
   return available === null || leaveAlone !== null ? null : Math.min(available, maxQuantity ?? available);
 }
 
-/** What it may show now. It is never raised by units that it may have sold. */
+/** What it may show now. Units that it seems to have sold are taken off, and those that it may have sold are not added. */
 export function targetOf(row: Belief, { bookedUpTo, sessionStart }: Horizon): number {
   const wanted = wantedOf(row) ?? row.quantity;
-  if (wanted <= row.quantity) return wanted;
+  const lost = row.edit && row.edit.at > bookedUpTo && wantedOf(row) !== null ? row.edit.lost : 0;
+  const most = lost > 0 ? Math.max(wanted - lost, 0) : wanted;
+  if (most <= row.quantity) return most;
   // The instance before this one may have seen falls, or made pushes, that it did not live to save.
   if (bookedUpTo < sessionStart || row.appliedBy > 0) return Math.max(row.quantity, 0);
   const unbooked = row.falls.reduce((units, fall) => units + (fall.at > bookedUpTo ? fall.units : 0), 0);
-  return Math.max(row.quantity, wanted - unbooked, 0);
+  return Math.max(row.quantity, Math.min(most, wanted - unbooked), 0);
 }
 
 export function withFall(row: Belief, at: number, { bookedUpTo }: Horizon, units = ANY_UNITS): Belief {
@@ -79,7 +81,11 @@ export function withFall(row: Belief, at: number, { bookedUpTo }: Horizon, units
 export function withReading(row: Belief, quantity: number, now: number, horizon: Horizon): Belief {
   if (quantity === row.quantity) return { ...row, appliedBy: 0, unapplied: 0 };
   const explained = row.unsure || row.appliedBy > 0 || wantedOf(row) === null;
-  const edit = explained ? row.edit : { from: row.edit?.from ?? row.quantity, to: quantity, at: now };
+  const lost = (row.edit?.lost ?? 0) + Math.max(0, row.quantity - quantity);
+  // A listing that was due for a push when the last instance died may have had it.
+  const reportable =
+    row.edit?.reportable ?? (horizon.bookedUpTo >= horizon.sessionStart || wantedOf(row) === row.quantity);
+  const edit = explained ? row.edit : { from: row.edit?.from ?? row.quantity, to: quantity, lost, at: now, reportable };
   const unapplied = row.appliedBy > 0 && !row.unsure ? row.unapplied + 1 : row.unapplied;
   // A rise may hide a sale too, and so may a quantity that follows a push whose outcome is not known.
   const units = quantity < row.quantity && row.appliedBy === 0 ? row.quantity - quantity : ANY_UNITS;

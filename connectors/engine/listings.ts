@@ -104,7 +104,7 @@ export class Listings {
     const edits: string[] = [];
     for (const [id, row] of entries) {
       const edit = row.edit && row.edit.at <= bookedUpTo ? row.edit : null;
-      if (edit && wantedOf(row) !== null && edit.from !== edit.to)
+      if (edit?.reportable && wantedOf(row) !== null && edit.from !== edit.to)
         edits.push(`${row.sku} from ${edit.from} to ${edit.to}`);
       this.putAndQueue(id, edit ? { ...row, edit: null } : row, entries.length === ROWS_PER_TURN ? 'first load' : null);
     }

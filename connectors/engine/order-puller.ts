@@ -6,6 +6,7 @@ import { sleep, Wakeup } from '../../runtime/time/clock';
 import { ledgerLive } from '../../schemas/messages/ledger';
 import { ordersInbox } from '../../schemas/messages/orders';
 import { orderEvents } from '../../schemas/topics/inbound';
+import type { OrderOutcome } from '../kit/options';
 import { reasonOf } from '../kit/verdict';
 import type { OrderPage } from '../marketplace/marketplace';
 import type { PulledOrder } from '../marketplace/pulled-order';
@@ -66,6 +67,11 @@ export class OrderPuller {
     listings.horizon.sessionStart = Math.min(listings.horizon.sessionStart, connection.clock.now());
     while (listings.reviewWaiting() && !session.signal.aborted) await sleep(connection.clock, 0);
     session.wake();
+  }
+
+  /** An order that a webhook brought in first explains its listings' changes too. */
+  observe({ orderId, sku }: OrderOutcome): void {
+    if (!this.sent.has(orderId)) this.listings.noteOrder(sku);
   }
 
   private advance(change: Partial<Milestone>): void {

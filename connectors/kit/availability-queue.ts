@@ -63,6 +63,11 @@ export class AvailabilityQueue implements PushQueue {
     this.ack({ ...row, sku, shown: null }, null, this.connection.clock.now());
   }
 
+  /** Whether more is waiting than the next call can take. */
+  isBacklogged(): boolean {
+    return this.backlog.first(this.plan.batchSize + 1).length > this.plan.batchSize;
+  }
+
   take(): PreparedCall | null {
     const batch = this.nextBatch();
     if (batch.length === 0) return null;

@@ -17,7 +17,7 @@ export interface Driver {
 export type OpenDriver = (connection: Connection, state: ConnectorState) => Driver;
 
 export type DriverSession = Readonly<{
-  pushes: Pick<AvailabilityQueue, 'pushAgain' | 'skip'>;
+  pushes: Pick<AvailabilityQueue, 'pushAgain' | 'skip' | 'isBacklogged'>;
   reports: Pick<Reports, 'alert'>;
   signal: AbortSignal;
   /** Says that there may be something to send or to save. */

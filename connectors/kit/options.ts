@@ -72,6 +72,8 @@ export type Plan = ConnectorOptions &
   Readonly<{
     /** Says whether a change needs a push. One that does not is acked at once, unless it is `ignored`. */
     triage?(change: Figure): 'push' | 'taken' | 'ignored';
+    /** Hears of every outcome as it is read, whether or not it is to be delivered. */
+    observe?(outcome: OrderOutcome): void;
     /** Keeps `onOutcome` to one call at a time. */
     serialOutcomes?: boolean;
   }>;

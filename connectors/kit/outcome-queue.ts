@@ -35,7 +35,8 @@ export class OutcomeQueue implements PushQueue {
   }
 
   receive(outcome: OrderOutcome, at: number): void {
-    const { onOutcome, onlyRejections } = this.plan;
+    const { onOutcome, onlyRejections, observe } = this.plan;
+    observe?.(outcome);
     if (!isRejection(outcome) && (onlyRejections || !onOutcome)) return;
     const key = rowKey(outcome.orderId, outcome.lineId);
     const line = this.backlog.get(key) ?? { outcomes: [], since: at, ...NO_RETRY };

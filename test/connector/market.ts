@@ -17,6 +17,7 @@ import { startConnectors } from '../../services/connector/connectors';
 
 export const SECOND = 1000;
 export const MINUTE = 60 * SECOND;
+const PIPELINE = ['snapshots', 'increments', 'skus', 'ledger', 'orders', 'channels'];
 const START = Date.parse('2026-03-02T10:00:00Z');
 
 /** One channel's stand-in, and the network on the way to it. */
@@ -44,8 +45,8 @@ export class Remote {
 
 /** The pipeline, the connector service and a stand-in for each channel, in memory and on a virtual clock. */
 export class Market {
-  readonly sandbox = new Sandbox({ now: START, partitions: 1 });
-  readonly clock = this.sandbox.clock;
+  readonly sandbox: Sandbox;
+  readonly clock: Sandbox['clock'];
   readonly remotes: Record<string, Remote> = {};
   readonly variables: Record<string, string> = {};
   readonly logged: string[] = [];
@@ -56,7 +57,10 @@ export class Market {
   constructor(
     standIns: Record<string, StandIn>,
     private readonly more: object = {},
+    dataDir?: string,
   ) {
+    this.sandbox = new Sandbox({ now: START, partitions: 1, dataDir });
+    this.clock = this.sandbox.clock;
     this.clock.now = () => this.clock.wallMs + Math.floor(this.clock.elapsed());
     for (const [index, [channel, standIn]] of Object.entries(standIns).entries()) {
       if (!MARKETPLACES.includes(standIn.marketplace)) (MARKETPLACES as unknown[]).unshift(standIn.marketplace);
@@ -68,7 +72,7 @@ export class Market {
   }
 
   /** Publishes each remote's settings, with a channel `till` that has no connector, and starts the pipeline. */
-  async apply() {
+  async apply(services = PIPELINE) {
     const channels = Object.entries(this.remotes).flatMap(([channel, { standIn, url, settings }]) => {
       const connector = { marketplace: standIn.marketplace.name, ...standIn.settings(url), ...settings };
       return settings ? [[channel, { connector }]] : [];
@@ -78,7 +82,7 @@ export class Market {
     await this.sandbox.apply(file);
     this.settings = parseSettings(file);
     if (this.sandbox.hosts.size > 0) return;
-    await this.sandbox.startServices('snapshots', 'increments', 'skus', 'ledger', 'orders', 'channels');
+    await this.sandbox.startServices(...services);
   }
 
   /** Reaches the stand-ins only. A process that has been killed gets no answer, and sends nothing more. */

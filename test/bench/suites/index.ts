@@ -3,6 +3,7 @@ import { avro } from './avro';
 import { handOver } from './hand-over';
 import { kits } from './kits';
 import { latencies } from './latency';
+import { marketplaces } from './marketplaces';
 import { orderHistory, orders } from './orders';
 import { parts } from './parts';
 import { profile } from './profile';
@@ -32,6 +33,7 @@ export const SUITES: Suite[] = [
   idle,
   slowClients,
   ...parts,
+  marketplaces,
   ageing,
   tenMillion,
   day,

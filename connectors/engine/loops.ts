@@ -1,0 +1,69 @@
+import { sleep } from '../../runtime/time/clock';
+import { STANDINGS } from './belief-table';
+import { Chores } from './chores';
+import type { Listings } from './listings';
+import type { OrderPuller } from './order-puller';
+import { lastScanOf, scan } from './scanner';
+import type { Engine } from './setup';
+import { type ConnectorStatus, STATUS_NOTE } from './status';
+import { tendUploads } from './uploader';
+
+const STATUS_INTERVAL_MS = 2000;
+const LONGEST_REST_MS = 10_000;
+const DIFFERENCES_TO_SHOW = 20;
+
+/** All that a connector does besides the kit's pushes and rejections. */
+export function loopsOf(engine: Engine, listings: Listings, puller: OrderPuller): Promise<void>[] {
+  const { account, connection, session, setup, notes } = engine;
+  const { clock } = connection;
+  const { bulkUpload } = account;
+  const { pullSeconds } = setup.settings;
+  const chores = new Chores(engine);
+
+  async function resume(): Promise<void> {
+    await session.catchUp();
+    while (listings.reviewWaiting() && !session.signal.aborted) await sleep(clock, 0);
+  }
+  async function pull(): Promise<number> {
+    await puller.pull();
+    return pullSeconds ? pullSeconds * 1000 : account.pace.pullIntervalMs;
+  }
+  async function readBack(): Promise<number> {
+    if (await listings.readBack()) return 0;
+    // A listing that is due and was not read is in a push, whose end triggers the wakeup.
+    const restMs = listings.table.nextReadAt() - clock.now();
+    return restMs > 0 ? Math.min(restMs, LONGEST_REST_MS) : LONGEST_REST_MS;
+  }
+  async function report(): Promise<number> {
+    notes.set(STATUS_NOTE, JSON.stringify(statusOf(engine, listings, chores)));
+    session.wake();
+    return STATUS_INTERVAL_MS;
+  }
+
+  return [
+    resume(),
+    chores.repeat('pull orders', pull),
+    chores.repeat('wait for orders to be booked', () => puller.confirm().then(() => LONGEST_REST_MS), puller.pulled),
+    chores.repeat('find listings', () => scan(engine, listings)),
+    chores.repeat('read listings back', readBack, listings.readDue),
+    chores.repeat('report its status', report),
+    ...(bulkUpload && engine.isLive ? [chores.repeat('upload', () => tendUploads(engine, listings, bulkUpload))] : []),
+  ];
+}
+
+function statusOf(engine: Engine, { table }: Listings, { problems }: Chores): ConnectorStatus {
+  const different = table.find('withStanding', STANDINGS.indexOf('different'), DIFFERENCES_TO_SHOW);
+  return {
+    mode: engine.setup.settings.mode,
+    ...engine.activity,
+    lastScanAt: lastScanOf(engine)?.endedAt ?? null,
+    listings: table.counts,
+    differences: different.map(([id, row]) => ({
+      id,
+      sku: row.sku ?? '',
+      shows: row.quantity,
+      available: row.available ?? 0,
+    })),
+    problems: [...problems.values()],
+  };
+}

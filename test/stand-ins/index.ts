@@ -1,0 +1,5 @@
+import { shopifyStandIn } from '../../sandbox/stand-in/shopify';
+import type { StandIn } from '../../sandbox/stand-in/stand-in';
+
+/** The stand-ins that trade together in test/connector/trading.ts, and that the benchmark loads. */
+export const STAND_INS: StandIn[] = [shopifyStandIn];
