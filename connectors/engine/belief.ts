@@ -8,6 +8,7 @@ import type { Listing } from '../marketplace/marketplace';
 /** The size of a fall that may hide any number of sales. */
 const ANY_UNITS = 2 ** 40;
 const MOST_FALLS = 16;
+const RESUMING_MS = 5 * 60_000;
 
 export const belief = record('Belief', {
   sku: optional(text),
@@ -79,12 +80,15 @@ export function withFall(row: Belief, at: number, { bookedUpTo }: Horizon, units
 
 /** Takes in a quantity that was read once the last push must have been applied. */
 export function withReading(row: Belief, quantity: number, now: number, horizon: Horizon): Belief {
-  if (quantity === row.quantity) return { ...row, appliedBy: 0, unapplied: 0 };
+  if (quantity === row.quantity) {
+    const isApplied = row.appliedBy > 0 || quantity === wantedOf(row);
+    return { ...row, appliedBy: 0, unapplied: isApplied ? 0 : row.unapplied };
+  }
   const explained = row.unsure || row.appliedBy > 0 || wantedOf(row) === null;
   const lost = (row.edit?.lost ?? 0) + Math.max(0, row.quantity - quantity);
   // A listing that was due for a push when the last instance died may have had it.
   const reportable =
-    row.edit?.reportable ?? (horizon.bookedUpTo >= horizon.sessionStart || wantedOf(row) === row.quantity);
+    row.edit?.reportable ?? (now > horizon.sessionStart + RESUMING_MS || wantedOf(row) === row.quantity);
   const edit = explained ? row.edit : { from: row.edit?.from ?? row.quantity, to: quantity, lost, at: now, reportable };
   const unapplied = row.appliedBy > 0 && !row.unsure ? row.unapplied + 1 : row.unapplied;
   // A rise may hide a sale too, and so may a quantity that follows a push whose outcome is not known.

@@ -20,8 +20,10 @@ export function loopsOf(engine: Engine, listings: Listings, puller: OrderPuller)
   const { pullSeconds } = setup.settings;
   const chores = new Chores(engine);
 
+  const caughtUp = session.catchUp();
+
   async function resume(): Promise<void> {
-    await session.catchUp();
+    await caughtUp;
     while (listings.reviewWaiting() && !session.signal.aborted) await sleep(clock, 0);
   }
   async function pull(): Promise<number> {
@@ -29,6 +31,7 @@ export function loopsOf(engine: Engine, listings: Listings, puller: OrderPuller)
     return pullSeconds ? pullSeconds * 1000 : account.pace.pullIntervalMs;
   }
   async function readBack(): Promise<number> {
+    await caughtUp;
     if (await listings.readBack()) return 0;
     // A listing that is due and was not read is in a push, whose end triggers the wakeup.
     const restMs = listings.table.nextReadAt() - clock.now();

@@ -120,7 +120,7 @@ export class Pusher {
     const blind = !knewQuantity || before.appliedBy > 0;
     const row = { ...(blind ? withFall(before, now, this.listings.horizon) : before), quantity };
     if (applyDelayMs > 0) this.listings.readSoon(id, { ...row, appliedBy: now + applyDelayMs, readAt: null });
-    else this.listings.put(id, { ...row, appliedBy: 0, readAt: row.readAt && Math.min(row.readAt, now) });
+    else this.listings.put(id, { ...row, appliedBy: 0 });
   }
 
   /** The request may have been applied, or may yet be, so the listing is read once it can no longer be on its way. */
