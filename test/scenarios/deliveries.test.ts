@@ -1,4 +1,4 @@
-import { at, catalog, count, delivery, kit, move, now, testScenarios } from '../support/scenario';
+import { at, catalog, count, delivery, kit, move, now, order, testScenarios } from '../support/scenario';
 
 const w2 = { warehouse: 'w2' };
 const apart = { channels: { web: { warehouses: ['w1', 'w2'] }, amazon: { warehouses: ['w2'] } } };
@@ -222,7 +222,68 @@ testScenarios(
   })),
 );
 
+const ordered = (id, units, more = {}) => order('placed', id, '03:00', [['A', units]], more);
+const outcomes = (...lines) => ({
+  'orders.outcomes': expect.arrayContaining(lines.map((line) => expect.objectContaining(line))),
+});
+
 testScenarios([
+  {
+    name: 'an order for goods in transit is not refunded',
+    events: [
+      count('A', 20, '01:00'),
+      transfer('dispatched', '02:00', 20),
+      ordered('X', 2),
+      transfer('received', '05:00', 20),
+    ],
+    expect: { stock: { A: { onHand: 20, reserved: 2, available: { web: 18 } } }, notifications: [] },
+  },
+  {
+    name: 'goods in transit to a warehouse that does not serve the channel cover nothing',
+    config: { channels: { web: { warehouses: ['w1'] } } },
+    events: [count('A', 20, '01:00'), transfer('dispatched', '02:00', 20), ordered('X', 2)],
+    expect: { outcomes: ['X/A rejected'] },
+  },
+  {
+    name: 'a purchase order is sold ahead only where that is allowed',
+    config: presell,
+    events: [
+      count('A', 1, '01:00'),
+      expected,
+      ordered('X', 3),
+      ordered('Y', 1, { channel: 'amazon' }),
+      ordered('Z', 19),
+    ],
+    expect: {
+      stock: { A: { onHand: 1, reserved: 3, incoming: 20 } },
+      published: { web: { A: 18 }, amazon: { A: 0 } },
+      outcomes: ['X/A backordered', 'Y/A rejected', 'Z/A rejected'],
+      alerts: { oversold: undefined },
+    },
+  },
+  {
+    name: 'a line is promised for the delivery that completes it',
+    config: presell,
+    events: [
+      expected,
+      delivery('expected', 'SOON', '02:00', [['A', 5]], { dueAt: at('2d 09:00') }),
+      ordered('X', 5),
+      ordered('Y', 1),
+    ],
+    expect: { topics: outcomes({ quantity: 5, promisedAt: at('2d 09:00') }, { quantity: 1, promisedAt: due.dueAt }) },
+  },
+  {
+    name: 'units that are sold ahead are reserved where they will arrive',
+    config: { channels: { web: { sellIncomingDays: 7 }, amazon: { sellIncomingDays: 7, warehouses: ['w2'] } } },
+    events: [empty, purchase('expected', '02:00', 20, { ...due, to: 'w2' }), ordered('X', 15)],
+    expect: { published: { web: { A: 5 }, amazon: { A: 5 } } },
+  },
+  {
+    name: 'what was sold ahead of an overdue delivery is oversold',
+    config: presell,
+    events: [empty, expected, ordered('X', 3), now('7d 09:00')],
+    expect: { outcomes: ['X/A backordered'], alerts: { oversold: 1, delivery_overdue: 1 } },
+  },
   {
     name: 'a delivery comes on sale as its date nears',
     config: presell,

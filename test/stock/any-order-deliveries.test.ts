@@ -62,13 +62,14 @@ function model(facts) {
   return { w1: [w1.onHand, incoming(w1)], w2: [w2.onHand, incoming(w2)], arrived: w2.arrived, lost };
 }
 
-/** In every other history, the deliveries know the SKU by another name. */
+/** In every other history, some events know the SKU by another name. */
 function eventOf(fact, sku, index) {
   if (fact === 'rename') return catalog(`${sku}-old`, { sameAs: sku });
   const { type, warehouse, units } = fact;
+  const named = index % 2 && fact.time % 2 ? `${sku}-old` : sku;
   const time = new Date(Date.parse(at('01:00')) + fact.time * 60_000).toISOString();
-  if (type === 'count') return count(sku, units, time, { warehouse });
-  if (type === 'move') return move(`e${fact.time}`, sku, units, time, { warehouse });
+  if (type === 'count') return count(named, units, time, { warehouse });
+  if (type === 'move') return move(`e${fact.time}`, named, units, time, { warehouse });
   const route = warehouse === 'w1' ? {} : { from: 'w1', to: 'w2' };
   return delivery(type, `${sku}/${warehouse}`, time, units && [[index % 2 ? `${sku}-old` : sku, units]], route);
 }

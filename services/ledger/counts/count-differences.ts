@@ -6,7 +6,7 @@ import type { Sku } from '../stock/sku';
 // By how much each of a position's last counts differed from the book just before it. Late movements and late counts
 // restate these, so they do not depend on the order of arrival. A rise shows that incoming units have come.
 
-const MAX_DIFFERENCES = 4;
+export const MAX_DIFFERENCES = 4;
 
 /** Takes a count that implies `level` now. Call it before the count changes the position. */
 export function noteDifference(

@@ -16,10 +16,20 @@ export function dueUnits(row: SkuRow, channel: Channel | undefined, settings: Se
   return row.incoming ? sum(row.incoming, (each) => (isDue(row, each, channel, settings) ? each.units : 0)) : 0;
 }
 
-/** The incoming units that any channel sells ahead. Reserving them is not overselling. */
+/** The incoming units that any channel sells ahead, the soonest position first. */
+export function dueByPosition(row: SkuRow, settings: Settings): Map<Position, number> {
+  const due = new Map<Position, number>();
+  for (const each of row.incoming ?? []) {
+    const position = row.positions[each.position];
+    if (position && settings.channels.some((channel) => isDue(row, each, channel, settings)))
+      due.set(position, (due.get(position) ?? 0) + each.units);
+  }
+  return due;
+}
+
+/** Reserving these is not overselling. */
 export function dueOnAnyChannel(row: SkuRow, settings: Settings): number {
-  const onSale = (each: Incoming): boolean => settings.channels.some((channel) => isDue(row, each, channel, settings));
-  return row.incoming ? sum(row.incoming, (each) => (onSale(each) ? each.units : 0)) : 0;
+  return row.incoming ? sum([...dueByPosition(row, settings).values()], (units) => units) : 0;
 }
 
 /** Goods that are on their way from another of the seller's warehouses, and are not sold ahead, are in doubt. */

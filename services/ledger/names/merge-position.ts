@@ -8,6 +8,7 @@ import { addReservedFor } from '../stock/reserved-units';
 import type { Sku } from '../stock/sku';
 import { MAX_STEPS } from '../undo/undo-steps';
 import { bookOf, levelWith, mergeBooks, newerFirst, type Side } from './books';
+import { mergeDifferences } from './merge-differences';
 import { addPast, type Past } from './past';
 
 /** What a merge showed about a position, which its picks and doubt must then follow. */
@@ -54,6 +55,8 @@ export function mergePosition(
     ? memory.sumAfter(sku, into, countedAt) === null
     : (past.forgottenUpTo ?? -1) > countedAt;
 
+  into.differences = mergeDifferences({ ...own, position: into }, { ...other, position: from }, repeated);
+  if (sku.row.incoming) ledger.recounted.add(sku);
   const before = into.onHand;
   into.announced += from.announced;
   into.onHand = book.onHand + into.announced;

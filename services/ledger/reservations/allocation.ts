@@ -1,6 +1,7 @@
 import assert from 'node:assert';
 import { UNASSIGNED } from '../../../domain/levels';
 import type { Channel, Settings } from '../../../domain/settings';
+import { dueByPosition } from '../deliveries/incoming';
 import { freeUnits, type Position } from '../stock/position';
 import { addPart, type Part } from '../stock/reserved-units';
 import { openPosition, preferredPositions, type SkuRow } from '../stock/sku';
@@ -25,6 +26,13 @@ export function allocate(row: SkuRow, positions: readonly Position[], units: num
     const share = Math.min(rest, freeUnits(position, settings));
     if (share <= 0) continue;
     parts.push({ position: row.positions.indexOf(position), units: share });
+    rest -= share;
+  }
+  // Units that are sold ahead are reserved where they will arrive, so that no other channel is offered them there.
+  for (const [position, due] of rest > 0 ? dueByPosition(row, settings) : []) {
+    const share = positions.includes(position) ? Math.min(rest, due + Math.min(0, freeUnits(position, settings))) : 0;
+    if (share <= 0) continue;
+    addPart(parts, row.positions.indexOf(position), share);
     rest -= share;
   }
   if (rest === 0) return parts;

@@ -1,11 +1,12 @@
 import { UNASSIGNED } from '../../../domain/levels';
 import { sum } from '../../../domain/sum';
+import { doubtedInTransit, dueUnits } from '../deliveries/incoming';
 import { benefitOfDoubt } from '../feeds/doubt';
 import { unclaimedPicks } from '../feeds/pick-log';
 import { silentWarehouses } from '../feeds/silent-warehouses';
 import type { Ledger } from '../ledger';
 import { freeUnits, type Position } from '../stock/position';
-import { hasAcceptedCount, type Sku } from '../stock/sku';
+import { hasAcceptedCount, type Sku, type SkuRow } from '../stock/sku';
 import { servingPositions } from './allocation';
 import type { Request } from './queue';
 import type { Cover } from './request-rules';
@@ -30,11 +31,20 @@ export function coverOf(
   let free = freeIn(ledger, positions);
   if (request.units > free && request.request !== null)
     free += unclaimedPicks(ledger, sku, positions, request.occurredAt);
-  return { free, ahead: request.request === null ? 0 : backorderAllowance(sku), counted: hasAcceptedCount(sku.row) };
+  return {
+    free,
+    ahead: request.request === null ? 0 : backorderAllowance(ledger, sku, request.channel),
+    counted: hasAcceptedCount(sku.row),
+  };
 }
 
-/** The catalogue's limit. Backorders in a real position have come off its free stock, and the others come off here. */
-export function backorderAllowance({ row }: Sku): number {
+/** How many more units than are free a channel may sell: the incoming ones that it sells ahead, and the catalogue's limit. */
+export function backorderAllowance({ context: { settings } }: Ledger, { row }: Sku, channel: string): number {
+  return limitLeft(row) + (row.incoming ? dueUnits(row, settings.channelsByName.get(channel), settings) : 0);
+}
+
+/** Backorders in a real position have come off its free stock, and the others come off here. */
+function limitLeft(row: SkuRow): number {
   const limit = row.terms?.backorderLimit;
   if (!limit) return 0;
   return Math.max(
@@ -47,6 +57,10 @@ export function backorderAllowance({ row }: Sku): number {
 export function doubtFor(ledger: Ledger, sku: Sku, { request, channel, occurredAt }: Request): number {
   const { settings } = ledger.context;
   if (request === null) return 0;
-  if (silentWarehouses(ledger, settings.channelsByName.get(channel)).length > 0) return Infinity;
-  return benefitOfDoubt(positionsFor(ledger, sku, channel), occurredAt, settings);
+  const served = settings.channelsByName.get(channel);
+  if (silentWarehouses(ledger, served).length > 0) return Infinity;
+  return (
+    benefitOfDoubt(positionsFor(ledger, sku, channel), occurredAt, settings) +
+    doubtedInTransit(sku.row, served, settings)
+  );
 }

@@ -1,10 +1,12 @@
 import type { OrdersMessageOf, RequestAnswer } from '../../../schemas/messages/orders';
+import { promisedAt } from '../deliveries/incoming';
 import { doubtLateOrder } from '../feeds/doubt';
 import { noteOpenUnits } from '../feeds/falls';
 import { reconcile } from '../feeds/reconcile';
 import { canServe, type Part } from '../stock/reserved-units';
 import { preferring, sourcesFor } from './allocation';
 import { type Booking, channelOf, reserveUnits } from './booking';
+import { freeIn, positionsFor } from './cover';
 import type { Request } from './queue';
 import { findRequest, putHold, type Reservation } from './reservation';
 import { sourcesOf, warehousesFor } from './routing';
@@ -19,7 +21,22 @@ export function grantToOrder(booking: Booking, row: Reservation, request: Reques
   // Units that come from a merged order were held before the grant.
   const inherits = findRequest(row.requests, request.request)?.inherited;
   const from = sourcesOf(booking.sku, inherits ? row.held : parts);
-  return { from, warehouses: answer === 'reserved' ? warehousesFor(booking, row) : null, promisedAt: null };
+  return {
+    from,
+    warehouses: answer === 'reserved' ? warehousesFor(booking, row) : null,
+    promisedAt: answer === 'backordered' ? promiseFor(booking) : null,
+  };
+}
+
+/** Call it once the units are reserved, so that the channel's shortfall includes them. */
+function promiseFor(booking: Booking): number | null {
+  const { ledger, sku, channel } = booking;
+  return promisedAt(
+    sku.row,
+    channelOf(booking),
+    ledger.context.settings,
+    -freeIn(ledger, positionsFor(ledger, sku, channel)),
+  );
 }
 
 /** Only units that stock covers count as sales, so an absurd line that is backordered does not swell the buffer. */

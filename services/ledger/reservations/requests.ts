@@ -6,6 +6,7 @@ import { ledgerBulk, ledgerLive } from '../../../schemas/messages/ledger';
 import { ordersInbox, type RequestAnswer } from '../../../schemas/messages/orders';
 import { skusLive } from '../../../schemas/messages/skus';
 import { snapshotsInbox } from '../../../schemas/messages/snapshots';
+import { stockDeliveries } from '../../../schemas/topics/deliveries';
 import {
   catalogSkus,
   orderEvents,
@@ -74,7 +75,11 @@ export class Requests {
     };
     const place = (request: Request): string => String(positionsOf(request).map((at) => sku.row.positions.indexOf(at)));
     for (const rivals of groupBy(this.doubted.of(sku.name), place).values()) {
-      const free = freeIn(ledger, rivals[0] ? positionsOf(rivals[0]) : []) + backorderAllowance(sku);
+      const allowance = rivals.reduce(
+        (least, { channel }) => Math.min(least, backorderAllowance(ledger, sku, channel)),
+        Infinity,
+      );
+      const free = freeIn(ledger, rivals[0] ? positionsOf(rivals[0]) : []) + allowance;
       for (const request of coveredDoubts(rivals, free)) this.conclude(sku, request, 'doubted', 'reserved');
     }
     for (const request of this.parked.of(sku.name)) {
@@ -88,11 +93,12 @@ export class Requests {
     return timer({
       table: parkedTable,
       after: [
-        [stockSnapshots, snapshotEnds, stockIncrements, orderEvents, catalogSkus],
-        [ordersInbox, snapshotsInbox, skusLive],
+        [stockSnapshots, snapshotEnds, stockIncrements, stockDeliveries, orderEvents, catalogSkus],
+        // A delivery passes through the ledger on its way to its SKUs, and back and forth once more for a name.
+        [ordersInbox, snapshotsInbox, skusLive, ledgerLive],
         // A definition passes through this inbox three times: to its SKU's partition, to be flattened, and back.
-        [skusLive],
-        [skusLive],
+        [skusLive, ledgerLive],
+        [skusLive, ledgerLive],
         [ledgerLive, ledgerBulk],
         // Another partition may just have heard from a warehouse for the first time, or have forwarded a name's stock.
         [ledgerLive, ledgerBulk],
