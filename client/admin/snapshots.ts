@@ -123,7 +123,8 @@ export async function clearStock(connection: Connection, request: ClearRequest):
 
 /** Waits until the counts and ends that are in the log have been booked, and their snapshots know it. */
 export async function snapshotsBooked(connection: Connection): Promise<void> {
-  const stages = [[stockSnapshots, snapshotEnds], [ledgerBulk], [snapshotsInbox]];
+  // A name's rows pass through the ledger twice.
+  const stages = [[stockSnapshots, snapshotEnds], [ledgerBulk], [ledgerBulk], [snapshotsInbox]];
   await catchUpInOrder(connection, stages, AbortSignal.timeout(BOOKING_WAIT_MS)).catch((cause: unknown) => {
     const advice = 'try again when "stockline status --wait" returns';
     throw new StocklineError('unavailable', `earlier counts are still being booked; ${advice}`, { cause });
