@@ -2,6 +2,7 @@ import { checkKits } from './checks/kits';
 import { checkLots } from './checks/lots';
 import { checkOrders } from './checks/orders';
 import { checkListings, checkMail, checkRefunds, type Outside } from './checks/outside';
+import { checkRenames } from './checks/renames';
 import { checkAvailability, checkBalances, checkDeadLetters, checkStock } from './checks/stock';
 import { Expectations } from './expected';
 import type { Shelf } from './expected/shelf';
@@ -34,6 +35,7 @@ const CHECKS: ((evidence: Evidence, findings: Findings) => void)[] = [
   checkBalances,
   checkAvailability,
   checkKits,
+  checkRenames,
 ];
 const OUTSIDE_CHECKS = [checkListings, checkRefunds, checkMail];
 

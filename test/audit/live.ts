@@ -2,6 +2,7 @@ import { pagesOf } from '../../client/queries/pages';
 import { allStock, allStockThen } from '../../client/queries/stock';
 import type { Connection } from '../../runtime/service';
 import { biddersPageQuery, lotsPageQuery } from '../../schemas/queries/auctions';
+import { firstName } from './traffic/renames';
 
 const BALANCES = ['onHand', 'reserved', 'picked', 'withheld'] as const;
 
@@ -29,7 +30,7 @@ async function positionsOf(pages) {
   for await (const page of pages) {
     for (const { sku, positions } of page) {
       for (const position of positions) {
-        const key = `${sku}/${position.warehouse}`;
+        const key = `${firstName(sku)}/${position.warehouse}`;
         const sum = found.get(key) ?? { onHand: 0, reserved: 0, picked: 0, withheld: 0 };
         for (const balance of BALANCES) sum[balance] += position[balance] ?? 0;
         found.set(key, sum);

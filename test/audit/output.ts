@@ -1,6 +1,7 @@
 import { Lists, Sums } from './collections';
 import type { Findings } from './findings';
 import { entriesIn } from './ledger-entries';
+import { firstName } from './traffic/renames';
 
 const ON_HAND = { RESTOCK: 1, RETURN: 1, ADJUST: 1, FULFILL: -1 };
 const RESERVED = { RESERVE: 1, RELEASE: -1, FULFILL: -1 };
@@ -24,7 +25,7 @@ export class Output {
   readonly apologies = new Lists<string>();
   readonly deadLetters = new Set<string>();
   /** By SKU: on hand less reserved, and the level that each warehouse's count implies while it stands discarded. */
-  private readonly free = new Sums();
+  readonly free = new Sums();
   private readonly discarded = new Map<string, Map<string, { at: number; level: number }>>();
 
   constructor(private readonly findings: Findings) {}
@@ -42,7 +43,7 @@ export class Output {
   private readJson(topic: string, value): void {
     if (topic === 'auction.settlements') this.settlements.add(value.lotId, `${value.status} ${value.escrow}`);
     else if (topic === 'orders.outcomes') {
-      this.outcomes.add(`${value.channel}/${value.orderId} ${value.sku}`, value.outcome);
+      this.outcomes.add(`${value.channel}/${value.orderId} ${firstName(value.sku)}`, value.outcome);
     } else if (topic !== 'notifications') this.readAvailability(value);
     else if (value.kind === 'oversell_apology') this.apologies.add(value.recipient, value.id);
   }
@@ -50,13 +51,13 @@ export class Output {
   private book(entry): void {
     const { sku, warehouse, type, quantity, cause, reference, reason } = entry;
     const [onHand, reserved] = [(ON_HAND[type] ?? 0) * quantity, (RESERVED[type] ?? 0) * quantity];
-    this.onHand.add(`${sku}/${warehouse}`, onHand);
-    this.reserved.add(`${sku}/${warehouse}`, reserved);
+    this.onHand.add(`${firstName(sku)}/${warehouse}`, onHand);
+    this.reserved.add(`${firstName(sku)}/${warehouse}`, reserved);
     this.free.add(sku, onHand - reserved);
     this.followDiscarded(entry, onHand);
     if (cause === 'increment' && reason !== 'already in a count') this.bookings.add(reference, 1);
     if (reserved === 0) return;
-    const key = `${reference} ${sku}`;
+    const key = `${reference} ${firstName(sku)}`;
     // A sale hands the lot's units to its order, which is no new promise.
     this.held.add(key.replace(/^auction\//, ''), reserved);
     if (reserved > 0 && this.mostFree(sku) < 0) this.overdrawn.add(key);
@@ -74,7 +75,7 @@ export class Output {
   private mostFree(sku: string): number {
     let free = this.free.of(sku);
     for (const [warehouse, { level }] of this.discarded.get(sku) ?? []) {
-      free += Math.max(0, level - this.onHand.of(`${sku}/${warehouse}`));
+      free += Math.max(0, level - this.onHand.of(`${firstName(sku)}/${warehouse}`));
     }
     return free;
   }

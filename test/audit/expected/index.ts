@@ -1,4 +1,5 @@
 import { Lists, Sums } from '../collections';
+import { firstName } from '../traffic/renames';
 import { ExpectedOrders } from './orders';
 import { type Happening, replay, type Shelf } from './shelf';
 
@@ -33,7 +34,7 @@ export class Expectations {
     if (topic === 'stock.snapshots') {
       this.report(value, { type: 'count', at: Date.parse(value.countedAt), units: value.quantity });
     } else if (topic === 'stock.increments') this.increment(value);
-    else if (topic === 'orders.events') this.orders.add(value);
+    else if (topic === 'orders.events') this.orders.add(withFirstNames(value));
     else if (topic === 'auction.events') this.auction(value);
     else if (topic === 'stock.snapshot-ends') this.depotCounts.add(Date.parse(value.countedAt));
     else if (value.sameAs === value.sku) this.unusable.add(value.eventId);
@@ -72,8 +73,8 @@ export class Expectations {
   }
 
   private report({ sku, warehouse }, happening: Happening): void {
-    this.reported.add(sku);
-    this.feeds.add(`${sku}/${warehouse}`, happening);
+    this.reported.add(firstName(sku));
+    this.feeds.add(`${firstName(sku)}/${warehouse}`, happening);
   }
 
   private auction({ type, eventId, lotId, assets, endsAt, bidder, amount }): void {
@@ -86,4 +87,8 @@ export class Expectations {
     else if (type === 'close') lot.closed = true;
     else if (amount > (lot.best?.amount ?? 0)) lot.best = { bidder, amount };
   }
+}
+
+function withFirstNames(event) {
+  return { ...event, lines: event.lines?.map((line) => ({ ...line, sku: line.sku && firstName(line.sku) })) };
 }

@@ -4,6 +4,7 @@ import { AUCTION_STORIES } from './auctions';
 import { FEED_STORIES, NET_COUNT_STORY } from './feeds';
 import { KIT_STORIES } from './kits';
 import { ORDER_STORIES } from './orders';
+import { RENAME_STORIES } from './renames';
 import { MINUTE_MS, Script, type Story } from './script';
 import { STOCK_STORIES } from './stock';
 
@@ -48,6 +49,7 @@ export class Traffic {
       ...ORDER_STORIES,
       ...FEED_STORIES,
       ...KIT_STORIES,
+      ...RENAME_STORIES,
       ...('3pl' in settings.warehouses ? [NET_COUNT_STORY] : []),
       ...AUCTION_STORIES,
       { weight: 3, common: true, tell: () => this.repeat() },
