@@ -65,7 +65,8 @@ export class Auditor {
   finish(live: Live, ending: Ending): Finding[] {
     const { expected, output } = this;
     const findings = new Findings();
-    const shelves = expected.shelves(ending.settings.warehouses, ending.now);
+    const rejected = (key: string) => output.outcomes.of(key).at(-1) === 'rejected';
+    const shelves = expected.shelves(ending.settings.warehouses, ending.now, rejected);
     for (const check of [...CHECKS, ...(ending.outside ? OUTSIDE_CHECKS : [])]) {
       check({ ...ending, expected, shelves, output, live }, findings);
     }

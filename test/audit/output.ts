@@ -43,7 +43,8 @@ export class Output {
   private readJson(topic: string, value): void {
     if (topic === 'auction.settlements') this.settlements.add(value.lotId, `${value.status} ${value.escrow}`);
     else if (topic === 'orders.outcomes') {
-      this.outcomes.add(`${value.channel}/${value.orderId} ${firstName(value.sku)}`, value.outcome);
+      // An outcome is sent again when its reservation moves to another warehouse.
+      if (!value.moved) this.outcomes.add(`${value.channel}/${value.orderId} ${firstName(value.sku)}`, value.outcome);
     } else if (topic !== 'notifications') this.readAvailability(value);
     else if (value.kind === 'oversell_apology') this.apologies.add(value.recipient, value.id);
   }

@@ -42,6 +42,9 @@ async function newTables(sandbox: Sandbox): Promise<void> {
     [count('MOVED', 0, '22:10')],
     [count('DRIFTED', 9, '22:10', { snapshotId: 'drifted' })],
     [delivery('expected', 'PO', '22:10', [['DRIFTED', 5]], { dueAt: at('5d 09:00') })],
+    // Long ids make a handover of more than one piece.
+    Array.from({ length: 80 }, (_, n) => move(String(n).padStart(250, '0'), 'RENAMED', 1, '22:10')),
+    [send('catalog.skus', { sku: 'RENAMED', sameAs: 'NEW-NAME' })],
   ];
   for (const events of steps) await sandbox.send(...JSON.parse(JSON.stringify(events)));
 }

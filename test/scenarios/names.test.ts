@@ -136,6 +136,17 @@ describe('orders', () =>
       expect: { stock: { NEW: level(30, 11, 19) }, outcomes: ['X/OLD reserved', 'Y/OLD backordered'] },
     },
     {
+      name: 'an order from before the merge is told when its units follow the goods',
+      events: [
+        count('OLD', 5, '01:00'),
+        sold('OLD', 2),
+        count('NEW', 0, '03:00'),
+        count('NEW', 5, '03:00', { warehouse: 'w2' }),
+        rename,
+      ],
+      expect: { stock: { NEW: level(5, 2, 3) }, routes: ['X: 2 NEW in w2', 'X: 2 OLD in w1'] },
+    },
+    {
       name: 'an order that replaces one from before the merge takes over its unit',
       events: [count('OLD', 1, '01:00'), sold('OLD', 1), rename, sold('OLD', 1, 'Y', '03:00', { replaces: ['X'] })],
       expect: { stock: { NEW: level(1, 1, 0) }, outcomes: ['X/OLD reserved', 'Y/OLD reserved'] },

@@ -72,6 +72,16 @@ function withoutCorrections(facts) {
   return { ...facts, counts: [...counts.values()] };
 }
 
+async function play(shop, runs) {
+  for (let step = 0; runs.some((run) => run.length > 0); step++) {
+    // What is sent while the ledger is down reaches it all at once, so merges meet events that are on their way.
+    const down = step % 4 === 3;
+    if (down) await shop.stopServices('ledger');
+    await shop.send(...runs.flatMap((run) => run.splice(0, down ? 8 : 2)));
+    if (down) await shop.startServices('ledger');
+  }
+}
+
 test(`three names end as one SKU would, in any order of arrival and through restarts (seed ${SEED})`, async () => {
   const shop = await open({ staleCounts: 'rebase', warehouses: { w1: {}, w2: {} } }, 3);
   const histories = fc.sample(history, { seed: SEED, numRuns: HISTORIES }).map(withoutCorrections);
@@ -80,13 +90,7 @@ test(`three names end as one SKU would, in any order of arrival and through rest
     const all = [...events, ...events.slice(0, 6)];
     return fc.sample(fc.shuffledSubarray(all, { minLength: all.length }), { seed: facts.shuffle, numRuns: 1 })[0];
   });
-  for (let step = 0; runs.some((run) => run.length > 0); step++) {
-    // What is sent while the ledger is down reaches it all at once, so merges meet events that are on their way.
-    const down = step % 4 === 3;
-    if (down) await shop.stopServices('ledger');
-    await shop.send(...runs.flatMap((run) => run.splice(0, down ? 8 : 2)));
-    if (down) await shop.startServices('ledger');
-  }
+  await play(shop, runs);
 
   expect((await shop.call(verify)).differences).toEqual([]);
   const { stock, deadLetters } = await shop.report();
@@ -100,4 +104,48 @@ test(`three names end as one SKU would, in any order of arrival and through rest
     const asName = { onHand: 0, reserved: 0, available: whole.available };
     expect({ index, facts, found }).toEqual({ index, facts, found: [asName, asName, whole] });
   }
+});
+
+const meaning = fc.oneof(name, name, fc.constantFrom('plain', 'kit'));
+const change = fc.oneof(
+  fc.record({ type: fc.constant('define'), name, meaning }),
+  fc.record({ type: fc.constantFrom('count', 'pick', 'placed', 'placed'), ...place, units }),
+  fc.record({ type: fc.constantFrom('shipped', 'cancelled'), ...place, order: fc.nat(5) }),
+);
+
+test(`names that keep changing their meaning lose no reservation, and keep none (seed ${SEED})`, async () => {
+  const shop = await open({ warehouses: { w1: {}, w2: { counts: 'net' } } }, 3);
+  const placed = [];
+  const runs = fc
+    .sample(fc.array(change, { maxLength: 24, size: 'max' }), { seed: SEED, numRuns: HISTORIES })
+    .map((steps, index) => {
+      const sku = (name) => `S${index}${name}`;
+      const own = [];
+      return steps.flatMap(({ type, name, meaning, warehouse, time, units, order: number }, n) => {
+        const fields = { plain: {}, kit: { components: [{ sku: sku('part'), quantity: 1 }] } }[meaning];
+        if (type === 'define') return catalog(sku(name), fields ?? { sameAs: sku(meaning) });
+        if (type === 'count') return count(sku(name), units, minute(time), { warehouse });
+        if (type === 'pick') return move(`m${n}`, sku(name), -units, minute(time), { warehouse, kind: 'pick' });
+        if (type === 'placed') {
+          own.push({ id: `${index}-${n}`, index, units, open: true });
+          placed.push(own.at(-1));
+          return order(type, own.at(-1).id, minute(0), [[sku(name), units]], { accepted: true });
+        }
+        if (!own[number]?.open) return [];
+        own[number].open = false;
+        return order(type, own[number].id, minute(time), undefined, { warehouse });
+      });
+    });
+  const reserved = async () => {
+    const { stock } = await shop.report();
+    return runs.map((_, index) => sum(['a', 'b', 'c', 'part'], (name) => stock[`S${index}${name}`]?.reserved ?? 0));
+  };
+  await play(shop, runs);
+
+  const stillOpen = placed.filter(({ open }) => open);
+  const due = runs.map((_, index) => sum(stillOpen, (it) => (it.index === index ? it.units : 0)));
+  expect(await reserved()).toEqual(due);
+  await shop.send(...stillOpen.map(({ id }) => order('cancelled', id, minute(70))));
+  expect(await reserved()).toEqual(runs.map(() => 0));
+  expect((await shop.call(verify)).differences).toEqual([]);
 });

@@ -114,7 +114,7 @@ function forwardHold(ledger: Ledger, row: SkuRow, message: HoldMessage): boolean
 }
 
 /** The SKU that has an order's units, or null if it has booked nothing. A reservation that was left behind is sent there. */
-function followMerge(ledger: Ledger, name: string, row: SkuRow, order: OrderName): string | null {
+export function followMerge(ledger: Ledger, name: string, row: SkuRow, order: OrderName): string | null {
   const { context } = ledger;
   const forwarded = context.rows(forwardedTable).get(orderRoute(name, order));
   if (forwarded) return forwarded.to;

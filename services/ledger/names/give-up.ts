@@ -6,6 +6,7 @@ import { pickLogTable, readPickLog } from '../feeds/pick-log';
 import type { Cause, Ledger } from '../ledger';
 import type { Requests } from '../reservations/requests';
 import { holdTable, reservationTable, unassignedTable } from '../reservations/reservation';
+import { listedOrders, listedTable } from '../reservations/reservation-list';
 import { emptyPosition, type Position } from '../stock/position';
 import { positionAt } from '../stock/reserved-units';
 import { reservedUnits, type Sku, type SkuRow } from '../stock/sku';
@@ -48,8 +49,10 @@ export function giveUpStock(ledger: Ledger, requests: Requests, sku: Sku): void 
   };
   const queued = [...stock.parked, ...stock.doubted, ...stock.tentative];
   noteRoutes(ledger, name, to, stock);
-  // Nothing lists a SKU's other reservations. Each follows with its order's next message, and its units go ahead now.
-  const reservations = takeReservations(ledger, name, to, [...queued, ...takeUnassigned(ledger, sku)]);
+  const orders = [...queued, ...takeUnassigned(ledger, sku), ...listedOrders(context, name)];
+  // Any other reservation follows its units later: with its order's next message, or when the listing walk finds it.
+  if (reservedUnits(row) > 0) ledger.movedReservations.add(name);
+  const reservations = takeReservations(ledger, name, to, orders);
   sendHandover(context, name, to, { merge, places: row.positions, stock, reservations });
   emptyRow(ledger, sku, to);
 }
@@ -67,8 +70,9 @@ export function takeReservations(
     const row = rows.get(key);
     if (!row) return [];
     rows.delete(key);
+    if (row.listed) context.rows(listedTable).delete(rowKey(sku, channel, orderId));
     context.rows(forwardedTable).put(orderRoute(sku, { channel, orderId }), { to, expiresAt: row.expiresAt });
-    return [{ channel, orderId, row }];
+    return [{ channel, orderId, row: { ...row, listed: false } }];
   });
 }
 

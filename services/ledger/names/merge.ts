@@ -7,9 +7,11 @@ import { bookingFor } from '../reservations/booking';
 import { holderKey, type Queue, type Queued, requestKey } from '../reservations/queue';
 import { holdTable, putReservation, reservationTable } from '../reservations/reservation';
 import type { Reservations } from '../reservations/reservations';
+import { tellWhereReserved } from '../reservations/routing';
 import type { Position } from '../stock/position';
 import { type Part, positionAt } from '../stock/reserved-units';
 import { openPosition, type Sku } from '../stock/sku';
+import { followMerge } from './forwarding';
 import { giveUpStock, isUsed } from './give-up';
 import { type HandedStock, type Handover, receivePiece } from './handover';
 import { idUnderName } from './holder';
@@ -79,14 +81,22 @@ function movePositions({ places }: Merge, parts: readonly Part[]): void {
   for (const part of parts) part.position = places[part.position] ?? 0;
 }
 
-/** `merges` is how many the SKU had had when the units came. If it has had more, they have gone on already. */
+/** `merges` is how many the SKU had had when the units came. If it has had more, they have gone on, and so must these. */
 function addReservations(merge: Merge, { reservations }: Handover, merges: number): void {
   const { ledger, sku, name } = merge;
-  for (const { channel, row, ...order } of reservations) {
-    const orderId = idUnderName(order.orderId, name);
+  for (const { channel, orderId, row } of reservations) {
+    const booking = bookingFor(ledger, sku, { channel, orderId: idUnderName(orderId, name) }, ledger.context.now);
     movePositions(merge, [...row.held, ...row.shipments, ...row.returns, ...row.announced]);
-    if (merges === sku.row.merges) putReservation(bookingFor(ledger, sku, { channel, orderId }, 0), row);
-    else ledger.context.rows(reservationTable).put(rowKey(channel, orderId, sku.name), { ...row, merges });
+    if (merges !== sku.row.merges) {
+      ledger.context.rows(reservationTable).put(rowKey(channel, booking.orderId, sku.name), { ...row, merges });
+      followMerge(ledger, sku.name, sku.row, booking);
+      continue;
+    }
+    putReservation(booking, row);
+    if (row.held.length === 0) continue;
+    tellWhereReserved(booking, row);
+    // Its units may have followed the goods since they came.
+    if (sku.row.positions.length > 1) ledger.movedReservations.add(sku.name);
   }
 }
 

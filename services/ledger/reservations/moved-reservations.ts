@@ -2,6 +2,7 @@ import { groupBy } from '../../../runtime/collections';
 import { type Timer, timer } from '../../../runtime/service';
 import { keyParts } from '../../../runtime/table';
 import type { Ledger } from '../ledger';
+import { followMerge } from '../names/forwarding';
 import { addPart, type Part, reservedFor, takeParts, unitsOf } from '../stock/reserved-units';
 import type { Sku } from '../stock/sku';
 import { type Booking, bookingFor } from './booking';
@@ -66,8 +67,10 @@ export function listingWalk(ledger: Ledger): Timer<unknown> {
       for (const [key, row] of page.filter(([, { held, listed }]) => held.length > 0 && !listed)) {
         const [channel = '', orderId = '', name = ''] = keyParts(key);
         const sku = ledger.review(name);
-        // Its units have gone to the SKU that its own was a name for.
-        if (row.merges !== sku.row.merges) continue;
+        if (row.merges !== sku.row.merges) {
+          followMerge(ledger, name, sku.row, { channel, orderId });
+          continue;
+        }
         putReservation(bookingFor(ledger, sku, { channel, orderId }, context.now), row);
         if (sku.row.positions.length > 1) ledger.movedReservations.add(name);
       }

@@ -41,11 +41,15 @@ export class Expectations {
     else if (value.updatedAt > (this.catalogue.get(value.sku)?.updatedAt ?? '')) this.catalogue.set(value.sku, value);
   }
 
-  /** By `sku/warehouse`. */
-  shelves(warehouses: Record<string, { counts?: string }>, now: number): Map<string, Shelf> {
+  /** By `sku/warehouse`. A rejected line holds nothing, so no pick is for it. */
+  shelves(
+    warehouses: Record<string, { counts?: string }>,
+    now: number,
+    rejected: (key: string) => boolean,
+  ): Map<string, Shelf> {
     const [shipments, open] = [new Lists<Happening>(), new Lists<{ placedAt: number; units: number }>()];
-    for (const { sku, placedAt, held, shipped } of this.orders.lines(now)) {
-      open.add(sku, { placedAt, units: held });
+    for (const { order, sku, placedAt, held, shipped } of this.orders.lines(now)) {
+      if (!rejected(`${order} ${sku}`)) open.add(sku, { placedAt, units: held });
       for (const { warehouse, at, units } of shipped) {
         shipments.add(`${sku}/${warehouse}`, { type: 'shipment', at, units, placedAt });
       }

@@ -26,7 +26,7 @@ function rename(script: Script): void {
     const quantity = random.between(1, 3);
     const order = { ...newOrder(script, 'covered'), lines: [] };
     const place = () => {
-      order.lines = [{ sku: renamed ? old + NEW : old, quantity }];
+      order.lines = [{ sku: name(), quantity }];
       script.orderEvent('placed', order, at);
     };
     const ship = () => script.orderEvent('shipped', { ...order, reference: 'first', warehouse: 'east' }, at);
