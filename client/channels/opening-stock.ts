@@ -125,5 +125,6 @@ async function missingEntries(connection: Connection, bySku: ReadonlyMap<string,
 
 /** A SKU's first count gives it an entry that says nothing. */
 function isBlank(entry: CatalogEntry | null | undefined): boolean {
-  return Object.entries(entry ?? {}).every(([field, value]) => field === 'sku' || value === null);
+  const { sku: _sku, tracked, ...rest } = entry ?? {};
+  return tracked !== false && Object.values(rest).every((value) => value === null);
 }

@@ -17,11 +17,11 @@ export class Chores {
 
   constructor(private readonly engine: Engine) {}
 
-  /** `step` returns how long to rest. The wakeup cuts a rest short, but not a back-off. */
+  /** `step` returns how long to rest. The wakeup cuts a rest short, but not a back-off, whose least grows with each failure. */
   async repeat(
     task: string,
     step: () => Promise<number>,
-    wakeup = new Wakeup(this.engine.connection.clock),
+    { wakeup = new Wakeup(this.engine.connection.clock), leastBackoffMs = 0 } = {},
   ): Promise<void> {
     const { connection, session, setup, explain } = this.engine;
     const { clock, logger } = connection;
@@ -50,7 +50,7 @@ export class Chores {
           this.alerted = true;
         }
         const waitMs = needsLogin ? LOGIN_RETRY_MS : retryAfterMs || retryDelayMs(episode.failures, clock.elapsed());
-        await sleep(clock, waitMs, signal, 'poll');
+        await sleep(clock, Math.max(waitMs, leastBackoffMs * Math.min(episode.failures, 10)), signal, 'poll');
       }
     }
   }

@@ -10,6 +10,8 @@ import { tendUploads } from './uploader';
 
 const STATUS_INTERVAL_MS = 2000;
 const LONGEST_REST_MS = 10_000;
+/** A scan that fails starts again from its first page, which may cost much of a day's limit. */
+const SCAN_BACKOFF_MS = 60_000;
 const DIFFERENCES_TO_SHOW = 20;
 
 /** All that a connector does besides the kit's pushes and rejections. */
@@ -46,9 +48,11 @@ export function loopsOf(engine: Engine, listings: Listings, puller: OrderPuller)
   return [
     resume(),
     chores.repeat('pull orders', pull),
-    chores.repeat('wait for orders to be booked', () => puller.confirm().then(() => LONGEST_REST_MS), puller.pulled),
-    chores.repeat('find listings', () => scan(engine, listings)),
-    chores.repeat('read listings back', readBack, listings.readDue),
+    chores.repeat('wait for orders to be booked', () => puller.confirm().then(() => LONGEST_REST_MS), {
+      wakeup: puller.pulled,
+    }),
+    chores.repeat('find listings', () => scan(engine, listings), { leastBackoffMs: SCAN_BACKOFF_MS }),
+    chores.repeat('read listings back', readBack, { wakeup: listings.readDue }),
     chores.repeat('report its status', report),
     ...(bulkUpload && engine.isLive ? [chores.repeat('upload', () => tendUploads(engine, listings, bulkUpload))] : []),
   ];
