@@ -110,7 +110,8 @@ export function showOrder(shop: Shop, order: ShopOrder): unknown {
 export function cancelOrder(shop: Shop, order: ShopOrder, query: string): unknown {
   if (order.status === 'cancelled')
     return { orderCancelUserErrors: [{ message: 'Cannot cancel an order that has already been canceled' }] };
-  shop.cancelThroughApi(order, !query.includes('restock: false'));
+  if (!query.includes('restock: false')) throw new Error('the cancellation would put its units back on sale');
+  shop.cancelThroughApi(order, false);
   return { orderCancelUserErrors: [] };
 }
 

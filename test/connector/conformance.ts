@@ -20,9 +20,9 @@ export function conformance(standIn: StandIn): void {
   const askedOfPeople = async () => (await market.alerts('oversold')).filter((message) => message.includes('by hand'));
   const refunded = () => shop.refunds.map(({ lineId, quantity }) => [lineId, quantity]);
 
-  async function start(stock: Record<string, number>) {
+  async function start(stock: Record<string, number>, countedAgoMs = 0) {
     await market.apply();
-    await market.count(stock);
+    await market.count(stock, countedAgoMs);
     await market.startConnectors();
     await market.until(async () => {
       const status = await market.status('shop');
@@ -98,20 +98,22 @@ export function conformance(standIn: StandIn): void {
 
     test('it books every order once, across pages, a wrong clock, an outage and a crash', async () => {
       const listing = shop.list('A', 100);
-      shop.skewMs = -10 * MINUTE;
+      // The count falls between this shipment and the later ones, by the shop's slow clock too.
+      shop.skewMs = -30 * MINUTE;
       shop.ship(shop.sell([[listing, 50]]));
+      shop.skewMs = -10 * MINUTE;
       const open = [1, 2, 3, 4].map(() => shop.sell([[listing, 1]]));
       await market.clock.advance(MINUTE);
-      await start({ A: 50 });
+      await start({ A: 50 }, 20 * MINUTE);
       await market.until(levels('A'), { onHand: 50, reserved: 4 });
 
       remote.loses = () => 'answers';
       const later = [1, 2, 3, 4, 5, 6, 7].map(() => shop.sell([[listing, 2]]));
       const unpaid = [1, 2].map(() => shop.sell([[listing, 3]], 'pending'));
-      await market.clock.advance(11 * MINUTE);
-      await market.killConnectors();
       shop.cancel(open[0]);
       shop.ship(later[0]);
+      await market.clock.advance(11 * MINUTE);
+      await market.killConnectors();
       remote.loses = () => null;
       await market.startConnectors();
       await market.until(levels('A'), { onHand: 48, reserved: 21 });

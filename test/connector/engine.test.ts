@@ -38,6 +38,11 @@ function recordWrites() {
   return writes;
 }
 
+function sendAsWebhook({ id: orderId, lines: [{ id: lineId, sku, quantity }] }) {
+  const state = { type: 'state', channel: 'shop', orderId, occurredAt: new Date(shop.now()).toISOString() };
+  return market.send({ topic: 'orders.events', value: { ...state, lines: [{ lineId, sku, quantity }] } });
+}
+
 afterEach(() => market.close());
 
 test('a sale that the search does not show yet is taken off every push', async () => {
@@ -65,14 +70,28 @@ test('an order that a webhook has brought in is not taken off twice', async () =
   open(({ pace }) => ({ pace: { ...pace, pullIntervalMs: MINUTE } }));
   const listing = shop.list('A', 10);
   await start({ A: 10 });
-  const { id: orderId, lines } = shop.sell([[listing, 2]]);
-  const state = { type: 'state', channel: 'shop', orderId, occurredAt: new Date(shop.now()).toISOString() };
-  await market.send({
-    topic: 'orders.events',
-    value: { ...state, lines: [{ lineId: lines[0].id, sku: 'A', quantity: 2 }] },
-  });
+  await sendAsWebhook(shop.sell([[listing, 2]]));
   await market.clock.advance(2 * MINUTE);
   expect([shop.writes, listing.quantity, (await market.stock('A')).reserved]).toEqual([0, 8, 2]);
+});
+
+test('a connector that was down when its channel went live acts only on the rejections since', async () => {
+  open();
+  const listing = shop.list('A', 9);
+  market.remotes.shop.settings = { mode: 'watch' };
+  await start({ A: 0 });
+  await market.stopConnectors();
+  const orders = [];
+  for (const mode of ['watch', 'live']) {
+    market.remotes.shop.settings = { mode };
+    await market.apply();
+    orders.push(shop.sell([[listing, 1]]));
+    await sendAsWebhook(orders.at(-1));
+    await market.clock.advance(SECOND);
+  }
+  await market.startConnectors();
+  await market.clock.advance(10 * SECOND);
+  expect([shop.refunds.map(({ orderId }) => orderId), (await market.apologies()).length]).toEqual([[orders[1].id], 1]);
 });
 
 test("a listing's own sales spend none of its daily budget, whose last push is kept for a zero", async () => {

@@ -138,8 +138,8 @@ export class Market {
     return this.clock.run(sendEvents(this.sandbox.connection, events));
   }
 
-  count(quantities: Record<string, number>) {
-    const countedAt = new Date(this.clock.now()).toISOString();
+  count(quantities: Record<string, number>, agoMs = 0) {
+    const countedAt = new Date(this.clock.now() - agoMs).toISOString();
     const counts = Object.entries(quantities).map(([sku, quantity]) => ({ sku, warehouse: 'w1', quantity, countedAt }));
     return this.send(...counts.map((value) => ({ topic: 'stock.snapshots', value })));
   }
