@@ -109,6 +109,31 @@ test('orders before the first count leave no unassigned rows, and are not overso
   expect((await shop.report()).alerts.oversold).toBeUndefined();
 });
 
+test("oversold waits an hour for the other warehouses' first counts", async () => {
+  const shop = await open({ warehouses: { w1: {}, w2: {} } });
+  const skus = ['A', 'B', 'C'];
+  const oversold = async () => (await shop.values('alerts')).filter(({ kind }) => kind === 'oversold');
+  await shop.send(...skus.map((sku) => place(sku, '02:00', 3, sku)));
+  await shop.send(...skus.map((sku) => count(sku, 1, '03:00')));
+  await shop.configure({ warehouses: { w1: {}, w2: { aliases: ['w2-old'] } } });
+  expect(await oversold()).toEqual([]);
+  await shop.send(place('D', '03:10', 1, 'C'));
+  await shop.send(count('A', 5, '03:00', { warehouse: 'w2' }));
+  expect(await oversold()).toMatchObject([{ sku: 'C' }]);
+  await shop.setTime(Date.parse(at('1d 00:01')));
+  expect(await oversold()).toMatchObject([{ sku: 'C' }, { sku: 'B' }]);
+});
+
+test('an order that a delivery may hide in a net count refunds nobody', async () => {
+  const shop = await open({ warehouses: { w1: { counts: 'net' } } });
+  await inTurn(shop, count('A', 10, '01:00'), place('X', '02:00', 8), count('A', 12, '03:00'));
+  expect(await levels(shop)).toEqual({ onHand: 12, reserved: 8, picked: 0, inDoubt: 8, web: 4 });
+  await inTurn(shop, place('Y', '04:00', 13), place('Z', '04:10', 12));
+  expect((await shop.report()).outcomes).toEqual(['X/A reserved', 'Y/A rejected', 'Z/A backordered']);
+  await inTurn(shop, order('cancelled', 'Z', '04:20'), order('shipped', 'X', '05:00'), count('A', 12, '06:00'));
+  expect(await levels(shop)).toEqual({ onHand: 12, reserved: 0, picked: 0, inDoubt: 0, web: 12 });
+});
+
 test.each([
   ['rejected', 99_999, {}, []],
   ['backordered and cancelled', 99_999, { accepted: true }, [order('cancelled', 'X', '23:00')]],

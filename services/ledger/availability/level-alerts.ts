@@ -1,6 +1,7 @@
 import { type Context, raise } from '../../../domain/service';
 import { formatQuantity } from '../../../runtime/codec/quantity';
 import { dueOnAnyChannel } from '../deliveries/incoming';
+import { awaitsFirstCounts } from '../feeds/first-counts';
 import { allReported, kitSpare } from '../kits/kit-availability';
 import { stockedParts } from '../kits/parts';
 import { hasReport, reservedUnits, type Sku, spareUnits } from '../stock/sku';
@@ -13,7 +14,8 @@ export function raiseLevelAlerts(context: Context, sku: Sku): void {
   const spare = parts ? kitSpare(row, parts) : spareUnits(row, context.settings);
   const lowStock = row.terms?.lowStock ?? null;
   const soldAhead = (row.terms?.backorderLimit ?? 0) + dueOnAnyChannel(row, context.settings);
-  const oversold = !parts && known && spare < -soldAhead && reservedUnits(row) > 0;
+  const short = !parts && known && spare < -soldAhead && reservedUnits(row) > 0;
+  const oversold = short && (row.oversold || !awaitsFirstCounts(context, sku));
   const low = lowStock !== null && spare <= lowStock && known;
   if (oversold === row.oversold && low === row.low) return;
   if (oversold && !row.oversold) {

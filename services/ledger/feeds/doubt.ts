@@ -78,7 +78,7 @@ function addDoubt(position: Position, source: FallSource, at: number, units: num
 }
 
 /** A count caps the doubt at what was reserved at its time. One that agrees ends it, once those orders have closed. */
-export function capDoubt(position: Position, at: number, agrees: boolean, orders: OpenThen): void {
+export function capDoubt(position: Position, at: number, agrees: boolean, orders: OpenThen, net: boolean): void {
   const { doubt } = position;
   if (!doubt || doubt.at > at) return;
   const closed = doubt.open + orders.shipped === 0;
@@ -87,7 +87,8 @@ export function capDoubt(position: Position, at: number, agrees: boolean, orders
   const excess = doubt.count + doubt.loss - (ends ? 0 : orders.open + orders.shipped);
   reduceDoubt(position, excess);
   // An order that is still on its way would have kept these units in doubt.
-  addUnexplained(position, 'count', ends ? doubt.at : at, excess);
+  // Under net counts they are a loss, because doubt over a count would be given back as a pick.
+  addUnexplained(position, net ? 'loss' : 'count', ends ? doubt.at : at, excess);
 }
 
 /** A shipment that arrives after a count that holds it explains that much of what the count lacked. */

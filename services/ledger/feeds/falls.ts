@@ -56,7 +56,9 @@ export function noteCount(ledger: Ledger, sku: Sku, position: Position, at: numb
   }
   // Nothing shows which of the open orders a first net count leaves out, so it may be all of them.
   if (net && !position.newest) doubtFall(position, 'loss', at, MAX_QUANTITY, orders);
-  capDoubt(position, at, fall === 0, orders);
+  // A delivery hides the orders that were taken off since the count before.
+  else if (net && fall < 0) doubtFall(position, 'loss', at, orders.open + orders.shipped, orders);
+  capDoubt(position, at, fall === 0, orders, net);
   return net ? Math.max(0, Math.min(fall, orders.open + orders.shipped)) : 0;
 }
 

@@ -1,5 +1,7 @@
 import { UNASSIGNED } from '../../../domain/levels';
 import { keyParts, rowKey, scanAll } from '../../../runtime/table';
+import { waitForFirstCounts } from '../feeds/first-counts';
+import { silentWarehouses } from '../feeds/silent-warehouses';
 import type { Ledger } from '../ledger';
 import { move } from '../stock/bookings';
 import type { Position } from '../stock/position';
@@ -34,6 +36,7 @@ export function reassign(ledger: Ledger, sku: Sku): void {
     if (!isInUse(position)) continue;
     const served = position.channel === null ? undefined : settings.channelsByName.get(position.channel);
     if (servingPositions(sku.row, served, settings).length === 0) continue;
+    if (silentWarehouses(ledger, served).length > 0) waitForFirstCounts(ledger.context);
     for (const [key] of scanAll(ledger.context.rows(unassignedTable), PAGE, rowKey(sku.name, String(index), ''))) {
       const [, , channel = '', orderId = ''] = keyParts(key);
       const booking = bookingFor(ledger, sku, { channel, orderId }, now);

@@ -38,7 +38,9 @@ export class Sweeper {
     this.stepped = true;
     const { after } = oldest;
     const onlySelling = oldest.job.type === 'latency';
+    const dueBy = Math.max(oldest.startedAt, this.ledger.context.now);
     const together = [...scanAll(this.sweeps, PAGE)]
+      .filter(([, sweep]) => sweep.startedAt <= dueBy)
       .filter(([, sweep]) => sweep.after === after && (sweep.job.type === 'latency') === onlySelling)
       .sort(([, a], [, b]) => a.startedAt - b.startedAt);
     const range = { after, limit: SLICE_SKUS };

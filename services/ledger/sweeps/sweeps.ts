@@ -1,3 +1,4 @@
+import type { Context } from '../../../domain/service';
 import {
   added,
   type Infer,
@@ -15,7 +16,6 @@ import type { LedgerMessage } from '../../../schemas/messages/ledger';
 import { type SnapshotScope, snapshotScope } from '../../../schemas/messages/ledger-stock';
 import { omission } from '../../../schemas/messages/snapshots';
 import { completeShape } from '../complete-snapshots/membership';
-import type { Ledger } from '../ledger';
 
 const scope = { warehouse: identifier, channel: optional(identifier), snapshot: completeShape };
 const jobShape = variants({
@@ -45,6 +45,6 @@ export function snapshotSweepKey(
 }
 
 /** Starts a sweep, in place of any with the same key. */
-export function startSweep({ context }: Ledger, key: string, job: Job): void {
+export function startSweep({ context }: Readonly<{ context: Context }>, key: string, job: Job): void {
   context.rows(sweepTable).put(key, { job, after: null, startedAt: context.now });
 }
