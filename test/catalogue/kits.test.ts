@@ -13,6 +13,7 @@ import { post } from '../../runtime/stages/post';
 import { Sandbox } from '../../sandbox/sandbox';
 import { reportOf } from '../../sandbox/simulation-report';
 import { ledgerBulk, ledgerLive } from '../../schemas/messages/ledger';
+import { countsPreviewQuery, NO_CHANGES } from '../../schemas/queries/previews';
 import { loadServices, SERVICE_NAMES } from '../../services/hosting';
 import { shops } from '../stock/shop';
 import { at, catalog, count, end, kit, move, order, summarise } from '../support/scenario';
@@ -93,6 +94,18 @@ test('a complete snapshot that leaves kits out is not held for them', async () =
   await shop.send(...kits.flatMap((sku) => [kit(sku, [['A', 1]]), count(sku, 5, '01:00')]), count('A', 5, '01:00'));
   await shop.send(count('A', 5, '02:00', { snapshotId: 's' }), end('s', 1, '02:00'));
   expect((await shop.report()).alerts).toEqual({});
+});
+
+test("an import's preview sees no change in a kit's count", async () => {
+  const shop = await open();
+  await shop.send(...set, count('SET', 9, '01:00'));
+  const request = {
+    countedAt: Date.parse(at('02:00')),
+    places: { w1: { warehouse: 'w1', channel: null } },
+    rows: [['SET', 'w1', 0]],
+  };
+  const preview = await shop.run(shop.connection.queries.ask(countsPreviewQuery, 'SET', request));
+  expect(preview).toEqual({ byPlace: { w1: NO_CHANGES }, largest: [] });
 });
 
 test('records that turn a kit around are taken together, although the first alone makes a cycle', async () => {

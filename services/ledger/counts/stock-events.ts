@@ -5,6 +5,7 @@ import type { StockMessage } from '../../../schemas/messages/ledger-stock';
 import { MAX_QUANTITY, MAX_UNITS } from '../../../schemas/values';
 import { noteIncrement } from '../feeds/falls';
 import { noteReport } from '../feeds/silent-warehouses';
+import { isOnlyNoted } from '../kits/noted-stock';
 import type { Cause, Ledger } from '../ledger';
 import { move } from '../stock/bookings';
 import { countedAt, impliedLevel, type Position } from '../stock/position';
@@ -60,8 +61,10 @@ export function onCount(ledger: Ledger, count: Count): void {
     },
     name,
   );
-  if (isNewRow)
-    ledger.membership.countRow(snapshotId, position, before, impliedLevel(position, ledger.context.settings));
+  if (!isNewRow) return;
+  // A count that is only noted empties nothing, so it must not set off the brake.
+  if (isOnlyNoted(sku.row.definition)) ledger.membership.countRow(snapshotId, position, 0, 0);
+  else ledger.membership.countRow(snapshotId, position, before, impliedLevel(position, ledger.context.settings));
 }
 
 /** Notes that a snapshot has a row which is no count of the SKU by its own name. Returns whether the row is new. */

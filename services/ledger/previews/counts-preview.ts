@@ -14,6 +14,7 @@ import {
 import { readOnlySku, unitsAtRisk } from '../complete-snapshots/omissions';
 import { countTime, judgeCount } from '../counts/count-rules';
 import { levelFrom } from '../counts/counts';
+import { bookedPositions, isOnlyNoted } from '../kits/noted-stock';
 import type { Ledger } from '../ledger';
 import { impliedLevel, type Position } from '../stock/position';
 import { findPosition, type Sku, type SkuRow } from '../stock/sku';
@@ -31,6 +32,7 @@ export function previewCounts(ledger: Ledger, { countedAt, places, rows }: Count
       renamed.push([row.definition.sku, place, units]);
       continue;
     }
+    if (row && isOnlyNoted(row.definition)) continue;
     const position = row && findPosition(row, where.warehouse, where.channel);
     const from = position ? impliedLevel(position, ledger.context.settings) : 0;
     if (from > 0) changes.stocked++;
@@ -73,7 +75,7 @@ function levelAfter(
 export function stockByPlace(ledger: Ledger, rows: readonly [string, SkuRow][], countedAt: number): PlaceStock[] {
   const places = new Map<string, PlaceStock>();
   for (const [sku, row] of rows) {
-    for (const position of row.positions.filter(isInUse)) {
+    for (const position of bookedPositions(row).filter(isInUse)) {
       const { warehouse, channel } = position;
       const place = places.get(placeKey(position)) ?? { warehouse, channel, stocked: 0, units: 0, atRisk: 0 };
       places.set(placeKey(position), place);

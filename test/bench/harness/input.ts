@@ -50,7 +50,7 @@ export class Input {
     return this.encode(stockSnapshots, skus, (index, countedAt) => {
       const sku = first + index;
       this.shelf.expect(sku, gain(index));
-      const quantity = this.shelf.expected[sku];
+      const quantity = this.shelf.expected[sku] * ONE_UNIT;
       return { sku: skuName(sku), warehouse: 'w1', channel: null, quantity, countedAt, snapshotId: null };
     });
   }
@@ -70,7 +70,7 @@ export class Input {
         sku: skuName(sku),
         warehouse: 'w1',
         channel: null,
-        delta: 1,
+        delta: ONE_UNIT,
         occurredAt,
         kind: null,
         reason: null,
@@ -85,7 +85,7 @@ export class Input {
       const skus = Array.from({ length: lineCount(index) }, () => pick(index));
       for (const sku of skus) this.shelf.expect(sku, -1);
       this.unshipped.push(this.uuid());
-      const lines = skus.map((sku) => ({ lineId: null, sku: skuName(sku), quantity: 1 }));
+      const lines = skus.map((sku) => ({ lineId: null, sku: skuName(sku), quantity: ONE_UNIT }));
       return orderEvent('placed', this.unshipped[index], occurredAt, lines);
     });
   }
