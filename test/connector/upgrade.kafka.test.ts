@@ -31,7 +31,9 @@ test("the last release's connector and this one's hand over both ways, with no s
     const change = { sku: 'A', channel: 'web', delta: -1, available: 10 - version, version, causedAt: Date.now() };
     await sendValues(deployment.connection, availability('web'), [change]);
     for (const orderId of [`taken-${version}`, failing]) {
-      await sendValues(deployment.connection, orderOutcomes, [{ ...line, orderId }]);
+      await sendValues(deployment.connection, orderOutcomes, [
+        { ...line, orderId, exact: null, from: null, moved: null, promisedAt: null },
+      ]);
     }
     await eventually(() =>
       expect([pushed.at(-1), refunded.length, ids.size]).toEqual([10 - version, 2 * version - 1, 2 * version]),
