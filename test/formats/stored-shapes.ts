@@ -1,3 +1,4 @@
+import { belief } from '../../connectors/engine/belief';
 import { listing } from '../../connectors/kit/listing';
 import { owedLine } from '../../connectors/kit/owed-line';
 import { statefulOf } from '../../runtime/backup/save-rows';
@@ -23,6 +24,7 @@ export async function storedShapes(): Promise<Record<string, Shape<unknown>>> {
     ['changelog span', span],
     ['connector listing', listing],
     ['connector line', owedLine],
+    ['connector belief', belief],
     ['backup record', copiedRecordShape],
     ['backup notification', notifications.shape],
   ]);
