@@ -88,11 +88,12 @@ test("a kit's history notes its counts, and its older orders still ship", async 
   expect((await shop.call(verify)).differences).toEqual([]);
 });
 
-test('a complete snapshot that leaves kits out is not held for them', async () => {
+test('a complete snapshot that empties kits or leaves them out is not held for them', async () => {
   const shop = await open({ snapshots: { brake: { positions: 1, percent: 10 } } });
-  const kits = ['K1', 'K2', 'K3'];
+  const kits = ['K1', 'K2', 'K3', 'K4', 'K5', 'K6'];
   await shop.send(...kits.flatMap((sku) => [kit(sku, [['A', 1]]), count(sku, 5, '01:00')]), count('A', 5, '01:00'));
-  await shop.send(count('A', 5, '02:00', { snapshotId: 's' }), end('s', 1, '02:00'));
+  const emptied = kits.slice(3).map((sku) => count(sku, 0, '02:00', { snapshotId: 's' }));
+  await shop.send(...emptied, count('A', 5, '02:00', { snapshotId: 's' }), end('s', 4, '02:00'));
   expect((await shop.report()).alerts).toEqual({});
 });
 
@@ -105,7 +106,7 @@ test("an import's preview sees no change in a kit's count", async () => {
     rows: [['SET', 'w1', 0]],
   };
   const preview = await shop.run(shop.connection.queries.ask(countsPreviewQuery, 'SET', request));
-  expect(preview).toEqual({ byPlace: { w1: NO_CHANGES }, largest: [] });
+  expect(preview).toEqual({ byPlace: { w1: NO_CHANGES }, largest: [], renamed: [] });
 });
 
 test('records that turn a kit around are taken together, although the first alone makes a cycle', async () => {

@@ -1,22 +1,26 @@
 import { type Context, raise } from '../../../domain/service';
+import type { Settings } from '../../../domain/settings';
 import { formatQuantity } from '../../../runtime/codec/quantity';
 import { dueOnAnyChannel } from '../deliveries/incoming';
 import { awaitsFirstCounts } from '../feeds/first-counts';
 import { allReported, kitSpare } from '../kits/kit-availability';
 import { stockedParts } from '../kits/parts';
-import { hasReport, reservedUnits, type Sku, spareUnits } from '../stock/sku';
+import { hasReport, reservedUnits, type Sku, type SkuRow, spareUnits } from '../stock/sku';
+
+function isShort(row: SkuRow, spare: number, settings: Settings): boolean {
+  const soldAhead = (row.terms?.backorderLimit ?? 0) + dueOnAnyChannel(row, settings);
+  return spare < -soldAhead && reservedUnits(row) > 0 && hasReport(row);
+}
 
 /** Raises `oversold` and `low_stock` once for each fall. The row remembers which of them stand. Only a kit's parts are oversold. */
 export function raiseLevelAlerts(context: Context, sku: Sku): void {
   const { name, row } = sku;
   const parts = row.definition && stockedParts(context, row.definition);
-  const known = parts ? allReported(parts) : hasReport(row);
   const spare = parts ? kitSpare(row, parts) : spareUnits(row, context.settings);
   const lowStock = row.terms?.lowStock ?? null;
-  const soldAhead = (row.terms?.backorderLimit ?? 0) + dueOnAnyChannel(row, context.settings);
-  const short = !parts && known && spare < -soldAhead && reservedUnits(row) > 0;
+  const short = spare < 0 && !parts && isShort(row, spare, context.settings);
   const oversold = short && (row.oversold || !awaitsFirstCounts(context, sku));
-  const low = lowStock !== null && spare <= lowStock && known;
+  const low = lowStock !== null && spare <= lowStock && (parts ? allReported(parts) : hasReport(row));
   if (oversold === row.oversold && low === row.low) return;
   if (oversold && !row.oversold) {
     raise(
