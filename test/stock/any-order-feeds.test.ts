@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { verify } from '../../client/admin/verify';
 import { stockPageQuery } from '../../schemas/queries/ledger';
-import { at, count, move, order } from '../support/scenario';
+import { at, catalog, count, move, order } from '../support/scenario';
 import { shops } from './shop';
 
 const SEED = Number(process.env.SEED ?? 20260302);
@@ -70,8 +70,19 @@ function eventsOf(facts, sku, untidy) {
   return events.sort((a, b) => a.time - b.time).map(({ event }) => event);
 }
 
+/** Has the warehouses and the orders use either of two names, and says after a few events that they are one SKU. */
+function underTwoNames(events, sku, seed) {
+  const usesOld = fc.sample(fc.boolean(), { seed, numRuns: events.length });
+  const renamed = events.map(({ topic, value }, n) => {
+    const name = usesOld[value.orderId ? Number(value.orderId.at(-1)) : n] ? `old ${sku}` : sku;
+    const named = value.orderId ? { lines: value.lines?.map((line) => ({ ...line, sku: name })) } : { sku: name };
+    return { topic, value: { ...value, ...named } };
+  });
+  return renamed.toSpliced(seed % (events.length + 1), 0, catalog(`old ${sku}`, { sameAs: sku }));
+}
+
 /** Plays each history three times, on SKUs of its own: as it happened, backwards, and shuffled with repeats. */
-async function play(histories, untidy) {
+async function play(histories, untidy, twoNames = false) {
   const shop = await open({ staleCounts: 'rebase', warehouses: { picks: {}, net: { counts: 'net' } } }, 1);
   const runs = histories.flatMap((facts, index) => {
     const [inOrder, backwards, events] = [0, 1, 2].map((run) => eventsOf(facts, `S${index}.${run}`, untidy));
@@ -80,7 +91,8 @@ async function play(histories, untidy) {
       seed: facts.shuffle,
       numRuns: 1,
     });
-    return [inOrder, backwards.reverse(), shuffled];
+    const orders = [inOrder, backwards.reverse(), shuffled];
+    return twoNames ? orders.map((run, n) => underTwoNames(run, `S${index}.${n}`, facts.shuffle)) : orders;
   });
   for (let step = 0; runs.some((run) => step < run.length); step++) {
     await shop.send(...runs.flatMap((run) => run[step] ?? []));
@@ -89,23 +101,26 @@ async function play(histories, untidy) {
     await shop.startServices('ledger');
   }
   expect((await shop.call(verify)).differences).toEqual([]);
-  const views = await shop.run(shop.connection.queries.askAll(stockPageQuery, { after: null, limit: runs.length }));
+  const views = await shop.run(shop.connection.queries.askAll(stockPageQuery, { after: null, limit: 2 * runs.length }));
   const bySku = new Map(views.flat().map((view) => [view.sku, view]));
   return histories.map((_, index) => [0, 1, 2].map((run) => bySku.get(`S${index}.${run}`)));
 }
 
 const histories = fc.sample(history, { seed: SEED, numRuns: HISTORIES });
 
-test(`picks and net counts take each order off once, in any order of arrival (seed ${SEED})`, async () => {
-  const results = await play(histories, false);
-  for (const [index, facts] of histories.entries()) {
-    const sold = sum(facts.orders, ({ fate, units }) => (fate === 'cancelled' ? 0 : units));
-    const available = 2 * OPENING + 20 * facts.deliveries.length - sold;
-    const found = results[index].map((view) => view.available.web);
-    expect({ facts, found }).toEqual({ facts, found: [available, available, available] });
-  }
-  expect(sum(results, ([view]) => view.picked)).toBeGreaterThan(0);
-});
+test.each([1, 2])(
+  `picks and net counts under %d names take each order off once, in any order (seed ${SEED})`,
+  async (names) => {
+    const results = await play(histories, false, names === 2);
+    for (const [index, facts] of histories.entries()) {
+      const sold = sum(facts.orders, ({ fate, units }) => (fate === 'cancelled' ? 0 : units));
+      const available = 2 * OPENING + 20 * facts.deliveries.length - sold;
+      const found = results[index].map((view) => view.available.web);
+      expect({ facts, found }).toEqual({ facts, found: [available, available, available] });
+    }
+    expect(sum(results, ([view]) => view.picked)).toBeGreaterThan(0);
+  },
+);
 
 test(`stray picks and wrong counts end the same in any order of arrival (seed ${SEED})`, async () => {
   // A wrong net count may be taken for a pick. If that order is cancelled, it matters which count comes next.

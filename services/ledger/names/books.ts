@@ -15,6 +15,7 @@ export type Book = Readonly<{
 
 export type Side = Readonly<{
   book: Book;
+  countTimes: readonly number[];
   /** The steps that would undo its snapshots' counts, oldest first. */
   undo: readonly UndoStep[];
   /** The sum of its movements after a time. */
@@ -22,16 +23,20 @@ export type Side = Readonly<{
 }>;
 
 /** The sum of the movements after a time that both sides have booked. */
-type Repeated = (at: number) => number;
+export type Repeated = (at: number) => number;
 
-export function bookOf(position: Position): Book {
+export function sideOf(position: Position, movedAfter: Side['movedAfter']): Side {
+  return { book: bookOf(position), countTimes: position.countTimes, undo: position.undo, movedAfter };
+}
+
+function bookOf(position: Position): Book {
   const { newest, discrepancy, picked } = position;
   const onHand = position.onHand - position.announced;
   return { newest, acceptedAt: countedAt(position), onHand, level: onHand + discrepancy, picked };
 }
 
 /** Of two counts from one instant, the larger stands: a warehouse that lists both names has a zero under the unused one. */
-export function hasNewerCount({ newest: a }: Book, { newest: b }: Book): boolean {
+function hasNewerCount({ newest: a }: Book, { newest: b }: Book): boolean {
   return a !== null && (b === null || a.at > b.at || (a.at === b.at && a.quantity > b.quantity));
 }
 

@@ -1,42 +1,45 @@
 import { sum } from '../../../domain/sum';
 import { MAX_DIFFERENCES } from '../counts/count-differences';
+import type { PickLog } from '../feeds/pick-log';
 import type { Position } from '../stock/position';
-import type { Side } from './books';
+import type { Repeated, Side } from './books';
 
-type Counted = Side & Readonly<{ position: Position }>;
+/** By how much a position's counts differed from the book just before them. All are listed after `knownAfter`. */
+export type Differences = Readonly<{ list: Position['differences']; knownAfter: number }>;
 
-/**
- * How each count of two merged positions differs from the book, now that the other's counts and movements are in it.
- * `repeated` is the sum of the movements after a time that both have booked.
- */
-export function mergeDifferences(
-  own: Counted,
-  other: Counted,
-  repeated: (at: number) => number,
-): Position['differences'] {
+type Counted = Side & Differences;
+
+/** Those that a position keeps for its deliveries. */
+export function differencesOf({ differences: list }: Position): Differences {
+  return { list, knownAfter: list.length < MAX_DIFFERENCES ? -1 : (list[0]?.at ?? -1) };
+}
+
+/** Those of a net warehouse's counts, which go further back. The log of picks has them as falls. */
+export function netDifferencesOf(log: PickLog | null, { newest }: Position, index: number): Differences {
+  const counts = log?.picks.filter(({ position, source }) => position === index && source !== 'increment') ?? [];
+  const list = counts.map(({ at, units }) => ({ at, units: -units }));
+  return { list, knownAfter: counts.length > 0 ? (log?.countsAfter ?? 0) : (newest?.at ?? -1) };
+}
+
+/** How each count of two merged positions differs from the book, now that the other's counts and movements are in it. */
+export function mergeDifferences(own: Counted, other: Counted, repeated: Repeated): Differences {
   const levelsOf = (side: Counted, beside: Counted): { at: number; level: number }[] => {
-    const { differences, countTimes } = side.position;
-    const times = [...new Set([...differences.map(({ at }) => at), ...countTimes])];
+    const times = [...new Set([...side.list.map(({ at }) => at), ...side.countTimes])];
     return times.map((at) => ({ at, level: impliedBy(side, at) + beside.movedAfter(at) - repeated(at) }));
   };
-  // The book before a position's oldest difference is not known once older ones have been dropped.
-  const knownFrom = Math.max(
-    ...[own, other].map(({ position: { differences } }) =>
-      differences.length < MAX_DIFFERENCES ? -1 : (differences[0]?.at ?? -1),
-    ),
-  );
+  const knownAfter = Math.max(own.knownAfter, other.knownAfter);
   // Of two counts from one instant, the larger stands.
   const counts = [...levelsOf(own, other), ...levelsOf(other, own)].sort((a, b) => a.at - b.at || a.level - b.level);
-  const merged: Position['differences'] = [];
+  const list: Position['differences'] = [];
   let book = impliedBy(own, -Infinity) + impliedBy(other, -Infinity) - repeated(-Infinity);
   for (const [at, level] of new Map(counts.map((count) => [count.at, count.level]))) {
-    if (at > knownFrom) merged.push({ at, units: level - book });
+    if (at > knownAfter) list.push({ at, units: level - book });
     book = level;
   }
-  return merged.slice(-MAX_DIFFERENCES);
+  return { list, knownAfter };
 }
 
 /** The level that a side would have now, had its counts after a time never come. */
-function impliedBy({ book, position }: Counted, time: number): number {
-  return book.level - sum(position.differences, ({ at, units }) => (at > time ? units : 0));
+function impliedBy({ book, list }: Counted, time: number): number {
+  return book.level - sum(list, ({ at, units }) => (at > time ? units : 0));
 }

@@ -1,16 +1,14 @@
-import { sum } from '../../../domain/sum';
 import { addUnexplained, doubtLateOrder } from '../feeds/doubt';
 import { noteCount } from '../feeds/falls';
-import { countsOf, restateFall } from '../feeds/net-counts';
+import { countsOf } from '../feeds/net-counts';
 import { logPick, openPickLog, type PickLog, readPickLog, recallShipments } from '../feeds/pick-log';
-import type { Pick } from '../feeds/pick-matching';
 import { shipmentKey } from '../feeds/recent-shipments';
 import type { Ledger } from '../ledger';
 import { countsNet, type Position, reportsPicks } from '../stock/position';
 import { addNewestOrder, positionAt, unitsPlacedBy } from '../stock/reserved-units';
 import type { Sku, SkuRow } from '../stock/sku';
-import { bookOf, hasNewerCount } from './books';
-import type { Merged } from './merge-position';
+import type { Differences } from './merge-differences';
+import type { Merged, Pair } from './merge-position';
 
 // A warehouse may have picked under one name what was ordered under the other. So in a merge each side's picks and
 // falls meet the other's orders, and matching then goes on as if there had been one SKU.
@@ -28,7 +26,7 @@ export function mergeOrdersAndPicks(
   for (const position of from.positions) meetOrders(position, row);
   const ownPicks = row.hasPicks ? openPickLog(ledger, sku).picks : [];
   for (const pick of ownPicks) pick.open += unitsPlacedBy(from, pick.at);
-  if (log) addLog(ledger, sku, from, log, places);
+  if (log) addLog(ledger, sku, log, places);
   for (const { placedAt, units } of from.newestOrders) addNewestOrder(row, placedAt, units);
   if (from.shippedUpTo !== null) row.shippedUpTo = Math.max(from.shippedUpTo, row.shippedUpTo ?? 0);
 }
@@ -40,14 +38,9 @@ function meetOrders(position: Position, other: SkuRow): void {
   for (const { placedAt, units } of other.newestOrders) doubtLateOrder(position, placedAt, units);
 }
 
-function addLog(ledger: Ledger, sku: Sku, from: SkuRow, log: PickLog, places: readonly number[]): void {
+function addLog(ledger: Ledger, sku: Sku, log: PickLog, places: readonly number[]): void {
   const own = openPickLog(ledger, sku);
   for (const each of [...log.picks, ...log.shipments]) each.position = places[each.position] ?? 0;
-  for (const [index, theirs] of from.positions.entries()) {
-    const position = places[index] ?? 0;
-    const nameCounted = hasNewerCount(bookOf(theirs), bookOf(positionAt(sku.row, position)));
-    dropOverlap(nameCounted ? log : own, nameCounted ? own : log, position);
-  }
   own.countsAfter = Math.max(own.countsAfter, log.countsAfter);
   for (const shipment of log.shipments) {
     const same = own.shipments.find((each) => shipmentKey(each) === shipmentKey(shipment));
@@ -62,15 +55,8 @@ function addLog(ledger: Ledger, sku: Sku, from: SkuRow, log: PickLog, places: re
   }
 }
 
-/** Where both names were counted net over the same time, both show the same falls. Those of the newer side stand. */
-function dropOverlap(newer: PickLog, older: PickLog, position: number): void {
-  const isCount = (pick: Pick): boolean => pick.position === position && pick.source !== 'increment';
-  const since = newer.picks.find((pick) => isCount(pick) && pick.source === 'firstCount')?.at ?? newer.countsAfter;
-  older.picks = older.picks.filter((pick) => !isCount(pick) || pick.at < since);
-}
-
 /** Call it for each position once all have been merged. */
-export function followMerged(ledger: Ledger, sku: Sku, into: Position, from: Position, merged: Merged): void {
+export function followMerged(ledger: Ledger, sku: Sku, { from, into }: Pair, merged: Merged): void {
   const { settings } = ledger.context;
   const { newest } = into;
   if (from.doubt && into.doubt) {
@@ -85,24 +71,20 @@ export function followMerged(ledger: Ledger, sku: Sku, into: Position, from: Pos
     if (pick && delta < 0 && pick.units >= -2 * delta) pick.units += delta;
   }
   if (!newest || reportsPicks(into, settings)) return;
-  if (countsNet(into, settings)) restateNetCounts(ledger, sku, into, newest.at, merged);
-  else if (merged.older && merged.older.at < newest.at && merged.older.fall > 0)
-    noteCount(ledger, sku, into, newest.at, merged.older.fall);
+  if (countsNet(into, settings)) restateNetCounts(ledger, sku, into, merged.net);
+  else if (merged.fall > 0) noteCount(ledger, sku, into, newest.at, merged.fall);
 }
 
-/** The newer side's net counts were compared with a book that lacked the other's movements, and its first with nothing. */
-function restateNetCounts(ledger: Ledger, sku: Sku, into: Position, countedAt: number, merged: Merged): void {
-  const counts = (): Pick[] => countsOf(ledger, sku, into);
-  const first = counts()
-    .filter(({ source }) => source === 'firstCount')
-    .sort((a, b) => a.at - b.at)
-    .at(-1);
-  for (const { at, delta } of merged.unseen) {
-    if (at > (first?.at ?? -1) && at <= countedAt) restateFall(ledger, sku, into, at, delta);
+/** Each side compared its net counts with a book that lacked the other's counts and movements. */
+function restateNetCounts(ledger: Ledger, sku: Sku, into: Position, { list, knownAfter }: Differences): void {
+  const logged = countsOf(ledger, sku, into);
+  const firstAt = Math.min(...logged.filter(({ source }) => source === 'firstCount').map(({ at }) => at));
+  for (const [index, { at, units }] of list.entries()) {
+    if (units === 0 && !logged.some((count) => count.at === at)) continue;
+    const count = logPick(ledger, sku, into, at, 'count', 0);
+    count.units = -units;
+    count.source = index === 0 && at === firstAt && knownAfter <= 0 ? 'firstCount' : 'count';
   }
-  if (!first || !merged.older || merged.older.at >= first.at) return;
-  first.source = 'count';
-  first.units = merged.older.fall - sum(counts(), ({ at, units }) => (at > first.at ? units : 0));
 }
 
 /** A pick may be for a shipment that only the other side had booked. Call it last. */

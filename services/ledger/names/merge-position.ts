@@ -1,5 +1,6 @@
 import { sum } from '../../../domain/sum';
 import { formatQuantity } from '../../../runtime/codec/quantity';
+import { MAX_DIFFERENCES } from '../counts/count-differences';
 import { WINDOW_DAYS } from '../counts/movement-memory';
 import { announceReport } from '../feeds/silent-warehouses';
 import type { Cause, Ledger } from '../ledger';
@@ -7,55 +8,54 @@ import type { Movement, Position } from '../stock/position';
 import { addReservedFor } from '../stock/reserved-units';
 import type { Sku } from '../stock/sku';
 import { MAX_STEPS } from '../undo/undo-steps';
-import { bookOf, levelWith, mergeBooks, newerFirst, type Side } from './books';
-import { mergeDifferences } from './merge-differences';
+import { levelWith, mergeBooks, newerFirst, sideOf } from './books';
+import { type Differences, differencesOf, mergeDifferences } from './merge-differences';
 import { addPast, type Past } from './past';
 
 /** What a merge showed about a position, which its picks and doubt must then follow. */
 export type Merged = Readonly<{
   /** Whether the count that stands is the name's. */
   nameCounted: boolean;
-  /** The time of the other side's count, and by how much the newer one is below what that implies. */
-  older: Readonly<{ at: number; fall: number }> | null;
-  /** The movements that only the side with the older count had booked, and those that both had. */
-  unseen: readonly Movement[];
+  /** By how much that count is below what the other side's earlier one implies. */
+  fall: number;
+  /** The differences of the counts of both, where the warehouse counts net. */
+  net: Differences;
+  /** The increments that both had booked. */
   repeats: readonly Movement[];
 }>;
 
-/** Adds a name's position to the SKU's own in the same place. Its snapshots must have this partition's numbers. */
-export function mergePosition(
-  ledger: Ledger,
-  sku: Sku,
-  into: Position,
-  name: string,
-  from: Position,
-  past: Past,
-): Merged {
+/** A position of a name and the SKU's own in the same place, each with what it keeps outside its row. */
+export type Pair = Readonly<{ from: Position; past: Past; fromNet: Differences; into: Position; intoNet: Differences }>;
+
+/** Adds a name's position to the SKU's own. Its snapshots must have this partition's numbers. */
+export function mergePosition(ledger: Ledger, sku: Sku, name: string, pair: Pair): Merged {
+  const { from, past, into } = pair;
   const { memory } = ledger;
   const isRepeat = ({ id }: Movement): boolean => id !== null && memory.findId(sku, into, id) !== undefined;
   const repeats = past.movements.filter(isRepeat);
   const fresh = past.movements.filter((movement) => !isRepeat(movement));
-  const ownAfter = (at: number): Movement[] => memory.movementsSince(sku, into, at + 1, Infinity);
-  const own: Side = { book: bookOf(into), undo: into.undo, movedAfter: (at) => sumAfter(ownAfter(at), at) };
-  const other: Side = { book: bookOf(from), undo: from.undo, movedAfter: (at) => sumAfter(past.movements, at) };
+  const own = sideOf(into, (at) => sumAfter(memory.movementsSince(sku, into, at + 1, Infinity), at));
+  const other = sideOf(from, (at) => sumAfter(past.movements, at));
   const repeated = (at: number): number => sumAfter(repeats, at);
   const { book, undo } = mergeBooks(own, other, repeated);
 
   const [newer, older] = newerFirst(own, other);
   const nameCounted = newer === other;
-  const olderAt = older.book.newest?.at;
+  const countedAt = book.newest?.at ?? Infinity;
+  const isEarlier = (older.book.newest?.at ?? Infinity) < countedAt;
+  const differences = (ofOwn: Differences, ofOther: Differences): Differences =>
+    mergeDifferences({ ...own, ...ofOwn }, { ...other, ...ofOther }, repeated);
   const merged = {
     nameCounted,
-    older: olderAt === undefined ? null : { at: olderAt, fall: levelWith(older, newer, repeated) - book.level },
-    unseen: nameCounted ? withoutRepeats(ownAfter(-1), repeats) : fresh,
+    fall: isEarlier ? levelWith(older, newer, repeated) - book.level : 0,
+    net: differences(pair.intoNet, pair.fromNet),
     repeats,
   };
-  const countedAt = book.newest?.at ?? Infinity;
   const isIncomplete = nameCounted
     ? memory.sumAfter(sku, into, countedAt) === null
     : (past.forgottenUpTo ?? -1) > countedAt;
 
-  into.differences = mergeDifferences({ ...own, position: into }, { ...other, position: from }, repeated);
+  into.differences = differences(differencesOf(into), differencesOf(from)).list.slice(-MAX_DIFFERENCES);
   if (sku.row.incoming) ledger.recounted.add(sku);
   const before = into.onHand;
   into.announced += from.announced;
@@ -83,11 +83,6 @@ export function mergePosition(
 
 function sumAfter(movements: readonly Movement[], time: number): number {
   return sum(movements, ({ at, delta }) => (at > time ? delta : 0));
-}
-
-/** Older movements are stored without their ids, so a repeat is taken out by adding its opposite. */
-function withoutRepeats(movements: readonly Movement[], repeats: readonly Movement[]): Movement[] {
-  return [...movements, ...repeats.map((repeat) => ({ ...repeat, delta: -repeat.delta }))];
 }
 
 function describe(name: string, from: Position, { newest }: Position, merged: Merged, isIncomplete: boolean): string {

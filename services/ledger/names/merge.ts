@@ -2,6 +2,7 @@ import { rowKey } from '../../../runtime/table';
 import type { NameMessage } from '../../../schemas/messages/ledger-names';
 import { SALES_REVIEW_MS, type Sales, together } from '../availability/sales-rate';
 import { bookOwedZero } from '../counts/zero-counts';
+import { readPickLog } from '../feeds/pick-log';
 import { type Ledger, sellingTable } from '../ledger';
 import { bookingFor } from '../reservations/booking';
 import { holderKey, type Queue, type Queued, requestKey } from '../reservations/queue';
@@ -15,8 +16,9 @@ import { followMerge } from './forwarding';
 import { giveUpStock, isUsed } from './give-up';
 import { type HandedStock, type Handover, receivePiece } from './handover';
 import { idUnderName } from './holder';
+import { netDifferencesOf } from './merge-differences';
 import { followMerged, mergeOrdersAndPicks, recallAllShipments } from './merge-feeds';
-import { mergePosition } from './merge-position';
+import { mergePosition, type Pair } from './merge-position';
 import { mergedFromTable } from './tables';
 
 /** One handover, at the SKU that takes it. `places` has the SKU's position for each of the name's. */
@@ -44,22 +46,25 @@ export function onHandover(ledger: Ledger, reservations: Reservations, message: 
   reservations.followStock(sku);
 }
 
-function addStock({ ledger, sku, name, places }: Merge, { row: from, pasts, picks, snapshots }: HandedStock): void {
+function addStock({ ledger, sku, name, places }: Merge, { row, pasts, picks, snapshots }: HandedStock): void {
   const ids = new Map(snapshots.map(({ number, snapshotId }) => [number, snapshotId]));
-  mergeOrdersAndPicks(ledger, sku, from, picks, places);
-  const results = pasts.flatMap((past, index) => {
-    const [theirs, into] = [positionAt(from, index), positionAt(sku.row, places[index] ?? 0)];
-    if (!isUsed(theirs)) return [];
-    adoptSnapshots(ledger, sku, theirs, ids);
-    return [{ theirs, into, merged: mergePosition(ledger, sku, into, name, theirs, past) }];
+  const ownPicks = readPickLog(ledger, sku) ?? null;
+  const pairs = pasts.flatMap((past, index): Pair[] => {
+    const place = places[index] ?? 0;
+    const [from, into] = [positionAt(row, index), positionAt(sku.row, place)];
+    const [fromNet, intoNet] = [netDifferencesOf(picks, from, index), netDifferencesOf(ownPicks, into, place)];
+    return isUsed(from) ? [{ from, past, fromNet, into, intoNet }] : [];
   });
-  for (const { theirs, into, merged } of results) {
-    followMerged(ledger, sku, into, theirs, merged);
+  for (const { from } of pairs) adoptSnapshots(ledger, sku, from, ids);
+  mergeOrdersAndPicks(ledger, sku, row, picks, places);
+  const results = pairs.map((pair) => ({ pair, merged: mergePosition(ledger, sku, name, pair) }));
+  for (const { pair, merged } of results) {
+    followMerged(ledger, sku, pair, merged);
     // A complete snapshot may have passed both SKUs while the stock was between them.
-    bookOwedZero(ledger, sku, into, into.newest?.at ?? 0);
+    bookOwedZero(ledger, sku, pair.into, pair.into.newest?.at ?? 0);
   }
   recallAllShipments(ledger, sku);
-  if (from.sales) addSales(ledger, sku, from.sales);
+  if (row.sales) addSales(ledger, sku, row.sales);
 }
 
 function addSales({ context }: Ledger, { name, row }: Sku, sales: Sales): void {
