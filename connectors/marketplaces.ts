@@ -1,11 +1,12 @@
 import type { ConnectorSettings } from '../domain/settings';
 import { misconfigured } from '../runtime/errors';
+import { ebay } from './ebay/ebay';
 import type { Marketplace } from './marketplace/marketplace';
 import { settingsOf } from './marketplace/open-account';
 import { shopify } from './shopify/shopify';
 
 /** The marketplaces that `channels.<name>.connector.marketplace` may name. */
-export const MARKETPLACES: readonly Marketplace[] = [shopify];
+export const MARKETPLACES: readonly Marketplace[] = [shopify, ebay];
 
 /** Throws unless the settings name a marketplace, and suit it. */
 export function checkConnector(channel: string, settings: ConnectorSettings): Marketplace {

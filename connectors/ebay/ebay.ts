@@ -1,0 +1,52 @@
+import { z } from 'zod';
+import { formatTime } from '../../runtime/wire/time';
+import { DAY_MS, HOUR_MS, MINUTE_MS } from '../../schemas/values';
+import { type Account, defineMarketplace } from '../marketplace/marketplace';
+import { DEFAULT_CALLS_PER_DAY, type EbayContext, openEbay, secrets, settings, tradingLimit } from './api';
+import { read, search } from './listings';
+import { orders, reject } from './orders';
+import { Quantities, ZERO_WOULD_END } from './quantities';
+
+const user = z.object({ User: z.object({ UserID: z.string() }) });
+
+/** `calls` keeps within the strictest of the limits on one seller, which is 300 searches in 15 seconds. */
+export const ebay = defineMarketplace({
+  name: 'ebay',
+  settings,
+  secrets,
+  limits: {
+    trading: tradingLimit(DEFAULT_CALLS_PER_DAY),
+    calls: { perSecond: 18, burst: 30 },
+    inventory: { perSecond: 20, burst: 100 },
+  },
+  open,
+});
+
+function open(context: EbayContext): Account {
+  const api = openEbay(context);
+  const quantities = new Quantities(api);
+  return {
+    pace: {
+      pushSize: 4,
+      readSize: 50,
+      pushesPerSecond: 9,
+      dailyBudget: { pushes: 250, timeZone: 'America/Los_Angeles' },
+      deductsUnpaidOrders: true,
+      // Pulls take under a third of the day's calls.
+      pullIntervalMs: Math.max(10_000, (MINUTE_MS * DEFAULT_CALLS_PER_DAY) / context.settings.callsPerDay),
+      orderDelayMs: 2 * MINUTE_MS,
+      scanIntervalMs: HOUR_MS,
+    },
+    async check(): ReturnType<Account['check']> {
+      const account = user.parse((await api.trading('GetUser', {})).body).User.UserID;
+      return { account, warnings: (await quantities.survivesZero()) ? [] : [ZERO_WOULD_END] };
+    },
+    listings: () => search(api, {}),
+    newListings: (since) =>
+      search(api, { StartTimeFrom: formatTime(since), StartTimeTo: formatTime(since + 30 * DAY_MS) }),
+    read: (known) => read(api, known),
+    push: (changes) => quantities.push(changes),
+    orders: (cursor) => orders(api, cursor),
+    reject: (rejection) => reject(api, rejection),
+  };
+}

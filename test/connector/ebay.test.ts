@@ -1,0 +1,58 @@
+import { ebayAccount, ebayStandIn, ebayStandInOf } from '../stand-ins/ebay';
+import { conformance } from './conformance';
+import { MINUTE } from './market';
+import { oneMarket } from './one-market';
+
+conformance(ebayStandIn);
+
+describe('eBay', () => {
+  let account: ReturnType<typeof ebayAccount>;
+  const story = oneMarket(() => {
+    account = ebayAccount();
+    return ebayStandInOf(account);
+  });
+
+  test('a zero that would end a listing is withheld until the out-of-stock option is on', async () => {
+    account.outOfStockOption = false;
+    story.remote.settings = { mode: 'live', callsPerDay: undefined };
+    const listings = [story.shop.list('A', 3), story.shop.list('B', 3)];
+    await story.start({ A: 0, B: 2 });
+    await story.alerts('channel_stale', 'out-of-stock option');
+    await story.shows(listings, [3, 2]);
+    account.outOfStockOption = true;
+    await story.shows(listings, [0, 2]);
+  });
+
+  test('variations, and listings that the Inventory API made, are set in one batch with the rest', async () => {
+    const listings = ['S', 'M/<L>', 'I', 'P'].map((sku) => story.shop.list(sku, 9));
+    for (const { id } of listings.slice(0, 2)) account.variations.set(id, listings[0].id);
+    account.madeByInventoryApi.add(listings[2].id);
+    await story.start({ S: 1, 'M/<L>': 2, I: 3, P: 4 });
+    await story.shows(listings, [1, 2, 3, 4]);
+    expect(story.shop.writes).toBe(4);
+  });
+
+  test('an order that changes between two pages hides no other', async () => {
+    const { shop, remote } = story;
+    const listing = shop.list('A', 20);
+    shop.pageSize = 3;
+    const orders = Array.from({ length: 7 }, () => shop.sell([[listing, 1]], 'pending'));
+    await story.market.clock.advance(30 * MINUTE);
+    let pages = 0;
+    remote.loses = ({ headers }) => {
+      if (headers['x-ebay-api-call-name'] === 'GetOrders' && ++pages === 2) shop.pay(orders[0]);
+      return null;
+    };
+    await story.start({ A: 20 });
+    await story.reserves('A', 7);
+  });
+
+  test('a person is asked when eBay wants a signature on a cancellation', async () => {
+    account.needsSignature = true;
+    const listing = story.shop.list('A', 1);
+    await story.start({ A: 1 });
+    await story.oversell(listing);
+    await story.alerts('oversold', 'Missing signature header');
+    expect(story.shop.refunds).toEqual([]);
+  });
+});
