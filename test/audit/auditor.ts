@@ -3,7 +3,7 @@ import { checkLots } from './checks/lots';
 import { checkOrders } from './checks/orders';
 import { checkListings, checkMail, checkRefunds, type Outside } from './checks/outside';
 import { checkRenames } from './checks/renames';
-import { checkAvailability, checkBalances, checkDeadLetters, checkStock } from './checks/stock';
+import { checkAvailability, checkBalances, checkDeadLetters, checkIncoming, checkStock } from './checks/stock';
 import { Expectations } from './expected';
 import type { Shelf } from './expected/shelf';
 import { type Finding, Findings } from './findings';
@@ -30,6 +30,7 @@ export type Evidence = Ending & { expected: Expectations; shelves: Map<string, S
 const CHECKS: ((evidence: Evidence, findings: Findings) => void)[] = [
   checkDeadLetters,
   checkStock,
+  checkIncoming,
   checkOrders,
   checkLots,
   checkBalances,

@@ -8,6 +8,7 @@ export type Check =
   | 'availability'
   | 'balances'
   | 'picks'
+  | 'incoming'
   | 'auctions'
   | 'listings'
   | 'refunds'

@@ -1,5 +1,5 @@
 const TYPES = ['RESTOCK', 'RETURN', 'ADJUST', 'RESERVE', 'RELEASE', 'FULFILL', 'NOTE'];
-const CAUSES = ['count', 'increment', 'order', 'auction', 'repair', 'catalog'];
+const CAUSES = ['count', 'increment', 'order', 'auction', 'repair', 'catalog', 'delivery'];
 
 /** A second reader of `ledger.changes`, so that a fault in the product's own cannot hide from the auditor. */
 export function* entriesIn(pack: Buffer) {

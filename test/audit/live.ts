@@ -4,7 +4,7 @@ import type { Connection } from '../../runtime/service';
 import { biddersPageQuery, lotsPageQuery } from '../../schemas/queries/auctions';
 import { firstName } from './traffic/renames';
 
-const BALANCES = ['onHand', 'reserved', 'picked', 'withheld'] as const;
+const BALANCES = ['onHand', 'reserved', 'picked', 'withheld', 'incoming'] as const;
 
 export type Live = Awaited<ReturnType<typeof readLive>>;
 
@@ -31,7 +31,7 @@ async function positionsOf(pages) {
     for (const { sku, positions } of page) {
       for (const position of positions) {
         const key = `${firstName(sku)}/${position.warehouse}`;
-        const sum = found.get(key) ?? { onHand: 0, reserved: 0, picked: 0, withheld: 0 };
+        const sum = found.get(key) ?? { onHand: 0, reserved: 0, picked: 0, withheld: 0, incoming: 0 };
         for (const balance of BALANCES) sum[balance] += position[balance] ?? 0;
         found.set(key, sum);
       }

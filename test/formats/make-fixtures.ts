@@ -12,6 +12,7 @@ import { mailerInbox } from '../../schemas/messages/mailer';
 import { ordersInbox } from '../../schemas/messages/orders';
 import { skusBulk, skusLive } from '../../schemas/messages/skus';
 import { snapshotsInbox } from '../../schemas/messages/snapshots';
+import { DAY_MS } from '../../schemas/values';
 import { loadServices, SERVICE_NAMES } from '../../services/hosting';
 import { lot } from '../support/auction-events';
 import { at, count, delivery, move, order, send } from '../support/scenario';
@@ -108,6 +109,14 @@ async function stopInMidStride(sandbox: Sandbox): Promise<void> {
   await tell(mailerInbox, null, { type: 'digestAddress', party: 'ann', to: 'anne@example.com' });
 }
 
+/** Starts the trading day, after a delivery that has expired by then. */
+async function start(options): Promise<Sandbox> {
+  const sandbox = await Sandbox.start({ ...options, now: EVENING - 31 * DAY_MS });
+  await sandbox.send(delivery('closed', 'EXPIRED', '2026-01-01T00:00:00Z'));
+  await sandbox.setTime(EVENING);
+  return sandbox;
+}
+
 async function main(): Promise<void> {
   if (basename(CURRENT) in RELEASED) throw new Error('this version has been released; raise it in package.json first');
   const dataDir = mkdtempSync(join(tmpdir(), 'stockline-fixtures-'));
@@ -117,9 +126,9 @@ async function main(): Promise<void> {
   const save = (name: string, value: unknown) =>
     writeFileSync(join(CURRENT, name), `${JSON.stringify(value, null, 1)}\n`);
   // With no memory for rows, they all reach the SQLite files.
-  const options = { settings: SETTINGS, partitions: 2, now: EVENING, limits: { cacheBytes: 0 } };
+  const options = { settings: SETTINGS, partitions: 2, limits: { cacheBytes: 0 } };
 
-  const stored = await Sandbox.start({ ...options, dataDir });
+  const stored = await start({ ...options, dataDir });
   await firstHalf(stored);
   await newTables(stored);
   // The changelog writes its files when it is asked something.
@@ -133,7 +142,7 @@ async function main(): Promise<void> {
   // What should come of the files is worked out without them.
   const expected = {};
   for (const source of ['backup', 'data']) {
-    const twin = await Sandbox.start(options);
+    const twin = await start(options);
     await firstHalf(twin);
     await newTables(twin);
     if (source === 'data') await stopInMidStride(twin).then(() => twin.startAll());

@@ -139,6 +139,7 @@ const CASES: Case[] = [
   ['doubled', 'a state that empties an order is ignored', ignoresEmptyStates],
   ['picks', 'a pick is booked as a loss', picksAreLosses],
   ['picks', 'a net count is not put down to the orders before it', netCountsSeemEarly],
+  ['incoming', 'deliveries are never closed', edits('increments', (event) => (event.type === 'closed' ? null : event))],
   ['listings', 'a connector misses zeros', hiding('availability.web', ({ available }) => available === 0), OUTSIDE],
   ['refunds', 'a connector misses rejections', hiding('orders.outcomes'), OUTSIDE],
   ['refunds', 'a connector misses that rejections were withdrawn', hiding('orders.rejections'), { connectors: 'last' }],

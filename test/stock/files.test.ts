@@ -91,3 +91,16 @@ test('a mistake stops the command that would make it, and an import is undone wi
   expect(await stockline('clear', '--warehouse', 'leeds', '--reason', 'closed')).toContain('Cleared.');
   expect((await json('stock', 'KEPT')).onHand).toBe(0);
 });
+
+test('deliveries are imported once, listed, shown and closed', async () => {
+  const file = deployment.file('orders.csv', 'PO number,SKU,Qty,ETA\nPO-1,SOON,7.5,2200-01-31\n');
+  for (const _ of ['once', 'again']) await stockline('deliveries', 'import', file, '--to', 'leeds');
+  await deployment.settle();
+  expect(await json('deliveries')).toMatchObject([
+    { deliveryId: 'PO-1', dueAt: '2200-01-31T00:00:00.000Z', incoming: 7.5 },
+  ]);
+  expect(await stockline('deliveries', 'show', 'PO-1')).toMatch(/^SOON +7.5 +0 +0 +7.5 +0$/m);
+  await stockline('deliveries', 'close', 'PO-1');
+  await deployment.settle();
+  expect(await stockline('deliveries')).toBe('There are no open deliveries.\n');
+});

@@ -29,6 +29,16 @@ export function checkStock({ expected, shelves, output, live, settings }: Eviden
   }
 }
 
+export function checkIncoming({ expected: { deliveries }, live }: Evidence, findings: Findings): void {
+  for (const key of new Set([...deliveries.positions(), ...live.stock.keys()]))
+    findings.same(
+      'incoming',
+      `the incoming units at ${key}`,
+      live.stock.get(key)?.incoming ?? 0,
+      deliveries.incoming(key),
+    );
+}
+
 export function checkBalances({ output, live }: Evidence, findings: Findings): void {
   for (const [source, positions] of Object.entries({ ledger: live.stock, changelog: live.history })) {
     for (const key of new Set([...positions.keys(), ...output.onHand.keys()])) {

@@ -1,5 +1,6 @@
 import { Lists, Sums } from '../collections';
 import { firstName } from '../traffic/renames';
+import { ExpectedDeliveries } from './deliveries';
 import { ExpectedOrders } from './orders';
 import { type Happening, replay, type Shelf } from './shelf';
 
@@ -16,6 +17,7 @@ type Bid = { bidder: string; amount: number };
 /** What the acknowledged input calls for, worked out in the plainest way. It imports nothing from the product. */
 export class Expectations {
   readonly orders = new ExpectedOrders();
+  readonly deliveries = new ExpectedDeliveries();
   readonly increments = new Set<string>();
   readonly lots = new Map<string, Lot>();
   readonly deposits = new Sums();
@@ -32,9 +34,11 @@ export class Expectations {
 
   add({ topic, value }): void {
     if (topic === 'stock.snapshots') {
+      this.deliveries.count(value);
       this.report(value, { type: 'count', at: Date.parse(value.countedAt), units: value.quantity });
     } else if (topic === 'stock.increments') this.increment(value);
     else if (topic === 'orders.events') this.orders.add(withFirstNames(value));
+    else if (topic === 'stock.deliveries') this.delivery(value);
     else if (topic === 'auction.events') this.auction(value);
     else if (topic === 'stock.snapshot-ends') this.depotCounts.add(Date.parse(value.countedAt));
     else if (value.sameAs === value.sku) this.unusable.add(value.eventId);
@@ -74,6 +78,11 @@ export class Expectations {
       this.increments.add(eventId);
       this.report(value, { type: kind === 'pick' ? 'pick' : 'increment', at: Date.parse(occurredAt), units: delta });
     }
+  }
+
+  private delivery(value): void {
+    const at = Date.parse(value.occurredAt);
+    for (const { units, ...place } of this.deliveries.add(value)) this.report(place, { type: 'increment', at, units });
   }
 
   private report({ sku, warehouse }, happening: Happening): void {

@@ -1,6 +1,7 @@
 import type { Event } from '../../../client/topics/send';
 import type { Random } from '../random';
 import { AUCTION_STORIES } from './auctions';
+import { DELIVERY_STORIES } from './deliveries';
 import { FEED_STORIES, NET_COUNT_STORY } from './feeds';
 import { KIT_STORIES } from './kits';
 import { ORDER_STORIES } from './orders';
@@ -50,6 +51,7 @@ export class Traffic {
       ...FEED_STORIES,
       ...KIT_STORIES,
       ...RENAME_STORIES,
+      ...DELIVERY_STORIES,
       ...('3pl' in settings.warehouses ? [NET_COUNT_STORY] : []),
       ...AUCTION_STORIES,
       { weight: 3, common: true, tell: () => this.repeat() },
