@@ -64,7 +64,7 @@ test.each([
   ['SKU,Qty\nA,1\n', { id: undefined }, '--id'],
   ['SKU,Qty\nA,1\n', { from: 'LDS' }, 'the same warehouse'],
   ['SKU,Qty,To\nA,1,Leeds\n', {}, 'looks like "leeds"'],
-  ['SKU,Qty,To\nA,1,leeds\nB,1,cork\n', {}, 'line 3: "PO" has other warehouses on line 2'],
+  ['SKU,Qty,To\nA,1,leeds\nB,1,cork\n', {}, 'line 3: "PO" goes to "cork" here, and to "leeds" on line 2'],
   ['SKU,Qty\n', {}, 'no rows'],
 ])('it refuses %j with %j', async (text, options, message) => {
   await expect(read(text, options)).rejects.toThrow(message);

@@ -148,8 +148,10 @@ class DeliveryRows {
     const { deliveryId, to, from, line } = rows[0];
     const refuse = (row: number, fault: string): number => this.faults.push(`line ${row}: ${fault}`);
     const stray = rows.find((row) => row.to !== to || row.from !== from);
-    if (stray)
-      refuse(stray.line, `${quoted(deliveryId)} has other warehouses on line ${line}; give each pair its own delivery`);
+    if (stray) {
+      const routes = `${routeOf(stray)} here, and ${routeOf(rows[0])} on line ${line}`;
+      refuse(stray.line, `${quoted(deliveryId)} goes ${routes}; a delivery has one destination and one origin`);
+    }
     const lines = Array.from(
       groupBy(rows, ({ sku }) => sku),
       ([sku, own]) => {
@@ -172,4 +174,8 @@ class DeliveryRows {
     );
     return [{ deliveryId, to, from, dueAt: Number.isFinite(latest) ? latest : null, lines }];
   }
+}
+
+function routeOf({ from, to }: FileRow): string {
+  return `${from === null ? '' : `from ${quoted(from)} `}to ${quoted(to)}`;
 }
