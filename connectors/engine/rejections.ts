@@ -13,10 +13,11 @@ export async function actOnRejection(
   engine: Engine,
   listings: Listings,
   standing: StandingRejections,
-  { id, orderId, lineId, sku, quantity }: OrderOutcome,
+  { id, orderId, lineId, sku, ...outcome }: OrderOutcome,
   decidedAt: number,
 ): Promise<void> {
   const { account, notes, session, setup, connection } = engine;
+  const quantity = Number(outcome.exact ?? outcome.quantity);
   const key = `rejection/${id}`;
   const stage = notes.get(key);
   if (stage === 'ended') return;

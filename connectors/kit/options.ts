@@ -26,7 +26,10 @@ export type OrderOutcome = Readonly<{
   orderId: string;
   lineId: string;
   sku: string;
+  /** Rounded up to whole units. */
   quantity: number;
+  /** The unrounded quantity, such as `'2.25'`, if it has a fraction. */
+  exact?: string;
   /** `rejected` means: cancel and refund this many units of the line. */
   outcome: 'reserved' | 'rejected' | 'backordered' | 'unmatched';
 }>;

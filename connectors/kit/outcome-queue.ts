@@ -101,9 +101,9 @@ export class OutcomeQueue implements PushQueue {
     return { ...line, suspect: true };
   }
 
-  private alert({ id, orderId, lineId, sku, quantity }: OrderOutcome, reason: string): void {
+  private alert({ id, orderId, lineId, sku, quantity, exact }: OrderOutcome, reason: string): void {
     const { channel } = this.plan;
-    const message = `${channel} has not been told to cancel and refund ${quantity} of ${sku} (order ${orderId}, line ${lineId}): ${reason}`;
+    const message = `${channel} has not been told to cancel and refund ${exact ?? quantity} of ${sku} (order ${orderId}, line ${lineId}): ${reason}`;
     this.reports.alert('oversold', message, { id, orderId, sku });
   }
 }

@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import { originOf } from '../../runtime/backup/origin';
+import { quantityOf } from '../../runtime/codec/quantity';
 import { catchUpInOrder } from '../../runtime/stages/catch-up';
 import { onceAvailable } from '../../runtime/time/backoff';
 import { ordersInbox } from '../../schemas/messages/orders';
@@ -7,7 +8,7 @@ import { orderEvents } from '../../schemas/topics/inbound';
 import { type Outcome, orderOutcomes } from '../../schemas/topics/outbound';
 import { orderRejections, type StandingRejection } from '../../schemas/topics/rejections';
 import type { OutcomeQueue } from './outcome-queue';
-import { isRejection } from './owed-line';
+import { isRejection, withQuantity } from './owed-line';
 import { type ReaderEnvironment, type Received, TopicReader } from './topic-reader';
 
 /** Fills the outcome queue, and says when it is safe to deliver: when no rejection in it is known to be withdrawn. */
@@ -65,10 +66,13 @@ export class OutcomeReader {
   }
 
   private receive({ value, record, page }: Received<Outcome>): void {
-    const { channel, orderId, lineId, sku, quantity, outcome } = value;
+    const { channel, orderId, lineId, sku, quantity, exact, outcome } = value;
     // An outcome that is sent again only tells warehouses of a move. The channel has had it.
     if (!this.channelNames.has(channel) || value.moved) return;
     const id = createHash('sha256').update(originOf(record, page)).digest('hex').slice(0, 32);
-    this.queue.receive({ id, orderId, lineId, sku, quantity, outcome }, record.timestamp);
+    this.queue.receive(
+      withQuantity({ id, orderId, lineId, sku, quantity, outcome }, quantityOf(quantity, exact)),
+      record.timestamp,
+    );
   }
 }

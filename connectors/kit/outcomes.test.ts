@@ -163,3 +163,15 @@ test('each outcome of a line keeps the time of its decision, across tries and a 
   await rig.clock.advance(60_000);
   expect([...times]).toEqual(expected);
 });
+
+test('a fraction is cut to what stands, and is still exact after a restart', async () => {
+  await rig.decide('1', 'rejected', 'web', 3, '2.75');
+  await rig.stands('1', 3, '2.25');
+  const first = await start(down);
+  await rig.clock.advance(MINUTE);
+  await first.stop();
+  await start();
+  await rig.clock.advance(10 * MINUTE);
+  expect(delivered).toEqual(['1 rejected']);
+  expect(tried.at(-1)).toMatchObject({ quantity: 3, exact: '2.25' });
+});

@@ -1,6 +1,8 @@
 import type { Database, Statement } from 'better-sqlite3';
+import { quantityOf, toUnits } from '../../runtime/codec/quantity';
 import type { StandingRejection } from '../../schemas/topics/rejections';
 import type { OrderOutcome } from './options';
+import { exactOf, withQuantity } from './owed-line';
 
 type LineKey = Pick<OrderOutcome, 'orderId' | 'lineId' | 'sku'>;
 type RejectedLine = Pick<OrderOutcome, 'lineId' | 'quantity'>;
@@ -20,11 +22,11 @@ export class StandingRejections {
   }
 
   ofOrder(orderId: string): RejectedLine[] {
-    return this.selectOrder.all(orderId);
+    return this.selectOrder.all(orderId).map(({ lineId, quantity }) => ({ lineId, quantity: toUnits(quantity) }));
   }
 
   put(rejection: StandingRejection): void {
-    this.upsert.run(rejection);
+    this.upsert.run({ ...rejection, quantity: quantityOf(rejection.quantity, rejection.exact) });
   }
 
   /** Cuts one line's rejections down to what stands, the oldest first. A line that the topic lacks stands in full. */
@@ -33,9 +35,9 @@ export class StandingRejections {
     const newestFirst = outcomes.toReversed().flatMap((outcome) => {
       if (outcome.outcome !== 'rejected') return [outcome];
       const standing = left.get(outcome.sku) ?? this.select.get(outcome) ?? Infinity;
-      const quantity = Math.min(outcome.quantity, standing);
+      const quantity = Math.min(exactOf(outcome), standing);
       left.set(outcome.sku, standing - quantity);
-      return quantity > 0 ? [{ ...outcome, quantity }] : [];
+      return quantity > 0 ? [withQuantity(outcome, quantity)] : [];
     });
     return newestFirst.reverse();
   }

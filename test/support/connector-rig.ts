@@ -64,10 +64,10 @@ export async function connectorRig(start = '2026-03-02T10:00:00Z') {
           return { sku, channel: 'web', delta: 0, available, version: versions.get(sku), causedAt: clock.now() };
         }),
       ),
-    decide: (orderId, outcome, channel = 'web', quantity = 1) =>
-      write(orderOutcomes, [{ channel, orderId, lineId: '1', sku: 'A', quantity, outcome }]),
-    stands: (orderId, quantity) =>
-      write(orderRejections, [{ channel: 'web', orderId, lineId: '1', sku: 'A', quantity }]),
+    decide: (orderId, outcome, channel = 'web', quantity = 1, exact = null) =>
+      write(orderOutcomes, [{ channel, orderId, lineId: '1', sku: 'A', quantity, outcome, exact }]),
+    stands: (orderId, quantity, exact = null) =>
+      write(orderRejections, [{ channel: 'web', orderId, lineId: '1', sku: 'A', quantity, exact }]),
 
     /** `crash` cuts the instance off from the log for good, with no chance to save, and lets its session lapse. */
     async start(options) {
