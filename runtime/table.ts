@@ -46,6 +46,22 @@ export function* scanAll<T>(
   } while (after !== null);
 }
 
+/** A page of the rows that `keep` accepts. It is short only at the end. */
+export function scanWhere<T>(
+  rows: Pick<Rows<T>, 'scan'>,
+  page: Readonly<{ prefix?: string; after: string | null; limit: number }>,
+  keep: (row: T) => boolean,
+): [key: string, row: T][] {
+  const kept: [string, T][] = [];
+  let { after } = page;
+  do {
+    const scanned: [string, T][] = rows.scan({ ...page, after });
+    kept.push(...scanned.filter(([, row]) => keep(row)));
+    after = scanned[page.limit - 1]?.[0] ?? null;
+  } while (after !== null && kept.length < page.limit);
+  return kept.slice(0, page.limit);
+}
+
 const SEPARATOR = '\u001f';
 
 /** Joins identifiers into a key. End with '' for the prefix of all keys under some parts. */

@@ -1,11 +1,48 @@
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
 import { StocklineError } from '../../runtime/errors';
 import { command, connected } from '../command';
-import { countOption } from '../options';
+import { countOption, decimalOption, encodingOption } from '../options';
 import { print, printJson, printTable } from '../output';
 
+const views = (): Promise<typeof import('../views/skus.js')> => import('../views/skus.js');
+
 export function declare(program: Command): void {
-  const group = command(program, 'skus', 'look at the catalogue', 'stockline skus waiting');
+  const group = command(program, 'skus', 'look at and change the catalogue', 'stockline skus list');
+  command(group, 'list', 'list the catalogue', 'stockline skus list --csv > catalogue.csv')
+    .option('--prefix <text>', 'only the SKUs that start with this')
+    .addOption(new Option('--csv', 'print CSV, which "skus import" reads back').conflicts('json'))
+    .option('--json', 'print JSON')
+    .action(async (options) => (await views()).list(options));
+  command(
+    group,
+    'unmatched',
+    'list the SKUs that are needed and that no warehouse has, with the likeliest match',
+    'stockline skus unmatched',
+  )
+    .option('-n, --first <count>', 'how many to show', countOption, 100)
+    .option('--json', 'print JSON')
+    .action(async (options) => (await views()).unmatched(options));
+  command(
+    group,
+    'remove <sku>',
+    'take an empty SKU out of the catalogue and of every list',
+    'stockline skus remove MUG-TYPO',
+  ).action(async (sku) => (await views()).remove(sku));
+  const example = 'stockline skus import kits.xlsx --dry-run';
+  command(group, 'import <file>', 'change the fields that a CSV, TSV or xlsx file has columns for', example)
+    .option('--dry-run', 'show the columns and what would change, and send nothing')
+    .option('--json', 'print JSON')
+    .optionsGroup('Reading the file:')
+    .option('--sku-column <column>', 'the column of SKUs, by its header or its letter')
+    .option('--name-column <column>', 'the column of names, or "" for none')
+    .option('--same-as-column <column>', 'the column of the SKUs that these are other names for')
+    .option('--components-column <column>', "the column that lists a kit's parts, as MUG:1; TEA:2")
+    .option('--part-column <column>', 'the column of parts, in a file that has a row for each')
+    .option('--quantity-column <column>', 'the column that says how much of that part one kit holds')
+    .option('--sheet <name>', 'the sheet of a workbook')
+    .option('--encoding <name>', 'the encoding of a text file, such as windows-1250 (default: utf-8)', encodingOption)
+    .addOption(decimalOption())
+    .action(async (file, flags) => (await import('../import/catalog.js')).runCatalogImport(file, flags));
   command(group, 'waiting', 'list the SKUs that have stock and no catalogue entry', 'stockline skus waiting -n 20')
     .option('-n, --first <count>', 'how many to show', countOption, 100)
     .option('--json', 'print JSON')

@@ -22,6 +22,17 @@ export const SKUS = [
   'THROW-GREY',
 ];
 const RARE_SKU = 'CHAIR-1958';
+const KIT = 'TEA-SET';
+const KIT_PARTS = [
+  { sku: 'TEAPOT', quantity: 1 },
+  { sku: 'MUG-BLUE', quantity: 2 },
+];
+const AMAZON_CODE = 'AMZ-LAMP';
+/** The stocked SKUs that selling one of these takes. */
+const TAKES = new Map([
+  [KIT, KIT_PARTS],
+  [AMAZON_CODE, [{ sku: 'LAMP-BRASS', quantity: 1 }]],
+]);
 const AUCTION_MS = 20_000;
 
 type Sale = Readonly<{ channel: string; orderId: string }>;
@@ -51,6 +62,19 @@ export class Traffic {
         value: { ...shelf, countedAt: formatTime(now - DAY_MS) },
       })),
       { topic: 'catalog.skus', value: { sku: RARE_SKU, name: 'Lounge chair, 1958', lowStock: 1 } },
+      { topic: 'catalog.skus', value: { sku: KIT, name: 'Teapot with two mugs', components: KIT_PARTS } },
+      { topic: 'catalog.skus', value: { sku: AMAZON_CODE, sameAs: 'LAMP-BRASS', channels: ['amazon'] } },
+      {
+        topic: 'stock.deliveries',
+        value: {
+          type: 'expected',
+          deliveryId: 'PO-1042',
+          to: 'leeds',
+          dueAt: formatTime(now + 3 * DAY_MS),
+          occurredAt: formatTime(now),
+          lines: [{ sku: 'RUG-WOOL', quantity: 24 }],
+        },
+      },
     ];
   }
 
@@ -104,6 +128,8 @@ export class Traffic {
     const roll = Math.random();
     const sale = roll < 0.43 ? this.unshipped.shift() : undefined;
     if (sale) return { topic: 'orders.events', value: { type: 'shipped', ...sale, occurredAt: formatTime(now) } };
+    if (roll < 0.48) return this.order(now, anyOf(CHANNELS), KIT, 1);
+    if (roll < 0.52) return this.order(now, 'amazon', AMAZON_CODE, 1);
     if (roll < 0.85) return this.order(now, anyOf(CHANNELS), anyOf(SKUS), upTo(3));
     // A delivery replaces what has sold best, so the shelves last for as long as the demo runs.
     const [best] = [...this.sold].sort(([, a], [, b]) => b - a);
@@ -127,7 +153,9 @@ export class Traffic {
     const sale = { channel, orderId: `order-${++this.serial}` };
     if (sku !== RARE_SKU) {
       this.unshipped.push(sale);
-      this.sold.set(sku, quantity + (this.sold.get(sku) ?? 0));
+      for (const part of TAKES.get(sku) ?? [{ sku, quantity: 1 }]) {
+        this.sold.set(part.sku, quantity * part.quantity + (this.sold.get(part.sku) ?? 0));
+      }
     }
     const value = {
       type: 'placed',

@@ -4,7 +4,7 @@ import { type Moment, type PastStock, pastStockPageQuery, pastStockQuery } from 
 import { type PositionView, type StockView, stockPageQuery, stockQuery } from '../../schemas/queries/ledger';
 import type { Stock } from '../../schemas/queries/stock-views';
 import { awaitChangelog, changelogPartition, type Reader, requireCurrent } from './changelog';
-import { linkedPages, pagesOf } from './pages';
+import { linkedPages, pagesAfter } from './pages';
 
 export const MAX_STOCK_PAGE = 500;
 
@@ -64,8 +64,14 @@ export async function* allStockThen(reader: Reader, moment: Moment): AsyncGenera
   for await (const batch of merged(partitions)) yield batch.map((past) => ({ ...past, available: null }));
 }
 
-export function stockInPartition({ queries }: Reader, partition: number): AsyncGenerator<StockView[]> {
-  return pagesOf(queries, stockPageQuery, partition, ({ sku }) => sku);
+export function stockInPartition(
+  { queries }: Reader,
+  partition: number,
+  withRemoved = false,
+): AsyncGenerator<StockView[]> {
+  return pagesAfter((last, limit) =>
+    queries.askPartition(stockPageQuery, partition, { after: last?.sku ?? null, limit, withRemoved }),
+  );
 }
 
 async function* pastStockInPartition(reader: Reader, partition: number, moment: Moment): AsyncGenerator<PastStock[]> {
@@ -80,7 +86,7 @@ async function* pastStockInPartition(reader: Reader, partition: number, moment: 
 type Named = Readonly<{ sku: string }>;
 
 /** Merges sorted streams, and holds about one page of each. */
-async function* merged<S extends Named>(streams: readonly AsyncGenerator<S[]>[]): AsyncGenerator<S[]> {
+export async function* merged<S extends Named>(streams: readonly AsyncGenerator<S[]>[]): AsyncGenerator<S[]> {
   const sources = streams.map((stream) => ({ stream, held: [] as S[], done: false }));
   for (;;) {
     await Promise.all(
@@ -100,7 +106,7 @@ async function* merged<S extends Named>(streams: readonly AsyncGenerator<S[]>[])
   }
 }
 
-function bySku(a: Named, b: Named): number {
+export function bySku(a: Named, b: Named): number {
   return byCodePoints(a.sku, b.sku);
 }
 

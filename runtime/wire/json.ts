@@ -31,7 +31,7 @@ export const jsonConverter: (shape: Shape<unknown>) => Convert = perShape((shape
       return (value) => (value as Buffer).toString('base64');
     case 'optional': {
       const convert = jsonConverter(shape.of);
-      return (value) => (value === null ? null : convert(value));
+      return (value) => (value === null || value === undefined ? null : convert(value));
     }
     case 'tolerant': {
       const convert = jsonConverter(shape.of);

@@ -1,5 +1,6 @@
 import {
   added,
+  flag,
   type Infer,
   identifier,
   integer,
@@ -52,6 +53,7 @@ export const stockMessages = {
     revision: integer,
     terms: optional(terms),
     definition: added(2, optional(definition), null),
+    removed: added(2, flag, false),
   },
   /** Asks how many stocked positions a complete snapshot would zero. The reply is `surveyed`. */
   surveySnapshot: { ...snapshotScope, ...snapshotTimes },

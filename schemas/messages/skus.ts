@@ -1,4 +1,4 @@
-import { added, type Infer, identifier, optional, record, text, time, variants } from '../../runtime/codec/shape';
+import { added, flag, type Infer, identifier, optional, record, text, time, variants } from '../../runtime/codec/shape';
 import { origin } from '../../runtime/stages/origin';
 import { packedTopic } from '../../runtime/topic';
 import { definition } from './definition';
@@ -11,6 +11,8 @@ const descriptionFields = {
   updatedAt: optional(time),
   /** As the record has it, and so not flattened. */
   definition: added(2, optional(definition), null),
+  /** Set by `skus remove`, with nothing else. */
+  removed: added(2, flag, false),
 };
 /** A catalogue record that has passed the checks which need no other record. */
 export const description = record('SkuDescription', descriptionFields);

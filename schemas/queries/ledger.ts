@@ -11,7 +11,7 @@ export type PageRequest = Readonly<{ after: string | null; limit: number; prefix
 
 export const stockQuery = query<{ sku: string }, StockView | null>('ledger', 'stock');
 /** One partition's SKUs, in order. */
-export const stockPageQuery = query<PageRequest, StockView[]>('ledger', 'stock-page');
+export const stockPageQuery = query<PageRequest & { withRemoved?: boolean }, StockView[]>('ledger', 'stock-page');
 
 /** The acks come from the channels service. */
 export type ChannelSteps = Omit<Explained['channels'][number], 'lastAck' | 'ackUnavailable'>;
@@ -38,3 +38,18 @@ export type StockHealth = Readonly<{
 }>;
 
 export const stockHealthQuery = query<null, StockHealth>('ledger', 'stock-health');
+
+/** Null for a SKU that the ledger does not list. `contents` says why it is not empty. */
+export const contentsQuery = query<{ sku: string }, { contents: string | null } | null>('ledger', 'contents');
+
+/** A SKU that orders, kits or names need, and that no warehouse has reported. `channels` are those of its open orders. */
+export type UnmatchedSku = Readonly<{
+  sku: string;
+  reserved: number;
+  shipped: number;
+  channels: readonly string[];
+  isPart: boolean;
+}>;
+/** `known` are the SKUs that an unmatched one could be another name for. */
+export type MatchingPage = Readonly<{ known: string[]; unmatched: UnmatchedSku[]; next: string | null }>;
+export const matchingQuery = query<{ after: string | null }, MatchingPage>('ledger', 'matching');

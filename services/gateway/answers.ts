@@ -15,7 +15,7 @@ import { LOT_STATUSES } from '../../schemas/topics/settlement';
 
 // Each route's result must fit its schema here to compile. The console takes its types from the same schemas.
 
-const next = text.nullable().describe('Pass this as `after` for the next page. It is null on the last.');
+export const next = text.nullable().describe('Pass this as `after` for the next page. It is null on the last.');
 
 const position = { ...place, ...level };
 

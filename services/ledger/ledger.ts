@@ -16,7 +16,7 @@ import { tellSubscribers } from './kits/subscribers';
 import { Subscriptions } from './kits/subscriptions';
 import { listingWalkTable, WALK_KEY } from './reservations/reservation-list';
 import type { Position } from './stock/position';
-import { emptySku, type Sku, type SkuRow, skuTable } from './stock/sku';
+import { emptySku, isCatalogued, type Sku, type SkuRow, skuTable } from './stock/sku';
 import { readTotals, TOTALS_KEY, type Totals, totalsTable } from './stock/totals';
 
 /** Why something is booked, and when it happened. */
@@ -69,7 +69,7 @@ export class Ledger {
     const { row } = sku;
     sku.changed = true;
     sku.live ||= priority === 'live';
-    if (row.revision === 0 && priority !== 'never' && row.asked !== priority && row.asked !== 'live') {
+    if (!isCatalogued(row) && priority !== 'never' && row.asked !== priority && row.asked !== 'live') {
       row.asked = priority;
       if (priority === 'live') this.context.send(skusLive, name, { type: 'wantedLive', sku: name });
       else this.context.send(skusBulk, name, { type: 'wantedInBulk', sku: name });

@@ -39,6 +39,7 @@ import { listedTable, listingWalkTable } from './reservations/reservation-list';
 import { Reservations } from './reservations/reservations';
 import { findMissingRows } from './restore/missing-rows';
 import { relocate } from './restore/relocation';
+import { upkeepAnswers } from './sku-upkeep/answers';
 import { skuTable } from './stock/sku';
 import { totalsTable } from './stock/totals';
 import { Sweeper } from './sweeps/sweeper';
@@ -160,7 +161,12 @@ function open(context: Context): Handlers<LedgerMessage> {
       deliveryTimer(context),
       ledger.subscriptions.timer(),
     ],
-    answers: [...stockAnswers(ledger), ...previewAnswers(ledger), ...deliveryAnswers(context)],
+    answers: [
+      ...stockAnswers(ledger),
+      ...previewAnswers(ledger),
+      ...upkeepAnswers(ledger),
+      ...deliveryAnswers(context),
+    ],
     measure: () => measureStock(stockHealth(ledger)),
   };
 }

@@ -2,6 +2,7 @@ import type { Channel, Settings } from '../../domain/settings';
 import { sum } from '../../domain/sum';
 import { exactText, inUnits, toUnits, unitsRoundedDown } from '../../runtime/codec/quantity';
 import { type Answer, answer } from '../../runtime/query';
+import { scanWhere } from '../../runtime/table';
 import {
   type ChannelSteps,
   type ExplainedPosition,
@@ -31,6 +32,7 @@ import { definitionView, partSteps } from './kits/kit-views';
 import { bookedPositions } from './kits/noted-stock';
 import { type StockedPart, stockedParts } from './kits/parts';
 import type { Ledger } from './ledger';
+import { isHidden } from './sku-upkeep/removal';
 import {
   countedAt,
   impliedLevel,
@@ -40,7 +42,7 @@ import {
   surelyPicked,
   withheld,
 } from './stock/position';
-import { type Published, preferredPositions, type SkuRow, skuTable, spareUnits } from './stock/sku';
+import { isCatalogued, type Published, preferredPositions, type SkuRow, skuTable, spareUnits } from './stock/sku';
 import { recentDrift } from './stock/totals';
 
 export function stockAnswers(ledger: Ledger): Answer[] {
@@ -51,7 +53,9 @@ export function stockAnswers(ledger: Ledger): Answer[] {
   };
   return [
     answer(stockQuery, ({ sku }) => about(sku, stockView)),
-    answer(stockPageQuery, (page) => rows.scan(page).map(([sku, row]) => stockView(ledger, sku, row))),
+    answer(stockPageQuery, ({ withRemoved, ...page }) =>
+      scanWhere(rows, page, (row) => withRemoved || !isHidden(row)).map(([sku, row]) => stockView(ledger, sku, row)),
+    ),
     answer(explainQuery, ({ sku }) => about(sku, explanation)),
     answer(stockHealthQuery, () => stockHealth(ledger)),
   ];
@@ -104,7 +108,7 @@ function stockView(ledger: Ledger, sku: string, row: SkuRow): StockView {
     ...heldIn(row, positions, settings),
     available: byChannel(({ available }) => unitsRoundedDown(available)),
     versions: byChannel(({ version }) => version),
-    catalogued: row.revision > 0,
+    catalogued: isCatalogued(row),
     entries: row.entries,
     positions: positions.map((position) => positionView(row, position, settings)),
   };
@@ -130,7 +134,7 @@ type Parts = readonly StockedPart[] | null;
 function whyNotOffered(row: SkuRow, parts: Parts, channel: Channel, settings: Settings): ChannelSteps['notOffered'] {
   if (row.definition?.type === 'untracked') return 'untracked';
   if (!(parts ? allReported(parts) : isStocked(row, channel, settings))) return 'no_stock_reported';
-  if (row.revision === 0) return 'waiting_for_catalog';
+  if (!isCatalogued(row)) return 'waiting_for_catalog';
   return isListed(row, channel, settings) ? null : 'not_listed';
 }
 
@@ -181,7 +185,7 @@ function explanation(ledger: Ledger, sku: string, row: SkuRow): Explanation {
   return {
     sku,
     definition: definitionView(row.definition),
-    catalogued: row.revision > 0,
+    catalogued: isCatalogued(row),
     salesPerHour: row.sales?.perHour ?? 0,
     spare: toUnits(parts ? kitSpare(row, parts) : spareUnits(row, settings)),
     positions: shown(row, bookedPositions(row)).map((position) => explainPosition(row, position, settings)),

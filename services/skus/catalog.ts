@@ -9,6 +9,7 @@ import { type Description, type SkuMessage, type SkusMessage, skusLive } from '.
 import { catalogQuery, waitingSkusQuery } from '../../schemas/queries/skus';
 import { DEFINITIONS_KEY, isOlder, openDefinitions } from './definitions/definitions';
 import { entryView } from './entry-view';
+import { listAnswers } from './lists';
 import { backlogTable, declaredTable, type Entry, entryTable, ONLY_ROW, waitingTable } from './tables';
 
 const RELEASE_AT_ONCE = 1000;
@@ -24,7 +25,11 @@ export const skusWaiting = new Gauge({
   registers: [],
 });
 
-const BLANK_ENTRY = { revision: 1, name: null, terms: null, updatedAt: null, definition: null, flattened: null };
+const BLANK_ENTRY = { name: null, terms: null, updatedAt: null, definition: null, flattened: null, removed: false };
+
+function isPresent(entry: Entry | undefined): boolean {
+  return entry?.removed === false;
+}
 
 export function openCatalog(context: Context): Handlers<SkusMessage> {
   const entries = context.rows(entryTable);
@@ -42,6 +47,10 @@ export function openCatalog(context: Context): Handlers<SkusMessage> {
 
   function noteCreated(sku: string): void {
     created++;
+    stopWaiting(sku);
+  }
+
+  function stopWaiting(sku: string): void {
     if (backlog.skus === 0 || waiting.get(sku) === undefined) return;
     waiting.delete(sku);
     changeBacklog(-1);
@@ -49,12 +58,12 @@ export function openCatalog(context: Context): Handlers<SkusMessage> {
 
   function want(sku: string, inbox: typeof ledgerLive): void {
     let entry = entries.get(sku);
-    if (!entry && context.settings.newSkus === 'create') {
-      entry = BLANK_ENTRY;
+    if (!isPresent(entry) && context.settings.newSkus === 'create') {
+      entry = { ...BLANK_ENTRY, revision: (entry?.revision ?? 0) + 1 };
       entries.put(sku, entry);
       noteCreated(sku);
     }
-    if (entry) tellLedger(inbox, sku, entry);
+    if (entry && !entry.removed) tellLedger(inbox, sku, entry);
     else if (waiting.get(sku) === undefined) {
       waiting.put(sku, context.now);
       changeBacklog(1);
@@ -77,18 +86,33 @@ export function openCatalog(context: Context): Handlers<SkusMessage> {
     if (entry) store({ sku, ...entry }, flattened);
   }
 
-  function store({ sku, name, terms, updatedAt, definition }: Description, flattened: Definition | null): void {
+  function store(
+    { sku, name, terms, updatedAt, definition, removed }: Description,
+    flattened: Definition | null,
+  ): void {
     const before = entries.get(sku);
     // A catalogue that is sent whole every night must not rewrite the ledger.
-    const news = !before || !isDeepStrictEqual(before.terms, terms) || !isDeepStrictEqual(before.flattened, flattened);
-    const entry = { revision: (before?.revision ?? 0) + Number(news), name, terms, updatedAt, definition, flattened };
+    const news =
+      before?.removed !== removed ||
+      !isDeepStrictEqual(before.terms, terms) ||
+      !isDeepStrictEqual(before.flattened, flattened);
+    const entry = {
+      revision: (before?.revision ?? 0) + Number(news),
+      name,
+      terms,
+      updatedAt,
+      definition,
+      flattened,
+      removed,
+    };
     entries.put(sku, entry);
-    if (!before) noteCreated(sku);
+    if (removed) stopWaiting(sku);
+    else if (!isPresent(before)) noteCreated(sku);
     if (news) tellLedger(ledgerLive, sku, entry);
   }
 
-  function tellLedger(inbox: typeof ledgerLive, sku: string, { revision, terms, flattened }: Entry): void {
-    context.send(inbox, sku, { type: 'catalogued', sku, revision, terms, definition: flattened });
+  function tellLedger(inbox: typeof ledgerLive, sku: string, { revision, terms, flattened, removed }: Entry): void {
+    context.send(inbox, sku, { type: 'catalogued', sku, revision, terms, definition: flattened, removed });
   }
 
   function planRelease(): void {
@@ -128,9 +152,10 @@ export function openCatalog(context: Context): Handlers<SkusMessage> {
     onSettings: planRelease,
     timers: [timer({ table: backlogTable, fire: release }), ...definitions.timers],
     answers: [
+      ...listAnswers(context),
       answer(catalogQuery, ({ sku }) => {
         const entry = entries.get(sku);
-        return entry ? entryView(sku, entry) : null;
+        return entry && !entry.removed ? entryView(sku, entry) : null;
       }),
       answer(waitingSkusQuery, (page) => waiting.scan(page).map(([sku, since]) => ({ sku, since }))),
     ],

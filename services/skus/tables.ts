@@ -16,6 +16,8 @@ const entryShape = record('CatalogEntry', {
   /** As its record has it, and as the ledger hears it. */
   definition: added(2, optional(definition), null),
   flattened: added(2, optional(definition), null),
+  /** The entry of a removed SKU is kept, so that its revision goes on rising if the SKU comes back. */
+  removed: added(2, flag, false),
 });
 export type Entry = Infer<typeof entryShape>;
 export const entryTable = table('entry', entryShape);

@@ -69,7 +69,7 @@ class PartitionCheck {
     const { connection, partition, channels } = this;
     const topics = [ledgerChanges, ...channels.map(availability)].map(({ name }) => ({ topic: name, partition }));
     const before = await connection.log.bounds(topics);
-    for await (const views of stockInPartition(connection, partition)) {
+    for await (const views of stockInPartition(connection, partition, true)) {
       for (const view of views) this.audits.set(view.sku, new Audit(view.sku, view, this.report));
     }
     // The live state shows only what has committed, so all that it stands for lies within these bounds.

@@ -1,5 +1,6 @@
 import type { Route } from '../route';
 import { availabilityRoute } from './availability';
+import { catalogRoutes } from './catalog';
 import { channelsRoute } from './channels';
 import { deliveryRoutes } from './deliveries';
 import { eventRoutes } from './events';
@@ -12,6 +13,7 @@ import { webhookRoutes } from './webhooks';
 export const ROUTES: readonly Route[] = [
   ...eventRoutes,
   ...stockRoutes,
+  ...catalogRoutes,
   availabilityRoute,
   ...salesRoutes,
   ...snapshotRoutes,

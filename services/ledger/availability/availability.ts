@@ -4,7 +4,7 @@ import { fromUnits, ONE_UNIT } from '../../../runtime/codec/quantity';
 import { HOUR_MS } from '../../../schemas/values';
 import { dueUnits } from '../deliveries/incoming';
 import { offerableUnits } from '../stock/position';
-import { hasReport, type SkuRow, serves } from '../stock/sku';
+import { hasReport, isCatalogued, type SkuRow, serves } from '../stock/sku';
 
 export function channelStock(row: SkuRow, channel: Channel, settings: Settings): number {
   let stock = dueUnits(row, channel, settings);
@@ -17,7 +17,10 @@ export function channelStock(row: SkuRow, channel: Channel, settings: Settings):
 /** A SKU that no warehouse has reported has no availability yet: a zero would end a listing that is still to be counted. */
 export function isOffered(row: SkuRow, channel: Channel, settings: Settings): boolean {
   return (
-    row.revision > 0 && row.definition === null && isStocked(row, channel, settings) && isListed(row, channel, settings)
+    isCatalogued(row) &&
+    row.definition === null &&
+    isStocked(row, channel, settings) &&
+    isListed(row, channel, settings)
   );
 }
 

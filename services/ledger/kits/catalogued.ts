@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Definition } from '../../../schemas/messages/definition';
 import type { StockMessage } from '../../../schemas/messages/ledger-stock';
 import type { Ledger } from '../ledger';
+import { noteRemoval } from '../sku-upkeep/removal';
 import type { Sku } from '../stock/sku';
 import { isOnlyNoted } from './noted-stock';
 
@@ -15,6 +16,8 @@ export function onCatalogued(ledger: Ledger, entry: StockMessage<'catalogued'>, 
   const before = row.definition;
   row.revision = entry.revision;
   row.terms = entry.terms;
+  row.removed = entry.removed;
+  if (row.removed) noteRemoval(ledger, sku);
   const after = entry.definition;
   if (before === after || isDeepStrictEqual(before, after)) return;
   if (!isOnlyNoted(before) && isOnlyNoted(after)) moveOnHand(ledger, sku, 'off the books');

@@ -64,6 +64,8 @@ const skuShape = record('Sku', {
   subscribers: added(2, optional(subscribers), null),
   /** The soonest first. Null unless the SKU is on a delivery, which spares most events a look at those. */
   incoming: added(2, optional(list(incomingShape)), null),
+  /** Its entry has been removed. The row stays, because its versions and its history go on if the SKU comes back. */
+  removed: added(2, flag, false),
 });
 export type SkuRow = Infer<typeof skuShape>;
 export const skuTable = table('sku', skuShape);
@@ -90,7 +92,12 @@ export function emptySku(): SkuRow {
     merges: 0,
     incoming: null,
     subscribers: null,
+    removed: false,
   };
+}
+
+export function isCatalogued(row: SkuRow): boolean {
+  return row.revision > 0 && !row.removed;
 }
 
 export function findPosition(row: SkuRow, warehouse: string, channel: string | null): Position | undefined {
