@@ -191,6 +191,17 @@ describe('a name that changes its meaning', () => {
       expect: { stock: { NEWER: level(7, 0, 7), NEW: gone, OLD: gone }, published: { web: { OLD: 7, NEW: 7 } } },
     },
     {
+      name: 'a return finds its shipment at the end of a chain',
+      events: [
+        ...before.slice(0, -1),
+        shipped,
+        rename,
+        catalog('NEW', { sameAs: 'NEWER' }),
+        order('returned', 'X', '04:00', [['OLD', 1]]),
+      ],
+      expect: { stock: { NEWER: level(8, 0, 8), NEW: gone, OLD: gone } },
+    },
+    {
       name: 'a rename is turned round',
       events: [...before, catalog('OLD'), catalog('NEW', { sameAs: 'OLD' }), shipped, move('a', 'OLD', -1, '01:30')],
       expect: { stock: { OLD: level(7, 0, 7), NEW: gone }, published: { web: { NEW: 7 } } },
