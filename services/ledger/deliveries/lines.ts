@@ -67,6 +67,17 @@ export function linesOf(deliveryId: string, facts: readonly DeliveryFact[]): Map
   return lines;
 }
 
+/** All that a SKU's line depends on, beside what the facts say of that SKU. */
+export function outlineOf(facts: readonly DeliveryFact[]): unknown {
+  const general = facts.filter(({ type, lines }) => type !== 'received' || !lines);
+  return [headingOf(facts), general.map((fact) => ({ ...fact, lines: fact.lines !== null }))];
+}
+
+/** The facts with only some SKUs' lines, which spares a long delivery the work of all the others. */
+export function onlyOf(facts: readonly DeliveryFact[], skus: ReadonlySet<string>): DeliveryFact[] {
+  return facts.map((fact) => ({ ...fact, lines: fact.lines?.filter(({ sku }) => skus.has(sku)) ?? null }));
+}
+
 function isAnnouncement({ type }: DeliveryFact): boolean {
   return type === 'expected' || type === 'dispatched';
 }

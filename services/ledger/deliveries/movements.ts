@@ -21,6 +21,8 @@ export function movementsOf({ state, counted, receipts }: Arrivals): DeliveryMov
 
 /** Books the difference between a line's movements and those that it should have. */
 export function rebook(ledger: Ledger, sku: Sku, line: BookedLine, wanted: DeliveryMovement[]): void {
+  if (wanted.length === line.movements.length && wanted.every((each, index) => isSame(each, line.movements[index])))
+    return;
   const changes = new Map<string, DeliveryMovement>();
   const add = (movement: DeliveryMovement, sign: 1 | -1): void => {
     const key = rowKey(movement.kind, movement.warehouse, String(movement.at));
@@ -30,6 +32,10 @@ export function rebook(ledger: Ledger, sku: Sku, line: BookedLine, wanted: Deliv
   for (const movement of wanted) add(movement, 1);
   line.movements = wanted;
   for (const change of changes.values()) if (change.units !== 0) book(ledger, sku, line.state, change);
+}
+
+function isSame(a: DeliveryMovement, b: DeliveryMovement | undefined): boolean {
+  return a.kind === b?.kind && a.at === b.at && a.warehouse === b.warehouse && a.units === b.units;
 }
 
 function book(ledger: Ledger, sku: Sku, state: LineState, { kind, at, warehouse, units }: DeliveryMovement): void {

@@ -10,7 +10,7 @@ import { stockDeliveries } from '../../../schemas/topics/deliveries';
 import { stockSnapshots } from '../../../schemas/topics/inbound';
 import { DAY_MS, HOUR_MS } from '../../../schemas/values';
 import { sizeFault, withFact } from './facts';
-import { headingOf, linesOf } from './lines';
+import { headingOf, type Line, linesOf, onlyOf, outlineOf } from './lines';
 import { type DeliveryRow, deliveryTable, expiredDeliveryTable, hasIncoming, NO_PROGRESS } from './tables';
 
 // The partition that owns a delivery's id keeps its events, and tells each of its SKUs what they add up to. So an
@@ -35,15 +35,18 @@ export function onDeliveryEvent(context: Context, { deliveryId, fact }: Delivery
   if (fault !== null) context.refuse(fault);
   if (tooLarge !== null) return;
 
-  const [before, after] = [linesOf(deliveryId, row.facts), linesOf(deliveryId, facts)];
-  const holders = new Map(row.lines.map(({ sku, heldBy }) => [sku, heldBy]));
-  // A SKU may have refused its line, so one that the event names is sent again.
   const named = new Set(fact.lines?.map(({ sku }) => sku));
+  const reachesAll = !isDeepStrictEqual(outlineOf(row.facts), outlineOf(facts));
+  const linesIn = (all: DeliveryFact[]): Map<string, Line> =>
+    linesOf(deliveryId, reachesAll ? all : onlyOf(all, named));
+  const [before, after] = [linesIn(row.facts), linesIn(facts)];
   for (const sku of new Set([...before.keys(), ...after.keys()])) {
     const state = after.get(sku)?.state ?? null;
+    // A SKU may have refused its line, so one that the event names is sent again.
     if (!named.has(sku) && isDeepStrictEqual(state, before.get(sku)?.state)) continue;
-    if (!holders.has(sku)) row.lines.push({ sku, heldBy: sku, progress: NO_PROGRESS });
-    const heldBy = holders.get(sku) ?? sku;
+    const index = placeOf(row, sku);
+    if (row.lines[index]?.sku !== sku) row.lines.splice(index, 0, { sku, heldBy: sku, progress: NO_PROGRESS });
+    const heldBy = row.lines[index]?.heldBy ?? sku;
     context.send(ledgerLive, heldBy, { type: 'deliveryLine', deliveryId, sku, heldBy, state });
   }
   rows.put(deliveryId, { ...row, facts, dueAt: headingOf(facts).dueAt, keepUntil: keepUntil(facts, context.now) });
@@ -59,8 +62,8 @@ export function onLineReport(context: Context, report: DeliveryMessage<'delivery
   const { deliveryId, sku, heldBy } = report;
   const rows = context.rows(deliveryTable);
   const row = rows.get(deliveryId);
-  const line = row?.lines.find((each) => each.sku === sku);
-  if (!row || line?.heldBy !== heldBy) return;
+  const line = row?.lines[placeOf(row, sku)];
+  if (!row || line?.sku !== sku || line.heldBy !== heldBy) return;
   if (report.type === 'deliveryProgress') {
     line.progress = report.progress;
     // Counts may complete a delivery long after its last event.
@@ -68,7 +71,7 @@ export function onLineReport(context: Context, report: DeliveryMessage<'delivery
   } else {
     line.heldBy = report.sameAs;
     line.progress = NO_PROGRESS;
-    const state = linesOf(deliveryId, onlyOf(row.facts, sku)).get(sku)?.state ?? null;
+    const state = linesOf(deliveryId, onlyOf(row.facts, new Set([sku]))).get(sku)?.state ?? null;
     // The name may have been taken back since, and have booked a later state.
     context.send(ledgerLive, heldBy, { type: 'deliveryLine', deliveryId, sku, heldBy, state: null });
     context.send(ledgerLive, line.heldBy, { type: 'deliveryLine', deliveryId, sku, heldBy: line.heldBy, state });
@@ -76,9 +79,15 @@ export function onLineReport(context: Context, report: DeliveryMessage<'delivery
   rows.put(deliveryId, row);
 }
 
-/** Spares a long delivery the work of all its other lines. */
-function onlyOf(facts: readonly DeliveryFact[], sku: string): DeliveryFact[] {
-  return facts.map((fact) => ({ ...fact, lines: fact.lines?.filter((line) => line.sku === sku) ?? null }));
+/** The index at which a SKU's line is, or belongs. */
+function placeOf({ lines }: DeliveryRow, sku: string): number {
+  let [low, high] = [0, lines.length];
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if ((lines[middle]?.sku ?? sku) < sku) low = middle + 1;
+    else high = middle;
+  }
+  return low;
 }
 
 /** Raises `delivery_overdue`, once the receipts and counts that are queued have been booked, and expires deliveries. */

@@ -2,23 +2,20 @@ import { isDeepStrictEqual } from 'node:util';
 import { sum } from '../../../domain/sum';
 import { type Timer, timer } from '../../../runtime/service';
 import { ledgerLive } from '../../../schemas/messages/ledger';
-import type { DeliveryMessage, LineProgress, LineState, MovedUnits } from '../../../schemas/messages/ledger-deliveries';
-import { DAY_MS, MAX_QUANTITY, MAX_UNITS } from '../../../schemas/values';
+import type { DeliveryMessage, LineState } from '../../../schemas/messages/ledger-deliveries';
+import { MAX_QUANTITY, MAX_UNITS } from '../../../schemas/values';
 import { forgetDifference } from '../counts/count-differences';
 import { admit } from '../counts/stock-events';
-import { isOnlyNoted } from '../kits/noted-stock';
 import type { Ledger } from '../ledger';
 import type { Position } from '../stock/position';
-import { type Incoming, openPosition, type Sku } from '../stock/sku';
-import { type Arrivals, arrivalsOf, arrivedUnits, byDueTime } from './arrivals';
-import { movementsOf, noteChanges, rebook } from './movements';
-import { type BookedLine, NO_PROGRESS, OVERDUE_AFTER_MS, skuDeliveriesTable } from './tables';
+import type { Sku } from '../stock/sku';
+import { rebook } from './movements';
+import { report, review } from './review';
+import { type BookedLine, NO_PROGRESS, skuDeliveriesTable } from './tables';
 
 // A SKU's lines of deliveries, in the partition that owns the SKU.
 
 const MAX_LINES = 2000;
-/** Each round settles at least one more count, and a position remembers few. */
-const MAX_ROUNDS = 8;
 
 type LineName = Readonly<Pick<LineState, 'deliveryId' | 'sku'>>;
 
@@ -34,25 +31,25 @@ export function onDeliveryLine(ledger: Ledger, message: DeliveryMessage<'deliver
   else if (!state) {
     if (known) rebook(ledger, sku, known, []);
     if (known) report(ledger, sku, known, NO_PROGRESS);
-    update(ledger, sku, others);
+    review(ledger, sku, others);
   } else if (!isDeepStrictEqual(state, known?.state) && fits(ledger, sku, state, others)) {
     const line = { movements: [], progress: null, ...known, state };
     const restated = (['announced', 'to', 'dueAt', 'closedAt'] as const).some(
       (field) => state[field] !== known?.state[field],
     );
-    update(ledger, sku, [...others, line], restated ? line : null);
+    review(ledger, sku, [...others, line], restated ? line : null);
   }
 }
 
 export function onDeliveryExpired(ledger: Ledger, message: DeliveryMessage<'deliveryExpired'>): void {
   const lines = linesOf(ledger, message.heldBy);
   const others = lines.filter((line) => !isLine(line, message));
-  if (others.length < lines.length) update(ledger, ledger.open(message.heldBy, 'never'), others);
+  if (others.length < lines.length) review(ledger, ledger.open(message.heldBy, 'never'), others);
 }
 
 /** Call it when a SKU's counts have changed, or time has passed. */
 export function reviewDeliveries(ledger: Ledger, sku: Sku): void {
-  update(ledger, sku, linesOf(ledger, sku.name));
+  review(ledger, sku, linesOf(ledger, sku.name));
 }
 
 /** A SKU that has become another name takes back what it booked, and its deliveries book it on the SKU that it stands for. */
@@ -66,7 +63,7 @@ export function redefineDeliveries(ledger: Ledger, sku: Sku): void {
       redirect(ledger, sku, line.state, definition.sku);
     }
   }
-  update(ledger, sku, lines);
+  review(ledger, sku, lines);
 }
 
 /** Call it once a count has been undone. What it showed to have arrived is then taken back. */
@@ -80,7 +77,7 @@ export function forgetCount(ledger: Ledger, sku: Sku, position: Position, at: nu
     );
     rebook(ledger, sku, line, kept);
   }
-  update(ledger, sku, lines);
+  review(ledger, sku, lines);
 }
 
 /** Brings incoming units on sale as their date nears, and takes them off when they are overdue. */
@@ -115,72 +112,4 @@ function fits(ledger: Ledger, sku: Sku, state: LineState, others: readonly Booke
     ledger.context.refuse(`the delivery could take ${sku.name} past the limit of ${MAX_UNITS} units`);
   else return !positions.includes(undefined);
   return false;
-}
-
-/** Books what the lines call for, reports each one's progress, and stores what is incoming. */
-function update(ledger: Ledger, sku: Sku, lines: BookedLine[], restated: BookedLine | null = null): void {
-  const { context } = ledger;
-  sku.row.incoming ??= [];
-  lines.sort((a, b) => byDueTime(a.state, b.state));
-  const incoming: Incoming[] = [];
-  for (const [line, arrivals] of bookArrivals(ledger, sku, lines)) {
-    const { to, transfer, announced, dispatched, dueAt, closedAt } = line.state;
-    const arrived = arrivedUnits(arrivals);
-    const units = closedAt === null ? Math.max(0, announced - arrived) : 0;
-    const lost = closedAt === null ? 0 : Math.max(0, dispatched - arrived);
-    const progress = { incoming: units, arrived, lost, noted: isOnlyNoted(sku.row.definition) };
-    noteChanges(ledger, sku, line, progress, line === restated);
-    report(ledger, sku, line, progress);
-    if (units === 0) continue;
-    const position = sku.row.positions.indexOf(openPosition(sku.row, to, null));
-    incoming.push({ position, units, transfer, dueAt, withinDays: daysUntil(dueAt, context.now) });
-  }
-  const rows = context.rows(skuDeliveriesTable);
-  if (lines.length > 0) rows.put(sku.name, { lines, reviewAt: nextReview(incoming) });
-  else rows.delete(sku.name);
-  sku.row.incoming = lines.length > 0 ? incoming : null;
-  sku.changed = true;
-  ledger.recounted.delete(sku);
-  ledger.stockChanged(sku);
-}
-
-function report({ context }: Ledger, { name: heldBy }: Sku, line: BookedLine, progress: LineProgress): void {
-  if (isDeepStrictEqual(progress, line.progress)) return;
-  line.progress = progress;
-  const { deliveryId, sku } = line.state;
-  context.send(ledgerLive, deliveryId, { type: 'deliveryProgress', deliveryId, sku, heldBy, progress });
-}
-
-/** An arrival that a count holds changes by how much that count rose, so this goes on until no count is restated. */
-function bookArrivals(ledger: Ledger, sku: Sku, lines: readonly BookedLine[]): [BookedLine, Arrivals][] {
-  for (let round = 1; ; round++) {
-    ledger.recounted.delete(sku);
-    const shared = arrivalsOf(lines, risesOf(sku, lines));
-    for (const [line, arrivals] of shared) rebook(ledger, sku, line, movementsOf(arrivals));
-    if (!ledger.recounted.has(sku) || round === MAX_ROUNDS) return shared;
-  }
-}
-
-/** By how much counts rose, before any of that was booked as an arrival. */
-function risesOf({ row }: Sku, lines: readonly BookedLine[]): MovedUnits[] {
-  const counted = lines.flatMap(({ movements }) => movements.filter(({ kind }) => kind === 'count'));
-  return row.positions.flatMap(({ warehouse, channel, differences }) => {
-    if (channel !== null) return [];
-    const byTime = new Map<number, number>();
-    for (const { at, units } of [...differences, ...counted.filter((each) => each.warehouse === warehouse)])
-      byTime.set(at, (byTime.get(at) ?? 0) + units);
-    return Array.from(byTime, ([at, units]) => ({ at, warehouse, units })).filter(({ units }) => units > 0);
-  });
-}
-
-function daysUntil(dueAt: number | null, now: number): number | null {
-  return dueAt === null || now >= dueAt + OVERDUE_AFTER_MS ? null : Math.max(1, Math.ceil((dueAt - now) / DAY_MS));
-}
-
-function nextReview(incoming: readonly Incoming[]): number | null {
-  const times = incoming.flatMap(({ dueAt, withinDays }) => {
-    if (dueAt === null || withinDays === null) return [];
-    return withinDays === 1 ? dueAt + OVERDUE_AFTER_MS : dueAt - (withinDays - 1) * DAY_MS;
-  });
-  return times.length > 0 ? Math.min(...times) : null;
 }

@@ -16,7 +16,7 @@ export const NO_PROGRESS: LineProgress = { incoming: 0, arrived: 0, lost: 0, not
 
 const deliveryShape = record('Delivery', {
   facts: list(deliveryFact),
-  /** For each SKU that the events have named, the SKU that books it and what that last reported. */
+  /** For each SKU that the events have named, in order, the SKU that books it and what that last reported. */
   lines: list(record('ReportedLine', { sku: identifier, heldBy: identifier, progress: lineProgress })),
   dueAt: optional(time),
   /** The due time for which `delivery_overdue` has been raised. */

@@ -5,7 +5,6 @@ import { type Answer, answer } from '../../../runtime/query';
 import { formatOptionalTime, formatTime } from '../../../runtime/wire/time';
 import { deliveryPageQuery, deliveryQuery } from '../../../schemas/queries/deliveries';
 import type { Delivery, DeliverySummary } from '../../../schemas/queries/delivery-views';
-import { compareText } from './facts';
 import { headingOf, linesOf } from './lines';
 import { type DeliveryRow, deliveryTable, hasIncoming, OVERDUE_AFTER_MS } from './tables';
 
@@ -34,8 +33,7 @@ function deliveryView(deliveryId: string, row: DeliveryRow, now: number): Delive
       const units = { expected, dispatched: state?.dispatched ?? 0, ...progress };
       return { sku, sameAs: heldBy === sku ? null : heldBy, noted, units };
     })
-    .filter(({ units }) => Object.values(units).some(Boolean))
-    .sort((a, b) => compareText(a.sku, b.sku));
+    .filter(({ units }) => Object.values(units).some(Boolean));
   const total = (field: keyof (typeof lines)[number]['units']): number => sum(lines, ({ units }) => units[field]);
   return {
     deliveryId,
