@@ -1,12 +1,13 @@
 import type { ConnectorSettings } from '../domain/settings';
 import { misconfigured } from '../runtime/errors';
+import { allegro } from './allegro/allegro';
 import { ebay } from './ebay/ebay';
 import type { Marketplace } from './marketplace/marketplace';
 import { settingsOf } from './marketplace/open-account';
 import { shopify } from './shopify/shopify';
 
 /** The marketplaces that `channels.<name>.connector.marketplace` may name. */
-export const MARKETPLACES: readonly Marketplace[] = [shopify, ebay];
+export const MARKETPLACES: readonly Marketplace[] = [shopify, ebay, allegro];
 
 /** Throws unless the settings name a marketplace, and suit it. */
 export function checkConnector(channel: string, settings: ConnectorSettings): Marketplace {
