@@ -71,7 +71,10 @@ async function readRows(
 function addRow({ columns, skus, skipped }: CatalogFile, row: Row, numbers: QuantityReader): void {
   const { line } = row;
   const sku = nameIn(row, columns.sku);
-  const unusable = saysTotal(sku) ? `${quoted(sku)} is a total` : faultOf('SKU', sku, row.cells[columns.sku]);
+  const unusable =
+    saysTotal(sku) || /^[^\p{L}\p{N}]+$/u.test(sku)
+      ? `${quoted(sku)} is not a SKU`
+      : faultOf('SKU', sku, row.cells[columns.sku]);
   if (unusable !== null) {
     // Its kit would be sent without this part, and sold while the part is out of stock.
     if (nameIn(row, columns.part ?? null) !== '') throw badFile(`line ${line} has a part, but ${unusable}`);

@@ -83,6 +83,7 @@ async function stopInMidStride(sandbox: Sandbox): Promise<void> {
   await tell(skusLive, 'UNLISTED-3', {
     type: 'described',
     definition: null,
+    removed: false,
     sku: 'UNLISTED-3',
     name: null,
     terms: null,

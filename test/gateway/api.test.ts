@@ -172,3 +172,14 @@ test('a stream of availability resumes with nothing lost or repeated', async () 
   const all = await deployment.values('availability.web');
   expect((await follow(all.length, '&from=start')).map(({ data }) => data)).toEqual(expect.arrayContaining(all));
 });
+
+test('the catalogue is listed, its unmatched SKUs are shown, and an empty one is removed', async () => {
+  const components = [{ sku: 'rope 1', quantity: 2.5 }];
+  await send(count('ROPE-1', 7.5), { topic: 'catalog.skus', value: { sku: 'ROPE-SET', components } });
+  expect(await read('/v1/stock', { sku: 'ROPE-1' })).toMatchObject({ onHand: 7.5 });
+  expect((await read('/v1/catalog', { prefix: 'ROPE-S' })).entries).toMatchObject([{ components }]);
+  expect((await read('/v1/skus/unmatched')).skus).toContainEqual(expect.objectContaining({ likeliest: 'ROPE-1' }));
+  expect((await api.post('/v1/skus/remove', { sku: 'ROPE-1' })).status).toBe(400);
+  expect((await api.post('/v1/skus/remove', { sku: 'ROPE-SET' })).status).toBe(200);
+  expect((await read('/v1/skus', { prefix: 'ROPE' })).stock).toMatchObject([{ sku: 'ROPE-1' }]);
+});

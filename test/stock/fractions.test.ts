@@ -5,7 +5,9 @@ import { explain } from '../../client/queries/explain';
 import { historyOf } from '../../client/queries/history';
 import { getOrder, releaseOrder } from '../../client/queries/orders';
 import { stockOf, stockThen } from '../../client/queries/stock';
-import { at, catalog, count, kit, level, move, order, testScenarios } from '../support/scenario';
+import { parseSettings } from '../../domain/settings';
+import { publishSettings } from '../../runtime/settings/published-settings';
+import { at, BASE_SETTINGS, catalog, count, kit, level, move, order, testScenarios } from '../support/scenario';
 import { shops } from './shop';
 
 const openShop = shops();
@@ -137,4 +139,16 @@ test('shuffled and repeated fractions come to what integers make of them', async
     );
   });
   await fc.assert(property, { seed: 1, numRuns: 10 });
+});
+
+test('at format level 1 a fraction waits as a dead letter, and is booked when the level is raised', async () => {
+  const shop = await openShop();
+  await shop.stopServices(...shop.hosts.keys());
+  await shop.run(publishSettings(shop.connection, 2, parseSettings(BASE_SETTINGS).file, 1));
+  await shop.startAll();
+  await shop.send(count('A', 5, '01:00'), move('e1', 'A', 0.5, '02:00'), order('placed', 'X', '03:00', [['A', 1.25]]));
+  expect(await shop.report()).toMatchObject({ stock: { A: level(5, 0, 5) }, deadLetters: 2 });
+  await expect(shop.call(adjustStock, { ...signed, sku: 'A', delta: 0.5 })).rejects.toThrow('finish the upgrade');
+  await shop.configure({});
+  expect((await shop.report()).stock.A).toMatchObject(level(5.5, 1.25, 4));
 });
