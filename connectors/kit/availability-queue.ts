@@ -44,7 +44,8 @@ export class AvailabilityQueue implements PushQueue {
     // After a push whose end is not known, the channel may show something other than is believed.
     const queued = need === 'push' || (before && !isCurrent(before));
     this.backlog.put(change.sku, queued ? row : taken(row, change));
-    if (!queued && need === 'taken')
+    // These acks only show that the channel is served, so a flood of them is not kept until the next save.
+    if (!queued && need === 'taken' && !this.reports.isFull)
       this.ack({ ...row, sku: change.sku, shown: null }, null, this.connection.clock.now());
   }
 

@@ -20,6 +20,10 @@ export class Reports {
     private readonly channel: string,
   ) {}
 
+  get isFull(): boolean {
+    return this.acks.length >= MAX_UNSENT;
+  }
+
   /** Without an id of its own, an alert that says the same thing again is a repeat. */
   alert(kind: Alert['kind'], message: string, concern: Concern & Partial<Pick<Alert, 'id'>> = {}): void {
     const { clock, logger } = this.connection;
