@@ -1,5 +1,6 @@
 import { shopifyStandIn } from '../../sandbox/stand-in/shopify';
 import type { StandIn } from '../../sandbox/stand-in/stand-in';
+import { ebayStandIn } from './ebay';
 
 /** The stand-ins that trade together in test/connector/trading.ts, and that the benchmark loads. */
-export const STAND_INS: StandIn[] = [shopifyStandIn];
+export const STAND_INS: StandIn[] = [shopifyStandIn, ebayStandIn];

@@ -1,4 +1,0 @@
-import { referenceStandIn } from '../stand-ins/reference';
-import { conformance } from './conformance';
-
-conformance(referenceStandIn);
