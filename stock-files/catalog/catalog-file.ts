@@ -65,7 +65,22 @@ async function readRows(
     }
     if (file.skus.size > MAX_SKUS) throw badFile(`it has over ${MAX_SKUS.toLocaleString('en')} SKUs; split it`);
   }
+  if (columns.part !== undefined) refuseSplitKits(file);
   return file;
+}
+
+/** A kit that is typed in two ways would become two kits, and each would lack the other's parts. */
+function refuseSplitKits({ skus }: CatalogFile): void {
+  const spellings = new Map<string, string>();
+  for (const [sku, { line }] of skus) {
+    const folded = sku.normalize('NFKC').toLowerCase().replace(/\.$/, '');
+    const other = spellings.get(folded);
+    if (other !== undefined)
+      throw badFile(
+        `${quoted(sku)} on line ${line} looks like ${quoted(other)}; spell them alike, or use a file for each`,
+      );
+    spellings.set(folded, sku);
+  }
 }
 
 function addRow({ columns, skus, skipped }: CatalogFile, row: Row, numbers: QuantityReader): void {

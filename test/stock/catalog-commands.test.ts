@@ -102,6 +102,7 @@ describe('skus import', () => {
 
   test.each([
     ['kit,part,qty\nSET,A,1\n,B,1\n', 'line 3 has a part, but it names no SKU'],
+    ['kit,part,qty\nSET,A,1\nSet,B,1\n', '"Set" on line 3 looks like "SET"'],
     ['kit,part,amount\nSET,A,6\n', '--quantity-column'],
     ['sku,components\nSET,A:1,B:2\n', 'more cells than the header'],
     ['sku,components\nSET,A:1.250\n', 'is ambiguous'],
