@@ -1,13 +1,14 @@
 import type { ConnectorSettings } from '../domain/settings';
 import { misconfigured } from '../runtime/errors';
 import { allegro } from './allegro/allegro';
+import { amazon } from './amazon/amazon';
 import { ebay } from './ebay/ebay';
 import type { Marketplace } from './marketplace/marketplace';
 import { settingsOf } from './marketplace/open-account';
 import { shopify } from './shopify/shopify';
 
 /** The marketplaces that `channels.<name>.connector.marketplace` may name. */
-export const MARKETPLACES: readonly Marketplace[] = [shopify, ebay, allegro];
+export const MARKETPLACES: readonly Marketplace[] = [shopify, ebay, allegro, amazon];
 
 /** Throws unless the settings name a marketplace, and suit it. */
 export function checkConnector(channel: string, settings: ConnectorSettings): Marketplace {
