@@ -12,6 +12,14 @@ describe('Allegro', () => {
     return allegroStandInOf(() => account);
   });
 
+  test('it waits for the seller to confirm, and then stays logged in', async () => {
+    const listing = story.shop.list('A', 3);
+    expect(await story.connect()).toEqual([expect.stringContaining('/confirm?code=abc')]);
+    story.shop.gate.expireAccessTokens();
+    await story.start({ A: 2 });
+    await story.shows([listing], [2]);
+  });
+
   test('it restarts an offer that sold out or that it zeroed, and none that the seller ended', async () => {
     const listings = [story.shop.list('ZEROED', 3), story.shop.list('SOLD-OUT', 0), story.shop.list('ENDED', 0)];
     account.endedBy.set(listings[2].id, 'USER');

@@ -12,6 +12,17 @@ describe('eBay', () => {
     return ebayStandInOf(account);
   });
 
+  test('the seller consents once, and the connector stays logged in', async () => {
+    story.remote.settings = { mode: 'live', ruName: 'RuName' };
+    const listing = story.shop.list('A', 3);
+    expect(await story.connect('https://example.com/?code=v%5E1%23code')).toEqual([
+      expect.stringContaining('redirect_uri=RuName'),
+    ]);
+    story.shop.gate.expireAccessTokens();
+    await story.start({ A: 2 });
+    await story.shows([listing], [2]);
+  });
+
   test('a zero that would end a listing is withheld until the out-of-stock option is on', async () => {
     account.outOfStockOption = false;
     story.remote.settings = { mode: 'live', callsPerDay: undefined };
@@ -45,6 +56,20 @@ describe('eBay', () => {
     };
     await story.start({ A: 20 });
     await story.reserves('A', 7);
+  });
+
+  test('an unpaid order that gets a new id when it is paid holds its units once', async () => {
+    const listing = story.shop.list('A', 5);
+    await story.start({ A: 5 });
+    const unpaid = story.shop.sell([[listing, 4]], 'pending');
+    await story.reserves('A', 4);
+    story.shop.ship(story.shop.merge([unpaid]));
+    await story.market.until(
+      () => story.market.stock('A'),
+      expect.objectContaining({ onHand: 1, reserved: 0 }),
+      5 * MINUTE,
+    );
+    expect(await story.market.records('orders.rejections')).toEqual([]);
   });
 
   test('a person is asked when eBay wants a signature on a cancellation', async () => {

@@ -1,3 +1,4 @@
+import { surveyChannel } from '../../client/channels/survey';
 import type { StandIn } from '../../sandbox/stand-in/stand-in';
 import { Market, SECOND } from './market';
 
@@ -19,6 +20,17 @@ export function oneMarket(standIn: () => StandIn) {
         const status = await story.market.status('shop');
         return Boolean(status?.lastPullAt && status.lastScanAt);
       }, true);
+    },
+    /** Runs `stockline connect` with no refresh token, and returns what the seller was told. */
+    async connect(sellersAnswer = '') {
+      const { market } = story;
+      for (const name of Object.keys(market.variables)) if (name.includes('REFRESH')) delete market.variables[name];
+      await market.apply();
+      const told: string[] = [];
+      const person = { tell: (text: string) => void told.push(text), ask: async () => sellersAnswer };
+      const surroundings = { channel: 'shop', variables: market.variables, transport: market.transport(), person };
+      await market.clock.run(surveyChannel(market.sandbox.connection, surroundings));
+      return told;
     },
     /** The listing's units go at the till, and are sold here too before the marketplace can be told. */
     async oversell(listing, status: 'paid' | 'pending' = 'paid') {

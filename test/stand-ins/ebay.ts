@@ -81,7 +81,12 @@ function answer(shop: Shop, account: Account, { method, url, headers, body }: Ht
   const route = `${method} ${url.pathname}`;
   if (route === 'POST /identity/v1/oauth2/token') {
     const isKnown = headers.authorization === `Basic ${btoa(`${LOGIN.CLIENT_ID}:${LOGIN.CLIENT_SECRET}`)}`;
-    if (!isKnown || !shop.gate.redeem(new URLSearchParams(body).get('refresh_token'))) {
+    const form = new URLSearchParams(body);
+    if (isKnown && form.get('code') === 'v^1#code' && form.get('redirect_uri') === 'RuName') {
+      const refresh_token = shop.gate.issueRefreshToken();
+      return { json: { access_token: shop.gate.issueAccessToken(7200), expires_in: 7200, refresh_token } };
+    }
+    if (!isKnown || !shop.gate.redeem(form.get('refresh_token'))) {
       return { status: 400, json: { error: 'invalid_grant' } };
     }
     return { json: { access_token: shop.gate.issueAccessToken(7200), expires_in: 7200 } };
