@@ -90,8 +90,8 @@ export function emptySku(): SkuRow {
     hasPicks: false,
     definition: null,
     merges: 0,
-    incoming: null,
     subscribers: null,
+    incoming: null,
     removed: false,
   };
 }
