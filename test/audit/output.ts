@@ -1,6 +1,7 @@
 import { Lists, Sums } from './collections';
 import type { Findings } from './findings';
 import { entriesIn } from './ledger-entries';
+import { asParts } from './traffic/kit-orders';
 import { firstName } from './traffic/renames';
 
 const ON_HAND = { RESTOCK: 1, RETURN: 1, ADJUST: 1, FULFILL: -1 };
@@ -44,7 +45,9 @@ export class Output {
     if (topic === 'auction.settlements') this.settlements.add(value.lotId, `${value.status} ${value.escrow}`);
     else if (topic === 'orders.outcomes') {
       // An outcome is sent again when its reservation moves to another warehouse.
-      if (!value.moved) this.outcomes.add(`${value.channel}/${value.orderId} ${firstName(value.sku)}`, value.outcome);
+      for (const { sku } of value.moved ? [] : asParts(value)) {
+        this.outcomes.add(`${value.channel}/${value.orderId} ${firstName(sku)}`, value.outcome);
+      }
     } else if (topic !== 'notifications') this.readAvailability(value);
     else if (value.kind === 'oversell_apology') this.apologies.add(value.recipient, value.id);
   }

@@ -4,6 +4,7 @@ import { getOrder } from '../../client/queries/orders';
 import { Deployment, type RunningProcess } from '../support/deployment';
 import { eventually } from '../support/eventually';
 import { count, level, move, order } from '../support/scenario';
+import { kitRace, raceFaults } from './kit-race';
 
 const CHANNELS = ['web', 'amazon', 'ebay'];
 const SERVICES = ['snapshots', 'skus', 'ledger', 'changelog', 'orders', 'channels', 'auctions'];
@@ -101,6 +102,19 @@ test('1,000 concurrent orders from three channels for 100 units reserve exactly 
   await deployment.settle();
   const outcomes = [...Array(900).fill('rejected'), ...Array(100).fill('reserved')];
   expect(await resultOf('flash')).toMatchObject({ ...level(100, 100, 0), outcomes, apologies: 900 });
+});
+
+test('1,000 concurrent orders for overlapping kits and their parts reserve each unit once, and reject no line that fits', async () => {
+  const race = kitRace('kits-', 1, { orders: 1000, units: 400, warehouses: ['w1', 'w2'], time: minutesAgo(1) });
+  await apply(...race.setUp);
+  await Promise.all(
+    named('sender', 50).map((_, sender) => deployment.send(race.orders.slice(sender * 20, sender * 20 + 20))),
+  );
+  await deployment.settle();
+  const report = await deployment.report();
+  expect(raceFaults(race, report)).toEqual([]);
+  const kits = report.topics['orders.outcomes'].filter(({ sku }) => sku === 'kits-HAMPER');
+  expect(new Set(kits.map(({ outcome }) => outcome))).toEqual(new Set(['reserved', 'rejected']));
 });
 
 test('a short line is not rejected while its restock waits for the increments service', async () => {

@@ -127,6 +127,11 @@ const scenarios = [
     expect: { stock: { A: level(5, 4, 1), B: level(7, 8, 0) }, outcomes: ['X/SET unmatched'], notifications: [] },
   },
   {
+    name: 'a shipment from a named warehouse takes the parts, although the kit is defined later',
+    events: [...stock, sets('shipped', '03:00', 1, { warehouse: 'w1' }), oneSet, SET],
+    expect: { stock: { A: level(4, 0, 4), B: level(5, 0, 5) } },
+  },
+  {
     name: "an unmatched line moves although a shop's export has counted the kit since",
     events: [...stock, oneSet, count('SET', 3, '02:30'), SET],
     expect: { stock: { A: level(5, 1, 4), SET: { reserved: 0 } } },

@@ -7,7 +7,7 @@ import type { OrderName } from '../../../schemas/messages/orders';
 import { noteOpenUnits } from '../feeds/falls';
 import type { Ledger } from '../ledger';
 import { type Part, positionAt, unitsOf } from '../stock/reserved-units';
-import type { Sku } from '../stock/sku';
+import { hasReport, type Sku } from '../stock/sku';
 import { type Booking, bookingFor, releaseUnits, upToDate } from './booking';
 import { tellOrder } from './replies';
 import type { Requests } from './requests';
@@ -25,7 +25,7 @@ const REDEFINED = 'the catalogue says what the SKU stands for';
 /** A name's units are real even if the line was unmatched, and go to the SKU that it stands for with the rest. */
 export function keepsOwnStock({ row: sku }: Sku, row: Reservation): boolean {
   if (row.replaced) return true;
-  if (row.unmatched && sku.definition?.type !== 'name') return false;
+  if (sku.definition?.type !== 'name' && (row.unmatched || !hasReport(sku))) return false;
   const isReal = ({ position }: Part): boolean => positionAt(sku, position).warehouse !== UNASSIGNED;
   return row.held.some(isReal) || row.shipments.some(isReal);
 }

@@ -15,6 +15,7 @@ import {
 import { rowKey, table } from '../../../runtime/table';
 import { DAY_MS } from '../../../schemas/values';
 import { type Part, partShape } from '../stock/reserved-units';
+import { hasReport } from '../stock/sku';
 import type { Booking } from './booking';
 import { REQUEST_STATES } from './request-rules';
 import { listedTable } from './reservation-list';
@@ -72,7 +73,7 @@ export const reservationTable = table('reservation', reservation, { expiresAt: (
 /** What a lot reserves of one SKU while it is not under an order. */
 export const holdTable = table('hold', list(partShape));
 
-/** By SKU and position, the reservations that have something booked in no real warehouse. */
+/** By SKU and position, the reservations that have something booked in no real warehouse, or before any report. */
 export const unassignedTable = table('unassigned', optional(time), { expiresAt: (expiresAt) => expiresAt });
 
 export function emptyReservation(): Reservation {
@@ -108,6 +109,12 @@ export function putReservation({ ledger, sku, channel, orderId }: Booking, row: 
   const idle = row.held.length + row.shipments.length === 0 && !row.replaced;
   if (idle && row.requests.every(({ state }) => state === 'granted')) context.rows(reservationTable).delete(key);
   else context.rows(reservationTable).put(key, row);
+  const [shipment] = row.shipments;
+  if (shipment && !hasReport(sku.row)) {
+    // A shipment that names its warehouse is booked there, but must be found if the SKU turns out to be a kit.
+    const entry = rowKey(sku.name, String(shipment.position), channel, orderId);
+    context.rows(unassignedTable).put(entry, row.expiresAt ?? context.now + OUTLIVES_ORDER_MS);
+  }
   for (const [index, { warehouse }] of sku.row.positions.entries()) {
     if (warehouse !== UNASSIGNED) continue;
     const [unassigned, entry] = [context.rows(unassignedTable), rowKey(sku.name, String(index), channel, orderId)];

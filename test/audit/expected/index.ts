@@ -1,4 +1,5 @@
 import { Lists, Sums } from '../collections';
+import { asParts } from '../traffic/kit-orders';
 import { firstName } from '../traffic/renames';
 import { ExpectedDeliveries } from './deliveries';
 import { ExpectedOrders } from './orders';
@@ -103,5 +104,8 @@ export class Expectations {
 }
 
 function withFirstNames(event) {
-  return { ...event, lines: event.lines?.map((line) => ({ ...line, sku: line.sku && firstName(line.sku) })) };
+  return {
+    ...event,
+    lines: event.lines?.flatMap(asParts).map((line) => ({ ...line, sku: line.sku && firstName(line.sku) })),
+  };
 }

@@ -3,6 +3,7 @@ import type { Random } from '../random';
 import { AUCTION_STORIES } from './auctions';
 import { DELIVERY_STORIES } from './deliveries';
 import { FEED_STORIES, NET_COUNT_STORY } from './feeds';
+import { KIT_ORDER_STORIES } from './kit-orders';
 import { KIT_STORIES } from './kits';
 import { ORDER_STORIES } from './orders';
 import { RENAME_STORIES } from './renames';
@@ -50,6 +51,7 @@ export class Traffic {
       ...ORDER_STORIES,
       ...FEED_STORIES,
       ...KIT_STORIES,
+      ...KIT_ORDER_STORIES,
       ...RENAME_STORIES,
       ...DELIVERY_STORIES,
       ...('3pl' in settings.warehouses ? [NET_COUNT_STORY] : []),
