@@ -9,8 +9,7 @@ import { placedAt } from './status';
 
 export type Demands = ReadonlyMap<string, Demand>;
 
-const MOVEMENTS = ['shipments', 'writeOffs', 'returns', 'announced'] as const;
-type Movement = (typeof MOVEMENTS)[number];
+type Movement = 'shipments' | 'writeOffs' | 'returns' | 'announced';
 
 /** What the order wants of the ledger, by SKU. The result shares nothing with the order, which may then change. */
 export function demandsOf(order: Order, progress: Progress): Demands {
@@ -22,16 +21,15 @@ export function demandsOf(order: Order, progress: Progress): Demands {
     return demand;
   };
   /** Books what has happened to a line's goods on the line's own SKU, or on each of its parts. */
-  const addMovements = (sku: string, movements: Partial<Record<Movement, readonly DatedUnits[]>>): void => {
+  const addMovements = (sku: string, kind: Movement, movements: readonly DatedUnits[]): void => {
     for (const part of partsIn(order, sku) ?? [null]) {
       const demand = demandFor(part?.sku ?? sku);
-      for (const kind of MOVEMENTS) {
-        for (const each of movements[kind] ?? []) demand[kind].push({ ...each, units: unitsOfPart(part, each.units) });
-      }
+      for (const each of movements) demand[kind].push(part ? { ...each, units: unitsOfPart(part, each.units) } : each);
     }
   };
   for (const { line, shipments, writeOffs } of progress.lines) {
-    addMovements(line.sku, { shipments, writeOffs });
+    addMovements(line.sku, 'shipments', shipments);
+    if (writeOffs.length > 0) addMovements(line.sku, 'writeOffs', writeOffs);
     eachPartRequestOf(line, (asked, sku, units, { firm, group }) => {
       if (asked.state === 'deferred' || asked.state === 'rejected') return;
       const demand = demandFor(sku);
@@ -40,7 +38,10 @@ export function demandsOf(order: Order, progress: Progress): Demands {
       else demand.requests.push({ id: asked.id, units, firm, group });
     });
   }
-  for (const [sku, returns] of progress.returns) addMovements(sku, returns);
+  for (const [sku, { returns, announced }] of progress.returns) {
+    addMovements(sku, 'returns', returns);
+    addMovements(sku, 'announced', announced);
+  }
   return demands;
 }
 

@@ -23,9 +23,9 @@ export function partsIn({ definitions }: Order, sku: string): readonly Part[] | 
   return index.get(sku) ?? null;
 }
 
-/** What a quantity of a line takes of one of its parts. With no part, the line is for plain stock. */
-export function unitsOfPart(part: Part | null, quantity: number): number {
-  return part ? Math.min(multiply(quantity, part.quantity), MAX_PART_QUANTITY) : quantity;
+/** What a quantity of a line takes of one of its parts. */
+export function unitsOfPart(part: Part, quantity: number): number {
+  return Math.min(multiply(quantity, part.quantity), MAX_PART_QUANTITY);
 }
 
 /** What the ledger is asked for a request. One for plain stock stands for itself. */
