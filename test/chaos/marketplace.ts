@@ -1,5 +1,6 @@
 import type { Outside } from '../audit/checks/outside';
 import { Lists } from '../audit/collections';
+import { asParts } from '../audit/traffic/kit-orders';
 import { newSecret, serve } from '../support/marketplace';
 
 const CHANNEL = 'web';
@@ -11,10 +12,9 @@ export async function startMarketplace() {
   const { url, close } = await serve(({ headers }, body) => {
     const { type, data } = JSON.parse(body);
     if (type === 'order.rejected') {
-      outside.refunds.add(`${CHANNEL}/${data.orderId} ${data.sku}`, {
-        id: headers['webhook-id'],
-        quantity: data.quantity,
-      });
+      for (const { sku, quantity } of asParts(data)) {
+        outside.refunds.add(`${CHANNEL}/${data.orderId} ${sku}`, { id: headers['webhook-id'], quantity });
+      }
     }
     for (const { sku, available, version } of type === 'stock.updated' ? data.figures : []) {
       // A process that was stopped in the middle of a call finishes it when it wakes.

@@ -8,6 +8,7 @@ import { service as mailer } from '../../services/mailer/main';
 import { sender } from '../../services/mailer/sender';
 import type { Outside } from '../audit/checks/outside';
 import { Lists } from '../audit/collections';
+import { asParts } from '../audit/traffic/kit-orders';
 import type { World } from './world';
 
 const FAILURE_CHANCE = 0.04;
@@ -59,8 +60,11 @@ export class OutsideWorld implements Outside {
         call(() => {
           for (const { sku, available } of batch) this.listings.set(`${channel} ${sku}`, available);
         }),
-      onOutcome: ({ id, orderId, sku, quantity }) =>
-        call(() => this.refunds.add(`${channel}/${orderId} ${sku}`, { id, quantity })),
+      onOutcome: ({ id, orderId, ...line }) =>
+        call(() => {
+          for (const { sku, quantity } of asParts(line))
+            this.refunds.add(`${channel}/${orderId} ${sku}`, { id, quantity });
+        }),
     });
     this.running.add(connector);
     return { stop: () => connector.stop().finally(() => this.running.delete(connector)) };
