@@ -1,6 +1,7 @@
 import type { Evidence } from '../auditor';
 import { Sums } from '../collections';
 import type { Findings } from '../findings';
+import { KIT_PREFIX } from '../traffic/kits';
 
 const EMPTY = { level: 0, levelsByCount: [0], picked: 0 };
 
@@ -63,6 +64,8 @@ export function checkAvailability(evidence: Evidence, findings: Findings): void 
   const { expected, output, settings, restored } = evidence;
   if (!restored) for (const jump of output.versionJumps) findings.report('versions', jump);
   for (const [sku, units] of freeStock(evidence)) {
+    // A kit has entries if an order overtook its definition. checks/kits.ts has its availability.
+    if (sku.startsWith(KIT_PREFIX)) continue;
     const listed = expected.catalogue.get(sku)?.channels;
     for (const channel of Object.keys(settings.channels)) {
       const offered = !listed || listed.includes(channel);
