@@ -1,7 +1,7 @@
 import { formatQuantity, roundedUp, toUnits } from '../../runtime/codec/quantity';
 
 /** What an order tells its channel, its buyer and the seller. */
-import { orderKey } from '../../schemas/messages/orders';
+import { orderKey, type Source } from '../../schemas/messages/orders';
 import type { Outcome } from '../../schemas/topics/outbound';
 import type { Effect } from './effect';
 import { partRequestsOf } from './kits';
@@ -32,8 +32,8 @@ export function announceOutcomes(order: Order, policy: ShortagePolicy): Effect[]
       if (outcome === null || awaitsRouting(order, request)) continue;
       request.published = true;
       request.moved = false;
-      const sources = sourcesOf({ sku, requests: [request] });
-      const from = sources.map(({ warehouse, sku, units }) => ({ warehouse, sku, ...roundedUp(units) }));
+      const from = sourcesOf({ sku, requests: [request] }).map(publicSource);
+      const rounded = roundedUp(quantity);
       if (published && from.length === 0) continue;
       const promisedAt = outcome === 'backordered' ? promisedAtOf([request]) : null;
       effects.push({
@@ -43,7 +43,8 @@ export function announceOutcomes(order: Order, policy: ShortagePolicy): Effect[]
           orderId,
           lineId,
           sku,
-          ...roundedUp(quantity),
+          quantity: rounded.quantity,
+          exact: rounded.exact,
           outcome,
           from: from.length > 0 ? from : null,
           moved: published || null,
@@ -54,6 +55,11 @@ export function announceOutcomes(order: Order, policy: ShortagePolicy): Effect[]
     }
   }
   return effects;
+}
+
+function publicSource({ warehouse, sku, units }: Source): NonNullable<Outcome['from']>[number] {
+  const { quantity, exact } = roundedUp(units);
+  return { warehouse, sku, quantity, exact };
 }
 
 /** When the last delivery that these requests wait for is due. */

@@ -14,7 +14,7 @@ export function sourcesOf(line: Pick<Line, 'sku' | 'requests'>): Source[] {
       const units = Math.min(rest, source.units);
       const same = sources.find(({ warehouse, sku }) => warehouse === source.warehouse && sku === source.sku);
       if (same) same.units += units;
-      else if (units > 0) sources.push({ ...source, units });
+      else if (units > 0) sources.push({ warehouse: source.warehouse, sku: source.sku, units, own: source.own });
       rest -= units;
     }
   });

@@ -3,11 +3,11 @@ import type { Ledger } from '../ledger';
 import { ownId, usedName } from '../names/holder';
 
 type WithoutOrder<Message> = Message extends unknown ? Omit<Message, keyof OrderName> : never;
-type Reply = WithoutOrder<OrdersMessageOf<'requestAnswered' | 'defined' | 'reservedIn' | 'lookedUp'>>;
+type Reply = WithoutOrder<OrdersMessageOf<'defined' | 'reservedIn' | 'lookedUp'>>;
 
 /** An order from before a rename is answered under the name that it knows. */
 export function tellOrder({ context }: Ledger, { channel, orderId: holderId }: OrderName, reply: Reply): void {
   const orderId = ownId(holderId);
-  const named = 'sku' in reply ? { ...reply, sku: usedName(holderId, reply.sku) } : reply;
+  const named = { ...reply, sku: usedName(holderId, reply.sku) };
   context.send(ordersInbox, orderKey(channel, orderId), { channel, orderId, ...named });
 }

@@ -3,7 +3,7 @@ import { groupBy } from '../../../runtime/collections';
 import { type Timer, timer } from '../../../runtime/service';
 import { auctionsInbox } from '../../../schemas/messages/auctions';
 import { ledgerBulk, ledgerLive } from '../../../schemas/messages/ledger';
-import { ordersInbox, type RequestAnswer } from '../../../schemas/messages/orders';
+import { orderKey, ordersInbox, type RequestAnswer } from '../../../schemas/messages/orders';
 import { skusLive } from '../../../schemas/messages/skus';
 import { snapshotsInbox } from '../../../schemas/messages/snapshots';
 import { stockDeliveries } from '../../../schemas/topics/deliveries';
@@ -23,7 +23,6 @@ import { backorderAllowance, coverOf, doubtFor, freeIn, positionsFor } from './c
 import { grantToLot, grantToOrder, NO_GRANT } from './grants';
 import { overflowing } from './overflow';
 import { doubtedTable, parkedTable, Queue, type Queued, type Request, requestKey, TIMEOUT_MS } from './queue';
-import { tellOrder } from './replies';
 import { answerAfterWait, answerNow, coveredDoubts, holdsUnits, MOVES, type RequestState } from './request-rules';
 import { findRequest, getReservation, putReservation, type Reservation } from './reservation';
 import { UndecidedGroups } from './undecided-groups';
@@ -164,7 +163,18 @@ export class Requests {
     const orderId = ownId(asked.orderId);
     const sku = usedName(asked.orderId, asked.sku);
     if (request !== null) {
-      tellOrder(this.ledger, { channel, orderId }, { type: 'requestAnswered', request, answer, ...grant });
+      const { from, warehouses, promisedAt } = grant;
+      const message = {
+        type: 'requestAnswered',
+        channel,
+        orderId,
+        request,
+        answer,
+        from,
+        warehouses,
+        promisedAt,
+      } as const;
+      context.send(ordersInbox, orderKey(channel, orderId), message);
     } else if (answer === 'giveWay') context.sendTo(auctionsInbox, 0, { type: 'giveWay', holdId: orderId, sku });
     else
       context.sendTo(auctionsInbox, 0, {
