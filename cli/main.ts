@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import { Command, CommanderError } from 'commander';
 import { hasCode, messageOf } from '../runtime/errors';
+import * as actions from './commands/actions';
 import * as apply from './commands/apply';
 import * as auctions from './commands/auctions';
 import * as backup from './commands/backup';
@@ -45,6 +46,7 @@ const DECLARATIONS: readonly ((program: Command) => void)[] = [
   skus.declare,
   deliveries.declare,
   auctions.declare,
+  actions.declare,
   // Repairing
   repairs.declare,
   snapshots.declare,

@@ -54,6 +54,11 @@ export function signed(repair: Command): Command {
     .option('--json', 'print JSON');
 }
 
+/** The same for a command that scripts run unattended, and that therefore insists on neither. */
+export function optionallySigned(action: Command): Command {
+  return action.option('--reason <text>', 'why, for the record').option('--by <name>', 'who asks for it', loginName());
+}
+
 /** Containers and schedulers often set no variable for it, and a container's user may have no name at all. */
 function loginName(): string | undefined {
   try {

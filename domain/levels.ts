@@ -14,6 +14,10 @@ export function placeKey({ warehouse, channel }: Place): string {
   return rowKey(warehouse, channel ?? '');
 }
 
+export function placeName({ warehouse, channel }: Place): string {
+  return channel === null ? warehouse : `${warehouse}, for ${channel}`;
+}
+
 /** The level of one position in a SKU's list, which gains it at zero if it is new. */
 export function levelAt(positions: PositionLevel[], { warehouse, channel }: Place): PositionLevel {
   for (const level of positions) if (level.warehouse === warehouse && level.channel === channel) return level;

@@ -1,13 +1,16 @@
 import type { Command } from 'commander';
+import type { Signature } from '../../client/admin/operator';
 import type { SettingsReview } from '../../client/admin/settings-review';
 import { command, connected } from '../command';
+import { optionallySigned } from '../options';
 import { plural, print, printJson, safeText } from '../output';
 
-type Options = Readonly<{ config?: string; dryRun?: boolean; wait?: boolean; yes?: boolean; json?: boolean }>;
+type Options = Partial<Signature> &
+  Readonly<{ config?: string; dryRun?: boolean; wait?: boolean; yes?: boolean; json?: boolean }>;
 
 export function declare(program: Command): void {
   const description = 'create or check the topics, register the schemas and publish the settings';
-  command(program, 'apply', description, 'stockline apply --config stockline.yaml --dry-run')
+  optionallySigned(command(program, 'apply', description, 'stockline apply --config stockline.yaml --dry-run'))
     .option('--config <file>', 'the settings (default: STOCKLINE_CONFIG, stockline.yaml, or those last published)')
     .option('--dry-run', 'show what would change, and change nothing')
     .option('--yes', 'apply a warehouse name that looks like a known one, or an alias that holds stock')
@@ -16,7 +19,7 @@ export function declare(program: Command): void {
     .action(run);
 }
 
-async function run({ config, dryRun = false, wait, yes, json }: Options): Promise<void> {
+async function run({ config, dryRun = false, wait, yes, json, by, reason }: Options): Promise<void> {
   const { readSettingsFile } = await import('../../client/admin/settings.js');
   const { apply } = await import('../../client/admin/apply.js');
   const { outwaitOlderReplicas } = await import('../../client/admin/upgrade.js');
@@ -26,7 +29,7 @@ async function run({ config, dryRun = false, wait, yes, json }: Options): Promis
     const settings = await readSettingsFile(config ?? configFile);
     const review = await reviewSettings(connection, settings);
     if (!yes && !dryRun) refuseObjections(review);
-    const once = (): Promise<string[]> => apply(connection, settings, { partitions, dryRun });
+    const once = (): Promise<string[]> => apply(connection, settings, { partitions, dryRun, by, reason });
     const first = await once();
     const again = wait && !dryRun && (await outwaitOlderReplicas(connection));
     return { changes: again ? [...first, ...(await once())] : first, review };

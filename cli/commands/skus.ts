@@ -1,7 +1,7 @@
 import { type Command, Option } from 'commander';
 import { StocklineError } from '../../runtime/errors';
 import { command, connected } from '../command';
-import { countOption, decimalOption, encodingOption } from '../options';
+import { countOption, decimalOption, encodingOption, optionallySigned } from '../options';
 import { print, printJson, printTable } from '../output';
 
 const views = (): Promise<typeof import('../views/skus.js')> => import('../views/skus.js');
@@ -22,12 +22,14 @@ export function declare(program: Command): void {
     .option('-n, --first <count>', 'how many to show', countOption, 100)
     .option('--json', 'print JSON')
     .action(async (options) => (await views()).unmatched(options));
-  command(
-    group,
-    'remove <sku>',
-    'take an empty SKU out of the catalogue and of every list',
-    'stockline skus remove MUG-TYPO',
-  ).action(async (sku) => (await views()).remove(sku));
+  optionallySigned(
+    command(
+      group,
+      'remove <sku>',
+      'take an empty SKU out of the catalogue and of every list',
+      'stockline skus remove MUG-TYPO',
+    ),
+  ).action(async (sku, options) => (await views()).remove(sku, options));
   const example = 'stockline skus import kits.xlsx --dry-run';
   command(group, 'import <file>', 'change the fields that a CSV, TSV or xlsx file has columns for', example)
     .option('--dry-run', 'show the columns and what would change, and send nothing')

@@ -1,3 +1,4 @@
+import type { Signature } from '../../client/admin/operator';
 import { removeSku } from '../../client/admin/remove-sku';
 import { withConnection } from '../../client/connect';
 import { allEntries, type CatalogEntry } from '../../client/queries/catalog';
@@ -52,7 +53,7 @@ export async function unmatched({ first, json }: JsonFlag & Readonly<{ first: nu
   await printTable(['SKU', 'RESERVED', 'SHIPPED', 'NEEDED BY', 'LIKELIEST MATCH'], rows);
 }
 
-export async function remove(sku: string): Promise<void> {
-  await withConnection((connection) => removeSku(connection, { sku }));
+export async function remove(sku: string, signature: Partial<Signature>): Promise<void> {
+  await withConnection((connection) => removeSku(connection, { ...signature, sku }));
   await print(`Removed ${safeText(sku)}. Its history stays.`);
 }

@@ -15,18 +15,21 @@ import { fitsDeployment, partitionCount, type TopicBase } from '../../runtime/to
 import { ledgerLive } from '../../schemas/messages/ledger';
 import { allTopics, INBOUND, outboundTopics } from '../../schemas/topics';
 import { ledgerChanges } from '../../schemas/topics/ledger-entry';
+import { recordAction } from '../actions/actions';
 import { describeLostOutput, findLostOutput, readOutputIds, recordLostOutput } from './lost-output';
+import type { Signature } from './operator';
 import { olderReplicas, retryHeldInput } from './upgrade';
 
 const DEFAULT_PARTITIONS = 12;
 
-export type ApplyOptions = Readonly<{
-  /** Null keeps the deployment's count, and gives a new one the default. */
-  partitions?: number | null;
-  dryRun?: boolean;
-  /** The checksum of a backup that is about to be restored. No service starts until that is done. */
-  restoring?: string;
-}>;
+export type ApplyOptions = Partial<Signature> &
+  Readonly<{
+    /** Null keeps the deployment's count, and gives a new one the default. */
+    partitions?: number | null;
+    dryRun?: boolean;
+    /** The checksum of a backup that is about to be restored. No service starts until that is done. */
+    restoring?: string;
+  }>;
 
 /**
  * Makes the topics, schemas and published settings right, and returns a sentence for each change. Null settings keep
@@ -35,7 +38,7 @@ export type ApplyOptions = Readonly<{
 export async function apply(
   connection: Pick<Connection, 'log' | 'wire' | 'clock'>,
   wanted: Settings | null,
-  { partitions: requested = null, dryRun = false, restoring }: ApplyOptions = {},
+  { partitions: requested = null, dryRun = false, restoring, by, reason }: ApplyOptions = {},
 ): Promise<string[]> {
   const { log, wire } = connection;
   const published = await readPublished(connection);
@@ -86,6 +89,8 @@ export async function apply(
   if (sameSettings && !raising && lost.length === 0) return changes;
   changes.push(...lost.map((output) => `Write a dead letter for ${describeLostOutput(output)}.`));
   if (!dryRun) {
+    if (edits.length > 0)
+      await recordAction(connection, { action: 'apply', subject: 'settings', detail: edits.join(' '), by, reason });
     for (const output of lost) await recordLostOutput(connection, output);
     const topicIds = await readOutputIds(log, channels);
     const { version } = await publishSettings(connection, partitions, settings.file, FORMAT_LEVEL, topicIds);

@@ -6,14 +6,18 @@ import { ledgerLive } from '../../schemas/messages/ledger';
 import { skusLive } from '../../schemas/messages/skus';
 import { contentsQuery } from '../../schemas/queries/ledger';
 import { catalogQuery, holdersQuery } from '../../schemas/queries/skus';
+import { recordAction } from '../actions/actions';
 import { unknownSku } from '../queries/stock';
-import { postAndWait } from './operator';
+import { postAndWait, type Signature } from './operator';
 
 const LISTED_HOLDERS = 5;
 const quote = JSON.stringify;
 
 /** Takes an empty SKU out of the catalogue and of every list. Its history stays, and any new event brings it back. */
-export async function removeSku(connection: Connection, { sku }: Readonly<{ sku: string }>): Promise<{ sku: string }> {
+export async function removeSku(
+  connection: Connection,
+  { sku, by, reason }: Partial<Signature> & Readonly<{ sku: string }>,
+): Promise<{ sku: string }> {
   const { queries } = connection;
   await requireFormatLevel(connection, 2);
   const entry = await queries.ask(catalogQuery, sku, { sku });
@@ -38,6 +42,7 @@ export async function removeSku(connection: Connection, { sku }: Readonly<{ sku:
     definition: null,
     removed: true,
   } as const;
+  await recordAction(connection, { action: 'remove_sku', subject: sku, by, reason });
   // The record of a kit or a name goes to the partition with the definitions, and back.
   await postAndWait(connection, skusLive, sku, removal, [skusLive, skusLive, ledgerLive]);
   const after = await queries.ask(contentsQuery, sku, { sku });

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { tooFarAhead } from '../../domain/arrival';
-import type { Place } from '../../domain/levels';
+import { type Place, placeName } from '../../domain/levels';
 import { lookAlikeFault, resolveChannel, resolveWarehouse } from '../../domain/settings/names';
 import { ONE_UNIT, toUnits } from '../../runtime/codec/quantity';
 import { identifier, optional, time } from '../../runtime/codec/shape';
@@ -11,6 +11,7 @@ import { logTime } from '../../runtime/time/log-time';
 import { ledgerLive } from '../../schemas/messages/ledger';
 import { type PositionView, stockQuery } from '../../schemas/queries/ledger';
 import { MAX_UNITS, units } from '../../schemas/values';
+import { recordAction } from '../actions/actions';
 import { stockedAs } from '../queries/stock';
 import { checkRequest, postAndWait, type Signature } from './operator';
 import { publishedSettings } from './settings';
@@ -47,6 +48,15 @@ export async function adjustStock(connection: Connection, request: AdjustRequest
     throw new StocklineError('usage', `that would take the position past the limit of ${MAX_UNITS} units`);
   }
   const repair = { by, reason, delta, repairId: id ?? randomUUID(), occurredAt: await logTime(connection) };
+  const detail = `${delta > 0 ? '+' : ''}${toUnits(delta)} in ${placeName(place)}`;
+  await recordAction(connection, {
+    id: `${sku}/${repair.repairId}`,
+    action: 'adjust',
+    subject: sku,
+    detail,
+    by,
+    reason,
+  });
   await postAndWait(connection, ledgerLive, place.sku, { type: 'manualAdjust', ...place, ...repair });
   return { ...place, onHandBefore: before.onHand, onHand: (await positionAt(connection, place))?.onHand ?? 0 };
 }
@@ -65,6 +75,8 @@ export async function countStock(
   const countedAt = statedAt ?? now;
   const fault = tooFarAhead(countedAt, now);
   if (fault !== null) throw new StocklineError('usage', fault);
+  const detail = `${toUnits(quantity)} in ${placeName(place)}, where the book had ${before?.onHand ?? 0}`;
+  await recordAction(connection, { action: 'count', subject: place.sku, detail, by, reason });
   await postAndWait(connection, ledgerLive, place.sku, {
     type: 'manualCount',
     ...place,
@@ -87,6 +99,8 @@ export async function republish(connection: Connection, request: RepublishReques
   if (sku !== null && !(await connection.queries.ask(stockQuery, sku, { sku }))?.definition)
     await requireStock(connection, sku);
   const repairId = id ?? randomUUID();
+  const detail = `to ${channel ?? 'every channel'}`;
+  await recordAction(connection, { action: 'republish', subject: sku ?? 'every SKU', detail, by, reason });
   await postAndWait(connection, ledgerLive, sku, { type: 'republish', repairId, sku, channel, by, reason });
 }
 

@@ -5,6 +5,7 @@ import type { Connection } from '../../runtime/service';
 import { type Lag, readLag } from '../../runtime/stages/catch-up';
 import { sleep } from '../../runtime/time/clock';
 import { INBOXES } from '../../schemas/topics';
+import { recordAction } from '../actions/actions';
 import { checkRequest, type Signature } from './operator';
 import { describeHalted, readHalted } from './status';
 
@@ -29,6 +30,8 @@ export async function setAside(connection: Connection, id: string, signature: Si
     (await readLag(connection.log, inboxes)).filter((lag) => lag.partition === partition);
 
   const before = await ownLags();
+  const subject = `${service} partition ${partition}`;
+  await recordAction(connection, { action: 'set_aside', subject, detail: halted.reason, by, reason });
   const request = { id, by, reason };
   await connection.queries.askPartition(query<SetAsideRequest, null>(service, SET_ASIDE), partition, request);
   const { clock } = connection;

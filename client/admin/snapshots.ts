@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import type { Place } from '../../domain/levels';
+import { type Place, placeName } from '../../domain/levels';
 import { resolveChannel, resolveWarehouse } from '../../domain/settings/names';
 import { flag, identifier, optional } from '../../runtime/codec/shape';
 import { StocklineError } from '../../runtime/errors';
@@ -12,6 +12,7 @@ import { type SnapshotsMessage, snapshotsInbox } from '../../schemas/messages/sn
 import type { PlaceStock } from '../../schemas/queries/previews';
 import type { Snapshot } from '../../schemas/queries/snapshots';
 import { snapshotEnds, stockSnapshots } from '../../schemas/topics/inbound';
+import { recordAction } from '../actions/actions';
 import { placesInBook } from '../queries/places';
 import { type SnapshotView, snapshotsNamed, unknownSnapshot, viewOf } from '../queries/snapshots';
 import { checkRequest, postAndWait, type Signature } from './operator';
@@ -57,6 +58,8 @@ async function decide(connection: Connection, type: keyof typeof DECISIONS, deci
     throw new StocklineError('usage', `${name} waits in several places; name the warehouse and channel`);
   if (waiting) {
     const { snapshotId, warehouse, channel } = waiting;
+    const detail = `in ${placeName(waiting)}`;
+    await recordAction(connection, { action: `${type}_snapshot`, subject: snapshotId, detail, by, reason });
     await postAndWait(connection, snapshotsInbox, snapshotId, { type, snapshotId, warehouse, channel, by, reason });
     matches = await find({ warehouse, channel: channel ?? '*' });
   }
@@ -83,6 +86,7 @@ export async function undoSnapshot(
     const why = 'it began before the upgrade to format level 2; send a new count instead';
     throw new StocklineError('usage', `cannot undo the snapshot ${JSON.stringify(id)}: ${why}`);
   }
+  await recordAction(connection, { action: 'undo_snapshot', subject: id, by, reason });
   await postAll(
     connection,
     snapshots.map(({ snapshotId, warehouse, channel }) => ({
@@ -113,11 +117,14 @@ export async function clearStock(connection: Connection, request: ClearRequest):
   }
   const snapshotId = `clear-${randomUUID().slice(0, 8)}`;
   const clear = { type: 'clear', snapshotId, countedAt, by, reason } as const;
-  if (!dryRun)
+  if (!dryRun) {
+    const subject = places.map(placeName).join('; ');
+    await recordAction(connection, { action: 'clear', subject, detail: `as the snapshot ${snapshotId}`, by, reason });
     await postAll(
       connection,
       places.map(({ warehouse, channel }) => ({ ...clear, warehouse, channel })),
     );
+  }
   return places.map(({ atRisk, ...place }) => ({ ...place, snapshotId: dryRun ? null : snapshotId }));
 }
 

@@ -19,6 +19,7 @@ import {
   type ResolvedDoubt,
 } from '../../schemas/queries/orders';
 import { AUCTION_CHANNEL } from '../../schemas/values';
+import { recordAction } from '../actions/actions';
 import { checkRequest, postAndWait, type Signature } from '../admin/operator';
 import { publishedSettings } from '../admin/settings';
 
@@ -104,6 +105,7 @@ export async function releaseOrder(
   if (before.openUnits === 0) return { released: 0, order: before };
   const { channel, orderId } = before;
   const command = { type: 'release', channel, orderId, commandId: randomUUID(), repair: { by, reason } } as const;
+  await recordAction(connection, { action: 'release', subject: orderKey(channel, orderId), by, reason });
   await postAndWait(connection, ordersInbox, orderKey(channel, orderId), command, [ledgerLive]);
   const order = await getOrder(connection, channel, orderId);
   const cancelled = ({ lines }: OrderView): number => sumUnits(lines, (line) => line.cancelled);
@@ -128,6 +130,8 @@ export async function resolveDoubt(
   // No line is in doubt below format level 2, so an older replica is never sent this command.
   if (!before.doubted.some((line) => line.lineId === (lineId ?? line.lineId))) throw noDoubt;
   const command = { type: 'resolveDoubt', channel, orderId, lineId, verdict, repair: { by, reason } } as const;
+  const detail = lineId === null ? 'every line in doubt' : `line ${lineId}`;
+  await recordAction(connection, { action: verdict, subject: key, detail, by, reason });
   await postAndWait(connection, ordersInbox, key, command, [ledgerLive]);
   const order = await getOrder(connection, channel, orderId);
   const resolved = order.resolvedDoubts.slice(before.resolvedDoubts.length).filter((each) => each.verdict === verdict);

@@ -17,6 +17,7 @@ import { mailerInbox, mailerOutbox } from '../messages/mailer';
 import { ordersInbox } from '../messages/orders';
 import { skusBulk, skusLive } from '../messages/skus';
 import { snapshotsInbox } from '../messages/snapshots';
+import { actionsTopic } from './actions';
 import { connectorState } from './connector-state';
 import { stockDeliveries } from './deliveries';
 import {
@@ -77,6 +78,7 @@ export function allTopics(channels: readonly string[]): TopicBase[] {
     ...outboundTopics(channels),
     deadLettersTopic,
     closedLettersTopic,
+    actionsTopic,
     settingsTopic,
     offsetsTopic,
     clockTopic,

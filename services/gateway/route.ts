@@ -77,6 +77,11 @@ export const name = z
   .max(MAX_IDENTIFIER_LENGTH)
   .refine((text) => IDENTIFIER.test(text), 'must not be blank or have a control character');
 
+export const optionalSignature = {
+  by: name.optional().describe('Who asks for it, for the record.'),
+  reason: z.string().optional().describe('Why, for the record.'),
+};
+
 export const moment = z
   .string()
   .meta({ format: 'date-time' })

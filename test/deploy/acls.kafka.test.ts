@@ -144,6 +144,7 @@ test('each service works under its own login, with only the ACLs on the page', a
     expect(topics.filter((_, index) => bounds[index].end === 0).map(({ topic }) => topic)).toEqual([
       'dead-letters',
       'dead-letters.closed',
+      'actions',
     ]);
   });
   for (const path of ['/v1/status', '/v1/alerts', '/v1/dead-letters']) expect((await api.get(path)).status).toBe(200);

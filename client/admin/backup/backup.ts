@@ -17,7 +17,7 @@ import { orderOutcomes } from '../../../schemas/topics/outbound';
 import { saveConnectors, saveOutcomes } from './connectors';
 import { type Cut, takeCut } from './cut';
 import { saveMail } from './mail';
-import { COPIED_OUTPUT, DEAD_LETTER_TOPICS, type Manifest, type Summary } from './manifest';
+import { COPIED_OUTPUT, COPIED_RECORDS, type Manifest, type Summary } from './manifest';
 
 const ATTEMPTS = 3;
 
@@ -67,7 +67,7 @@ async function save(
     }
   }
   for (const range of rangesOf(ledgerChanges)) await savePacks(file, connection, range);
-  for (const range of DEAD_LETTER_TOPICS.flatMap(rangesOf)) await saveRecords(file, connection, range);
+  for (const range of COPIED_RECORDS.flatMap(rangesOf)) await saveRecords(file, connection, range);
   for (const topic of COPIED_OUTPUT) await saveValues(file, connection, topic, rangesOf(topic));
   await saveOutcomes(file, connection, cut, connectors);
   await saveMail(file, connection, cut);

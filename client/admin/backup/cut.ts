@@ -14,7 +14,7 @@ import { alerts, notifications, orderOutcomes } from '../../../schemas/topics/ou
 import { orderRejections } from '../../../schemas/topics/rejections';
 import { auctionSettlements } from '../../../schemas/topics/settlement';
 import { topicsInUse, waitUntilCaughtUp } from '../status';
-import { DEAD_LETTER_TOPICS, type InputPosition, type Manifest } from './manifest';
+import { COPIED_RECORDS, type InputPosition, type Manifest } from './manifest';
 
 /** Long enough for every process to hear of the pause, and to store its offsets. */
 const QUIET_MS = 150;
@@ -66,7 +66,7 @@ async function cutIfQuiet(connection: Connection, services: readonly Stateful<Se
     orderRejections,
     auctionSettlements,
   ];
-  const watched = [...committed, ...inboxes, notifications, ...DEAD_LETTER_TOPICS].map(({ name }) => name);
+  const watched = [...committed, ...inboxes, notifications, ...COPIED_RECORDS].map(({ name }) => name);
   const before = await rangesOf(connection, watched);
   await sleep(clock, QUIET_MS);
   if ((await readLag(log, inboxes)).some(({ behind }) => behind > 0)) return null;

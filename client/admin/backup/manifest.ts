@@ -2,6 +2,7 @@ import type { TopicProgress } from '../../../connectors/kit/progress';
 import type { LogPosition } from '../../../runtime/log/log';
 import type { Range } from '../../../runtime/log/ranges';
 import { closedLettersTopic, deadLettersTopic, type Topic } from '../../../runtime/topic';
+import { actionsTopic } from '../../../schemas/topics/actions';
 import { alerts } from '../../../schemas/topics/outbound';
 import { orderRejections } from '../../../schemas/topics/rejections';
 import { auctionSettlements } from '../../../schemas/topics/settlement';
@@ -21,7 +22,8 @@ export type Manifest = Readonly<{
 
 export type Summary = Readonly<{ takenAt: string; partitions: number }>;
 
-export const DEAD_LETTER_TOPICS = [deadLettersTopic, closedLettersTopic];
+/** The topics whose records are copied as they are. */
+export const COPIED_RECORDS = [deadLettersTopic, closedLettersTopic, actionsTopic];
 
 /** The public topics that are copied whole. Outcomes and notifications have rules of their own. */
 export const COPIED_OUTPUT: readonly Topic<unknown>[] = [orderRejections, auctionSettlements, alerts];

@@ -23,7 +23,7 @@ import { availability, notifications } from '../../../schemas/topics/outbound';
 import { apply } from '../apply';
 import { readOutputIds } from '../lost-output';
 import { restoreOutcomes } from './connectors';
-import { COPIED_OUTPUT, DEAD_LETTER_TOPICS, type Manifest, type Summary } from './manifest';
+import { COPIED_OUTPUT, COPIED_RECORDS, type Manifest, type Summary } from './manifest';
 import { forgetRecreatedOutput, rewindInput } from './rewind';
 
 /** `replayed` counts the input records that came after the backup, and that the log still has. */
@@ -59,7 +59,7 @@ export async function restore(
     for (const service of stateful) await restoreRows(file, service, target);
     await restorePacks(file, ledgerChanges, ({ sku }) => sku, target);
     await restorePacks(file, mailerOutbox, ({ id }) => id, target);
-    for (const { name } of DEAD_LETTER_TOPICS) await restoreRecords(file, name, connection);
+    for (const { name } of COPIED_RECORDS) await restoreRecords(file, name, connection);
     for (const topic of [...COPIED_OUTPUT, notifications]) await restoreValues(file, topic, target);
     await restoreOutcomes(file, connectors, target);
     await forgetRecreatedOutput(connection, settings);

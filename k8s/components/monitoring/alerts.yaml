@@ -40,7 +40,7 @@ spec:
           labels:
             severity: critical
           annotations:
-            summary: "A partition of {{ $labels.service }} has halted at a fault in {{ $labels.topic }}"
+            summary: A partition of {{ $labels.service }} has halted at a fault in {{ $labels.topic }}
             runbook: docs/runbook.md#stocklinepartitionhalted
         - alert: StocklineStalled
           expr: stockline_lag_records{service!="mailer"} > 0 and rate(stockline_messages_total[5m]) == 0

@@ -274,6 +274,24 @@ spec:
 apiVersion: kafka.strimzi.io/v1
 kind: KafkaTopic
 metadata:
+  name: actions
+  labels:
+    app.kubernetes.io/name: stockline
+spec:
+  topicName: actions
+  partitions: 1
+  replicas: 3
+  config:
+    min.insync.replicas: "2"
+    cleanup.policy: delete
+    retention.ms: "-1"
+    retention.bytes: "-1"
+    max.message.bytes: "8388608"
+    segment.bytes: "134217728"
+---
+apiVersion: kafka.strimzi.io/v1
+kind: KafkaTopic
+metadata:
   name: settings
   labels:
     app.kubernetes.io/name: stockline

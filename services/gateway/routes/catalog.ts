@@ -5,7 +5,7 @@ import { MAX_STOCK_PAGE } from '../../../client/queries/stock';
 import { MAX_UNMATCHED, unmatchedSkus } from '../../../client/queries/unmatched';
 import { amount, flag, int, list, text, time } from '../../../schemas/queries/stock-views';
 import { next } from '../answers';
-import { limit, name, type Route, read, write } from '../route';
+import { limit, name, optionalSignature, type Route, read, write } from '../route';
 
 const optionalAmount = amount.nullable();
 const entry = z.object({
@@ -55,7 +55,7 @@ export const catalogRoutes: readonly Route[] = [
   write('/v1/skus/remove', {
     id: 'removeSku',
     summary: 'Take an empty SKU out of the catalogue and of every list.',
-    input: { sku: name },
+    input: { sku: name, ...optionalSignature },
     answer: z.object({ sku: text }),
     handle: removeSku,
   }),

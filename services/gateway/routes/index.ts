@@ -1,4 +1,5 @@
 import type { Route } from '../route';
+import { actionsRoute } from './actions';
 import { availabilityRoute } from './availability';
 import { catalogRoutes } from './catalog';
 import { channelsRoute } from './channels';
@@ -19,6 +20,7 @@ export const ROUTES: readonly Route[] = [
   ...snapshotRoutes,
   ...deliveryRoutes,
   ...operationRoutes,
+  actionsRoute,
   channelsRoute,
   ...webhookRoutes,
 ];
