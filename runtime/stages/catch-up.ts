@@ -80,11 +80,19 @@ async function waitFor(
   let waiting = lags.filter(unfinished);
   for (let pollMs = FIRST_POLL_MS; waiting.length > 0; pollMs = Math.min(pollMs * 1.5, LAST_POLL_MS)) {
     onWaiting?.(waiting);
-    await sleep(clock, pollMs, signal);
+    // Only an operator can end a wait for a halted partition.
+    await sleep(clock, pollMs, signal, waiting.some(({ halted }) => halted === null) ? 'work' : 'poll');
     signal.throwIfAborted();
+    if (pollMs === LAST_POLL_MS) waiting = await withinLog(log, waiting);
     const progress = await readProgress(log, waiting);
     waiting = waiting.map((lag) => lagAt(lag, progress.get(lag))).filter(unfinished);
   }
+}
+
+/** A partition that was truncated or recreated during a wait may never reach its former end. */
+async function withinLog(log: Log, lags: readonly Lag[]): Promise<Lag[]> {
+  const bounds = await log.bounds(lags);
+  return lags.map((lag, index) => ({ ...lag, end: Math.min(lag.end, bounds[index]?.end ?? 0) }));
 }
 
 type Target = TopicPartition & Readonly<{ service: string }>;
