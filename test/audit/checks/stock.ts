@@ -72,7 +72,7 @@ export function checkAvailability(evidence: Evidence, findings: Findings): void 
       // An order alone publishes nothing.
       const unpublished = offered && expected.reported.has(sku) ? 'missing' : 0;
       const last = output.availability.get(`${channel} ${sku}`)?.available ?? unpublished;
-      const due = offered ? Math.max(0, units - settings.buffer.minUnits) : 0;
+      const due = offered ? Math.max(0, Math.floor(units - settings.buffer.minUnits)) : 0;
       findings.same('availability', `the last availability of ${sku} on ${channel}`, last, due);
     }
   }

@@ -6,6 +6,7 @@ const DEPOT_SKUS = 6;
 export const STOCK_STORIES: Story[] = [
   { weight: 8, common: true, tell: increment },
   { weight: 4, common: true, tell: count },
+  { weight: 1, common: true, level: 2, tell: fraction },
   { weight: 1, common: true, tell: catalogue },
   { weight: 1, tell: snapshot },
   { weight: 1, tell: (script) => script.add('stock.increments', { eventId: script.id('bad'), delta: 'many' }) },
@@ -14,6 +15,12 @@ export const STOCK_STORIES: Story[] = [
 function increment(script: Script): void {
   const { random } = script;
   script.increment(script.sku(), random.pick(WAREHOUSES), random.pick([-2, -1, 1, 2, 3, 5]), script.lately());
+}
+
+/** Quarters, which the auditor's floats add exactly. */
+function fraction(script: Script): void {
+  const { random } = script;
+  script.increment(script.sku(), random.pick(WAREHOUSES), random.pick([-0.75, 0.25, 0.5, 1.5]), script.lately());
 }
 
 function count(script: Script): void {
