@@ -1,10 +1,5 @@
 import type { Command } from 'commander';
-import { instantIn } from '../domain/local-time';
-
-/** An option's time that was given with no offset. */
-export class LocalTime {
-  constructor(readonly wallClock: number) {}
-}
+import { LocalTime } from '../domain/local-time';
 
 /** Runs before a command's action, and turns its local times into epoch milliseconds by the `timeZone` setting. */
 export async function resolveLocalTimes(action: Command): Promise<void> {
@@ -12,7 +7,7 @@ export async function resolveLocalTimes(action: Command): Promise<void> {
   for (const [name, value] of Object.entries(action.opts())) {
     if (!(value instanceof LocalTime)) continue;
     timeZone ??= await publishedTimeZone();
-    action.setOptionValue(name, instantIn(timeZone, value.wallClock));
+    action.setOptionValue(name, value.in(timeZone));
   }
 }
 

@@ -1,8 +1,6 @@
 import { userInfo } from 'node:os';
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { parseWallClock } from '../domain/local-time';
-import { parseTime } from '../runtime/wire/time';
-import { LocalTime } from './local-times';
+import { type Edge, type LocalTime, parseGivenTime } from '../domain/local-time';
 
 export type JsonFlag = Readonly<{ json?: boolean }>;
 
@@ -10,15 +8,21 @@ export type JsonFlag = Readonly<{ json?: boolean }>;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /** Parses an option's time. By the time that the action runs, a local one is in epoch milliseconds too. */
-export function timeOption(text: string): number | LocalTime {
-  const time = parseTime(text.trim());
-  if (time !== null) return time;
-  const wallClock = parseWallClock(text.trim());
-  if (wallClock !== null) return new LocalTime(wallClock);
-  throw new InvalidArgumentError(
-    'Give a real date or time, such as 2026-03-01, 2026-03-01T09:30 or, with its offset, 2026-03-01T10:30+01:00.',
-  );
+function timeOptionAt(edge: Edge): (text: string) => number | LocalTime {
+  return (text) => {
+    const time = parseGivenTime(text.trim(), edge);
+    if (time !== null) return time;
+    throw new InvalidArgumentError(
+      'Give a real date or time, such as 2026-03-01, 2026-03-01T09:30 or, with its offset, 2026-03-01T10:30+01:00.',
+    );
+  };
 }
+
+export const timeOption = timeOptionAt('start');
+/** For the end of a period, which takes in the whole of a plain date. */
+export const endOption = timeOptionAt('end');
+/** For a balance, which on a plain date is that at the close of the day. */
+export const closeOption = timeOptionAt('last');
 
 export function countOption(text: string): number {
   if (/^\d{1,15}$/.test(text)) return Number(text);

@@ -31,6 +31,13 @@ export function applyEntry(level: Level, { type, quantity }: LedgerEntry): void 
   level.reserved += EFFECTS[type].reserved * quantity;
 }
 
+/** The signed units by which an entry moves each balance. */
+export function changeOf(entry: LedgerEntry): { onHandChange: number; reservedChange: number } {
+  const change = totalOf([]);
+  applyEntry(change, entry);
+  return { onHandChange: toUnits(change.onHand), reservedChange: toUnits(change.reserved) };
+}
+
 export function addLevel(level: Level, more: Readonly<Level>): void {
   level.onHand += more.onHand;
   level.reserved += more.reserved;

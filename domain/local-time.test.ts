@@ -1,4 +1,4 @@
-import { instantIn, parseWallClock } from './local-time';
+import { instantIn, parseGivenTime, parseWallClock } from './local-time';
 
 test.each([
   ['UTC', '2026-07-01', '2026-07-01T00:00:00.000Z'],
@@ -14,4 +14,14 @@ test.each([
 
 test('a day that does not exist is no date', () => {
   expect(['2026-02-30', '2026-03', 'yesterday'].map(parseWallClock)).toEqual([null, null, null]);
+});
+
+test.each([
+  ['2026-03-29', 'start', '2026-03-29T00:00:00.000Z'],
+  ['2026-03-29', 'last', '2026-03-29T22:59:59.999Z'],
+  ['2026-10-25', 'start', '2026-10-24T23:00:00.000Z'],
+  ['2026-10-25', 'end', '2026-10-26T00:00:00.000Z'],
+  ['2026-07-01T09:30', 'end', '2026-07-01T08:30:00.000Z'],
+])('in London, the %s given as a %s is %s', (text, edge, instant) => {
+  expect(new Date(parseGivenTime(text, edge).in('Europe/London')).toISOString()).toBe(instant);
 });

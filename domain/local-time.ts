@@ -9,6 +9,29 @@ export function parseWallClock(text: string): number | null {
   return parseTime(`${text}${DATE_ALONE.test(text) ? 'T00:00' : ''}Z`);
 }
 
+/** What a person's time marks. A plain date is a whole day: its `start`, its `last` moment, or the `end` just after that. */
+export type Edge = 'start' | 'last' | 'end';
+
+/** A time that was given with no offset. It is an instant once the seller's time zone is known. */
+export class LocalTime {
+  constructor(
+    private readonly wallClock: number,
+    private readonly lessMs = 0,
+  ) {}
+
+  in(timeZone: string): number {
+    return instantIn(timeZone, this.wallClock) - this.lessMs;
+  }
+}
+
+/** Null unless the text is a real date or time. */
+export function parseGivenTime(text: string, edge: Edge): number | LocalTime | null {
+  const wallClock = parseWallClock(text);
+  if (wallClock === null) return parseTime(text);
+  if (edge === 'start' || !DATE_ALONE.test(text)) return new LocalTime(wallClock);
+  return new LocalTime(wallClock + DAY_MS, edge === 'last' ? 1 : 0);
+}
+
 /** When a zone's clocks show a time: the first of two if they go back, and by the earlier offset if they skip it. */
 export function instantIn(timeZone: string, wallClock: number): number {
   const offsets = new Intl.DateTimeFormat('en', { timeZone, timeZoneName: 'longOffset' });

@@ -1,7 +1,7 @@
 import { type Command, Option } from 'commander';
 import { LOT_STATUSES } from '../../schemas/topics/settlement';
 import { command } from '../command';
-import { signed, timeOption } from '../options';
+import { endOption, signed, timeOption } from '../options';
 
 export function declare(program: Command): void {
   command(program, 'lots', 'list auction lots', 'stockline lots --status sold')
@@ -15,10 +15,14 @@ export function declare(program: Command): void {
     .option('--json', 'print JSON')
     .action(async (id, options) => (await import('../views/auctions.js')).showLot(id, options));
 
-  const march = 'stockline settlements --from 2026-03-01T00:00Z --to 2026-04-01T00:00Z > march.csv';
+  const march = 'stockline settlements --from 2026-03-01 --to 2026-03-31 > march.csv';
   command(program, 'settlements', 'export closed lots as CSV, for the accountant', march)
     .option('--from <time>', 'only those that closed or were reversed at this time or later', timeOption)
-    .option('--to <time>', 'only those that closed or were reversed before this time', timeOption)
+    .option(
+      '--to <time>',
+      'only those that closed or were reversed before this time, or by the end of this date',
+      endOption,
+    )
     .option('--json', 'print a JSON array, with money in minor units')
     .action(async (options) => (await import('../views/auctions.js')).exportSettlements(options));
 

@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander';
 import { command } from '../command';
-import { countOption, timeOption } from '../options';
+import { closeOption, countOption, endOption, timeOption } from '../options';
 
 export function declare(program: Command): void {
   const stock = command(program, 'stock <sku>', "show a SKU's stock, now or at a past time", 'stockline stock MUG-1');
@@ -18,6 +18,8 @@ export function declare(program: Command): void {
   command(program, 'history <sku>', "list a SKU's ledger entries, newest first", 'stockline history MUG-1 --limit 10')
     .option('--limit <count>', 'how many entries', countOption, 50)
     .addOption(new Option('--all', 'every entry').conflicts('limit'))
+    .option('--from <time>', 'only what happened from this date or time on', timeOption)
+    .option('--to <time>', 'only what happened before this time, or by the end of this date', endOption)
     .option('--oldest-first', 'start at the first entry')
     .option('--after <number>', 'go on after the entry with this number', countOption)
     .addOption(new Option('--csv', 'print CSV').conflicts('json'))
@@ -37,6 +39,6 @@ export function declare(program: Command): void {
 function withMoment(declared: Command): Command {
   const at = new Option('--at <time>', 'count what had happened by then, whenever it was reported');
   return declared
-    .addOption(at.argParser(timeOption).conflicts('bookedAt'))
-    .option('--booked-at <time>', 'count what had been booked by then', timeOption);
+    .addOption(at.argParser(closeOption).conflicts('bookedAt'))
+    .option('--booked-at <time>', 'count what had been booked by then', closeOption);
 }

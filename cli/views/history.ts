@@ -3,13 +3,15 @@ import type { Reader } from '../../client/queries/changelog';
 import { type Entry, historyOf } from '../../client/queries/history';
 import { stockedAs, stockOf } from '../../client/queries/stock';
 import { type Layout, printCsv, printJsonList, printTables } from '../long-lists';
-import { warn } from '../output';
+import { type Cell, warn } from '../output';
 
 type Flags = Readonly<{
   limit: number;
   all?: boolean;
   oldestFirst?: boolean;
   after?: number;
+  from?: number;
+  to?: number;
   csv?: boolean;
   json?: boolean;
 }>;
@@ -29,15 +31,22 @@ const COLUMNS = [
   ['reason', 'Reason'],
 ] as const;
 
+const CSV_FIELDS = [...COLUMNS.map(([field]) => field), 'onHandChange', 'reservedChange'] as const;
+const CSV: Layout<Entry> = { headings: CSV_FIELDS, rows: (entry) => [CSV_FIELDS.map((field) => entry[field])] };
+
+const TABLE: Layout<Entry> = {
+  headings: COLUMNS.map(([, heading]) => heading),
+  rows(entry): Cell[][] {
+    const signed = { ...entry, quantity: entry.onHandChange || entry.reservedChange };
+    return [COLUMNS.map(([field]) => signed[field])];
+  },
+};
+
 export function showHistory(sku: string, flags: Flags): Promise<void> {
-  const layout: Layout<Entry> = {
-    headings: COLUMNS.map(([field, heading]) => (flags.csv ? field : heading)),
-    rows: (entry) => [COLUMNS.map(([field]) => entry[field])],
-  };
   return withConnection(async (connection) => {
     const remarks = new Set<string>();
     const batches = pages(connection, await whoseHistory(connection, sku, remarks), flags, remarks);
-    await (flags.json ? printJsonList(batches) : (flags.csv ? printCsv : printTables)(batches, layout));
+    await (flags.json ? printJsonList(batches) : flags.csv ? printCsv(batches, CSV) : printTables(batches, TABLE));
     for (const remark of remarks) warn(remark);
   });
 }
@@ -56,7 +65,7 @@ async function* pages(reader: Reader, sku: string, flags: Flags, remarks: Set<st
   const order = flags.oldestFirst ? 'oldest' : 'newest';
   let after = flags.after ?? null;
   for (let limit = flags.all ? Infinity : flags.limit; limit > 0; ) {
-    const { entries, total, next, behind } = await historyOf(reader, sku, { order, after, limit });
+    const { entries, total, next, behind } = await historyOf(reader, sku, { ...flags, order, after, limit });
     if (behind) remarks.add('The changelog is behind the ledger, so the newest entries may be missing.');
     // This fails for a SKU that was mistyped, and not for one that only the catalogue has named.
     else if (total === 0) await stockOf(reader, sku);

@@ -10,18 +10,24 @@ export type Moment = Readonly<{ by: 'occurredAt' | 'bookedAt'; time: number }>;
 export type Projected<R> = Readonly<{ offset: number; result: R }>;
 
 /** An entry, with its number among its SKU's entries (from 1) and the SKU's totals after it. */
-export type HistoryEntry = Readonly<{ number: number } & LedgerEntry & Level>;
+export type HistoryEntry = Readonly<
+  { number: number; onHandChange: number; reservedChange: number } & LedgerEntry & Level
+>;
 export type HistoryRequest = Readonly<{
   sku: string;
   order: 'newest' | 'oldest';
   /** The number of the last entry on the page before. */
   after: number | null;
   limit: number;
+  /** By when the entries happened. The moment `to` is left out. */
+  from: number | null;
+  to: number | null;
 }>;
-export type HistoryPage = Readonly<{ total: number; entries: HistoryEntry[] }>;
+export type HistoryPage = Readonly<{ total: number; entries: HistoryEntry[]; next: number | null }>;
 
 export type SeriesRequest = Readonly<{ sku: string; from: number | null; to: number | null; points: number }>;
-export type SeriesPoint = Readonly<{ bookedAt: number } & Level>;
+/** `low` and `high` are the least and the most on hand since the point before. */
+export type SeriesPoint = Readonly<{ bookedAt: number; low: number; high: number } & Level>;
 
 export type PastStock = Readonly<{ sku: string; positions: readonly PositionLevel[] } & Level>;
 /** `next` is the `after` of the next page. A page leaves out the SKUs that had no entry yet, so it may be empty. */

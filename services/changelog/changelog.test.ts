@@ -165,6 +165,34 @@ test('a chart has true points, few enough, from the level before its range to th
   expect(await chart({ to: -1 })).toEqual([]);
 });
 
+test.each([260, 4000])(
+  'a chart of %i batches keeps a brief stock-out, and no level that was never true',
+  async (count) => {
+    const rig = await changelog();
+    const changes = { 0: 50, [count / 2]: -50, [count / 2 + 1]: 50 };
+    // Each batch goes far below zero and comes back, and some batches lie across two spans.
+    const batch = (at) =>
+      [-900, changes[at] ?? 0, 900].map((quantity) => entry({ type: 'ADJUST', quantity, bookedAt: at }));
+    await rig.read(Array.from({ length: count }, (_, at) => batch(at)).flat());
+    await written(rig);
+
+    const { points } = await seriesOf(rig, 'A', { points: 20 });
+    expect(points.filter(({ low, high }) => low !== 50 || high !== 50)).toMatchObject([{ low: 0, high: 50 }]);
+  },
+);
+
+test('a history between two times goes by when things happened, with signed units', async () => {
+  const rig = await changelog();
+  await rig.read([...restocks(600), entry({ type: 'FULFILL', quantity: 2, occurredAt: 11, bookedAt: 600 })]);
+  const page = async (after) => {
+    const { entries, next } = await historyOf(rig, 'A', { from: 10, to: 13, limit: 2, after });
+    return [...entries.map((e) => `#${e.number} ${e.onHandChange} ${e.reservedChange}`), next];
+  };
+
+  expect(await page(null)).toEqual(['#601 -2 -2', '#13 1 0', 13]);
+  expect(await page(13)).toEqual(['#12 1 0', '#11 1 0', null]);
+});
+
 test('an export pages past SKUs that did not exist yet', async () => {
   const rig = await changelog();
   await rig.read(restocks(1700, (i) => ({ sku: `S${String(1700 - i).padStart(4, '0')}` })));

@@ -14,7 +14,8 @@ import {
 import { ledgerChanges } from '../../schemas/topics/ledger-entry';
 import { entriesArchived, rebuilds } from './metrics';
 import { Projection } from './projection';
-import { history, pastStock, pastStockPage, series } from './questions';
+import { history, pastStock, pastStockPage } from './questions';
+import { series } from './series';
 
 const NAME = 'changelog';
 const BACKLOGS_BYTES = 96 * 2 ** 20;

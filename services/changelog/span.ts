@@ -1,4 +1,4 @@
-import { applyEntry, levelAt } from '../../domain/levels';
+import { applyEntry, levelAt, totalOf } from '../../domain/levels';
 import { codec } from '../../runtime/codec/codec';
 import { type Infer, identifier, integer, list, optional, quantity, record, time } from '../../runtime/codec/shape';
 import type { LedgerEntry } from '../../schemas/topics/ledger-entry';
@@ -14,6 +14,15 @@ const change = record('Change', {
   reserved: quantity,
 });
 
+/** The SKU's totals, from the span's start, after the last batch that ended in it; and the range of on hand after each. */
+const settled = record('Settled', {
+  bookedAt: time,
+  onHand: quantity,
+  reserved: quantity,
+  low: quantity,
+  high: quantity,
+});
+
 /** The summary of a run of one SKU's entries. Every stored span but a SKU's last is full. */
 export const span = record('Span', {
   /** How many of the SKU's entries come before these. */
@@ -24,6 +33,7 @@ export const span = record('Span', {
   occurredAt: timeRange,
   bookedAt: timeRange,
   changes: list(change),
+  settled: optional(settled),
 });
 export type Span = Infer<typeof span>;
 export const spanPacking = codec(span);
@@ -37,15 +47,24 @@ export function spanAfter(last: Span | undefined, { occurredAt, bookedAt }: Ledg
     occurredAt: { min: occurredAt, max: occurredAt },
     bookedAt: { min: bookedAt, max: bookedAt },
     changes: [],
+    settled: null,
   };
 }
 
 export function extend(span: Span, entry: LedgerEntry, address: number): void {
+  if (entry.bookedAt !== span.bookedAt.max) settle(span);
   span.count++;
   span.address = address;
   widen(span.occurredAt, entry.occurredAt);
   widen(span.bookedAt, entry.bookedAt);
   applyEntry(levelAt(span.changes, entry), entry);
+}
+
+function settle(span: Span): void {
+  const { onHand, reserved } = totalOf(span.changes);
+  const low = Math.min(span.settled?.low ?? onHand, onHand);
+  const high = Math.max(span.settled?.high ?? onHand, onHand);
+  span.settled = { bookedAt: span.bookedAt.max, onHand, reserved, low, high };
 }
 
 function widen(range: Infer<typeof timeRange>, time: number): void {

@@ -27,14 +27,19 @@ export const stockPage = z.object({ stock: list(currentStock), next });
 
 const behind = flag.describe('The changelog has not caught up, so the newest entries may be missing.');
 const entry = { type: text, quantity: amount, cause: text, reference: text.nullable(), reason: text.nullable() };
+const signed = {
+  onHandChange: amount.describe('The signed units by which it moved on hand.'),
+  reservedChange: amount,
+};
 export const history = z.object({
   sku: text,
   total: int,
-  entries: list(z.object({ number: int, ...position, ...entry, occurredAt: time, bookedAt: time })),
+  entries: list(z.object({ number: int, ...position, ...entry, ...signed, occurredAt: time, bookedAt: time })),
   next: int.nullable(),
   behind,
 });
-export const series = z.object({ sku: text, points: list(z.object({ bookedAt: time, ...level })), behind });
+const range = { low: amount.describe('The least on hand since the point before.'), high: amount };
+export const series = z.object({ sku: text, points: list(z.object({ bookedAt: time, ...level, ...range })), behind });
 
 export { delivery, deliveryPage } from '../../schemas/queries/delivery-views';
 export { explanation } from '../../schemas/queries/stock-views';

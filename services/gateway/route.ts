@@ -1,8 +1,9 @@
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { z } from 'zod';
+import { type Edge, LocalTime, parseGivenTime } from '../../domain/local-time';
 import type { Environment } from '../../domain/service';
 import { MAX_IDENTIFIER_LENGTH } from '../../runtime/codec/shape';
-import { type JsonSchema, parseTime } from '../../runtime/wire';
+import type { JsonSchema } from '../../runtime/wire';
 import { IDENTIFIER } from '../../runtime/wire/check';
 import type { Access } from './access';
 import type { Intake } from './intake';
@@ -82,11 +83,22 @@ export const optionalSignature = {
   reason: z.string().optional().describe('Why, for the record.'),
 };
 
-export const moment = z
-  .string()
-  .meta({ format: 'date-time' })
-  .transform(parseTime)
-  .pipe(z.number('must be ISO 8601 with an offset, such as 2026-03-01T09:30:00Z; write + as %2B'));
+/** A time with an offset, or a date or time in the seller's zone. Pass it to `instantOf`. */
+export function moment(edge: Edge): z.ZodType<number | LocalTime, string> {
+  return z
+    .string()
+    .meta({ examples: ['2026-03-01', '2026-03-01T09:30:00Z'] })
+    .transform((text, context) => {
+      const time = parseGivenTime(text, edge);
+      if (time === null)
+        context.addIssue('must be ISO 8601, such as 2026-03-01 or 2026-03-01T09:30:00Z; write + as %2B');
+      return time ?? z.NEVER;
+    });
+}
+
+export function instantOf<T extends number | undefined>(gateway: Gateway, time: T | LocalTime): T | number {
+  return time instanceof LocalTime ? time.in(gateway.settings().timeZone) : time;
+}
 
 export function limit(usual: number, most: number): z.ZodDefault<z.ZodCoercedNumber> {
   return z.coerce.number().int().min(1).max(most).default(usual);

@@ -9,7 +9,8 @@ import { Records, readBatches, sealBatches } from '../../runtime/log/record-batc
 import { systemClock } from '../../runtime/time/clock';
 import { type LedgerEntry, ledgerChanges } from '../../schemas/topics/ledger-entry';
 import { Projection } from '../../services/changelog/projection';
-import { history, pastStock, series } from '../../services/changelog/questions';
+import { history, pastStock } from '../../services/changelog/questions';
+import { series } from '../../services/changelog/series';
 
 const PAGE_ENTRIES = 2000;
 const START = 1_800_000_000_000;
@@ -45,7 +46,9 @@ export async function benchChangelog(entries: number, skus: number) {
       );
     return {
       entriesPerCpuSecond: Math.round((entries / cpuMs) * 1000),
-      historyMs: timed((source) => history(source, { sku, order: 'newest', after: null, limit: 50 })),
+      historyMs: timed((source) =>
+        history(source, { sku, order: 'newest', after: null, limit: 50, from: null, to: null }),
+      ),
       seriesMs: timed((source) => series(source, { sku, from: null, to: null, points: 200 })),
       pastStockMs: timed((source) => pastStock(source, sku, { by: 'occurredAt', time: START + entries / 2 })),
       bytesPerEntry: Math.round(statSync(file).size / entries),

@@ -70,7 +70,7 @@ test.each([
   ['/v1/stock', 400, 'sku: is required'],
   ['/v1/stock?sku=a&sku=b', 400, 'sku: is required, once'],
   ['/v1/stock?sku=a%00', 400, 'control character'],
-  ['/v1/stock?sku=MUG&at=2026-03-01T09:30', 400, 'at: must be ISO 8601 with an offset'],
+  ['/v1/stock?sku=MUG&at=2026-02-30', 400, 'at: must be ISO 8601'],
   ['/v1/stock?sku=MUG&when=now', 400, 'when'],
   ['/v1/skus?limit=1e9', 400, 'limit'],
   ['/v1/orders?after=x', 400, 'cursor'],

@@ -4,7 +4,7 @@ import { historyOf, MAX_HISTORY_PAGE, MAX_SERIES_POINTS, seriesOf } from '../../
 import { MAX_STOCK_PAGE, stockOf, stockPage, stockThen } from '../../../client/queries/stock';
 import * as answers from '../answers';
 import { Refusal } from '../refusal';
-import { limit, moment, name, type Route, read } from '../route';
+import { instantOf, limit, moment, name, type Route, read } from '../route';
 
 export const stockRoutes: readonly Route[] = [
   read('/v1/stock', {
@@ -12,12 +12,12 @@ export const stockRoutes: readonly Route[] = [
     summary: "A SKU's stock, now or in the past.",
     input: {
       sku: name,
-      at: moment.optional().describe('Counts what had happened by this time.'),
-      bookedAt: moment.optional().describe('Counts what the ledger had booked by this time.'),
+      at: moment('last').optional().describe('Counts what had happened by this time, or by the close of this date.'),
+      bookedAt: moment('last').optional().describe('Counts what the ledger had booked by this time.'),
     },
     answer: answers.stock,
     handle(gateway, { sku, at, bookedAt }) {
-      const time = at ?? bookedAt;
+      const time = instantOf(gateway, at ?? bookedAt);
       if (time === undefined) return stockOf(gateway, sku);
       if (at !== undefined && bookedAt !== undefined) throw new Refusal(400, 'give at or bookedAt, not both');
       return stockThen(gateway, sku, { by: at === undefined ? 'bookedAt' : 'occurredAt', time });
@@ -45,15 +45,24 @@ export const stockRoutes: readonly Route[] = [
       order: z.enum(['newest', 'oldest']).default('newest'),
       after: z.coerce.number().int().min(0).optional(),
       limit: limit(50, MAX_HISTORY_PAGE),
+      from: moment('start').optional().describe('Only what happened from this date or time on.'),
+      to: moment('end').optional().describe('Only what happened before this time, or by the end of this date.'),
     },
     answer: answers.history,
-    handle: (gateway, { sku, ...options }) => historyOf(gateway, sku, options),
+    handle: (gateway, { sku, from, to, ...options }) =>
+      historyOf(gateway, sku, { ...options, from: instantOf(gateway, from), to: instantOf(gateway, to) }),
   }),
   read('/v1/series', {
     id: 'getSeries',
     summary: "A SKU's totals over time, for a chart.",
-    input: { sku: name, from: moment.optional(), to: moment.optional(), points: limit(200, MAX_SERIES_POINTS) },
+    input: {
+      sku: name,
+      from: moment('start').optional(),
+      to: moment('last').optional(),
+      points: limit(200, MAX_SERIES_POINTS),
+    },
     answer: answers.series,
-    handle: (gateway, { sku, ...options }) => seriesOf(gateway, sku, options),
+    handle: (gateway, { sku, from, to, points }) =>
+      seriesOf(gateway, sku, { points, from: instantOf(gateway, from), to: instantOf(gateway, to) }),
   }),
 ];
