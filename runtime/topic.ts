@@ -74,7 +74,7 @@ export const deadLettersTopic: TopicBase = {
 
 export const closedLettersTopic: TopicBase = {
   name: 'dead-letters.closed',
-  doc: 'Which dead letters have been retried or discarded.',
+  doc: 'Which dead letters have been claimed, and then retried or discarded.',
   partitions: 'one',
   config: KEPT,
   reader: null,

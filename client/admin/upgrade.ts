@@ -34,6 +34,6 @@ export async function retryHeldInput(source: LogAccess, dryRun: boolean): Promis
     for (const { id, record } of page) if (deadLetterValue(record).cause.endsWith(FINISH_UPGRADE)) ids.push(id);
   }
   if (ids.length === 0) return [];
-  if (!dryRun) await retryDeadLetters(source, { ids });
+  if (!dryRun) await retryDeadLetters(source, { ids, reason: 'they waited for the format level to be raised' });
   return [`Retry the dead letters that waited for it: ${ids.length}.`];
 }

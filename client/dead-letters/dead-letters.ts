@@ -1,57 +1,77 @@
+import { groupBy } from '../../runtime/collections';
 import { StocklineError } from '../../runtime/errors';
 import type { LogAccess } from '../../runtime/log/log';
-import { type LogRecord, Records } from '../../runtime/log/record-batch';
-import { isIncomplete, producerHeaders } from '../../runtime/stages/dead-letter';
-import { MAX_VALUE_BYTES } from '../../runtime/wire';
+import type { LogRecord } from '../../runtime/log/record-batch';
 import { formatTime } from '../../runtime/wire/time';
-import { INBOUND } from '../../schemas/topics';
-import { Batcher } from '../topics/batcher';
+import type { LetterCause } from '../../schemas/queries/letter-views';
+import { checkOptionalSignature, recordAction } from '../actions/actions';
+import type { Signature } from '../admin/operator';
 import { type DeadLetterValue, deadLetterValue } from '../topics/topic-entries';
-import { closeLetters, type OpenLetter, openLetters, readLetters } from './open-letters';
+import { CLAIM_MS, closeLetters, type OpenLetter, openLetters, readLetters, withClaim } from './open-letters';
+import { resend } from './resend';
 
 /** `id` is the letter's own offset. The topic, partition and offset are those of the record that was refused. */
 export type DeadLetter = Readonly<{ id: number; refusedAt: string; key: string | null; truncated?: true }> &
   DeadLetterValue;
 
-/** Narrows the open letters to one source topic, or to some ids. */
-export type Selection = Readonly<{ topic?: string; ids?: readonly number[] }>;
+/**
+ * Narrows the open letters to one source topic, one cause or some ids. `through` leaves out those with a higher id,
+ * which came after a person looked, or came back from a retry.
+ */
+export type Selection = Readonly<{ topic?: string; cause?: string; ids?: readonly number[]; through?: number }>;
+export type Listing = Selection & Readonly<{ limit?: number; maxBytes?: number }>;
+export type Closing = Selection & Partial<Signature>;
 
-/** Bounds one write to `dead-letters.closed`, however many letters are discarded. */
-const DISCARD_AT_ONCE = 5000;
-/** Inbound topics have Kafka's default `max.message.bytes`, which is a little more than this. */
-const MAX_RESENT_BYTES = 1_048_000;
+/** Bounds one write to `dead-letters.closed`, however many letters are chosen. */
+const CLAIM_AT_ONCE = 5000;
+const DEFAULT_LIMIT = 100;
 
 /** How many letters are open, and the newest of them, oldest first. They share `maxBytes` for their keys and values. */
 export async function listDeadLetters(
   source: LogAccess,
-  { limit = 100, maxBytes = Infinity, ...selection }: Selection & Readonly<{ limit?: number; maxBytes?: number }> = {},
+  { limit = DEFAULT_LIMIT, maxBytes = Infinity, ...selection }: Listing = {},
 ): Promise<{ total: number; letters: DeadLetter[] }> {
-  const open = await select(source, selection);
+  const open = await selectLetters(source, selection);
   const letters: DeadLetter[] = [];
   const listed = open.slice(Math.max(0, open.length - limit));
-  const share = Math.floor(maxBytes / listed.length);
   for await (const page of readLetters(source, listed)) {
-    for (const { id, record } of page) {
-      const key = record.key && firstBytes(record.key, share);
-      const value = record.value && firstBytes(record.value, share - (key?.length ?? 0));
-      const truncated = key?.length !== record.key?.length || value?.length !== record.value?.length;
-      letters.push({
-        id,
-        refusedAt: formatTime(record.timestamp),
-        key: key?.toString() ?? null,
-        ...deadLetterValue({ headers: record.headers, value }),
-        ...(truncated && { truncated }),
-      });
-    }
+    for (const { record } of page) letters.push(letterOf(record, Math.floor(maxBytes / listed.length)));
   }
   return { total: open.length, letters };
 }
 
+export function letterOf(record: LogRecord, maxBytes: number): DeadLetter {
+  const key = record.key && firstBytes(record.key, maxBytes);
+  const value = record.value && firstBytes(record.value, maxBytes - (key?.length ?? 0));
+  const truncated = key?.length !== record.key?.length || value?.length !== record.value?.length;
+  return {
+    id: record.offset,
+    refusedAt: formatTime(record.timestamp),
+    key: key?.toString() ?? null,
+    ...deadLetterValue({ headers: record.headers, value }),
+    ...(truncated && { truncated }),
+  };
+}
+
 /** Never ends inside a UTF-8 character, so that text stays text. */
-function firstBytes(bytes: Buffer, most: number): Buffer {
+export function firstBytes(bytes: Buffer, most: number): Buffer {
   let end = Math.min(most, bytes.length);
   while (end > 0 && ((bytes[end] ?? 0) & 0xc0) === 0x80) end--;
   return bytes.subarray(0, end);
+}
+
+/** The causes of the open letters, the commonest first. */
+export async function listCauses(source: LogAccess, selection: Selection = {}): Promise<LetterCause[]> {
+  const groups = groupBy(await selectLetters(source, selection), ({ cause }) => cause);
+  const causes = Array.from(groups, ([{ id, topic, text }, own]) => ({
+    id,
+    topic,
+    cause: text,
+    letters: own.length,
+    retryable: own.filter(({ retryable }) => retryable).length,
+    newest: own.at(-1)?.id ?? 0,
+  }));
+  return causes.sort((a, b) => b.letters - a.letters || b.newest - a.newest);
 }
 
 /**
@@ -60,57 +80,69 @@ function firstBytes(bytes: Buffer, most: number): Buffer {
  */
 export async function retryDeadLetters(
   source: LogAccess,
-  selection: Selection = {},
+  request: Closing = {},
 ): Promise<{ retried: number; skipped: number }> {
-  const open = await requireOpen(source, selection);
-  const counts = { retried: 0, skipped: 0 };
-  const batcher = new Batcher(source.log);
-  for await (const page of readLetters(source, open)) {
-    const resendable = page.filter(({ topic, record }) => canResend(topic, record));
-    for (const { topic, record } of resendable) {
-      batcher.add(topic, deadLetterValue(record).partition, (records) => addOriginal(records, record));
+  const open = await requireOpen(source, request);
+  const retryable = open.filter((letter) => letter.retryable);
+  const retried = await close(source, 'retry_letters', retryable, request, async (won) => {
+    for await (const page of readLetters(source, won)) {
+      await resend(
+        source,
+        page.map(({ record }) => record),
+      );
+      await closeLetters(source, page);
     }
-    await batcher.flush();
-    await closeLetters(source, resendable);
-    counts.retried += resendable.length;
-    counts.skipped += page.length - resendable.length;
-  }
-  return counts;
+  });
+  return { retried, skipped: open.length - retryable.length };
 }
 
 /** Closes letters without sending them. Their bytes stay in the topic. */
-export async function discardDeadLetters(source: LogAccess, selection: Selection): Promise<{ discarded: number }> {
-  const open = await requireOpen(source, selection);
-  for (let from = 0; from < open.length; from += DISCARD_AT_ONCE) {
-    await closeLetters(source, open.slice(from, from + DISCARD_AT_ONCE));
+export async function discardDeadLetters(source: LogAccess, request: Closing): Promise<{ discarded: number }> {
+  const open = await requireOpen(source, request);
+  return { discarded: await close(source, 'discard_letters', open, request, (won) => closeLetters(source, won)) };
+}
+
+async function close(
+  source: LogAccess,
+  action: 'retry_letters' | 'discard_letters',
+  letters: readonly OpenLetter[],
+  { by, reason }: Closing,
+  work: (won: readonly OpenLetter[]) => Promise<void>,
+): Promise<number> {
+  checkOptionalSignature({ by, reason });
+  let closed = 0;
+  for (let from = 0; from < letters.length; from += CLAIM_AT_ONCE) {
+    closed += await withClaim(source, letters.slice(from, from + CLAIM_AT_ONCE), async (won) => {
+      const subject = `${won.length} from ${[...new Set(won.map(({ cause }) => cause.topic))].join(', ')}`;
+      const causes = [...new Set(won.map(({ cause }) => cause.text))];
+      const detail = `${causes.length === 1 ? causes[0] : `${causes.length} causes`} (id ${won.map(({ id }) => id).join(', ')})`;
+      await recordAction(source, { action, subject, detail, by, reason });
+      await work(won);
+    });
   }
-  return { discarded: open.length };
-}
-
-function addOriginal(records: Records, letter: LogRecord): Records {
-  return records.add(letter.key, letter.value, undefined, producerHeaders(letter));
-}
-
-function canResend(topic: string, letter: LogRecord): boolean {
-  // Any other topic has one writer, and part of a record must never pass for the whole.
-  if (!INBOUND.some(({ name }) => name === topic) || isIncomplete(letter)) return false;
-  // An oversized record would only be refused again, by its reader or by the broker.
-  const valueBytes = letter.valueEnd - letter.valueStart;
-  return valueBytes <= MAX_VALUE_BYTES && addOriginal(new Records(), letter).byteLength <= MAX_RESENT_BYTES;
+  if (closed > 0 || letters.length === 0) return closed;
+  const advice = `if it was interrupted, try again in ${CLAIM_MS / 60_000} minutes`;
+  throw new StocklineError('not_found', `another request has just taken the same dead letters; ${advice}`);
 }
 
 async function requireOpen(source: LogAccess, selection: Selection): Promise<readonly OpenLetter[]> {
-  const open = await select(source, selection);
+  const open = await selectLetters(source, selection);
   const missing = new Set(selection.ids);
   for (const { id } of open) missing.delete(id);
-  if (missing.size === 0) return open;
-  const message = `no open dead letter has the id ${[...missing].join(' or ')}; see "stockline dead-letters list"`;
-  throw new StocklineError('not_found', message);
+  if (missing.size === 0 && (open.length > 0 || selection.cause === undefined)) return open;
+  const what =
+    missing.size > 0 ? `the id ${[...missing].join(' or ')}` : `the cause ${JSON.stringify(selection.cause)}`;
+  throw new StocklineError('not_found', `no open dead letter has ${what}; see "stockline dead-letters list"`);
 }
 
-async function select(source: LogAccess, { topic, ids }: Selection): Promise<readonly OpenLetter[]> {
-  const open = await openLetters(source);
-  if (topic === undefined && ids === undefined) return open;
+/** Oldest first. */
+export async function selectLetters(
+  source: LogAccess,
+  { topic, cause, ids, through = Infinity }: Selection,
+): Promise<readonly OpenLetter[]> {
   const wanted = ids && new Set(ids);
-  return open.filter((letter) => (topic ?? letter.topic) === letter.topic && (wanted?.has(letter.id) ?? true));
+  return (await openLetters(source)).filter(
+    ({ id, cause: own }) =>
+      id <= through && own.topic === (topic ?? own.topic) && own.id === (cause ?? own.id) && (wanted?.has(id) ?? true),
+  );
 }

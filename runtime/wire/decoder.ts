@@ -105,7 +105,7 @@ export class OutputDecoder<T> implements Decoder<T> {
   }
 }
 
-function bodyOf({ bytes, valueStart, valueEnd, fault }: LogRecord, framing: Framing | null): Buffer {
+export function bodyOf({ bytes, valueStart, valueEnd, fault }: LogRecord, framing: Framing | null): Buffer {
   const size = valueEnd - valueStart;
   if (fault !== null) throw badRecord(fault);
   if (size === 0) throw badRecord('the record has no value');

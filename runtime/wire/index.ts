@@ -1,4 +1,5 @@
 import { misconfigured } from '../errors';
+import { avroAsJson } from './avro-as-json';
 import { InputDecoder, OutputDecoder } from './decoder';
 import { jsonEncoder } from './json-encoder';
 import type { RegistryOptions } from './registry';
@@ -58,6 +59,8 @@ export function openWire(options: WireOptions): Wire {
       jsonEncoders.set(topic.name, encoder);
       return encoder;
     },
+
+    avroAsJson: (record) => avroAsJson(schemas, record),
 
     async register(topics, { dryRun }): Promise<string[]> {
       if (registryUrl === null) return [];

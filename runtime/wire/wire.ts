@@ -9,6 +9,11 @@ export interface Wire {
    * schema, or if it has been down since before the first call.
    */
   encoder<T>(topic: Topic<T>): Promise<Encoder<T>>;
+  /**
+   * An Avro value as its producer wrote it, unchecked, for a person to read. Null if it is not Avro, or its schema is
+   * unknown. Throws `bad_record` if the bytes do not fit the schema.
+   */
+  avroAsJson(record: LogRecord): Promise<string | null>;
   /** Registers the schemas that the registry lacks, if there is one. Returns a sentence for each. */
   register(topics: readonly Topic<unknown>[], options: { dryRun: boolean }): Promise<string[]>;
 }

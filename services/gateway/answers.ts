@@ -163,23 +163,7 @@ const concern = { sku: about, warehouse: about, channel: about, orderId: about, 
 export const alert = z.object({ id: text, kind: text, raisedAt: time, message: text, ...concern });
 export const alerts = z.object({ alerts: list(alert) });
 
-const original = z.unknown().describe('The refused bytes: text if they are UTF-8, and otherwise `{base64}`.');
-export const deadLetters = z.object({
-  total: int,
-  letters: list(
-    z.object({
-      id: int,
-      refusedAt: time,
-      topic: text,
-      partition: int,
-      offset: int,
-      key: about,
-      cause: text,
-      original,
-      truncated: flag.optional().describe('The list has only the start of this record.'),
-    }),
-  ),
-});
+export { letterPage as deadLetters } from '../../schemas/queries/letter-views';
 export const retried = z.object({ retried: int, skipped: int });
 export const discarded = z.object({ discarded: int });
 

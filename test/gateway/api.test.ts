@@ -144,7 +144,7 @@ test('a dead letter can be retried, and discarded when it comes back', async () 
   expect((await api.post('/v1/dead-letters/retry', { ids: [id] })).status).toBe(404);
   await deployment.settle();
   expect((await api.post('/v1/dead-letters/discard', { ids: [id + 1] })).body).toEqual({ discarded: 1 });
-  expect(await read('/v1/dead-letters')).toEqual({ total: 0, letters: [] });
+  expect(await read('/v1/dead-letters')).toEqual({ total: 0, letters: [], next: null });
 });
 
 test('large dead letters are listed by their start, as text, and one alone is listed whole', async () => {

@@ -3,6 +3,7 @@ import { actionsRoute } from './actions';
 import { availabilityRoute } from './availability';
 import { catalogRoutes } from './catalog';
 import { channelsRoute } from './channels';
+import { deadLetterRoutes } from './dead-letters';
 import { deliveryRoutes } from './deliveries';
 import { eventRoutes } from './events';
 import { operationRoutes } from './operations';
@@ -20,6 +21,7 @@ export const ROUTES: readonly Route[] = [
   ...snapshotRoutes,
   ...deliveryRoutes,
   ...operationRoutes,
+  ...deadLetterRoutes,
   actionsRoute,
   channelsRoute,
   ...webhookRoutes,

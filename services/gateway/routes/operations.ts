@@ -1,16 +1,11 @@
-import { z } from 'zod';
 import { readStatus } from '../../../client/admin/status';
-import { discardDeadLetters, listDeadLetters, retryDeadLetters } from '../../../client/dead-letters/dead-letters';
 import { readLast, spansOf } from '../../../client/topics/read-topic';
 import { sum } from '../../../domain/sum';
 import { INBOUND } from '../../../schemas/topics';
 import { alerts } from '../../../schemas/topics/outbound';
 import * as answers from '../answers';
 import { readHealth } from '../health';
-import { MAX_LISTED_BYTES } from '../limits';
-import { type Gateway, limit, name, type Route, read, write } from '../route';
-
-const letters = { ids: z.array(z.int().min(0)).min(1).max(1000) };
+import { type Gateway, limit, type Route, read } from '../route';
 
 export const operationRoutes: readonly Route[] = [
   read('/v1/status', {
@@ -42,27 +37,6 @@ export const operationRoutes: readonly Route[] = [
       // A crash may write an alert twice.
       return { alerts: [...new Map(readable.map((alert) => [alert.id, alert])).values()].reverse() };
     },
-  }),
-  read('/v1/dead-letters', {
-    id: 'listDeadLetters',
-    summary: 'The newest open dead letters, oldest first.',
-    input: { topic: name.optional(), limit: limit(50, 200) },
-    answer: answers.deadLetters,
-    handle: (gateway, selection) => listDeadLetters(gateway, { ...selection, maxBytes: MAX_LISTED_BYTES }),
-  }),
-  write('/v1/dead-letters/retry', {
-    id: 'retryDeadLetters',
-    summary: 'Send dead letters back to their topics.',
-    input: letters,
-    answer: answers.retried,
-    handle: retryDeadLetters,
-  }),
-  write('/v1/dead-letters/discard', {
-    id: 'discardDeadLetters',
-    summary: 'Close dead letters without sending them.',
-    input: letters,
-    answer: answers.discarded,
-    handle: discardDeadLetters,
   }),
 ];
 

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { tooFarAhead } from '../../../domain/arrival';
+import { withOtherLinesBooked } from '../../../domain/bad-lines';
 import { groupBy } from '../../../runtime/collections';
 import type { OrderEventMessage as OrderEvent } from '../../../schemas/messages/orders';
 import { AUCTION_CHANNEL } from '../../../schemas/values';
@@ -27,8 +28,15 @@ export function recordEvent(order: Order, event: OrderEvent, loggedAt: number, e
     askForWarehouse(order, event, arrived, result);
     beginMerges(order, event.replaces, arrived, result, effects);
   } else if (!isRepeat(order, event)) result.faults.push(ahead);
-  if (result.faults.length > 0) effects.push({ type: 'deadLetter', cause: result.faults.join('; ') });
+  if (result.faults.length > 0) effects.push({ type: 'deadLetter', cause: causeOf(event, result.faults) });
   return result.changed;
+}
+
+/** The relay has left the lines of its own faults out of the event. */
+function causeOf(event: OrderEvent, faults: readonly string[]): string {
+  const taken = event.lines.length - (faults.length - event.faults.length);
+  const onlyLines = faults.every((fault) => fault.startsWith('line '));
+  return onlyLines && taken > 0 ? withOtherLinesBooked(faults.join('; ')) : faults.join('; ');
 }
 
 function addFacts(order: Order, event: OrderEvent, at: number, loggedAt: number, result: Recorded): void {
