@@ -4,13 +4,13 @@ import type { FastifyInstance, FastifyReply } from 'fastify';
 import { PACKAGE_ROOT } from './package';
 import { Refusal } from './refusal';
 
-const FOLDER = 'services/gateway/console';
-const FILE = /^[a-z-]+\.(html|css|svg|mjs)$/;
+const FOLDER = 'dist/services/gateway/console';
+const FILE = /^[a-z-]+\.(html|css|svg|js)$/;
 const TYPES: Readonly<Record<string, string>> = {
   '.html': 'text/html',
   '.css': 'text/css',
   '.svg': 'image/svg+xml',
-  '.mjs': 'text/javascript',
+  '.js': 'text/javascript',
 };
 
 /** The files hold no data, so they need no token. The page asks for one when the API does. */
@@ -20,7 +20,7 @@ export function serveConsole(app: FastifyInstance): void {
 }
 
 async function send(file: string, reply: FastifyReply): Promise<Buffer> {
-  const path = join(PACKAGE_ROOT, file.endsWith('.mjs') ? 'dist' : '', FOLDER, file);
+  const path = join(PACKAGE_ROOT, FOLDER, file);
   const content = FILE.test(file) ? await readFile(path).catch(() => null) : null;
   if (!content) throw new Refusal(404, 'the console has no such file');
   reply.type(`${TYPES[extname(file)]}; charset=utf-8`);

@@ -38,6 +38,12 @@ export type Route = Readonly<{
   handle(call: Call): Promise<unknown>;
 }>;
 
+export type Signature = Readonly<{ method: Route['method']; path: string; input: unknown; answer: unknown }>;
+
+/** `signature` is never set. It tells the console's compiler what a route takes and gives. */
+export type TypedRoute<M extends Route['method'], P extends string, I, A> = Route &
+  Readonly<{ signature?: { method: M; path: P; input: I; answer: A } }>;
+
 type Definition<F extends z.ZodRawShape, A extends z.ZodType> = Readonly<{
   id: string;
   summary: string;
@@ -47,14 +53,20 @@ type Definition<F extends z.ZodRawShape, A extends z.ZodType> = Readonly<{
 }>;
 
 /** Names travel in the query and never in the path, where clients and proxies would rewrite `..` and `/`. */
-export function read<F extends z.ZodRawShape, A extends z.ZodType>(path: string, route: Definition<F, A>): Route {
+export function read<P extends string, F extends z.ZodRawShape, A extends z.ZodType>(
+  path: P,
+  route: Definition<F, A>,
+): TypedRoute<'GET', P, z.input<z.ZodObject<F>>, z.output<A>> {
   const query = z.strictObject(route.input);
   const handle = ({ gateway, request }: Call): Promise<unknown> => route.handle(gateway, checked(query, request.query));
   const atOnce = CALLS_AT_ONCE['limit' in route.input ? 'list' : 'other'];
   return { ...route, method: 'GET', path, access: 'read', status: 200, query, atOnce, handle };
 }
 
-export function write<F extends z.ZodRawShape, A extends z.ZodType>(path: string, route: Definition<F, A>): Route {
+export function write<P extends string, F extends z.ZodRawShape, A extends z.ZodType>(
+  path: P,
+  route: Definition<F, A>,
+): TypedRoute<'POST', P, z.input<z.ZodObject<F>>, z.output<A>> {
   const input = z.strictObject(route.input);
   const handle = ({ gateway, body }: Call): Promise<unknown> => route.handle(gateway, checked(input, readJson(body)));
   const atOnce = CALLS_AT_ONCE.other;

@@ -5,9 +5,12 @@ import { ROOT, run } from './tools';
 
 const INSTALL_LIMIT_MS = 600_000;
 const FIGURE = /availability\.web +\S+ +[1-9]/;
-/** Files beside the code that it reads when it runs, such as schemas, templates and the console. */
+/** Files beside the code that it reads when it runs, such as schemas and templates. */
 const ASSET =
-  /^(cli|client|connectors|domain|runtime|sandbox|schemas|services|stock-files)\/(?!.*(\.m?ts$|\/fixtures\/))/;
+  /^(cli|client|connectors|domain|runtime|sandbox|schemas|services|stock-files)\/(?!.*(\.ts$|\/fixtures\/|\/console\/))/;
+const CONSOLE = ['index.html', 'logo.svg', 'main.css', 'main.js'].map(
+  (file) => `dist/services/gateway/console/${file}`,
+);
 
 const scratch = mkdtempSync(join(tmpdir(), 'stockline-package-'));
 const source = join(scratch, 'source');
@@ -46,7 +49,8 @@ function installAndDemonstrate(name, specifier) {
   writeFileSync(join(cwd, 'package.json'), '{}');
   run('npm', ['install', '--prefer-offline', '--engine-strict', specifier], { cwd, env: sqlitePrebuilt() });
 
-  const missing = files.filter((file) => ASSET.test(file) && !existsSync(join(cwd, 'node_modules/stockline', file)));
+  const needed = [...files.filter((file) => ASSET.test(file)), ...CONSOLE];
+  const missing = needed.filter((file) => !existsSync(join(cwd, 'node_modules/stockline', file)));
   expect(missing).toEqual([]);
   const env = { KAFKA_BOOTSTRAP_SERVERS: undefined, SCHEMA_REGISTRY_URL: undefined, STOCKLINE_HTTP: '127.0.0.1:0' };
   return run(join(cwd, 'node_modules/.bin/stockline'), ['demo', '--seconds', '3'], { cwd, env });

@@ -1,9 +1,9 @@
 import { z } from 'zod';
 import { listActions } from '../../../client/actions/actions';
 import { ACTIONS, actionPage } from '../../../schemas/queries/action-views';
-import { limit, name, type Route, read } from '../route';
+import { limit, name, read } from '../route';
 
-export const actionsRoute: Route = read('/v1/actions', {
+export const actionsRoute = read('/v1/actions', {
   id: 'listActions',
   summary: 'What people have asked for, with who asked and why, newest first.',
   input: {

@@ -5,7 +5,7 @@ import { MAX_STOCK_PAGE } from '../../../client/queries/stock';
 import { MAX_UNMATCHED, unmatchedSkus } from '../../../client/queries/unmatched';
 import { amount, flag, int, list, text, time } from '../../../schemas/queries/stock-views';
 import { next } from '../answers';
-import { limit, name, optionalSignature, type Route, read, write } from '../route';
+import { limit, name, optionalSignature, read, write } from '../route';
 
 const optionalAmount = amount.nullable();
 const entry = z.object({
@@ -37,7 +37,7 @@ const unmatched = z.object({
   likeliest: text.nullable().describe('The known SKU whose code is most alike.'),
 });
 
-export const catalogRoutes: readonly Route[] = [
+export const catalogRoutes = [
   read('/v1/catalog', {
     id: 'listCatalog',
     summary: 'Catalogue entries in order, each as the record that would make it.',

@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import { channelView, listChannels } from '../../../client/channels/channels';
-import { type Route, read } from '../route';
+import { read } from '../route';
 
-export const channelsRoute: Route = read('/v1/channels', {
+export const channelsRoute = read('/v1/channels', {
   id: 'listChannels',
   summary: "Each channel's mode, last push, last pull and differences.",
   input: {},

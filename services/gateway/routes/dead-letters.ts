@@ -10,7 +10,7 @@ import { letterCauses, letterPage } from '../../../schemas/queries/letter-views'
 import * as answers from '../answers';
 import { MAX_LISTED_BYTES } from '../limits';
 import { Refusal } from '../refusal';
-import { limit, name, optionalSignature, type Route, read, write } from '../route';
+import { limit, name, optionalSignature, read, write } from '../route';
 
 const id = z.int().min(0);
 const cause = name.optional().describe('The id of a cause.');
@@ -21,7 +21,7 @@ const closing = {
   ...optionalSignature,
 };
 
-export const deadLetterRoutes: readonly Route[] = [
+export const deadLetterRoutes = [
   read('/v1/dead-letters', {
     id: 'listDeadLetters',
     summary: 'The newest open dead letters, oldest first.',

@@ -1,8 +1,8 @@
 import { deliveryOf, deliveryPage, MAX_DELIVERY_PAGE } from '../../../client/queries/deliveries';
 import * as answers from '../answers';
-import { limit, name, type Route, read } from '../route';
+import { limit, name, read } from '../route';
 
-export const deliveryRoutes: readonly Route[] = [
+export const deliveryRoutes = [
   read('/v1/deliveries', {
     id: 'listDeliveries',
     summary: 'Purchase orders and transfers, in the order of their ids.',

@@ -12,7 +12,8 @@ import { snapshotRoutes } from './snapshots';
 import { stockRoutes } from './stock';
 import { webhookRoutes } from './webhooks';
 
-export const ROUTES: readonly Route[] = [
+/** The console takes its types from this list, so a route that it calls must not be widened to `Route`. */
+export const ROUTES = [
   ...eventRoutes,
   ...stockRoutes,
   ...catalogRoutes,
@@ -25,4 +26,4 @@ export const ROUTES: readonly Route[] = [
   actionsRoute,
   channelsRoute,
   ...webhookRoutes,
-];
+] as const satisfies readonly Route[];

@@ -5,9 +5,9 @@ import { INBOUND } from '../../../schemas/topics';
 import { alerts } from '../../../schemas/topics/outbound';
 import * as answers from '../answers';
 import { readHealth } from '../health';
-import { type Gateway, limit, type Route, read } from '../route';
+import { type Gateway, limit, read } from '../route';
 
-export const operationRoutes: readonly Route[] = [
+export const operationRoutes = [
   read('/v1/status', {
     id: 'getStatus',
     summary: "Each service's replicas and lag.",

@@ -4,7 +4,7 @@ import { getOrder, listOrders, resolveDoubt } from '../../../client/queries/orde
 import { decimalsOf } from '../../../domain/money';
 import { type LotView, lotsPageQuery } from '../../../schemas/queries/auctions';
 import * as answers from '../answers';
-import { limit, name, type Route, read, write } from '../route';
+import { limit, name, read, write } from '../route';
 
 const doubt = {
   channel: name,
@@ -14,7 +14,7 @@ const doubt = {
   reason: z.string(),
 };
 
-export const salesRoutes: readonly Route[] = [
+export const salesRoutes = [
   read('/v1/order', {
     id: 'getOrder',
     summary: 'An order, with its lines, outcomes and events.',

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { approveSnapshot, discardSnapshot, undoSnapshot } from '../../../client/admin/snapshots';
 import { listSnapshots, showSnapshot } from '../../../client/queries/snapshots';
 import * as answers from '../answers';
-import { limit, name, type Route, read, write } from '../route';
+import { limit, name, read, write } from '../route';
 
 const signed = { snapshotId: name, by: name, reason: z.string() };
 const decision = {
@@ -11,7 +11,7 @@ const decision = {
   channel: name.optional().describe('`*` is the shared stock.'),
 };
 
-export const snapshotRoutes: readonly Route[] = [
+export const snapshotRoutes = [
   read('/v1/snapshots', {
     id: 'listSnapshots',
     summary: 'Snapshots that need a decision, and then the newest.',

@@ -4,9 +4,9 @@ import { historyOf, MAX_HISTORY_PAGE, MAX_SERIES_POINTS, seriesOf } from '../../
 import { MAX_STOCK_PAGE, stockOf, stockPage, stockThen } from '../../../client/queries/stock';
 import * as answers from '../answers';
 import { Refusal } from '../refusal';
-import { instantOf, limit, moment, name, type Route, read } from '../route';
+import { instantOf, limit, moment, name, read } from '../route';
 
-export const stockRoutes: readonly Route[] = [
+export const stockRoutes = [
   read('/v1/stock', {
     id: 'getStock',
     summary: "A SKU's stock, now or in the past.",

@@ -1,0 +1,95 @@
+import type { VNode } from 'preact';
+import { useParameter } from '../parts/address';
+import type { Answer } from '../parts/api';
+import { Badge } from '../parts/badge';
+import { NONE, time } from '../parts/format';
+import { Card, Heading } from '../parts/layout';
+import { Link, Pager, SkuLink } from '../parts/links';
+import { type Column, numberColumn, Table } from '../parts/table';
+import { Live, useApi } from '../parts/use-api';
+
+type Summary = Answer<'/v1/deliveries'>['deliveries'][number];
+type Line = Answer<'/v1/delivery'>['lines'][number];
+
+const UNITS: readonly Column<Summary | Line>[] = [
+  numberColumn('Expected', ({ expected }) => expected),
+  numberColumn('Dispatched', ({ dispatched }) => dispatched),
+  numberColumn('Arrived', ({ arrived }) => arrived),
+  numberColumn('Incoming', ({ incoming }) => incoming),
+  numberColumn('Lost', ({ lost }) => lost),
+];
+
+const COLUMNS: readonly Column<Summary>[] = [
+  {
+    heading: 'Delivery',
+    cell: ({ deliveryId }) => (
+      <Link to="delivery" query={{ deliveryId }}>
+        {deliveryId}
+      </Link>
+    ),
+  },
+  { heading: 'Status', cell: ({ status }) => <Badge state={status} /> },
+  { heading: 'From', cell: ({ from }) => from ?? NONE },
+  { heading: 'To', cell: ({ to }) => to },
+  { heading: 'Due', cell: ({ dueAt }) => time(dueAt) },
+  ...UNITS,
+];
+
+const LINES: readonly Column<Line>[] = [
+  {
+    heading: 'SKU',
+    cell: ({ sku, noted }) => (
+      <>
+        <SkuLink sku={sku} /> {noted && <Badge>has no stock of its own</Badge>}
+      </>
+    ),
+  },
+  ...UNITS,
+];
+
+export function DeliveriesPage(): VNode {
+  const page = useApi('/v1/deliveries', { after: useParameter('after') });
+  return (
+    <>
+      <Heading title="Deliveries" about="Purchase orders and transfers." />
+      <Card>
+        <Live of={page}>
+          {({ deliveries, next }) => (
+            <>
+              <Table
+                label="Deliveries"
+                rows={deliveries}
+                rowKey={({ deliveryId }) => deliveryId}
+                columns={COLUMNS}
+                empty="No deliveries."
+              />
+              <Pager next={next} />
+            </>
+          )}
+        </Live>
+      </Card>
+    </>
+  );
+}
+
+export function DeliveryPage(): VNode {
+  const deliveryId = useParameter('deliveryId') ?? '';
+  const found = useApi('/v1/delivery', { deliveryId });
+  return (
+    <>
+      <Heading title={deliveryId} about="A delivery, and what has become of each line." />
+      <Live of={found}>
+        {(delivery) => (
+          <>
+            <Card>
+              <Table label="Delivery" rows={[delivery]} rowKey={() => 0} columns={COLUMNS.slice(1)} />
+            </Card>
+            <Card title="Lines">
+              <Table label="Lines" rows={delivery.lines} rowKey={({ sku }) => sku} columns={LINES} empty="No lines." />
+            </Card>
+          </>
+        )}
+      </Live>
+    </>
+  );
+}

@@ -1,0 +1,44 @@
+import type { FunctionComponent } from 'preact';
+import { AlertsPage } from './alerts';
+import { ChannelsPage } from './channels';
+import { DeadLettersPage } from './dead-letters';
+import { DeliveriesPage, DeliveryPage } from './deliveries';
+import { LotPage, LotsPage } from './lots';
+import { OrderPage, OrdersPage } from './orders';
+import { OverviewPage } from './overview/page';
+import { ReportsPage } from './reports';
+import { SkuPage } from './sku/page';
+import { SnapshotPage, SnapshotsPage } from './snapshots/page';
+import { StockPage } from './stock';
+
+type Section = Readonly<{
+  title: string;
+  /** By their names in the address. The first is the one that the section's link opens. */
+  pages: Readonly<Record<string, FunctionComponent>>;
+  /** Drawn beside the link. */
+  Count?: FunctionComponent;
+  startsGroup?: boolean;
+}>;
+
+export const SECTIONS: readonly Section[] = [
+  { title: 'Overview', pages: { '': OverviewPage } },
+  { title: 'Needs attention', pages: { alerts: AlertsPage } },
+
+  { title: 'Stock', pages: { stock: StockPage, sku: SkuPage }, startsGroup: true },
+  { title: 'Orders', pages: { orders: OrdersPage, order: OrderPage } },
+
+  { title: 'Deliveries', pages: { deliveries: DeliveriesPage, delivery: DeliveryPage } },
+
+  { title: 'Channels', pages: { channels: ChannelsPage } },
+  { title: 'Lots', pages: { lots: LotsPage, lot: LotPage } },
+
+  { title: 'Snapshots', pages: { snapshots: SnapshotsPage, snapshot: SnapshotPage }, startsGroup: true },
+
+  { title: 'Dead letters', pages: { 'dead-letters': DeadLettersPage } },
+
+  { title: 'Reports', pages: { reports: ReportsPage }, startsGroup: true },
+];
+
+export function sectionOf(page: string): Section | undefined {
+  return SECTIONS.find(({ pages }) => Object.hasOwn(pages, page));
+}

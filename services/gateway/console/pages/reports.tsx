@@ -1,0 +1,6 @@
+import type { VNode } from 'preact';
+import { Heading } from '../parts/layout';
+
+export function ReportsPage(): VNode {
+  return <Heading title="Reports" />;
+}

@@ -1,0 +1,79 @@
+const numbers = new Intl.NumberFormat('en', { maximumFractionDigits: 3 });
+const rates = new Intl.NumberFormat('en', { maximumFractionDigits: 1 });
+const percents = new Intl.NumberFormat('en', { style: 'percent', maximumFractionDigits: 2 });
+let zone = 'UTC';
+let times = timeFormats(zone);
+
+export const NONE = '–';
+
+export function number(value: number): string {
+  return numbers.format(value || 0).replace('-', '−');
+}
+
+export function signed(value: number): string {
+  return `${value > 0 ? '+' : ''}${number(value)}`;
+}
+
+export function counted(value: number, noun: string): string {
+  return `${number(value)} ${noun}${value === 1 ? '' : 's'}`;
+}
+
+/** For what is measured, and so has no exact decimals. */
+export function roughly(value: number): string {
+  return rates.format(value);
+}
+
+export function percent(fraction: number): string {
+  return percents.format(fraction);
+}
+
+export function seconds(value: number): string {
+  return `${roughly(value)} s`;
+}
+
+function timeFormats(timeZone: string): Record<'day' | 'clock' | 'full', Intl.DateTimeFormat> {
+  const format = (options: Intl.DateTimeFormatOptions): Intl.DateTimeFormat =>
+    new Intl.DateTimeFormat('en-GB', { timeZone, ...options });
+  return {
+    day: format({}),
+    clock: format({ timeStyle: 'medium' }),
+    full: format({ dateStyle: 'medium', timeStyle: 'short' }),
+  };
+}
+
+export function setTimeZone(timeZone: string): void {
+  if (timeZone === zone) return;
+  zone = timeZone;
+  times = timeFormats(timeZone);
+}
+
+/** In the seller's time zone. Today's times need no date. */
+export function time(at: string | number | null): string {
+  if (at === null) return NONE;
+  const date = new Date(at);
+  return (times.day.format(date) === times.day.format() ? times.clock : times.full).format(date);
+}
+
+export function money(
+  minorUnits: number,
+  { currency, decimals }: Readonly<{ currency: string; decimals: number }>,
+): string {
+  return `${(minorUnits / 10 ** decimals).toLocaleString('en', { minimumFractionDigits: decimals })} ${currency}`;
+}
+
+export function words(code: string): string {
+  return code.toLowerCase().replaceAll('_', ' ');
+}
+
+export function place({ warehouse, channel }: Readonly<{ warehouse: string; channel: string | null }>): string {
+  return channel === null ? warehouse : `${warehouse}, for ${channel}`;
+}
+
+export function timeZone(): string {
+  return zone;
+}
+
+/** The seller's day, as in 2026-03-01. */
+export function day(at: string | number): string {
+  return times.day.format(new Date(at)).split('/').reverse().join('-');
+}
