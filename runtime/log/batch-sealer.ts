@@ -1,5 +1,6 @@
 import { crc32c } from '@node-rs/crc32';
 import * as batch from './batch-format';
+import { compressed } from './compression';
 import type { BatchBody, Records } from './records';
 
 export type BatchStamp = Readonly<{
@@ -8,6 +9,7 @@ export type BatchStamp = Readonly<{
   timestamp: number;
   /** Makes the batch part of this producer's transaction. `sequence` is the first record's. */
   producer?: Readonly<{ id: number; epoch: number; sequence: number }>;
+  compress?: boolean;
 }>;
 
 /** Sequence numbers start again from 0 after the largest 32-bit integer. */
@@ -18,7 +20,8 @@ export function sequenceAfter(sequence: number, count: number): number {
 /** Whole v2 batches with consecutive offsets and sequences. The records are copied and can be sealed again. */
 export function sealBatches(records: Records, stamp: BatchStamp): Buffer[] {
   let before = 0;
-  return records.bodies().map((body) => {
+  return records.bodies().map((plain) => {
+    const body = stamp.compress ? compressed(plain) : plain;
     const producer = stamp.producer && { ...stamp.producer, sequence: sequenceAfter(stamp.producer.sequence, before) };
     const header = headerOf(body, { baseOffset: stamp.baseOffset + before, timestamp: stamp.timestamp, producer });
     before += body.count;
@@ -33,7 +36,7 @@ export function headerOf(body: BatchBody, { baseOffset, timestamp, producer }: B
   target.writeInt32BE(target.length + body.bytes.length - batch.LEADER_EPOCH, batch.LENGTH);
   target.writeInt32BE(-1, batch.LEADER_EPOCH);
   target[batch.MAGIC] = 2;
-  target.writeInt16BE(producer ? batch.TRANSACTIONAL : 0, batch.ATTRIBUTES);
+  target.writeInt16BE((producer ? batch.TRANSACTIONAL : 0) | (body.codec ?? 0), batch.ATTRIBUTES);
   target.writeInt32BE(body.count - 1, batch.LAST_OFFSET_DELTA);
   batch.writeInt64(target, timestamp, batch.BASE_TIMESTAMP);
   batch.writeInt64(target, timestamp, batch.MAX_TIMESTAMP);

@@ -7,11 +7,13 @@ const MAX_BATCH_BYTES = 900_000;
 const FIRST_CAPACITY = 256;
 const EMPTY = Buffer.alloc(0);
 
-/** The records of one batch, without the batch's header. */
-export type BatchBody = Readonly<{ bytes: Buffer; count: number }>;
+/** The records of one batch, without the batch's header. `codec` is set if they are compressed. */
+export type BatchBody = Readonly<{ bytes: Buffer; count: number; codec?: number }>;
 
 /** Records on their way to one partition, kept in Kafka's own encoding so that sending them copies nothing twice. */
 export class Records {
+  /** Set it only where Stockline is the sole reader, because many clients, such as kafkajs, cannot read lz4. */
+  compress = false;
   private full: BatchBody[] | null = null;
   private fullCount = 0;
   private fullBytes = 0;

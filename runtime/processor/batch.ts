@@ -40,6 +40,8 @@ export class Batch {
   /** Encoding waits until now because it may need the registry, and handlers cannot wait. */
   async encode(connection: Connection & Readonly<{ topics: ReadonlyMap<string, TopicBase> }>): Promise<void> {
     this.recorded.seal();
+    // Only packs are inside so far. They are kept, whereas messages are soon read and trimmed, and not worth compressing.
+    for (const { records } of this.inside.list()) records.compress = true;
     this.messages.seal();
     for (const [topic, values] of this.published) {
       const encoder = await connection.wire.encoder(topic);

@@ -53,6 +53,7 @@ export class Journal {
     this.store.check();
     const all = [...old, ...changes];
     const records = new Records();
+    records.compress = true;
     records.expect(all.reduce((bytes, { value }) => bytes + value.length + FRAMING_BYTES, 0));
     for (const { table, value } of all) records.add(table, value);
     return records;

@@ -20,8 +20,11 @@ export class BatchStore {
   private readonly deleteRows: Statement<[number, number]>;
   private readonly updateStart: Statement<[number, number]>;
   private readonly updateEnd: Statement<[number, number]>;
+  /** Only Stockline reads a file, so every topic in it is compressed. Most of a commit is the wait for the disk. */
+  readonly compress: boolean;
 
   constructor(database: Database) {
+    this.compress = !database.memory;
     this.selectBounds = database.prepare('SELECT start, end FROM partitions WHERE id = ?');
     this.selectRows = database.prepare(
       'SELECT next, timestamp, bytes FROM batches WHERE partition = ? AND next > ? ORDER BY next',
@@ -45,7 +48,7 @@ export class BatchStore {
     const baseOffset = this.bounds(partition).end;
     let next = baseOffset;
     const bodies = records.bodies();
-    for (const [index, bytes] of sealBatches(records, { baseOffset, timestamp }).entries()) {
+    for (const [index, bytes] of sealBatches(records, { baseOffset, timestamp, compress: this.compress }).entries()) {
       next += bodies[index]?.count ?? 0;
       this.insertRow.run(partition, next, timestamp, bytes);
     }
@@ -68,9 +71,14 @@ export class BatchStore {
   read(partition: number, from: number): Page {
     const records: LogRecord[] = [];
     let next = from;
-    for (const row of this.rows(partition, from)) {
-      for (const record of readBatches(row.bytes, next).records) records.push(record);
+    let bytes = 0;
+    for (const row of this.selectRows.iterate(partition, from)) {
+      const page = readBatches(row.bytes, next);
+      for (const record of page.records) records.push(record);
       next = row.next;
+      // Compressed records take up more room than their row.
+      bytes += Math.max(row.bytes.length, page.records.at(-1)?.bytes.length ?? 0);
+      if (bytes >= PAGE_BYTES) break;
     }
     return { records, next };
   }

@@ -130,7 +130,8 @@ export class Cleaner {
       if (run !== last) runs.push(run);
       run.records.add(key, value, value?.length, headers);
     }
-    const sealed = runs.flatMap((run) => sealBatches(run.records, { baseOffset: run.baseOffset, timestamp }));
+    const { compress } = this.batches;
+    const sealed = runs.flatMap(({ records, baseOffset }) => sealBatches(records, { baseOffset, timestamp, compress }));
     this.batches.replace(partition, next, Buffer.concat(sealed));
   }
 

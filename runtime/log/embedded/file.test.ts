@@ -117,3 +117,16 @@ test('a file of a later format, or of another kind, is refused', async () => {
   writeFileSync(file, 'not a database'.repeat(100));
   await expect(open()).rejects.toMatchObject({ code: 'misconfigured', message: expect.stringContaining(file) });
 });
+
+test('records are stored compressed, and still read a bounded page at a time', async () => {
+  const log = await open();
+  const texts = Array.from({ length: 3000 }, (_, index) => `${index} `.padEnd(1000, 'x'));
+  await log.append([{ ...at, records: textRecords(...texts) }]);
+  const database = new Sqlite(file);
+  expect(database.prepare('SELECT total(length(bytes)) FROM batches').pluck().get()).toBeLessThan(300_000);
+  database.close();
+  const cursor = log.follow({ ...at, offset: 0 }, () => {});
+  expect(cursor.take().records.length).toBeLessThan(1000);
+  cursor.close();
+  expect(await storedTexts(log, at)).toEqual(texts);
+});

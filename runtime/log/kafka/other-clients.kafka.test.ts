@@ -65,6 +65,17 @@ test('kcat reads what is appended and committed, with its checksums on', async (
   expect(read).toBe([0, 2, 5].map((offset) => `${offset} größe a h=1\n${offset + 1} gone NULL \n`).join(''));
 });
 
+test('kcat reads what is compressed, and the broker stores it so', async () => {
+  const at = await createTopic(log, 'compressed');
+  const lines = Array.from({ length: 15_000 }, (_, i) => `value ${i} `.repeat(5));
+  const records = textRecords(...lines);
+  records.compress = true;
+  await (await log.openWriter('compressed')).commit([{ ...at, records }]);
+  const read = await kcat(at.topic, ['-C', `-c${lines.length}`, '-X', 'check.crcs=true']);
+  expect(read).toBe(`${lines.join('\n')}\n`);
+  expect((await storedRecords(log, at))[0].valueStart).toBeLessThan(61);
+});
+
 test('nested aborted transactions are never read, wherever reading starts', async () => {
   const at = await createTopic(log, 'nested');
   const [outer, inner, good] = await Promise.all(['outer', 'inner', 'good'].map((id) => transactionOf(id, at.topic)));

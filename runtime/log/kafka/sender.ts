@@ -1,4 +1,5 @@
 import { sequenceAfter } from '../batch-sealer';
+import { compressed } from '../compression';
 import type { TopicPartition, Write } from '../log';
 import { type BatchBody, joinBodies } from '../records';
 import type { Cluster } from './cluster';
@@ -19,7 +20,7 @@ type Share = Readonly<{ call: Call; write: number; count: number }>;
 /** One partition's batches. Only the first is ever in flight, and it is resent unchanged, so order always holds. */
 type Queue = TopicPartition & {
   readonly key: string;
-  readonly batches: { body: BatchBody; shares: Share[] }[];
+  readonly batches: { body: BatchBody; compress: boolean; shares: Share[] }[];
   sequence: number;
   attempts: Attempts | null;
 };
@@ -45,7 +46,7 @@ export class Sender {
         const queue = this.queueFor(write);
         for (const body of write.records.bodies()) {
           const shares = [{ call, write: index, count: body.count }];
-          if (queue.batches.push({ body, shares }) === 1) this.ready.add(queue);
+          if (queue.batches.push({ body, compress: write.records.compress, shares }) === 1) this.ready.add(queue);
           call.unsent++;
         }
       }
@@ -90,7 +91,7 @@ export class Sender {
 
   private async produce(leader: Address, queues: readonly Queue[]): Promise<void> {
     const batches = queues.flatMap(({ topic, partition, sequence, batches: [first] }) =>
-      first ? { topic, partition, sequence, body: first.body } : [],
+      first ? { topic, partition, sequence, body: first.compress ? compressed(first.body) : first.body } : [],
     );
     this.inFlight.set(leader, (this.inFlight.get(leader) ?? 0) + 1);
     try {
@@ -163,5 +164,9 @@ function joinSmallBatches({ batches }: Queue): void {
   }
   if (count < 2) return;
   const joined = batches.splice(0, count);
-  batches.unshift({ body: joinBodies(joined.map(({ body }) => body)), shares: joined.flatMap(({ shares }) => shares) });
+  batches.unshift({
+    body: joinBodies(joined.map(({ body }) => body)),
+    compress: joined.every(({ compress }) => compress),
+    shares: joined.flatMap(({ shares }) => shares),
+  });
 }
