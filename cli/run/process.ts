@@ -34,6 +34,8 @@ export async function runProcess({ services, variables, acceptLostInput, signal 
   checkServiceNames(services);
   // Rows outlive one collection and no more. V8 would take them for long-lived, and make them all in the old heap.
   setFlagsFromString('--no-allocation-site-pretenuring');
+  // So few survive that waking other threads to move them costs more than it saves.
+  setFlagsFromString('--no-parallel-scavenge');
   const logger = openLogger(variables);
   const connection = await connect(variables, logger);
   const { machine } = connection;

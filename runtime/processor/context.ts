@@ -71,7 +71,7 @@ export class PartitionContext<S> extends MessageSender implements Context<S> {
 
   rows<T>(table: Table<T>): BatchRows<T> {
     const rows = this.tables.get(table.name);
-    assert(rows, `${this.env.service} does not list the table ${table.name}`);
+    if (!rows) assert.fail(`${this.env.service} does not list the table ${table.name}`);
     return rows as BatchRows<T>;
   }
 

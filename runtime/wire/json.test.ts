@@ -1,5 +1,7 @@
 import Ajv from 'ajv/dist/2020';
+import fc from 'fast-check';
 import { outcomeOf } from '../../test/support/wire';
+import { ByteWriter } from '../codec/bytes';
 import {
   bytes,
   decimal,
@@ -16,6 +18,7 @@ import {
   variants,
 } from '../codec/shape';
 import { jsonSchema, parseJson, toJson } from '.';
+import { writeJson } from './json-encoder';
 
 const line = record('Line', { sku: identifier, quantity: integerIn(-5, 5) });
 const order = record('Order', {
@@ -121,4 +124,17 @@ test('packed values have a JSON form too', () => {
     { type: 'ping' },
     { type: 'blob', at: '1970-01-01T00:00:00.000Z', data: 'aGk=' },
   ]);
+});
+
+test('output has the bytes that JSON.stringify gives', () => {
+  const texts = fc.string({
+    unit: fc.constantFrom('a', '"', '\\', '\n', '\x1f', '\x7f', '\x80', 'é', '\ud83d', '\ude00'),
+  });
+  const values = fc.oneof(fc.jsonValue(), fc.dictionary(texts, fc.oneof(texts, fc.double(), fc.constant(undefined))));
+  const check = fc.property(values, (value) => {
+    const out = new ByteWriter(1);
+    writeJson(out, value);
+    expect(out.view()).toEqual(Buffer.from(JSON.stringify(value)));
+  });
+  fc.assert(check, { seed: 1, numRuns: 500 });
 });

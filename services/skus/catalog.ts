@@ -25,7 +25,9 @@ export const skusWaiting = new Gauge({
   registers: [],
 });
 
-const BLANK_ENTRY = { name: null, terms: null, updatedAt: null, definition: null, flattened: null, removed: false };
+function blankEntry(revision: number): Entry {
+  return { revision, name: null, terms: null, updatedAt: null, definition: null, flattened: null, removed: false };
+}
 
 function isPresent(entry: Entry | undefined): boolean {
   return entry?.removed === false;
@@ -59,7 +61,7 @@ export function openCatalog(context: Context): Handlers<SkusMessage> {
   function want(sku: string, inbox: typeof ledgerLive): void {
     let entry = entries.get(sku);
     if (!isPresent(entry) && context.settings.newSkus === 'create') {
-      entry = { ...BLANK_ENTRY, revision: (entry?.revision ?? 0) + 1 };
+      entry = blankEntry((entry?.revision ?? 0) + 1);
       entries.put(sku, entry);
       noteCreated(sku);
     }

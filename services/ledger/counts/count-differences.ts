@@ -48,6 +48,7 @@ function addDifference(ledger: Ledger, sku: Sku, { differences }: Position, at: 
   const index = differences.findLastIndex((count) => count.at <= at);
   const known = differences[index];
   if (known?.at === at) known.units += units;
+  else if (index === differences.length - 1) differences.push({ at, units });
   else differences.splice(index + 1, 0, { at, units });
   if (differences.length > MAX_DIFFERENCES) differences.shift();
   if (sku.row.incoming) ledger.recounted.add(sku);
