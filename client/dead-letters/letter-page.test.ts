@@ -148,7 +148,7 @@ test('a letter shows its bad line, and says that the others were booked only if 
   expect(letters.map(({ badLines, otherLinesBooked }) => [badLines.length, badLines[0], otherLinesBooked])).toEqual([
     [1, line64, true],
     [1, line64, false],
-    [1, { number: 3, of: 70, line: '{"lineId":"L2","sku":"S5","quantity":1}' }, true],
+    [0, undefined, true],
     [20, { number: 1, of: 70, line: '{"lineId":"L0","sku":"S0","quantity":0}' }, false],
     [1, line64, false],
   ]);

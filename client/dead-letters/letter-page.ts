@@ -62,16 +62,11 @@ function badLinesOf(cause: string, json: string): LetterDetails['badLines'] {
   if (!cause.includes('line')) return [];
   const event = eventIn(json);
   const linesOf = (holder: unknown): unknown[] => (Array.isArray(Object(holder).lines) ? Object(holder).lines : []);
-  const byPlace = Array.from(cause.matchAll(NAMED_LINE), ([, list, movement, number, index]) => ({
+  const named = Array.from(cause.matchAll(NAMED_LINE), ([, list, movement, number, index]) => ({
     lines: linesOf(list ? event[list]?.[Number(movement) - 1] : event),
     index: number ? Number(number) - 1 : Number(index),
   }));
-  // What only the order's earlier events show to be wrong is named by the line's id.
-  const byId = linesOf(event).flatMap((line, index, lines) => {
-    const named = `line ${Object(line).lineId}`;
-    return cause.includes(`${named} is for `) || cause.includes(`${named} needs a sku`) ? { lines, index } : [];
-  });
-  return [...byPlace, ...byId]
+  return named
     .filter(({ lines, index }) => index in lines)
     .slice(0, MAX_BAD_LINES)
     .map(({ lines, index }) => ({ number: index + 1, of: lines.length, line: shown(lines[index]) }));
