@@ -117,6 +117,8 @@ export interface Context<S> extends MessageContext<S> {
   emit<T>(topic: Topic<T>, value: NoInfer<T>): void;
   /** That of the message being handled, for a verdict that comes later or in another partition. */
   origin(): Origin;
+  /** Says that the message being handled was passed on, so that a refusal dead-letters the record that it came from. */
+  forwardedFrom(origin: Origin): void;
   /** Dead-letters the record at an origin. The message stands in for it if it is no longer in its topic. */
   refuseFrom(origin: Origin, message: unknown, cause: string): void;
   /** An id that no other call in this deployment returns. */

@@ -26,6 +26,7 @@ export class PartitionContext<S> extends MessageSender implements Context<S> {
   work = 0;
   /** Why the message being handled was refused. */
   refusal: string | null = null;
+  forwarded: Origin | null = null;
   /** Replaced for each pack. */
   origin: () => Origin = () => assert.fail('no message is being handled');
   readonly tables = new Map<string, BatchRows<unknown>>();
@@ -99,6 +100,10 @@ export class PartitionContext<S> extends MessageSender implements Context<S> {
 
   refuse(cause: string): void {
     this.refusal ??= cause;
+  }
+
+  forwardedFrom(origin: Origin): void {
+    this.forwarded = origin;
   }
 
   refuseFrom({ sender, ...source }: Origin, message: unknown, cause: string): void {

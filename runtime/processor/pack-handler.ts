@@ -115,9 +115,10 @@ export class PackHandler<S, M> implements StepSource {
     if (request) context.refuse(this.setAside(request));
     else this.handlers.handle(message);
     this.steps.end();
-    if (context.refusal === null) return;
-    context.refuseFrom(this.originOf(pack), message, context.refusal);
+    if (context.refusal !== null)
+      context.refuseFrom(context.forwarded ?? this.originOf(pack), message, context.refusal);
     context.refusal = null;
+    context.forwarded = null;
   }
 
   private originOf({ source: sender, sequence }: PackReader<M>): Origin {

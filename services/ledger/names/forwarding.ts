@@ -57,7 +57,7 @@ function forwardCount(ledger: Ledger, count: StockMessage<'count'> | NameMessage
   if (count.type === 'countByName') context.send(ledgerBulk, to, { ...count, sku: to });
   else if (snapshotId === null || !membership.refusesUndone(snapshotId, countedAt)) {
     const isNewRow = snapshotId !== null && listUncounted(ledger, count, snapshotId);
-    context.send(ledgerBulk, to, { ...count, type: 'countByName', sku: to, name, isNewRow });
+    context.send(ledgerBulk, to, { ...count, type: 'countByName', sku: to, name, isNewRow, origin: context.origin() });
   }
 }
 
@@ -70,7 +70,7 @@ function forwardIncrement({ context }: Ledger, increment: StockMessage<'incremen
   const to = first ?? meaning;
   if (to === null) return false;
   if (first === undefined) rows.put(key, { to, expiresAt: context.now + WINDOW_MS });
-  context.send(ledgerLive, to, { ...increment, type: 'incrementByName', sku: to, name });
+  context.send(ledgerLive, to, { ...increment, type: 'incrementByName', sku: to, name, origin: context.origin() });
   return true;
 }
 
