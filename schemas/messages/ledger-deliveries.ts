@@ -2,6 +2,7 @@ import {
   flag,
   type Infer,
   identifier,
+  integer,
   list,
   optional,
   quantity,
@@ -9,7 +10,12 @@ import {
   time,
   type Variants,
 } from '../../runtime/codec/shape';
-import { deliveryEventType, deliveryLine } from '../topics/deliveries';
+import { origin } from '../../runtime/stages/origin';
+import { deliveryEventType } from '../topics/deliveries';
+
+/** `listing` is a hash of its event's SKUs. It tells two names in one event from a repeat under another name. */
+const factLine = record('FactLine', { sku: identifier, quantity, listing: integer });
+export type FactLine = Infer<typeof factLine>;
 
 /** An event of `stock.deliveries`, with its warehouses under their own names and each SKU named once. */
 export const deliveryFact = record('DeliveryFact', {
@@ -21,7 +27,7 @@ export const deliveryFact = record('DeliveryFact', {
   at: time,
   /** `at`, or the time at which the event reached the log if that is earlier. */
   movedAt: time,
-  lines: optional(list(deliveryLine)),
+  lines: optional(list(factLine)),
 });
 export type DeliveryFact = Infer<typeof deliveryFact>;
 
@@ -32,7 +38,7 @@ export type MovedUnits = Infer<typeof movedUnits>;
 /** All that a delivery's events say about one of its SKUs. */
 export const lineState = record('DeliveryLineState', {
   deliveryId: identifier,
-  /** As the events name it. */
+  /** The SKU that books it, whichever of its names the events use. */
   sku: identifier,
   to: identifier,
   transfer: flag,
@@ -56,19 +62,18 @@ export const lineProgress = record('LineProgress', {
 });
 export type LineProgress = Infer<typeof lineProgress>;
 
-/** `heldBy` is the SKU that books a line. It differs from the line's own SKU when that is another name. */
-const line = { deliveryId: identifier, sku: identifier, heldBy: identifier };
+const line = { deliveryId: identifier, sku: identifier };
 
 /** A delivery is kept by the partition that owns its id, and each of its lines by the partition that owns the SKU. */
 export const deliveryMessages = {
   deliveryEvent: { deliveryId: identifier, fact: deliveryFact },
   /** To the SKU, which books the difference from the last state. With none, it takes everything back. */
-  deliveryLine: { ...line, state: optional(lineState) },
+  deliveryLine: { ...line, state: optional(lineState), origin: optional(origin) },
   /** To the SKU, when the delivery expires. What was booked stays. */
   deliveryExpired: line,
   /** To the delivery. */
   deliveryProgress: { ...line, progress: lineProgress },
-  /** To the delivery: `heldBy` is another name for `sameAs`, and has booked nothing. */
+  /** To the delivery: `sku` is another name for `sameAs`, and has booked nothing. */
   deliveryRedirect: { ...line, sameAs: identifier },
 };
 export type DeliveryMessage<T extends keyof typeof deliveryMessages = keyof typeof deliveryMessages> = Extract<

@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import { UNASSIGNED } from '../../domain/levels';
 import type { MessageContext } from '../../domain/service';
 import { admitStock } from '../../domain/stock-input';
@@ -7,6 +8,7 @@ import { groupBy } from '../../runtime/collections';
 import { badRecord } from '../../runtime/errors';
 import { requireFormat } from '../../runtime/service';
 import { ledgerLive } from '../../schemas/messages/ledger';
+import type { FactLine } from '../../schemas/messages/ledger-deliveries';
 import { type DeliveryEvent, type DeliveryLine, MAX_LINE_UNITS } from '../../schemas/topics/deliveries';
 
 /** Checks a delivery's event, and sends it to the ledger partition that owns the delivery's id. */
@@ -27,14 +29,16 @@ export function routeDelivery(event: DeliveryEvent, context: MessageContext): vo
 }
 
 /** A SKU may be on several lines, such as one for each pallet. */
-function addedUp(lines: readonly DeliveryLine[]): DeliveryLine[] {
+function addedUp(lines: readonly DeliveryLine[]): FactLine[] {
+  const skus = [...new Set(lines.map(({ sku }) => sku))].sort();
+  const listing = createHash('sha256').update(skus.join('\n')).digest().readUIntBE(0, 3);
   return Array.from(
     groupBy(lines, ({ sku }) => sku),
     ([sku, own]) => {
       const quantity = sum(own, (line) => line.quantity);
       if (quantity > fromUnits(MAX_LINE_UNITS))
         throw badRecord(`the lines of ${sku} add up to over ${MAX_LINE_UNITS} units`);
-      return { sku, quantity };
+      return { sku, quantity, listing };
     },
   );
 }

@@ -71,7 +71,7 @@ function eventOf(fact, sku, index) {
   if (type === 'count') return count(named, units, time, { warehouse });
   if (type === 'move') return move(`e${fact.time}`, named, units, time, { warehouse });
   const route = warehouse === 'w1' ? {} : { from: 'w1', to: 'w2' };
-  return delivery(type, `${sku}/${warehouse}`, time, units && [[index % 2 ? `${sku}-old` : sku, units]], route);
+  return delivery(type, `${sku}/${warehouse}`, time, units && [[named, units]], route);
 }
 
 test(`deliveries, counts and renames give one result in any order and with repeats (seed ${SEED})`, async () => {

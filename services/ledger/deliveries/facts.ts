@@ -1,7 +1,7 @@
 import { sum } from '../../../domain/sum';
 import { formatQuantity } from '../../../runtime/codec/quantity';
-import type { DeliveryFact } from '../../../schemas/messages/ledger-deliveries';
-import { type DeliveryLine, MAX_DELIVERY_SKUS } from '../../../schemas/topics/deliveries';
+import type { DeliveryFact, FactLine } from '../../../schemas/messages/ledger-deliveries';
+import { MAX_DELIVERY_SKUS } from '../../../schemas/topics/deliveries';
 
 // A delivery keeps what its events said, in one order whatever their order of arrival.
 
@@ -12,7 +12,7 @@ const KEPT_EXPECTED = 5;
 const MAX_FACTS = 1000;
 /** Keeps a delivery's row well inside one journal record. */
 const MAX_LINE_BYTES = 2 * 2 ** 20;
-const BYTES_BESIDE_SKU = 10;
+const BYTES_BESIDE_SKU = 14;
 
 export type Added = Readonly<{ facts: DeliveryFact[]; conflict: string | null }>;
 
@@ -34,6 +34,11 @@ export function sizeFault(facts: readonly DeliveryFact[]): string | null {
   return bytes > MAX_LINE_BYTES ? `a delivery may have ${MAX_LINE_BYTES / 2 ** 20} MiB of lines; ${advice}` : null;
 }
 
+/** Of the quantities that events with one type, time and reference give a SKU, the one that stands. */
+export function offeringLess({ type }: DeliveryFact, quantities: readonly number[]): number {
+  return type === 'dispatched' ? Math.max(...quantities) : Math.min(...quantities);
+}
+
 export function compareText(a: string, b: string): number {
   return Number(a > b) - Number(a < b);
 }
@@ -46,12 +51,11 @@ function compare(a: DeliveryFact, b: DeliveryFact): number {
 /** Where the two disagree, the reading that offers less stands. */
 function merge(known: DeliveryFact, fact: DeliveryFact): Readonly<{ merged: DeliveryFact; conflict: string | null }> {
   let conflict: string | null = null;
-  const safer = fact.type === 'dispatched' ? Math.max : Math.min;
-  const lines = new Map<string, DeliveryLine>(known.lines?.map((line) => [line.sku, line]));
-  for (const { sku, quantity } of fact.lines ?? []) {
+  const lines = new Map<string, FactLine>(known.lines?.map((line) => [line.sku, line]));
+  for (const { sku, quantity, listing } of fact.lines ?? []) {
     const before = lines.get(sku)?.quantity ?? quantity;
-    const stands = safer(before, quantity);
-    lines.set(sku, { sku, quantity: stands });
+    const stands = offeringLess(fact, [before, quantity]);
+    lines.set(sku, { sku, quantity: stands, listing: Math.min(listing, lines.get(sku)?.listing ?? listing) });
     if (before === quantity) continue;
     conflict ??=
       `another "${fact.type}" with this time and reference has ${formatQuantity(before)} of ${sku}, so ` +

@@ -73,11 +73,6 @@ export function outlineOf(facts: readonly DeliveryFact[]): unknown {
   return [headingOf(facts), general.map((fact) => ({ ...fact, lines: fact.lines !== null }))];
 }
 
-/** The facts with only some SKUs' lines, which spares a long delivery the work of all the others. */
-export function onlyOf(facts: readonly DeliveryFact[], skus: ReadonlySet<string>): DeliveryFact[] {
-  return facts.map((fact) => ({ ...fact, lines: fact.lines?.filter(({ sku }) => skus.has(sku)) ?? null }));
-}
-
 function isAnnouncement({ type }: DeliveryFact): boolean {
   return type === 'expected' || type === 'dispatched';
 }

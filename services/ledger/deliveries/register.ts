@@ -10,7 +10,8 @@ import { stockDeliveries } from '../../../schemas/topics/deliveries';
 import { stockSnapshots } from '../../../schemas/topics/inbound';
 import { DAY_MS, HOUR_MS } from '../../../schemas/values';
 import { sizeFault, withFact } from './facts';
-import { headingOf, type Line, linesOf, onlyOf, outlineOf } from './lines';
+import { headingOf, type Line, linesOf, outlineOf } from './lines';
+import { redirected, resolverOf, underOwnSkus } from './names';
 import { type DeliveryRow, deliveryTable, expiredDeliveryTable, hasIncoming, NO_PROGRESS } from './tables';
 
 // The partition that owns a delivery's id keeps its events, and tells each of its SKUs what they add up to. So an
@@ -28,26 +29,32 @@ export function onDeliveryEvent(context: Context, { deliveryId, fact }: Delivery
     return;
   }
   const rows = context.rows(deliveryTable);
-  const row = rows.get(deliveryId) ?? { facts: [], lines: [], dueAt: null, alertedFor: null, keepUntil: null };
+  const row = rows.get(deliveryId) ?? {
+    facts: [],
+    names: [],
+    lines: [],
+    dueAt: null,
+    alertedFor: null,
+    keepUntil: null,
+  };
   const { facts, conflict } = withFact(row.facts, fact);
   const tooLarge = fact.type === 'closed' && row.facts.every(({ type }) => type !== 'closed') ? null : sizeFault(facts);
   const fault = tooLarge ?? conflict;
   if (fault !== null) context.refuse(fault);
   if (tooLarge !== null) return;
 
-  const named = new Set(fact.lines?.map(({ sku }) => sku));
+  const resolve = resolverOf(row.names);
+  const named = new Set(fact.lines?.map(({ sku }) => resolve(sku)));
   const reachesAll = !isDeepStrictEqual(outlineOf(row.facts), outlineOf(facts));
   const linesIn = (all: DeliveryFact[]): Map<string, Line> =>
-    linesOf(deliveryId, reachesAll ? all : onlyOf(all, named));
+    linesOf(deliveryId, underOwnSkus(all, row.names, reachesAll ? undefined : named));
   const [before, after] = [linesIn(row.facts), linesIn(facts)];
   for (const sku of new Set([...before.keys(), ...after.keys()])) {
     const state = after.get(sku)?.state ?? null;
     // A SKU may have refused its line, so one that the event names is sent again.
     if (!named.has(sku) && isDeepStrictEqual(state, before.get(sku)?.state)) continue;
-    const index = placeOf(row, sku);
-    if (row.lines[index]?.sku !== sku) row.lines.splice(index, 0, { sku, heldBy: sku, progress: NO_PROGRESS });
-    const heldBy = row.lines[index]?.heldBy ?? sku;
-    context.send(ledgerLive, heldBy, { type: 'deliveryLine', deliveryId, sku, heldBy, state });
+    addLine(row, sku);
+    context.send(ledgerLive, sku, { type: 'deliveryLine', deliveryId, sku, state, origin: context.origin() });
   }
   rows.put(deliveryId, { ...row, facts, dueAt: headingOf(facts).dueAt, keepUntil: keepUntil(facts, context.now) });
 }
@@ -59,24 +66,33 @@ function keepUntil(facts: readonly DeliveryFact[], now: number): number | null {
 }
 
 export function onLineReport(context: Context, report: DeliveryMessage<'deliveryProgress' | 'deliveryRedirect'>): void {
-  const { deliveryId, sku, heldBy } = report;
+  const { deliveryId, sku } = report;
   const rows = context.rows(deliveryTable);
   const row = rows.get(deliveryId);
   const line = row?.lines[placeOf(row, sku)];
-  if (!row || line?.sku !== sku || line.heldBy !== heldBy) return;
+  if (!row || line?.sku !== sku) return;
   if (report.type === 'deliveryProgress') {
     line.progress = report.progress;
     // Counts may complete a delivery long after its last event.
     if (row.keepUntil !== null) row.keepUntil = Math.max(row.keepUntil, context.now + KEEP_CLOSED_DAYS * DAY_MS);
-  } else {
-    line.heldBy = report.sameAs;
-    line.progress = NO_PROGRESS;
-    const state = linesOf(deliveryId, onlyOf(row.facts, new Set([sku]))).get(sku)?.state ?? null;
-    // The name may have been taken back since, and have booked a later state.
-    context.send(ledgerLive, heldBy, { type: 'deliveryLine', deliveryId, sku, heldBy, state: null });
-    context.send(ledgerLive, line.heldBy, { type: 'deliveryLine', deliveryId, sku, heldBy: line.heldBy, state });
-  }
+  } else redirect(context, row, report);
   rows.put(deliveryId, row);
+}
+
+function redirect(context: Context, row: DeliveryRow, report: DeliveryMessage<'deliveryRedirect'>): void {
+  const { deliveryId, sku, sameAs } = report;
+  row.names = redirected(row.names, sku, sameAs);
+  row.lines.splice(placeOf(row, sku), 1);
+  addLine(row, sameAs);
+  const state = linesOf(deliveryId, underOwnSkus(row.facts, row.names, new Set([sameAs]))).get(sameAs)?.state ?? null;
+  // The name may have been taken back since, and have booked a later state.
+  context.send(ledgerLive, sku, { type: 'deliveryLine', deliveryId, sku, state: null, origin: null });
+  context.send(ledgerLive, sameAs, { type: 'deliveryLine', deliveryId, sku: sameAs, state, origin: null });
+}
+
+function addLine(row: DeliveryRow, sku: string): void {
+  const index = placeOf(row, sku);
+  if (row.lines[index]?.sku !== sku) row.lines.splice(index, 0, { sku, progress: NO_PROGRESS });
 }
 
 /** The index at which a SKU's line is, or belongs. */
@@ -109,14 +125,13 @@ function alertToOverdue(context: Context, deliveryId: string, row: DeliveryRow):
     'not arrived; they are off sale until it is received or given a new date';
   raise(context, 'delivery_overdue', message, {
     warehouse: to,
-    sku: late.length === 1 ? (late[0]?.heldBy ?? null) : null,
+    sku: late.length === 1 ? (late[0]?.sku ?? null) : null,
   });
   context.rows(deliveryTable).put(deliveryId, { ...row, alertedFor: row.dueAt });
 }
 
 function expire(context: Context, deliveryId: string, { lines }: DeliveryRow): void {
-  for (const { sku, heldBy } of lines)
-    context.send(ledgerLive, heldBy, { type: 'deliveryExpired', deliveryId, sku, heldBy });
+  for (const { sku } of lines) context.send(ledgerLive, sku, { type: 'deliveryExpired', deliveryId, sku });
   context.rows(deliveryTable).delete(deliveryId);
   context.rows(expiredDeliveryTable).put(deliveryId, context.now + KEEP_ID_DAYS * DAY_MS);
 }

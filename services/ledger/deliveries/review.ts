@@ -27,7 +27,7 @@ export function review(ledger: Ledger, sku: Sku, lines: BookedLine[], restated: 
     const lost = closedAt === null ? 0 : Math.max(0, dispatched - arrived);
     const progress = { incoming: units, arrived, lost, noted: isOnlyNoted(sku.row.definition) };
     noteChanges(ledger, sku, line, progress, line === restated);
-    report(ledger, sku, line, progress);
+    report(ledger, line, progress);
     if (units === 0) continue;
     const position = sku.row.positions.indexOf(openPosition(sku.row, to, null));
     incoming.push({ position, units, transfer, dueAt, withinDays: daysUntil(dueAt, context.now) });
@@ -41,11 +41,11 @@ export function review(ledger: Ledger, sku: Sku, lines: BookedLine[], restated: 
   ledger.stockChanged(sku);
 }
 
-export function report({ context }: Ledger, { name: heldBy }: Sku, line: BookedLine, progress: LineProgress): void {
+export function report({ context }: Ledger, line: BookedLine, progress: LineProgress): void {
   if (PROGRESS_FIELDS.every((field) => progress[field] === line.progress?.[field])) return;
   line.progress = progress;
   const { deliveryId, sku } = line.state;
-  context.send(ledgerLive, deliveryId, { type: 'deliveryProgress', deliveryId, sku, heldBy, progress });
+  context.send(ledgerLive, deliveryId, { type: 'deliveryProgress', deliveryId, sku, progress });
 }
 
 /** An arrival that a count holds changes by how much that count rose, so this goes on until no count is restated. */

@@ -20,17 +20,17 @@ const MAX_LINES = 2000;
 type LineName = Readonly<Pick<LineState, 'deliveryId' | 'sku'>>;
 
 export function onDeliveryLine(ledger: Ledger, message: DeliveryMessage<'deliveryLine'>): void {
-  const { heldBy, state } = message;
-  const lines = linesOf(ledger, heldBy);
+  const { state } = message;
+  const lines = linesOf(ledger, message.sku);
   const known = lines.find((line) => isLine(line, message));
   if (!known && (!state || unitsIn(state) === 0)) return;
-  const sku = ledger.open(heldBy);
+  const sku = ledger.open(message.sku);
   const { definition } = sku.row;
   const others = lines.filter((line) => line !== known);
-  if (definition?.type === 'name') redirect(ledger, sku, message, definition.sku);
+  if (definition?.type === 'name') redirect(ledger, message, definition.sku);
   else if (!state) {
     if (known) rebook(ledger, sku, known, []);
-    if (known) report(ledger, sku, known, NO_PROGRESS);
+    if (known) report(ledger, known, NO_PROGRESS);
     review(ledger, sku, others);
   } else if (!isDeepStrictEqual(state, known?.state) && fits(ledger, sku, state, others)) {
     const line = { movements: [], progress: null, ...known, state };
@@ -42,9 +42,9 @@ export function onDeliveryLine(ledger: Ledger, message: DeliveryMessage<'deliver
 }
 
 export function onDeliveryExpired(ledger: Ledger, message: DeliveryMessage<'deliveryExpired'>): void {
-  const lines = linesOf(ledger, message.heldBy);
+  const lines = linesOf(ledger, message.sku);
   const others = lines.filter((line) => !isLine(line, message));
-  if (others.length < lines.length) review(ledger, ledger.open(message.heldBy, 'never'), others);
+  if (others.length < lines.length) review(ledger, ledger.open(message.sku, 'never'), others);
 }
 
 /** Call it when a SKU's counts have changed, or time has passed. */
@@ -60,7 +60,7 @@ export function redefineDeliveries(ledger: Ledger, sku: Sku): void {
   if (definition?.type === 'name') {
     for (const line of lines.splice(0)) {
       rebook(ledger, sku, line, []);
-      redirect(ledger, sku, line.state, definition.sku);
+      redirect(ledger, line.state, definition.sku);
     }
   }
   review(ledger, sku, lines);
@@ -89,16 +89,16 @@ function linesOf({ context }: Ledger, sku: string): BookedLine[] {
   return context.rows(skuDeliveriesTable).get(sku)?.lines ?? [];
 }
 
-function isLine({ state }: BookedLine, { deliveryId, sku }: LineName): boolean {
-  return state.deliveryId === deliveryId && state.sku === sku;
+function isLine({ state }: BookedLine, { deliveryId }: LineName): boolean {
+  return state.deliveryId === deliveryId;
 }
 
 function unitsIn({ announced, departures, receipts }: LineState): number {
   return announced + sum([...departures, ...receipts], ({ units }) => units);
 }
 
-function redirect({ context }: Ledger, { name: heldBy }: Sku, { deliveryId, sku }: LineName, sameAs: string): void {
-  context.send(ledgerLive, deliveryId, { type: 'deliveryRedirect', deliveryId, sku, heldBy, sameAs });
+function redirect({ context }: Ledger, { deliveryId, sku }: LineName, sameAs: string): void {
+  context.send(ledgerLive, deliveryId, { type: 'deliveryRedirect', deliveryId, sku, sameAs });
 }
 
 /** Refuses a line that would take the SKU past a limit. */

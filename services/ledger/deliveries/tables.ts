@@ -16,8 +16,10 @@ export const NO_PROGRESS: LineProgress = { incoming: 0, arrived: 0, lost: 0, not
 
 const deliveryShape = record('Delivery', {
   facts: list(deliveryFact),
-  /** For each SKU that the events have named, in order, the SKU that books it and what that last reported. */
-  lines: list(record('ReportedLine', { sku: identifier, heldBy: identifier, progress: lineProgress })),
+  /** The events' SKUs that have turned out to be other names, each with the SKU that books it. */
+  names: list(record('DeliveryName', { sku: identifier, sameAs: identifier })),
+  /** Each SKU that books a line, in order, and what it last reported. */
+  lines: list(record('ReportedLine', { sku: identifier, progress: lineProgress })),
   dueAt: optional(time),
   /** The due time for which `delivery_overdue` has been raised. */
   alertedFor: optional(time),

@@ -6,6 +6,7 @@ import { formatOptionalTime, formatTime } from '../../../runtime/wire/time';
 import { deliveryPageQuery, deliveryQuery } from '../../../schemas/queries/deliveries';
 import type { Delivery, DeliverySummary } from '../../../schemas/queries/delivery-views';
 import { headingOf, linesOf } from './lines';
+import { underOwnSkus } from './names';
 import { type DeliveryRow, deliveryTable, hasIncoming, OVERDUE_AFTER_MS } from './tables';
 
 export function deliveryAnswers(context: Context): Answer[] {
@@ -26,12 +27,15 @@ export function deliveryAnswers(context: Context): Answer[] {
 
 function deliveryView(deliveryId: string, row: DeliveryRow, now: number): Delivery {
   const { to, from, dueAt } = headingOf(row.facts);
-  const stated = linesOf(deliveryId, row.facts);
+  const stated = linesOf(deliveryId, underOwnSkus(row.facts, row.names));
+  const used = new Set(row.facts.flatMap(({ lines }) => lines?.map(({ sku }) => sku) ?? []));
+  const nameOf = new Map(row.names.map(({ sku, sameAs }) => [sameAs, sku]));
   const lines = row.lines
-    .map(({ sku, heldBy, progress: { noted, ...progress } }) => {
+    .map(({ sku, progress: { noted, ...progress } }) => {
       const { expected = 0, state } = stated.get(sku) ?? {};
       const units = { expected, dispatched: state?.dispatched ?? 0, ...progress };
-      return { sku, sameAs: heldBy === sku ? null : heldBy, noted, units };
+      const name = used.has(sku) ? undefined : nameOf.get(sku);
+      return { sku: name ?? sku, sameAs: name === undefined ? null : sku, noted, units };
     })
     .filter(({ units }) => Object.values(units).some(Boolean));
   const total = (field: keyof (typeof lines)[number]['units']): number => sum(lines, ({ units }) => units[field]);
