@@ -15,8 +15,11 @@ export const partStock = record('PartStock', {
   /** False until a warehouse has counted or moved it. */
   reported: flag,
   spare: quantity,
-  /** Its exact availability after its buffer, whether or not it is listed there, and before the channel's own limit. */
-  channels: list(record('PartAvailability', { channel: identifier, available: quantity })),
+  /**
+   * Its exact availability after its buffer, whether or not it is listed there, and before the channel's own limit.
+   * It is `stocked` once it is reported, or while the channel sells a delivery of it ahead.
+   */
+  channels: list(record('PartAvailability', { channel: identifier, available: quantity, stocked: flag })),
 });
 export type PartStock = Infer<typeof partStock>;
 

@@ -114,6 +114,10 @@ const message = variants({
   reservedIn: { ...order, sku: identifier, from: list(source), routed: flag },
   /** `goods` is the same text for all the names of one SKU or kit. */
   lookedUp: { ...order, sku: identifier, goods: text },
+  /** A SKU that the order was told the definition of has another, or none. */
+  redefined: { ...order, sku: identifier, definition: optional(definition) },
+  /** A SKU that the order reserves as unmatched has had its first count. */
+  counted: { ...order, sku: identifier },
 });
 export type OrdersMessage = Infer<typeof message>;
 export type OrdersMessageOf<T extends OrdersMessage['type']> = Extract<OrdersMessage, { type: T }>;

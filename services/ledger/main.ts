@@ -37,6 +37,7 @@ import { QUEUE_TABLES } from './reservations/queue';
 import { holdTable, reservationTable, unassignedTable } from './reservations/reservation';
 import { listedTable, listingWalkTable } from './reservations/reservation-list';
 import { Reservations } from './reservations/reservations';
+import { tellRedefined, toldOrderTable } from './reservations/told-orders';
 import { findMissingRows } from './restore/missing-rows';
 import { relocate } from './restore/relocation';
 import { upkeepAnswers } from './sku-upkeep/answers';
@@ -60,6 +61,7 @@ const tables = [
   holdTable,
   unassignedTable,
   listedTable,
+  toldOrderTable,
   listingWalkTable,
   ...QUEUE_TABLES,
   pickLogTable,
@@ -77,6 +79,7 @@ function open(context: Context): Handlers<LedgerMessage> {
   const onRedefined: OnRedefined = (sku, before) => {
     // This comes first, so that a name hands over nothing that its deliveries will book again.
     redefineDeliveries(ledger, sku);
+    if (before) tellRedefined(ledger, sku);
     reservations.followDefinition(sku);
     giveUpStock(ledger, reservations.requests, sku);
     ledger.stockChanged(sku);
@@ -139,6 +142,7 @@ function open(context: Context): Handlers<LedgerMessage> {
   return {
     handle(message): void {
       if (forward(ledger, message)) return;
+      if ('origin' in message && message.origin) context.forwardedFrom(message.origin);
       dispatch(message);
       followStock();
     },

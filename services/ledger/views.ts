@@ -24,10 +24,11 @@ import {
   percentUnits,
   syncUnits,
 } from './availability/availability';
+import { backorderLimitFor } from './availability/backorder-limit';
 import { dueUnits, incomingAt } from './deliveries/incoming';
 import { doubtedUnits } from './feeds/doubt';
 import { silentWarehouses } from './feeds/silent-warehouses';
-import { allReported, kitSpare, kitSupply } from './kits/kit-availability';
+import { allStocked, kitSpare, kitSupply } from './kits/kit-availability';
 import { definitionView, partSteps } from './kits/kit-views';
 import { bookedPositions } from './kits/noted-stock';
 import { type StockedPart, stockedParts } from './kits/parts';
@@ -133,7 +134,7 @@ type Parts = readonly StockedPart[] | null;
 
 function whyNotOffered(row: SkuRow, parts: Parts, channel: Channel, settings: Settings): ChannelSteps['notOffered'] {
   if (row.definition?.type === 'untracked') return 'untracked';
-  if (!(parts ? allReported(parts) : isStocked(row, channel, settings))) return 'no_stock_reported';
+  if (!(parts ? allStocked(parts, channel) : isStocked(row, channel, settings))) return 'no_stock_reported';
   if (!isCatalogued(row)) return 'waiting_for_catalog';
   return isListed(row, channel, settings) ? null : 'not_listed';
 }
@@ -157,7 +158,7 @@ function channelSteps(ledger: Ledger, row: SkuRow, parts: Parts, channel: Channe
       withheld: sum(positions, (position) => withheld(position, settings)),
       incoming: parts ? 0 : dueUnits(row, channel, settings),
       stock,
-      backorderLimit: row.terms?.backorderLimit ?? 0,
+      backorderLimit: backorderLimitFor(row, channel, settings),
     }),
     ...partSteps(row, parts ?? [], channel),
     buffer: {

@@ -3,12 +3,20 @@ import { define, partRequestsOf } from './kits';
 import type { Order, PartRequest, ReservationRequest } from './order';
 import { advance } from './request-states';
 import { takeSources } from './sources';
+import { redefine, takeCount } from './unmatched';
 
 /** What the ledger says about an order's demands. */
-export type Answer = OrdersMessageOf<'requestAnswered' | 'defined' | 'reservedIn'>;
+export type Answer = OrdersMessageOf<'requestAnswered' | 'defined' | 'redefined' | 'counted' | 'reservedIn'>;
 
 export function isAnswer(message: OrdersMessage): message is Answer {
-  return message.type === 'requestAnswered' || message.type === 'defined' || message.type === 'reservedIn';
+  const { type } = message;
+  return (
+    type === 'requestAnswered' ||
+    type === 'defined' ||
+    type === 'redefined' ||
+    type === 'counted' ||
+    type === 'reservedIn'
+  );
 }
 
 export function takeAnswers(order: Order, answers: readonly Answer[]): void {
@@ -19,6 +27,8 @@ export function takeAnswers(order: Order, answers: readonly Answer[]): void {
   }
   for (const each of answers) {
     if (each.type === 'defined') define(order, each.sku, each.definition);
+    else if (each.type === 'redefined') redefine(order, each.sku, each.definition);
+    else if (each.type === 'counted') takeCount(order, each.sku);
     else if (each.type === 'reservedIn') takeSources(order, each);
     else {
       const [request, part] = byId[each.request] ?? [];

@@ -14,7 +14,7 @@ import { cancelEverything, recordEvent } from './facts/events';
 import { updateGroups } from './group';
 import { partOf, sharedTerms, skusAffected } from './large-orders';
 import { recordLotMessage, reportToLot } from './lots';
-import { completeMerges, recordReplacement, takingOver } from './merges';
+import { completeMerges, recordReplacement, releaseMergedIfShort, takingOver } from './merges';
 import type { Order, ReservationRequest } from './order';
 import { endLookUp, takeLookUp, waitForNames } from './other-names';
 import { announceOutcomes, shortageOf, strandedAlert, unnamedLineAlerts } from './outcomes';
@@ -159,6 +159,7 @@ export function conclude(change: Change, conditions: Conditions): void {
     // A line in doubt was counted as a conflict when it was backordered.
     effects.push(shortageOf(order, toReject === 'shortfall' ? rejected.length : 0));
   }
+  releaseMergedIfShort(order, effects);
   updateGroups(order, policy, loggedAt);
   completeMerges(order, effects);
   schedule(order, progress, now);
@@ -188,7 +189,7 @@ function needsReply(order: Order, answers: readonly Answer[]): boolean {
     order.groupSince !== null ||
     takingOver(order).length > 0 ||
     hasShortfall(order) ||
-    answers.some(({ type }) => type === 'defined')
+    answers.some(({ type }) => type === 'defined' || type === 'redefined')
   );
 }
 

@@ -1,9 +1,11 @@
 import { isDeepStrictEqual } from 'node:util';
+import { groupBy } from '../../runtime/collections';
 import type { DatedUnits, Demand } from '../../schemas/messages/ledger-orders';
-import { eachPartRequestOf, partsIn, unitsOfPart } from './kits';
+import { eachPartRequestOf, partsOfLine, unitsOfPart } from './kits';
 import { takingOver } from './merges';
-import type { Order } from './order';
+import type { Line, Order } from './order';
 import type { Progress } from './progress/progress';
+import { returnsByLine } from './progress/returned-lines';
 import { isUndecided } from './request-states';
 import { placedAt } from './status';
 
@@ -21,15 +23,15 @@ export function demandsOf(order: Order, progress: Progress): Demands {
     return demand;
   };
   /** Books what has happened to a line's goods on the line's own SKU, or on each of its parts. */
-  const addMovements = (sku: string, kind: Movement, movements: readonly DatedUnits[]): void => {
-    for (const part of partsIn(order, sku) ?? [null]) {
-      const demand = demandFor(part?.sku ?? sku);
+  const addMovements = (line: Line, kind: Movement, movements: readonly DatedUnits[]): void => {
+    for (const part of partsOfLine(order, line) ?? [null]) {
+      const demand = demandFor(part?.sku ?? line.sku);
       for (const each of movements) demand[kind].push(part ? { ...each, units: unitsOfPart(part, each.units) } : each);
     }
   };
   for (const { line, shipments, writeOffs } of progress.lines) {
-    addMovements(line.sku, 'shipments', shipments);
-    if (writeOffs.length > 0) addMovements(line.sku, 'writeOffs', writeOffs);
+    addMovements(line, 'shipments', shipments);
+    if (writeOffs.length > 0) addMovements(line, 'writeOffs', writeOffs);
     eachPartRequestOf(line, (asked, sku, units, { firm, group }) => {
       if (asked.state === 'deferred' || asked.state === 'rejected') return;
       const demand = demandFor(sku);
@@ -38,9 +40,11 @@ export function demandsOf(order: Order, progress: Progress): Demands {
       else demand.requests.push({ id: asked.id, units, firm, group });
     });
   }
-  for (const [sku, { returns, announced }] of progress.returns) {
-    addMovements(sku, 'returns', returns);
-    addMovements(sku, 'announced', announced);
+  if (progress.returns.size === 0) return demands;
+  const linesBySku = groupBy(progress.lines, ({ line }) => line.sku);
+  for (const [sku, returns] of progress.returns) {
+    for (const [line, kind, units] of returnsByLine(linesBySku.get(sku) ?? [], returns))
+      addMovements(line, kind, [units]);
   }
   return demands;
 }

@@ -52,7 +52,7 @@ export function routeEvent(event: OrderEvent, context: MessageContext): void {
     lines,
     faults,
     reference: event.reference,
-    warehouse: event.warehouse && resolveWarehouse(settings, event.warehouse).name,
+    warehouse: warehouseOf(settings, type, event.warehouse),
     buyer: event.buyer || null,
     accepted: event.accepted === true,
     expiresAt: event.expiresAt,
@@ -86,6 +86,16 @@ function faultOf(event: OrderEvent, channel: string, lines: EventLine[], movemen
     : null;
 }
 
+/**
+ * Goods that left `W2` left the settings' `w2`, and refusing the event would keep them on sale there. A return gets no
+ * such benefit, because it adds stock: it stays off sale under its own spelling, where a person will see it.
+ */
+function warehouseOf(settings: Settings, type: OrderEvent['type'], given: string | null): string | null {
+  if (given === null) return null;
+  const { name, looksLike } = resolveWarehouse(settings, given);
+  return type === 'returned' || type === 'return_announced' ? name : (looksLike ?? name);
+}
+
 function readMovements(event: OrderEvent, settings: Settings, faults: string[]): EventMovement[] {
   const read = (field: 'shipments' | 'returns', kind: EventMovement['kind']): EventMovement[] =>
     (event[field] ?? []).map(({ reference, occurredAt, warehouse, lines }, index) => {
@@ -94,7 +104,7 @@ function readMovements(event: OrderEvent, settings: Settings, faults: string[]):
         kind,
         reference,
         at: occurredAt,
-        warehouse: warehouse && resolveWarehouse(settings, warehouse).name,
+        warehouse: warehouseOf(settings, kind, warehouse),
         lines: own,
       };
     });

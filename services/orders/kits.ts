@@ -1,6 +1,6 @@
 /**
  * An order never holds the catalogue. It asks the ledger for a line's own SKU, and if that is a kit, another name or
- * untracked, the ledger answers with the definition. The order keeps those parts for good, and asks for each of them.
+ * untracked, the ledger answers with the definition. The line keeps those parts, and asks for each of them.
  */
 import { sum } from '../../domain/sum';
 import { multiply, ONE_UNIT } from '../../runtime/codec/quantity';
@@ -21,6 +21,10 @@ export function partsIn({ definitions }: Order, sku: string): readonly Part[] | 
   const index = indexes.get(definitions) ?? new Map(definitions.map((each) => [each.sku, each.parts]));
   indexes.set(definitions, index);
   return index.get(sku) ?? null;
+}
+
+export function partsOfLine(order: Order, line: Line): readonly Part[] | null {
+  return line.parts ?? partsIn(order, line.sku);
 }
 
 /** What a quantity of a line takes of one of its parts. */
@@ -51,8 +55,19 @@ export function eachPartRequestOf({ sku, requests }: Pick<Line, 'sku' | 'request
 
 /** Makes a new request ask for its line's parts, if the order knows of any. */
 export function askForParts(order: Order, line: Line, request: ReservationRequest): void {
-  const parts = partsIn(order, line.sku);
+  const parts = partsOfLine(order, line);
   if (parts) setParts(order, request, newPartRequests(order, parts));
+}
+
+/** Has the order ask again what a SKU stands for, if it has room for its lines to keep the parts that they have. */
+export function forgetDefinition(order: Order, sku: string): boolean {
+  const parts = partsIn(order, sku);
+  if (!parts) return true;
+  const keeping = order.lines.filter((line) => line.sku === sku && line.requests.length > 0 && !line.parts);
+  if (!hasRoom(order, parts, keeping.length)) return false;
+  for (const line of keeping) line.parts = [...parts];
+  order.definitions = order.definitions.filter((each) => each.sku !== sku);
+  return true;
 }
 
 /** Takes the ledger's word that a SKU has no stock of its own, and that nothing is booked on it for this order. */
@@ -62,9 +77,12 @@ export function define(order: Order, sku: string, definition: Definition): void 
   const replacing = (part: Part): Part[] =>
     part.sku === sku ? parts.map((each) => ({ sku: each.sku, quantity: unitsOfPart(each, part.quantity) })) : [part];
   const isNew = partsIn(order, sku) === null;
-  const asksFor = (each: Order['definitions'][number]): boolean => each.parts.some((part) => part.sku === sku);
-  if (!isNew && !order.definitions.some(asksFor)) return;
-  const fits = hasRoom(order, parts, order.definitions.filter(asksFor).length + Number(isNew));
+  const asksFor = (each: Pick<Line, 'parts'>): boolean => each.parts?.some((part) => part.sku === sku) === true;
+  const keeping = order.lines.filter(asksFor);
+  const holders = keeping.length + order.definitions.filter(asksFor).length + Number(isNew);
+  if (holders === 0) return;
+  const fits = hasRoom(order, parts, holders);
+  for (const line of keeping) line.parts = fits ? (line.parts ?? []).flatMap(replacing) : [];
   const known = isNew ? [...order.definitions, { sku, parts: [{ sku, quantity: ONE_UNIT }] }] : order.definitions;
   order.definitions = known.map((each) =>
     asksFor(each) ? { ...each, parts: fits ? each.parts.flatMap(replacing) : [] } : each,

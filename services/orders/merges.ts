@@ -7,7 +7,7 @@ import type { OrdersMessageOf } from '../../schemas/messages/orders';
 import type { Effect } from './effect';
 import { entrySize, grow, type Recorded } from './facts/size';
 import { eachPartRequest } from './kits';
-import type { Order } from './order';
+import type { Order, PartRequest } from './order';
 import { askAgain, isUndecided } from './request-states';
 import { someRequest } from './status';
 
@@ -32,13 +32,31 @@ export function beginMerges(
   }
   if (order.replaces.length === known) return;
   // A request that the ledger has already found short may be covered by what the merged orders hold.
+  askAgainWhere(order, isUndecided);
+}
+
+/**
+ * What a merged order reserved before a rename is booked under the old name, where this order's demand does not find
+ * it. So a short request waits once more while the merged orders let go, and the ledger hands it their units at once.
+ */
+export function releaseMergedIfShort(order: Order, effects: Effect[]): void {
+  const isShort = ({ state }: PartRequest): boolean => state === 'short';
+  if (order.replaces.every(({ takenOver }) => takenOver) || !someRequest(order, isShort)) return;
+  askAgainWhere(order, isShort);
+  release(order, effects);
+}
+
+function askAgainWhere(order: Order, test: (part: PartRequest) => boolean): void {
   eachPartRequest(order, (part, _sku, _units, request) => {
-    if (isUndecided(part)) askAgain(order, request, part);
+    if (test(part)) askAgain(order, request, part);
   });
 }
 
 export function completeMerges(order: Order, effects: Effect[]): void {
-  if (order.replaces.length === 0 || someRequest(order, isUndecided)) return;
+  if (order.replaces.length > 0 && !someRequest(order, isUndecided)) release(order, effects);
+}
+
+function release(order: Order, effects: Effect[]): void {
   for (const merge of order.replaces.filter(({ takenOver }) => !takenOver)) {
     merge.takenOver = true;
     effects.push(tell(order, merge));

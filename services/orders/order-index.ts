@@ -6,6 +6,7 @@ import type { OrderHealth, OrderPageRequest } from '../../schemas/queries/orders
 import { HOUR_MS } from '../../schemas/values';
 import { type Order, orderShape, type ReservationRequest } from './order';
 import { openUnits, someRequest } from './status';
+import { isUnmatched } from './unmatched';
 
 /** Orders that are open or have a deadline. Closed ones are kept apart, so that listing these never reads those. */
 export const activeTable = table('active_order', orderShape, { dueAt: (order) => order.dueAt });
@@ -109,8 +110,8 @@ export class OrderIndex {
   page({ only, after, limit }: OrderPageRequest): { orders: Order[]; next: string | null } {
     const rows = only === 'stranded' || only === 'doubted' ? this[only] : this.active;
     const keys = rows.scan({ after, limit }).map(([key]) => key);
-    const listed = ({ state, open }: ReservationRequest): boolean =>
-      open > 0 && (only !== 'unmatched' || state === only);
+    const listed = (request: ReservationRequest): boolean =>
+      request.open > 0 && (only !== 'unmatched' || isUnmatched(request));
     const orders = keys.flatMap((key) => this.active.get(key) ?? []).filter((order) => someRequest(order, listed));
     return { orders, next: keys.at(limit - 1) ?? null };
   }

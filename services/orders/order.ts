@@ -28,10 +28,21 @@ const requestState = oneOf(
   'deferred',
 );
 
+const answerFields = {
+  ...grantFields,
+  /** Its SKU has been counted since it was answered `unmatched`. */
+  counted: added(2, flag, false),
+};
+
 /** What a request for a kit or another name asks of one stocked SKU. */
-const partRequest = record('PartRequest', { part, id: integer, state: requestState, ...grantFields });
+const partRequest = record('PartRequest', { part, id: integer, state: requestState, ...answerFields });
 export type PartRequest = Omit<Infer<typeof partRequest>, 'part'>;
-export const UNANSWERED: Pick<PartRequest, keyof typeof grantFields> = { from: [], warehouses: null, promisedAt: null };
+export const UNANSWERED: Pick<PartRequest, keyof typeof answerFields> = {
+  from: [],
+  warehouses: null,
+  promisedAt: null,
+  counted: false,
+};
 
 /** A request for units of one line, with an outcome of its own: the first quantity, a raise, or a late payment. */
 const request = record('ReservationRequest', {
@@ -45,7 +56,7 @@ const request = record('ReservationRequest', {
   firm: flag,
   state: requestState,
   published: flag,
-  ...grantFields,
+  ...answerFields,
   /** Null for plain stock, and empty for untracked goods. */
   parts: added(2, optional(list(partRequest)), null),
   /** Which of the order's undecided groups it belongs to, if any. */
@@ -66,6 +77,8 @@ const line = record('Line', {
   rejectedAfter: integer,
   /** Rejected units that a later state has left out, so that they are not taken off its quantity. */
   refunded: added(2, quantity, 0),
+  /** The parts that it was reserved with, once the order has asked again what its SKU stands for. */
+  parts: added(2, optional(list(part)), null),
 });
 export type Line = Infer<typeof line>;
 
@@ -158,7 +171,7 @@ export const orderShape = record('Order', {
   replaces: added(2, list(merge), []),
   replacedBy: added(2, optional(merge), null),
   resolvedDoubts: added(2, list(resolvedDoubt), []),
-  /** The stocked parts of its kits, other names and untracked goods, as they were when it first asked for each. */
+  /** The stocked parts of its kits, other names and untracked goods, as they were when it last asked for each. */
   definitions: added(2, list(record('OrderDefinition', { sku: identifier, parts: list(part) })), []),
   lookUp: added(2, optional(lookUp), null),
   /** The warehouse that the newest `placed` or `state` with one asks for. */
@@ -204,7 +217,7 @@ export function newOrder(channel: string, orderId: string): Order {
 }
 
 export function newLine(lineId: string, sku: string, steps: Line['steps'] = []): Line {
-  return { lineId, sku, steps, requests: [], rejectedAfter: 0, refunded: 0 };
+  return { lineId, sku, steps, requests: [], rejectedAfter: 0, refunded: 0, parts: null };
 }
 
 /** What an update has in place of a line, if its event named none. */

@@ -2,7 +2,7 @@
 import type { Settings } from '../../domain/settings';
 import { sum } from '../../domain/sum';
 import type { OrdersMessageOf } from '../../schemas/messages/orders';
-import { askForParts } from './kits';
+import { askForParts, forgetDefinition } from './kits';
 import type { Line, Order, ReservationRequest } from './order';
 import type { Progress } from './progress/progress';
 import { advance, isUndecided } from './request-states';
@@ -34,10 +34,13 @@ export function fitRequests(order: Order, progress: Progress, policy: ShortagePo
         from: [],
         warehouses: null,
         promisedAt: null,
+        counted: false,
         parts: null,
         group: null,
         moved: false,
       };
+      // A line that is added later takes the parts of its own day.
+      if (line.requests.length === 0 && each.shipped === 0) forgetDefinition(order, line.sku);
       askForParts(order, line, request);
       line.requests.push(request);
     }

@@ -10,6 +10,7 @@ import { chronologically } from './progress/naming';
 import { progressOf } from './progress/progress';
 import { sourcesOf } from './sources';
 import { expiryOf, hasExpired, isPaid, openUnits, placedAt } from './status';
+import { isUnmatched } from './unmatched';
 
 export function summaryOf(order: Order): OrderSummary {
   const { channel, orderId } = order;
@@ -20,8 +21,8 @@ export function summaryOf(order: Order): OrderSummary {
     placedAt: formatOptionalTime(placedAt(order)),
     openUnits: toUnits(openUnits(order)),
     warehouses: [...new Set(order.lines.flatMap(sourcesOf).map(({ warehouse }) => warehouse))].sort(),
-    doubted: openLines(order, 'doubted'),
-    unmatched: openLines(order, 'unmatched'),
+    doubted: openLines(order, ({ state }) => state === 'doubted'),
+    unmatched: openLines(order, isUnmatched),
   };
 }
 
@@ -32,9 +33,9 @@ function statusOf(order: Order): OrderSummary['status'] {
   return hasExpired(order) ? 'expired' : 'closed';
 }
 
-function openLines(order: Order, state: ReservationRequest['state']): LineUnits[] {
+function openLines(order: Order, test: (request: ReservationRequest) => boolean): LineUnits[] {
   return order.lines.flatMap(({ lineId, sku, requests }) => {
-    const quantity = sum(requests, (request) => (request.state === state ? request.open : 0));
+    const quantity = sum(requests, (request) => (test(request) ? request.open : 0));
     return quantity > 0 ? { lineId, sku, quantity: toUnits(quantity) } : [];
   });
 }
@@ -52,7 +53,7 @@ export function viewOf(order: Order): OrderView {
     buyer: order.buyer,
     paid: isPaid(order),
     expiresAt: formatOptionalTime(expiryOf(order)),
-    lines: lines.map(({ line: { lineId, sku, requests }, ordered, rejected, cancelled, shipped, toRefund }) => ({
+    lines: lines.map(({ line: { lineId, sku, requests, parts }, ordered, rejected, cancelled, shipped, toRefund }) => ({
       lineId,
       sku,
       ...inUnits({ ordered, rejected, cancelled, shipped, open: sum(requests, ({ open }) => open), toRefund }),
@@ -60,7 +61,8 @@ export function viewOf(order: Order): OrderView {
         quantity: toUnits(each.quantity),
         outcome: (each.published && outcomeOf(each)) || 'pending',
       })),
-      parts: partsIn(order, sku)?.map((part) => ({ sku: part.sku, quantity: toUnits(part.quantity) })) ?? null,
+      parts:
+        (parts ?? partsIn(order, sku))?.map((part) => ({ sku: part.sku, quantity: toUnits(part.quantity) })) ?? null,
       from: sourcesOf({ sku, requests }).map(({ warehouse, sku, units }) => ({
         warehouse,
         sku,

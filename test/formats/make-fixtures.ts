@@ -33,6 +33,8 @@ async function newTables(sandbox: Sandbox): Promise<void> {
     [send('catalog.skus', { sku: 'CYCLE', sameAs: 'CYCLE' })],
     skus.map((sku) => count(sku, 20, '01:00')),
     ['PICKED', 'DOUBTED', 'LOST'].map((sku) => order('placed', sku, '22:00', [[sku, 10]])),
+    [order('placed', 'kit', '22:00', [['UNCOUNTED-KIT', 1]])],
+    [send('catalog.skus', { sku: 'UNCOUNTED-KIT', components: [{ sku: 'UNCOUNTED', quantity: 2 }] })],
     [move('pick', 'PICKED', -10, '22:10', { kind: 'pick' })],
     [count('DOUBTED', 10, '22:10')],
     [order('placed', 'in-doubt', '22:20', [['DOUBTED', 1]])],

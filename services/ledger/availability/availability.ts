@@ -5,6 +5,7 @@ import { HOUR_MS } from '../../../schemas/values';
 import { dueUnits } from '../deliveries/incoming';
 import { offerableUnits } from '../stock/position';
 import { hasReport, isCatalogued, type SkuRow, serves } from '../stock/sku';
+import { backorderLimitFor } from './backorder-limit';
 
 export function channelStock(row: SkuRow, channel: Channel, settings: Settings): number {
   let stock = dueUnits(row, channel, settings);
@@ -90,6 +91,6 @@ export function ownSupply(
   rule = bufferRule(row, channel, settings),
 ): Supply {
   const free = channelStock(row, channel, settings);
-  const stock = Math.max(0, free + (row.terms?.backorderLimit ?? 0));
+  const stock = Math.max(0, free + backorderLimitFor(row, channel, settings));
   return { stock, buffered: Math.min(stock, bufferUnits(rule, free, row.sales?.perHour ?? 0, latencyMs)) };
 }

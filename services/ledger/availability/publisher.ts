@@ -4,7 +4,7 @@ import { exactText, unitsRoundedDown } from '../../../runtime/codec/quantity';
 import type { Topic } from '../../../runtime/topic';
 import { channelsInbox, PUBLISHED_BURST, PUBLISHED_SAMPLE_MS } from '../../../schemas/messages/channels';
 import { type Availability, availability } from '../../../schemas/topics/outbound';
-import { allReported, awaitsParts, kitSupply } from '../kits/kit-availability';
+import { allStocked, awaitsParts, kitSupply } from '../kits/kit-availability';
 import { type StockedPart, stockedParts } from '../kits/parts';
 import type { Published, Sku, SkuRow } from '../stock/sku';
 import { type ChannelTotals, changePublished, type Totals, totalsOf } from '../stock/totals';
@@ -87,7 +87,9 @@ export class Publisher {
     const { settings } = this.context;
     const { channel, rule } = served;
     if (parts)
-      return allReported(parts) && isListed(row, channel, settings) ? kitSupply(row, parts, channel, settings) : null;
+      return allStocked(parts, channel) && isListed(row, channel, settings)
+        ? kitSupply(row, parts, channel, settings)
+        : null;
     if (!isOffered(row, channel, settings)) return null;
     return ownSupply(row, channel, settings, channelTotals.latencyMs, row.terms?.buffer ? undefined : rule);
   }

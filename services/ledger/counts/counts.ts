@@ -4,8 +4,9 @@ import { noteCount } from '../feeds/falls';
 import { logSupersededCount } from '../feeds/net-counts';
 import { noteReport } from '../feeds/silent-warehouses';
 import type { Cause, Ledger } from '../ledger';
+import { tellCounted } from '../reservations/told-orders';
 import { countsNet, impliedLevel, notePicks, type Position } from '../stock/position';
-import type { Sku } from '../stock/sku';
+import { hasAcceptedCount, reservedUnits, type Sku } from '../stock/sku';
 import { noteDifference } from './count-differences';
 import { countTime, judgeCount } from './count-rules';
 import { redateFuture } from './future-dates';
@@ -64,6 +65,7 @@ export function bookCount(ledger: Ledger, sku: Sku, position: Position, count: C
     position.onHand = level;
     position.discrepancy = 0;
     if (verdict === 'accepted') position.updatedAt = at;
+    if (!hasAcceptedCount(sku.row) && reservedUnits(sku.row) > 0) tellCounted(ledger, sku);
     ledger.memory.addCountTime(sku, position, at);
     if (difference !== 0) {
       const reason =

@@ -14,6 +14,13 @@ export function awaitsParts(parts: readonly StockedPart[], channel: Channel): bo
 }
 
 /** As for a stocked SKU, a zero must not end a listing whose goods are still to be counted. Untracked goods have no parts. */
+export function allStocked(parts: readonly StockedPart[], { name }: Channel): boolean {
+  return (
+    parts.length > 0 &&
+    parts.every(({ stock }) => stock?.channels.some(({ channel, stocked }) => stocked && channel === name))
+  );
+}
+
 export function allReported(parts: readonly StockedPart[]): boolean {
   return parts.length > 0 && parts.every(({ stock }) => stock?.reported);
 }

@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Context } from '../../../domain/service';
 import { ledgerBulk, ledgerLive } from '../../../schemas/messages/ledger';
 import type { KitMessage, PartStock } from '../../../schemas/messages/ledger-kits';
-import { ownSupply } from '../availability/availability';
+import { isStocked, ownSupply } from '../availability/availability';
 import { hasReport, type Sku, type SkuRow, spareUnits } from '../stock/sku';
 import { type Totals, totalsOf } from '../stock/totals';
 
@@ -42,7 +42,7 @@ function partStockOf({ settings }: Context, totals: Totals, row: SkuRow): PartSt
     spare: spareUnits(row, settings),
     channels: settings.channels.map((channel) => {
       const { stock, buffered } = ownSupply(row, channel, settings, totalsOf(totals, channel.name).latencyMs);
-      return { channel: channel.name, available: stock - buffered };
+      return { channel: channel.name, available: stock - buffered, stocked: isStocked(row, channel, settings) };
     }),
   };
 }

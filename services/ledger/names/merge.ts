@@ -9,9 +9,10 @@ import { holderKey, type Queue, type Queued, requestKey } from '../reservations/
 import { holdTable, putReservation, reservationTable } from '../reservations/reservation';
 import type { Reservations } from '../reservations/reservations';
 import { tellWhereReserved } from '../reservations/routing';
+import { tellCounted } from '../reservations/told-orders';
 import type { Position } from '../stock/position';
 import { type Part, positionAt } from '../stock/reserved-units';
-import { openPosition, type Sku } from '../stock/sku';
+import { hasAcceptedCount, openPosition, type Sku } from '../stock/sku';
 import { followMerge } from './forwarding';
 import { giveUpStock, isUsed } from './give-up';
 import { type HandedStock, type Handover, receivePiece } from './handover';
@@ -41,6 +42,7 @@ export function onHandover(ledger: Ledger, reservations: Reservations, message: 
   if (!handover.stock) return;
   addStock(merge, handover.stock);
   addWaiting(merge, reservations, handover.stock);
+  if (hasAcceptedCount(row)) tellCounted(ledger, sku);
   // The SKU may have become a name itself while this was on its way.
   giveUpStock(ledger, reservations.requests, sku);
   reservations.followStock(sku);

@@ -1,12 +1,13 @@
 import { UNASSIGNED } from '../../../domain/levels';
 import { sum } from '../../../domain/sum';
+import { backorderLimitFor } from '../availability/backorder-limit';
 import { doubtedInTransit, dueUnits } from '../deliveries/incoming';
 import { benefitOfDoubt } from '../feeds/doubt';
 import { unclaimedPicks } from '../feeds/pick-log';
 import { silentWarehouses } from '../feeds/silent-warehouses';
 import type { Ledger } from '../ledger';
 import { freeUnits, type Position } from '../stock/position';
-import { hasAcceptedCount, type Sku, type SkuRow } from '../stock/sku';
+import { hasAcceptedCount, type Sku, serves } from '../stock/sku';
 import { servingPositions } from './allocation';
 import type { Request } from './queue';
 import type { Cover } from './request-rules';
@@ -40,17 +41,13 @@ export function coverOf(
 
 /** How many more units than are free a channel may sell: the incoming ones that it sells ahead, and the catalogue's limit. */
 export function backorderAllowance({ context: { settings } }: Ledger, { row }: Sku, channel: string): number {
-  return limitLeft(row) + (row.incoming ? dueUnits(row, settings.channelsByName.get(channel), settings) : 0);
-}
-
-/** Backorders in a real position have come off its free stock, and the others come off here. */
-function limitLeft(row: SkuRow): number {
-  const limit = row.terms?.backorderLimit;
-  if (!limit) return 0;
-  return Math.max(
-    0,
-    limit - sum(row.positions, ({ warehouse, reserved }) => (warehouse === UNASSIGNED ? reserved : 0)),
+  if (!row.incoming && !row.terms?.backorderLimit) return 0;
+  const served = settings.channelsByName.get(channel);
+  // Units that are in no real warehouse have not come off the free stock.
+  const unassigned = sum(row.positions, (at) =>
+    at.warehouse === UNASSIGNED && serves(at, served, settings) ? at.reserved : 0,
   );
+  return Math.max(0, backorderLimitFor(row, served, settings) - unassigned) + dueUnits(row, served, settings);
 }
 
 /** A lot is not promised on a doubt, and refusing one refunds nobody. */

@@ -15,6 +15,7 @@ import { emptyReservation, getReservation, putReservation, type Reservation, una
 import { listedOrders } from './reservation-list';
 import { bookReturns } from './returns';
 import { unship } from './shipments';
+import { noteToldOrder } from './told-orders';
 
 // A kit, another name and untracked goods have no stock to reserve. An order that asks for one is told the definition,
 // and then asks for the parts itself. Only an order that had the SKU's own stock before it was defined keeps that.
@@ -25,7 +26,7 @@ const REDEFINED = 'the catalogue says what the SKU stands for';
 /** A name's units are real even if the line was unmatched, and go to the SKU that it stands for with the rest. */
 export function keepsOwnStock({ row: sku }: Sku, row: Reservation): boolean {
   if (row.replaced) return true;
-  if (sku.definition?.type !== 'name' && (row.unmatched || !hasReport(sku))) return false;
+  if (sku.definition?.type !== 'name' && (row.uncovered || !hasReport(sku))) return false;
   const isReal = ({ position }: Part): boolean => positionAt(sku, position).warehouse !== UNASSIGNED;
   return row.held.some(isReal) || row.shipments.some(isReal);
 }
@@ -45,10 +46,11 @@ export function sendToParts(booking: Booking, requests: Requests, row: Reservati
     requests.groups.clear(holder);
     putReservation(booking, { ...emptyReservation(), listed: row.listed });
   }
+  noteToldOrder(ledger, sku, booking);
   tellOrder(ledger, booking, { type: 'defined', sku: sku.name, definition });
 }
 
-/** Call it when a SKU's definition has changed. It moves the orders that wait for the SKU, and the unmatched ones. */
+/** Call it when a SKU's definition has changed. It moves the orders that wait for the SKU, and those that its stock never covered. */
 export function sendOpenOrdersToParts(ledger: Ledger, requests: Requests, sku: Sku): void {
   const { definition, positions } = sku.row;
   if (definition === null || (positions.length === 0 && requests.count(sku.name) === 0)) return;

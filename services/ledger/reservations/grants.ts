@@ -17,7 +17,7 @@ export const NO_GRANT: Grant = { from: [], warehouses: null, promisedAt: null };
 /** Reserves a request's units, and returns what its order is told of them. */
 export function grantToOrder(booking: Booking, row: Reservation, request: Request, answer: RequestAnswer): Grant {
   const parts = request.units > 0 ? reserveForOrder(booking, row, request.units, answer === 'reserved') : [];
-  row.unmatched ||= answer === 'unmatched' && booking.ledger.context.formatLevel >= 2;
+  row.uncovered ||= answer !== 'reserved' && booking.ledger.context.formatLevel >= 2;
   // Units that come from a merged order were held before the grant.
   const inherits = findRequest(row.requests, request.request)?.inherited;
   const from = sourcesOf(booking.sku, inherits ? row.held : parts);

@@ -4,7 +4,7 @@ import { keyParts, rowKey, scanAll, table } from '../../../runtime/table';
 import type { OrderName } from '../../../schemas/messages/orders';
 
 // Reservations are stored by order, and most are never looked for by SKU. Those that may be are listed here: the
-// unmatched ones and, once a reservation in this partition has followed the goods, all that are open.
+// uncovered ones and, once a reservation in this partition has followed the goods, all that are open.
 
 const PAGE = 1000;
 

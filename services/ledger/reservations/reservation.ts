@@ -62,8 +62,8 @@ const reservation = record('Reservation', {
   merges: added(2, integer, 0),
   /** The warehouse that the order asks for. */
   warehouse: added(2, optional(identifier), null),
-  /** Whether it was granted units of a SKU that had never been counted. */
-  unmatched: added(2, flag, false),
+  /** Whether it was granted units that the SKU did not have, or that had never been counted. */
+  uncovered: added(2, flag, false),
   /** Whether reservation-list.ts has it. */
   listed: added(2, flag, false),
 });
@@ -89,7 +89,7 @@ export function emptyReservation(): Reservation {
     replaced: false,
     merges: 0,
     warehouse: null,
-    unmatched: false,
+    uncovered: false,
     listed: false,
   };
 }
@@ -100,7 +100,7 @@ export function getReservation({ ledger, sku, channel, orderId }: Booking): Rese
 
 export function putReservation({ ledger, sku, channel, orderId }: Booking, row: Reservation): void {
   const { context } = ledger;
-  const listed = row.held.length > 0 && (row.unmatched || ledger.listsReservations);
+  const listed = row.held.length > 0 && (row.uncovered || ledger.listsReservations);
   if (listed && !row.listed) context.rows(listedTable).put(rowKey(sku.name, channel, orderId), true);
   else if (row.listed && !listed) context.rows(listedTable).delete(rowKey(sku.name, channel, orderId));
   row.listed = listed;

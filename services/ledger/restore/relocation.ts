@@ -20,6 +20,7 @@ import { NAME_TABLES } from '../names/tables';
 import { QUEUE_TABLES } from '../reservations/queue';
 import { holdTable, reservationTable, unassignedTable } from '../reservations/reservation';
 import { listedTable, listingWalkTable } from '../reservations/reservation-list';
+import { toldOrderTable } from '../reservations/told-orders';
 import { skuTable } from '../stock/sku';
 import { totalsTable } from '../stock/totals';
 import { sweepTable } from '../sweeps/sweeps';
@@ -38,6 +39,7 @@ export async function relocate(to: Destination<Settings>): Promise<Relocation> {
       ...[...QUEUE_TABLES, ...MEMORY_TABLES, ...DELIVERY_TABLES, ...NAME_TABLES].map((each) => byKeyPart(to, each)),
       byKeyPart(to, holdTable, 1),
       byKeyPart(to, listedTable),
+      byKeyPart(to, toldOrderTable),
       // A new partition may have SKUs from an old one that listed none.
       moving(listingWalkTable, { move: (key) => putEverywhere(to, listingWalkTable, key, { dueAt: 0, after: null }) }),
       byKeyPart(to, reservationTable, 2),

@@ -2,15 +2,18 @@ import { sum } from '../../../domain/sum';
 import { groupBy } from '../../../runtime/collections';
 import type { DatedUnits } from '../../../schemas/messages/ledger-orders';
 import { DAY_MS } from '../../../schemas/values';
-import type { Order, Update } from '../order';
+import type { Line, Order, Update } from '../order';
 import { dated, type LineProgress } from './line-progress';
 import { chronologically, type Named, type Naming } from './naming';
 
 /** How long a trusted carrier's word keeps a return on sale. */
 export const ANNOUNCEMENT_MS = 14 * DAY_MS;
 
+/** `line` is null if the event did not say which of the SKU's lines came back. */
+export type Returned = Readonly<DatedUnits & { line: Line | null }>;
+
 /** What has come back to the shelf, and what is on sale because it is on its way. */
-export type Returns = Readonly<{ returns: DatedUnits[]; announced: DatedUnits[] }>;
+export type Returns = Readonly<{ returns: Returned[]; announced: Returned[] }>;
 
 /** One update's share of one SKU. With no line it is about any of the SKU's lines, and with no quantity, all units. */
 type Item = Readonly<{ update: Update; line: LineProgress | null; quantity: number | null; unsellable: number }>;
@@ -80,10 +83,13 @@ class ReturnTally {
     return shipped - sum(this.counted, ({ update, units }) => (update.movedAt <= time ? units : 0));
   }
 
-  restocked(kind: Update['kind']): DatedUnits[] {
+  restocked(kind: Update['kind']): Returned[] {
     return this.counted
       .filter(({ update, units, unsellable }) => update.kind === kind && units > unsellable)
-      .map(({ update, units, unsellable }) => dated(update, units - unsellable));
+      .map(({ update, line, units, unsellable }) => ({
+        ...dated(update, units - unsellable),
+        line: line?.line ?? null,
+      }));
   }
 }
 
