@@ -9,6 +9,7 @@ import { allRows } from '../../client/queries/pages';
 import { unmatchedSkus } from '../../client/queries/unmatched';
 import { readComponents, writeComponents } from '../../stock-files/catalog/lists';
 import { catalog, count, kit, level, move, order } from '../support/scenario';
+import { writeWorkbook } from '../support/workbook';
 import { shops } from './shop';
 
 const openShop = shops();
@@ -66,6 +67,20 @@ describe('skus import', () => {
       refused: ['B'],
       plan: { unknown: ['TYPO'] },
     });
+  });
+
+  test('reads a workbook, whose codes and quantities may be numbers', async () => {
+    const cell = (value) =>
+      typeof value === 'number' ? `<c><v>${value}</v></c>` : `<c t="inlineStr"><is><t>${value}</t></is></c>`;
+    const table = [['Kits for the spring'], ['Kit', 'Part', 'Quantity'], ['SET', 40012, 6], ['SET', 'ROPE', 0.1 + 0.2]];
+    const rows = table.map((row) => `<row>${row.map(cell).join('')}</row>`);
+    await writeWorkbook(join(dir, 'kits.xlsx'), [{ name: 'Kits', rows }]);
+    const shop = await openShop();
+    await withTime(shop, importCatalog(shop.connection, join(dir, 'kits.xlsx'), {}));
+    expect((await shop.call(catalogEntry, 'SET')).components).toEqual([
+      { sku: '40012', quantity: 6 },
+      { sku: 'ROPE', quantity: 0.3 },
+    ]);
   });
 
   test('reads a row for each part, with the decimal mark that the file shows', async () => {
