@@ -1,10 +1,11 @@
 import { type Command, Option } from 'commander';
 import { StocklineError } from '../../runtime/errors';
 import { command, connected } from '../command';
-import { countOption, decimalOption, encodingOption, optionallySigned } from '../options';
+import { countOption, decimalOption, encodingOption, optionallySigned, signed } from '../options';
 import { print, printJson, printTable } from '../output';
 
 const views = (): Promise<typeof import('../views/skus.js')> => import('../views/skus.js');
+const edits = (): Promise<typeof import('../views/catalog-edits.js')> => import('../views/catalog-edits.js');
 
 export function declare(program: Command): void {
   const group = command(program, 'skus', 'look at and change the catalogue', 'stockline skus list');
@@ -30,6 +31,14 @@ export function declare(program: Command): void {
       'stockline skus remove MUG-TYPO',
     ),
   ).action(async (sku, options) => (await views()).remove(sku, options));
+  const mapping = 'stockline skus map AMZ-77 MUG-1 --reason "the code on Amazon"';
+  signed(command(group, 'map <code> <sku>', 'make a code another name for a SKU', mapping)).action(
+    async (code, sku, options) => (await edits()).map(code, sku, options),
+  );
+  const kit = 'stockline skus kit SET "MUG-1:1; TEA:2" --reason "a new gift set"';
+  signed(
+    command(group, 'kit <sku> <parts>', 'replace the parts of a kit; with "" it is plain stock again', kit),
+  ).action(async (sku, parts, options) => (await edits()).kit(sku, parts, options));
   const example = 'stockline skus import kits.xlsx --dry-run';
   command(group, 'import <file>', 'change the fields that a CSV, TSV or xlsx file has columns for', example)
     .option('--dry-run', 'show the columns and what would change, and send nothing')

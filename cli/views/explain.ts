@@ -1,5 +1,6 @@
 import { withConnection } from '../../client/connect';
 import { explain } from '../../client/queries/explain';
+import { whyNotServing } from '../../domain/not-serving';
 import { addUnits } from '../../runtime/codec/quantity';
 import type { Explained } from '../../schemas/queries/stock-views';
 import type { JsonFlag } from '../options';
@@ -110,6 +111,7 @@ function stockRows(steps: ExplainedChannel): Cell[][] {
   const { positions, onHand, reserved, picked, withheld, incoming, backorderLimit } = steps;
   const from = positions.map(({ warehouse, channel }) => (channel === null ? warehouse : `${warehouse} (set aside)`));
   return [
+    ...steps.notServing.map((position) => ['  Elsewhere', position.onHand, whyNotServing(position)]),
     ['  On hand', onHand, from.length > 0 ? `in ${from.join(', ')}` : 'no position serves this channel'],
     ['- Reserved', reserved, reserved === 0 ? '' : 'for open orders and auction lots'],
     ...(picked > 0 ? [['+ Picked', picked, 'reserved, and already taken off by the warehouse']] : []),

@@ -1,11 +1,14 @@
+import { placeKey } from '../../domain/levels';
 import { hasCode } from '../../runtime/errors';
 import { groupOf } from '../../runtime/topic';
 import { formatTime } from '../../runtime/wire/time';
 import { lastAckQuery } from '../../schemas/queries/channels';
-import { explainQuery } from '../../schemas/queries/ledger';
+import { type ChannelSteps, type Explanation, explainQuery } from '../../schemas/queries/ledger';
 import type { Explained } from '../../schemas/queries/stock-views';
 import type { Reader } from './changelog';
 import { toPosition, unknownSku } from './stock';
+
+type Steps = Explained['channels'][number];
 
 /** Each step from the shelf to each channel's figure. Only the acks need the channels service, so it may be down. */
 export async function explain({ log, queries }: Reader, sku: string): Promise<Explained> {
@@ -13,7 +16,8 @@ export async function explain({ log, queries }: Reader, sku: string): Promise<Ex
   if (!explanation) throw unknownSku(sku);
   // A question for a service that is not running would wait in case it is only restarting.
   const running = (await log.members(groupOf(lastAckQuery.service))).length > 0;
-  const channels = explanation.channels.map(async (steps): Promise<Explained['channels'][number]> => {
+  const channels = explanation.channels.map(async (own): Promise<Steps> => {
+    const steps = { ...own, notServing: notServing(explanation, own) };
     const unknown = { ...steps, lastAck: null, ackUnavailable: true };
     if (!running) return unknown;
     try {
@@ -31,4 +35,14 @@ export async function explain({ log, queries }: Reader, sku: string): Promise<Ex
     newestCount: newestCount && { ...newestCount, countedAt: formatTime(newestCount.countedAt) },
   }));
   return { ...explanation, positions, channels: await Promise.all(channels) };
+}
+
+function notServing({ positions }: Explanation, steps: ChannelSteps): Steps['notServing'] {
+  const serving = new Set(steps.positions.map(placeKey));
+  return positions
+    .filter((position) => position.onHand > 0 && !serving.has(placeKey(position)))
+    .map(({ warehouse, channel, onHand, sellable }) => {
+      const why = channel !== null && channel !== steps.channel ? 'set_aside' : 'other_warehouse';
+      return { warehouse, channel, onHand, why: sellable ? why : 'not_sellable' };
+    });
 }

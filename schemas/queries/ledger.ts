@@ -14,7 +14,7 @@ export const stockQuery = query<{ sku: string }, StockView | null>('ledger', 'st
 export const stockPageQuery = query<PageRequest & { withRemoved?: boolean }, StockView[]>('ledger', 'stock-page');
 
 /** The acks come from the channels service. */
-export type ChannelSteps = Omit<Explained['channels'][number], 'lastAck' | 'ackUnavailable'>;
+export type ChannelSteps = Omit<Explained['channels'][number], 'lastAck' | 'ackUnavailable' | 'notServing'>;
 export type Explanation = InMillis<Omit<Explained, 'channels'>> & Readonly<{ channels: readonly ChannelSteps[] }>;
 export type ExplainedPosition = Explanation['positions'][number];
 

@@ -73,6 +73,9 @@ const channelSteps = z.object({
   positions: list(z.object(place)).describe(
     'Those that serve the channel, in order of preference. They are summed below.',
   ),
+  notServing: list(
+    z.object({ ...place, onHand: amount, why: z.enum(['not_sellable', 'set_aside', 'other_warehouse']) }),
+  ).describe('The positions that have stock and do not serve the channel.'),
   ...level,
   picked: amount.describe('The picked units that are added back, so that they come off once.'),
   withheld: amount,

@@ -35,7 +35,7 @@ describe('with no tokens', () => {
     await page.keyboard.press('Enter');
     await shows(page.locator('h1'), SKU);
     await shows(page.locator('.channels'), /amazon .*On hand w1 10 Reserved −2 Buffer the minimum −5 On sale 3$/);
-    await shows(page.locator('.card', { hasText: 'Ledger' }), `order web/${IMAGE}`);
+    await shows(page.locator('.card', { hasText: 'Movements' }), `order web/${IMAGE}`);
     await page.getByRole('img', { name: '10 on hand, 2 reserved' }).waitFor();
   });
 

@@ -7,6 +7,7 @@ import { deadLetterRoutes } from './dead-letters';
 import { deliveryRoutes } from './deliveries';
 import { eventRoutes } from './events';
 import { operationRoutes } from './operations';
+import { repairRoutes } from './repairs';
 import { salesRoutes } from './sales';
 import { snapshotRoutes } from './snapshots';
 import { stockRoutes } from './stock';
@@ -17,6 +18,7 @@ export const ROUTES = [
   ...eventRoutes,
   ...stockRoutes,
   ...catalogRoutes,
+  ...repairRoutes,
   availabilityRoute,
   ...salesRoutes,
   ...snapshotRoutes,

@@ -1,4 +1,5 @@
 import type { VNode } from 'preact';
+import { whyNotServing } from '../../../../../domain/not-serving';
 import type { Answer } from '../../parts/api';
 import { Badge } from '../../parts/badge';
 import { number, place, seconds, time } from '../../parts/format';
@@ -47,7 +48,16 @@ function StockSteps({ steps }: Props): VNode {
   const { positions, onHand, reserved, picked, withheld, incoming, backorderLimit } = steps;
   return (
     <>
-      <Step name="On hand" note={positions.map(place).join('; ')} units={onHand} />
+      {steps.notServing.map((position) => (
+        <Step
+          key={place(position)}
+          part="aside"
+          name="Elsewhere"
+          note={whyNotServing(position)}
+          units={position.onHand}
+        />
+      ))}
+      <Step name="On hand" note={positions.map(place).join('; ') || 'no stock serves this channel'} units={onHand} />
       <Step part="reserved" name="Reserved" units={-reserved} />
       {picked > 0 && <Step name="Picked" note="already taken off by the warehouse" units={picked} />}
       {withheld !== 0 && <Step part="withheld" name="Withheld" note="a late count found fewer" units={-withheld} />}
