@@ -93,11 +93,13 @@ test('a mistake stops the command that would make it, and an import is undone wi
 });
 
 test('deliveries are imported once, listed, shown and closed', async () => {
+  const inTokyo = '{ timeZone: Asia/Tokyo, channels: { web: { warehouses: [leeds] } } }';
+  await stockline('apply', '--config', deployment.file('tokyo.yaml', inTokyo));
   const file = deployment.file('orders.csv', 'PO number,SKU,Qty,ETA\nPO-1,SOON,7.5,2200-01-31\n');
   for (const _ of ['once', 'again']) await stockline('deliveries', 'import', file, '--to', 'leeds');
   await deployment.settle();
   expect(await json('deliveries')).toMatchObject([
-    { deliveryId: 'PO-1', dueAt: '2200-01-31T00:00:00.000Z', incoming: 7.5 },
+    { deliveryId: 'PO-1', dueAt: '2200-01-30T15:00:00.000Z', incoming: 7.5 },
   ]);
   expect(await stockline('deliveries', 'show', 'PO-1')).toMatch(/^SOON +7.5 +0 +0 +7.5 +0$/m);
   await stockline('deliveries', 'close', 'PO-1');
