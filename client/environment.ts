@@ -75,11 +75,11 @@ function outputFrom(text: string | undefined, registryUrl: string | null): Machi
   return output;
 }
 
-export function countFrom(variables: Variables, name: string, most: number): number | null {
+export function countFrom(variables: Variables, name: string, most: number, least = 1): number | null {
   const text = variables[name]?.trim();
   if (!text) return null;
-  if (/^[1-9]\d*$/.test(text) && Number(text) <= most) return Number(text);
-  throw misconfigured(`${name} must be a whole number from 1 to ${most}, not "${text}"`);
+  if (/^(0|[1-9]\d*)$/.test(text) && Number(text) >= least && Number(text) <= most) return Number(text);
+  throw misconfigured(`${name} must be a whole number from ${least} to ${most}, not "${text}"`);
 }
 
 function addressFrom(text: string): Machine['http'] {

@@ -175,6 +175,11 @@ export type Consumer = Readonly<{
    */
   acquire?(partition: number, topicId: string): Position | null;
   release?(partition: number): void;
+  /**
+   * Has other replicas read each partition too, so that their data is up to date when it moves to them. `handle` must
+   * then change nothing but that data, and the topic must have the deployment's partition count.
+   */
+  standby?: true;
   /** Called again with the same pages, after a back-off, if it throws `unavailable`. */
   handle(pages: readonly PartitionPage[], signal: AbortSignal): Promise<void>;
   answers?(partition: number): readonly Answer[];

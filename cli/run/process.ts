@@ -20,6 +20,7 @@ import { openLogger, type ServingOptions, startOnceAvailable, startServing } fro
 const SECOND_THREAD_CACHE_SHARE = 1 / 8;
 
 const MAX_CACHE_MB = 3000;
+const MAX_STANDBYS = 4;
 
 export type ProcessOptions = Readonly<{
   /** With none, it runs them all. */
@@ -57,6 +58,7 @@ export async function runProcess({ services, variables, acceptLostInput, signal 
     address: address + http.queries.basePath,
     acceptLostInput,
     cacheBytes: cacheBytes(variables),
+    standbyReplicas: countFrom(variables, 'STOCKLINE_STANDBYS', MAX_STANDBYS, 0) ?? DEFAULT_LIMITS.standbyReplicas,
   };
   try {
     const threads = await Promise.race([startThreads(connection, options, onFailure), stopped, failed]);

@@ -13,13 +13,14 @@ export type ServingOptions = Readonly<{
   variables: Variables;
   address: string;
   cacheBytes: number;
+  standbyReplicas: number;
   acceptLostInput?: boolean;
 }>;
 
 /** Starts one thread's services. */
 export async function startServing(
   connection: OpenConnection,
-  { services: names, cacheBytes, ...options }: ServingOptions,
+  { services: names, cacheBytes, standbyReplicas, ...options }: ServingOptions,
   onFailure: (error: unknown) => void,
 ): Promise<Served> {
   const services = await loadServices(names);
@@ -27,7 +28,7 @@ export async function startServing(
   const { dataDir, usesKafka } = connection.machine;
   await startOnceAvailable(connection, () => clock.start({ log, logger, brokers: usesKafka }));
   const host = await startOnceAvailable(connection, () =>
-    startHost({ ...options, connection, services, dataDir, onFailure, limits: { cacheBytes } }),
+    startHost({ ...options, connection, services, dataDir, onFailure, limits: { cacheBytes, standbyReplicas } }),
   );
   if (isMainThread)
     collectDefaultMetrics({ register: host.registry, prefix: 'stockline_', eventLoopMonitoringPrecision: 500 });

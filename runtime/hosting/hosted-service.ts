@@ -10,8 +10,12 @@ import { relayConsumer } from '../stages/relay';
 import type { Stage, StageEnvironment } from '../stages/stage';
 import { cachedPartitions, moveOldCaches } from '../store/cache-folder';
 import { groupOf, type TopicBase } from '../topic';
+import { Standbys } from './standbys';
 
-export type SharedEnvironment<S> = Omit<StageEnvironment<S>, 'service' | 'tasks' | 'offsetCommitter' | 'membership'>;
+export type SharedEnvironment<S> = Omit<
+  StageEnvironment<S>,
+  'service' | 'tasks' | 'offsetCommitter' | 'membership' | 'onStandbyChange'
+>;
 
 /** One service in one process: its stages, and its place in its consumer group. */
 export class HostedService<S> {
@@ -20,6 +24,7 @@ export class HostedService<S> {
   private readonly stages: readonly Stage[];
   /** The stage that has the service's state, and so answers its queries. */
   private readonly answering: Stage | undefined;
+  private readonly standbys: Standbys;
   private loops: Promise<unknown> = Promise.resolve();
   private membership: Membership | null = null;
   private tasks: readonly number[] = [];
@@ -45,6 +50,7 @@ export class HostedService<S> {
       service: name,
       tasks: this.topics.every(({ partitions }) => partitions === 'one') ? 1 : shared.settingsReader.partitions,
       membership,
+      onStandbyChange: () => this.reportStandbys(),
       offsetCommitter: new OffsetCommitter(shared.clock, logger, (progress) => membership().commitOffsets(progress)),
     };
     this.env = env;
@@ -54,10 +60,11 @@ export class HostedService<S> {
       ...consumers.map((consumer) => new ConsumerStage(consumer, env)),
     ];
     this.answering = this.stages[0];
+    this.standbys = new Standbys(this.stages);
   }
 
   async start(address: string, onFailure: (error: unknown) => void): Promise<void> {
-    const { log, service, tasks, dataDir } = this.env;
+    const { log, service, tasks, dataDir, limits } = this.env;
     moveOldCaches(dataDir, [service, ...this.topics.map(({ name }) => name)]);
     this.running = (await this.service.start?.(this.env)) ?? null;
     if (this.stages.length === 0) return;
@@ -67,13 +74,19 @@ export class HostedService<S> {
       tasks,
       address,
       preferred: cachedPartitions(dataDir, service),
-      onTasks: (assigned) => this.assign(assigned),
+      standbyReplicas: this.standbys.areKept ? limits.standbyReplicas : undefined,
+      onTasks: (assigned, standbys) => this.assign(assigned, standbys),
     });
     this.loops = Promise.all(this.stages.map((stage) => stage.run().catch(onFailure)));
   }
 
   /** Why it is not ready, or null if it is. */
   get notReadyReason(): string | null {
+    return this.notServingReason ?? this.standbys.notReadyReason;
+  }
+
+  /** A replica that is warming up holds back a rollout, and no partition. */
+  private get notServingReason(): string | null {
     if (this.stages.length > 0 && !this.membership?.joined) return 'joining its group';
     const own = this.running?.notReadyReason?.();
     if (own) return own;
@@ -95,8 +108,9 @@ export class HostedService<S> {
 
   async measure(): Promise<void> {
     const { meters, service, log } = this.env;
-    meters.ready.set({ service }, this.notReadyReason === null ? 1 : 0);
+    meters.ready.set({ service }, this.notServingReason === null ? 1 : 0);
     meters.partitions.set({ service }, this.tasks.length);
+    this.standbys.measure(meters, service);
     for (const gauge of this.service.gauges ?? []) gauge.reset();
     for (const stage of this.stages) await stage.measure();
     if (this.topics.length === 0) return;
@@ -116,12 +130,12 @@ export class HostedService<S> {
   /** Finishes the batch in hand and stores its offsets before leaving, so the next owner repeats nothing. */
   async stop(): Promise<void> {
     await this.running?.stop();
-    const released = this.assign([]);
+    const released = this.assign([], []);
     this.stopping = true;
     await released;
     for (const stage of this.stages) stage.stop();
-    await this.loops;
-    await this.membership?.leave();
+    // The next owners wait for the one, and need not wait for the other, which only closes files.
+    await Promise.all([this.membership?.leave(), this.loops]);
   }
 
   /** Ends its loops without a word to the log, as a crash would. */
@@ -134,6 +148,10 @@ export class HostedService<S> {
     this.env.offsetCommitter.forget(() => true);
   }
 
+  private reportStandbys(): void {
+    if (!this.stopping) this.membership?.reportCaughtUp(this.standbys.review());
+  }
+
   private owns(partition: number): boolean {
     return this.tasks.includes(partition % this.env.tasks);
   }
@@ -142,17 +160,21 @@ export class HostedService<S> {
    * A stop and a rebalance may overlap, and each must wait for the other. Otherwise the group could take this member
    * back while it still had old offsets to store, and they would replace those of the new owner.
    */
-  private assign(tasks: readonly number[]): Promise<void> {
-    if (!this.stopping) this.assigning = this.assigning.then(() => this.changeTasks(tasks));
+  private assign(tasks: readonly number[], standbys: readonly number[]): Promise<void> {
+    if (!this.stopping) this.assigning = this.assigning.then(() => this.changeTasks(tasks, standbys));
     return this.assigning;
   }
 
-  private async changeTasks(tasks: readonly number[]): Promise<void> {
-    if (String(tasks) === String(this.tasks)) return;
+  private async changeTasks(tasks: readonly number[], standbys: readonly number[]): Promise<void> {
+    const same =
+      String(tasks) === String(this.tasks) && String(standbys.toSorted()) === String(this.standbys.tasks.toSorted());
+    if (same) return this.reportStandbys();
     const losing = this.tasks.some((task) => !tasks.includes(task));
     this.tasks = tasks;
-    this.env.logger.info({ partitions: tasks }, 'assigned');
-    await Promise.all(this.stages.map((stage) => stage.assign(tasks)));
+    this.standbys.tasks = standbys;
+    this.env.logger.info({ partitions: tasks, standbys }, 'assigned');
+    await Promise.all(this.stages.map((stage) => stage.assign(tasks, standbys)));
+    this.reportStandbys();
     if (losing) await this.env.offsetCommitter.flush();
     this.env.offsetCommitter.forget(({ partition }) => !this.owns(partition));
   }

@@ -12,6 +12,7 @@ export class Meters {
   readonly restoreDuration: Histogram<'service'>;
   readonly lag: Gauge<'service' | 'topic'>;
   readonly partitions: Gauge<'service'>;
+  readonly standbys: Gauge<'service' | 'state'>;
   readonly halted: Gauge<'service' | 'topic'>;
   readonly ready: Gauge<'service'>;
 
@@ -36,6 +37,7 @@ export class Meters {
     });
     this.lag = new Gauge(describe('lag_records', 'Unread records in the partitions that this process owns.', 'topic'));
     this.partitions = new Gauge(describe('owned_partitions', 'Partitions assigned to this process.'));
+    this.standbys = new Gauge(describe('standby_partitions', 'Partitions that it keeps a copy of.', 'state'));
     this.halted = new Gauge(describe('halted_partitions', 'Partitions that wait for an operator.', 'topic'));
     this.ready = new Gauge(describe('ready', '1 once the service has joined and restored, and while it is working.'));
   }

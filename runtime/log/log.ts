@@ -94,12 +94,15 @@ export type GroupSpec = Readonly<{
   address: string;
   /** The tasks whose state is on this member's disk, which it should get back if it can. */
   preferred: readonly number[];
+  /** How many other members should keep a copy of each task's state. A member that has no state leaves it out. */
+  standbyReplicas?: number;
   /**
    * Called with all of this member's tasks each time they may have changed, and with none when its session lapses or
    * it leaves. Calls never overlap. A task that moves from a live member is given to its new owner only after the old
-   * owner's call has resolved; tasks that stay are never taken away in between.
+   * owner's call has resolved; tasks that stay are never taken away in between. `standbys` are the tasks of others
+   * that it should keep a copy of, the most urgent first.
    */
-  onTasks(tasks: readonly number[]): Promise<void>;
+  onTasks(tasks: readonly number[], standbys: readonly number[]): Promise<void>;
 }>;
 
 export interface Membership {
@@ -109,6 +112,8 @@ export interface Membership {
   confirm(): Promise<boolean>;
   /** Stores the group's progress. Fails with `unavailable` during a rebalance; the caller tries again later. */
   commitOffsets(progress: readonly (TopicPartition & CommittedOffset)[]): Promise<void>;
+  /** Says which of its standbys are caught up. A task moves from a live member only to one of those. */
+  reportCaughtUp(standbys: readonly number[]): void;
   leave(): Promise<void>;
 }
 

@@ -25,6 +25,10 @@ export class Ownership<S> {
   private readonly claimants = new Map<number, Set<string>>();
   private readonly fenced = new Map<string, Promise<unknown>>();
 
+  /** The journals that the next commit of signatures is for, while the one before it is under way. */
+  private unsigned: Readonly<{ partitions: number[]; offsets: Promise<number[]> }> | null = null;
+  private signing: Promise<unknown> = Promise.resolve();
+
   private constructor(
     private readonly env: StageEnvironment<S>,
     readonly id: string,
@@ -57,13 +61,28 @@ export class Ownership<S> {
    * has no table for that, and gets a record with no entries. Returns its offset, or throws if this writer is fenced.
    */
   async signJournal(partition: number): Promise<number> {
+    if (!this.unsigned) {
+      const partitions: number[] = [];
+      const offsets = this.signing.then(() => this.sign(partitions));
+      this.unsigned = { partitions, offsets };
+      this.signing = offsets.catch(() => {});
+    }
+    const { partitions, offsets } = this.unsigned;
+    const index = partitions.push(partition) - 1;
+    return (await offsets)[index] ?? 0;
+  }
+
+  /** One commit serves all the partitions that are taken over together, so their number hardly adds to the wait. */
+  private sign(partitions: readonly number[]): Promise<number[]> {
+    this.unsigned = null;
     const { formatLevel } = this.env.settingsReader;
     const journal = new JournalWriter(formatLevel);
     if (formatLevel >= 2) journal.put(ownerTable, OWNER_KEY, this.id);
     const [{ table, value } = { table: progressTable.name, value: Buffer.of(formatLevel) }] = journal.finish();
     const topic = journalTopic(this.env.service, 'fixed').name;
-    const [offset = 0] = await this.writer.commit([{ topic, partition, records: new Records().add(table, value) }]);
-    return offset;
+    return this.writer.commit(
+      partitions.map((partition) => ({ topic, partition, records: new Records().add(table, value) })),
+    );
   }
 
   /** For a writer that the journal names, whose claim may have been lost with its topic. Returns whether it was. */

@@ -166,10 +166,10 @@ export class Partition<S, M> {
     return moved;
   }
 
-  close(options: { discard: boolean }): void {
+  /** Its store stays open. */
+  close(): void {
     this.runner.close();
     this.outbox.close();
-    this.journal.store.close(options);
   }
 
   private positions(): LogPosition[] {

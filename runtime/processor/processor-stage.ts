@@ -2,10 +2,11 @@ import { hasCode, messageOf, StocklineError } from '../errors';
 import type { Answer } from '../query';
 import type { Processor } from '../service';
 import { HandOver } from '../stages/hand-over';
-import type { Stage, StageEnvironment } from '../stages/stage';
+import type { Stage, StageEnvironment, StandbyStatus } from '../stages/stage';
 import { isDamage } from '../store/cache-file';
 import { backoffMs } from '../time/backoff';
 import { sleep, Wakeup } from '../time/clock';
+import { Caches } from './caches';
 import { Halts } from './halts';
 import type { Views } from './handler-runner';
 import { Ownership } from './ownership';
@@ -18,6 +19,8 @@ const HEALTHY_MS = 10_000;
 /** Keeps a session going on the tasks that this process holds, and starts a new one after each failure. */
 export class ProcessorStage<S, M> implements Stage {
   readonly halts: Halts<S>;
+  readonly hasState = true;
+  private readonly caches: Caches<S>;
   private readonly wakeup: Wakeup;
   private readonly handOver = new HandOver();
   private session: Session<S, M> | null = null;
@@ -30,6 +33,7 @@ export class ProcessorStage<S, M> implements Stage {
     private readonly env: StageEnvironment<S>,
   ) {
     this.wakeup = new Wakeup(env.clock);
+    this.caches = new Caches(env, processor);
     this.halts = new Halts(
       env,
       processor.inboxes.map(({ name }) => name),
@@ -47,8 +51,13 @@ export class ProcessorStage<S, M> implements Stage {
     return full ? `partition ${full.index} ${full.outbox.fullReason}` : null;
   }
 
-  assign(tasks: readonly number[]): Promise<void> {
+  standbyStatus(task: number): StandbyStatus {
+    return this.caches.statusOf(task);
+  }
+
+  assign(tasks: readonly number[], standbys: readonly number[] = []): Promise<void> {
     const released = this.handOver.assign(tasks);
+    if (!this.stopped) this.caches.assign(tasks, standbys);
     this.halts.keepOnly(tasks);
     this.wake();
     return released;
@@ -59,7 +68,11 @@ export class ProcessorStage<S, M> implements Stage {
     this.wake();
   }
 
-  async run(): Promise<void> {
+  run(): Promise<void> {
+    return this.runSessions().finally(() => this.caches.close());
+  }
+
+  private async runSessions(): Promise<void> {
     const { clock, logger, meters, service } = this.env;
     let failures = 0;
     while (!this.stopped) {
@@ -115,7 +128,14 @@ export class ProcessorStage<S, M> implements Stage {
     this.handOver.holdsOnly([]);
     // The last to claim a partition wins it, so a process that has stalled must not claim what is no longer its own.
     if (this.handOver.tasks.length === 0 || !(await this.env.membership().confirm())) return this.wakeup.wait(IDLE_MS);
-    const session = new Session(this.env, this.processor, await Ownership.open(this.env), this.halts, this.wakeup);
+    const session = new Session(
+      this.env,
+      this.processor,
+      await Ownership.open(this.env),
+      this.caches,
+      this.halts,
+      this.wakeup,
+    );
     this.session = session;
     this.outage = null;
     while (!this.stopped) {

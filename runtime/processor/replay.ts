@@ -1,7 +1,7 @@
 import { crc32c } from '@node-rs/crc32';
 import { FORMAT_LEVEL } from '../codec/format-level';
 import { checkFormat } from '../codec/pack';
-import type { LogAccess, TopicPartition } from '../log/log';
+import type { LogAccess, Page, ReadPosition, TopicPartition } from '../log/log';
 import { readRange } from '../log/read';
 import type { LogRecord } from '../log/record-batch';
 import type { Processor } from '../service';
@@ -16,6 +16,7 @@ export class Replay {
   /** The hash of the newest commit in the store's file, until the journal has shown that commit too. */
   private awaitedCommit: number | null;
   private next: number;
+  private epoch: number | undefined;
   /** The number of the last commit that was replayed. */
   private commit: number | null;
 
@@ -23,15 +24,37 @@ export class Replay {
     private readonly source: LogAccess & Readonly<{ cache: RowCache }>,
     readonly store: Store,
     private readonly journal: TopicPartition,
+    /** For a store that is open already: where to go on from, and how far the journal had been read into it. */
+    private readonly resumed: Readonly<{ from: number; readUpTo: number }> | null = null,
   ) {
     this.awaitedCommit = store.file.commitHash;
-    this.next = store.file.replayPoint;
+    this.next = resumed?.from ?? store.file.replayPoint;
     this.commit = this.next === 0 ? 0 : null;
   }
 
   /** False if the file holds a commit that the journal does not, in which case none of its rows may be used. */
   get agreesWithFile(): boolean {
-    return this.awaitedCommit === null;
+    return this.awaitedCommit === null && this.next >= (this.resumed?.readUpTo ?? 0);
+  }
+
+  get isResumed(): boolean {
+    return this.resumed !== null;
+  }
+
+  get position(): ReadPosition {
+    return { ...this.journal, offset: this.next, epoch: this.epoch };
+  }
+
+  /**
+   * Another replay into the same store, which may have had commits since. It begins at the last of them, to see that
+   * the journal still has it. Null if the store has no commit, or the journal now starts later than that.
+   */
+  again(journalStart: number): Replay | null {
+    const { commitOffset, commitHash } = this.store.file;
+    const from = this.awaitedCommit === null ? commitOffset : Math.min(commitOffset, this.next);
+    if (commitHash === null || from < journalStart) return null;
+    const readUpTo = Math.max(this.next, this.resumed?.readUpTo ?? 0);
+    return new Replay(this.source, this.store, this.journal, { from, readUpTo });
   }
 
   get progress(): Progress | undefined {
@@ -39,14 +62,19 @@ export class Replay {
   }
 
   async upTo(end: number, signal?: AbortSignal): Promise<void> {
-    const { source, store } = this;
-    for await (const { records } of readRange(source, { ...this.journal, offset: this.next }, end, signal)) {
-      for (const record of records) this.apply(record);
-      source.cache.shrink();
-      store.check();
+    const { source } = this;
+    for await (const page of readRange(source, { ...this.journal, offset: this.next }, end, signal)) {
+      this.applyPage(page);
       await sleep(source.clock, 0);
     }
-    this.next = end;
+  }
+
+  applyPage({ records, next, epoch }: Page): void {
+    for (const record of records) this.apply(record);
+    this.next = next;
+    this.epoch = epoch;
+    this.source.cache.shrink();
+    this.store.check();
   }
 
   /** Call at the end. A journal that compaction has trimmed is whole, and one that has lost more of its head is not. */
@@ -83,6 +111,6 @@ export class Replay {
     }
     this.commit = commit;
     if (hash === this.awaitedCommit && offset >= this.store.file.commitOffset) this.awaitedCommit = null;
-    if (this.agreesWithFile) this.store.noteCommit(offset, hash);
+    if (this.awaitedCommit === null) this.store.noteCommit(offset, hash);
   }
 }

@@ -1,62 +1,46 @@
-import { requireTopic } from '../log/partitions';
 import type { Processor } from '../service';
 import type { StageEnvironment } from '../stages/stage';
-import { isDamage } from '../store/cache-file';
-import { cachePath } from '../store/cache-folder';
-import { Store } from '../store/store';
-import { expiryTime } from '../time/clock';
-import { journalTopic } from '../topic';
-import { BOOKKEEPING, NO_PROGRESS, OWNER_KEY, ownerTable, type Progress } from './bookkeeping';
+import { NO_PROGRESS, OWNER_KEY, ownerTable, type Progress } from './bookkeeping';
 import { Halt } from './faults';
 import { checkInbox, type Resumption } from './inbox-check';
 import { Journal } from './journal';
 import { checkAgainstGroup } from './offset-metadata';
 import type { Ownership } from './ownership';
-import { Replay } from './replay';
+import type { PartitionCache } from './partition-cache';
+import type { Replay } from './replay';
 
 export type Restored = Readonly<{ journal: Journal; progress: Progress; inboxes: readonly Resumption[] }>;
 
 /**
- * Brings a claimed partition's store up to the end of its journal. It takes nothing on trust: not the file, the
- * journal, its end or the inboxes. Throws a `Halt` if going on would lose state or input.
+ * Brings a claimed partition's store up to the end of its journal. It takes nothing on trust: not the file, a
+ * standby's work, the journal, its end or the inboxes. Throws a `Halt` if going on would lose state or input.
  */
 export async function restore<S>(
   env: StageEnvironment<S>,
   processor: Processor<S, unknown>,
   ownership: Ownership<S>,
-  partition: number,
+  cache: PartitionCache<S>,
   signal: AbortSignal,
 ): Promise<Restored> {
-  const at = { topic: journalTopic(env.service, 'fixed').name, partition };
-  const { id } = await requireTopic(env.log, at.topic);
-  const [{ start } = { start: 0 }] = await env.log.bounds([at]);
-  const path = cachePath(env.dataDir, env.service, partition);
-  const tables = [...BOOKKEEPING, ...processor.tables];
-  const options = { path, journalId: id, journalStart: start, tables, cache: env.cache };
-  const replayInto = (store: Store): Replay => {
-    store.now = expiryTime(env.clock);
-    return new Replay(env, store, at);
-  };
-
-  let replay = replayInto(await Store.open(options, env.clock, signal));
+  const { partition } = cache.journal;
+  let replay = await cache.open(signal);
+  const at = { ...cache.journal, ...cache.found };
   try {
     let end = await replayToEnd(ownership, partition, replay, signal);
     if (!replay.agreesWithFile) {
-      replay.store.close({ discard: true });
-      replay = replayInto(Store.create(options));
+      replay = cache.rebuild();
       end = await replayToEnd(ownership, partition, replay, signal);
     }
     replay.checkHead(processor);
-    await checkAgainstGroup(env, processor, { ...at, id }, replay.progress);
+    await checkAgainstGroup(env, processor, at, replay.progress);
     const { store, progress = NO_PROGRESS } = replay;
     const inboxes: Resumption[] = [];
     for (const [priority, inbox] of processor.inboxes.entries()) {
       inboxes.push(await checkInbox(env, { inbox, priority, partition }, progress, store));
     }
-    const journal = new Journal({ ...at, id, start, end }, store, progress.completeFrom, env.limits.minTrimBytes);
+    const journal = new Journal({ ...at, end }, store, progress.completeFrom, env.limits.minTrimBytes);
     return { journal, progress, inboxes };
   } catch (error) {
-    replay.store.close({ discard: isDamage(error) });
     // A later owner moves the group's offsets and trims the inboxes, which would look like a loss. It has fenced us too.
     if (error instanceof Halt) await ownership.signJournal(partition);
     throw error;

@@ -1,15 +1,15 @@
 import { messageOf } from '../errors';
 import type { Processor } from '../service';
 import type { StageEnvironment } from '../stages/stage';
-import { isDamage } from '../store/cache-file';
 import { sleep, type Wakeup } from '../time/clock';
 import { journalTopic } from '../topic';
+import { type CacheState, type Caches, stateAfter } from './caches';
 import { commit, type Sealed, send } from './commit';
 import { endsSession, type Halt, serviceFailure } from './faults';
 import type { Halts } from './halts';
 import type { Ownership } from './ownership';
 import { Partition } from './partition';
-import { restore } from './restore';
+import { type Restored, restore } from './restore';
 import { Scheduler } from './scheduler';
 import { Barriers } from './timers';
 import { Turns } from './turns';
@@ -33,7 +33,7 @@ export class Session<S, M> {
   private readonly barriers: Barriers<S>;
   private readonly scheduler: Scheduler<S, M>;
   private failure: { error: unknown } | null = null;
-  /** Journals are read one at a time. Each then has the whole cache, so fewer rows reach SQLite twice. */
+  /** Journals with no standby here are read one at a time. Each then has the whole cache, so fewer rows reach SQLite twice. */
   private readonly turns = new Turns();
   private knownSettings = 0;
   private trimmedAt: number;
@@ -42,6 +42,7 @@ export class Session<S, M> {
     private readonly env: StageEnvironment<S>,
     private readonly processor: Processor<S, M>,
     private readonly ownership: Ownership<S>,
+    private readonly caches: Caches<S>,
     private readonly halts: Halts<S>,
     private readonly wakeup: Wakeup,
   ) {
@@ -96,8 +97,8 @@ export class Session<S, M> {
     this.failure ??= { error };
     this.ended.abort();
     await this.abortRestores([...this.restoring.keys()]);
-    for (const partition of this.running.values()) partition.close({ discard: isDamage(error) });
-    this.running.clear();
+    const state = stateAfter(error) ?? stateAfter(this.failure.error) ?? 'current';
+    for (const index of [...this.running.keys()]) this.closePartition(index, state);
   }
 
   /** Keeps queries waiting from the first change until it has committed. Returns whether there was any. */
@@ -133,9 +134,12 @@ export class Session<S, M> {
     await this.ownership.claim(index);
     // The last owner may have written at a higher format level, and writing its rows at ours would drop fields.
     await env.settingsReader.refresh();
-    const restored = await this.turns.take(() => restore(env, this.processor, this.ownership, index, signal), signal);
+    const wasCaughtUp = this.caches.statusOf(index).caughtUp;
+    const cache = await this.caches.borrow(index);
     let partition: Partition<S, M> | undefined;
     try {
+      const replay = (): Promise<Restored> => restore(env, this.processor, this.ownership, cache, signal);
+      const restored = await (wasCaughtUp ? replay() : this.turns.take(replay, signal));
       partition = new Partition(env, this.processor, restored, {
         barriers: this.barriers,
         setAside: this.halts.requestsFor(index),
@@ -145,13 +149,15 @@ export class Session<S, M> {
       await send(env, [{ outbox: partition.outbox, rows: partition.outbox.leftovers }]);
       signal.throwIfAborted();
     } catch (error) {
-      (partition ?? restored.journal.store).close({ discard: isDamage(error) });
+      partition?.close();
+      const state = error === signal.reason ? null : stateAfter(error);
+      this.caches.giveBack(index, state ?? (wasCaughtUp ? 'current' : 'behind'));
       throw error;
     }
     this.running.set(index, partition);
     const seconds = (env.clock.elapsed() - started) / 1000;
     env.meters.restoreDuration.observe({ service: env.service }, seconds);
-    env.logger.info({ partition: index, seconds: Number(seconds.toFixed(3)) }, 'restored');
+    env.logger.info({ partition: index, seconds: Number(seconds.toFixed(3)), standby: wasCaughtUp }, 'restored');
     this.wakeup.trigger();
   }
 
@@ -162,9 +168,13 @@ export class Session<S, M> {
 
   /** Its claim is released with the next `reassign`. */
   private halt(index: number, halt: Halt): void {
-    this.running.get(index)?.close({ discard: false });
-    this.running.delete(index);
+    this.closePartition(index, 'closed');
     this.halts.add(index, halt);
+  }
+
+  private closePartition(index: number, state: CacheState): void {
+    this.running.get(index)?.close();
+    if (this.running.delete(index)) this.caches.giveBack(index, state);
   }
 
   private async abortRestores(indexes: readonly number[]): Promise<void> {
@@ -179,10 +189,7 @@ export class Session<S, M> {
     // Saying that the outbox has been sent spares the next owner from sending alerts and dead letters again.
     const untidy = partitions.filter(({ outbox }) => outbox.hasSentRows);
     if (!this.failed) await this.commit(() => Promise.all(untidy.map((partition) => partition.seal())));
-    for (const partition of partitions) {
-      this.running.delete(partition.index);
-      partition.close({ discard: false });
-    }
+    for (const { index } of partitions) this.closePartition(index, stateAfter(this.failure?.error) ?? 'current');
     // After a failure a commit may be in doubt, and the next owner must fence this writer.
     if (!this.failed) await Promise.all(indexes.map((index) => this.ownership.release(index)));
   }

@@ -6,9 +6,10 @@ import type { Answer } from '../query';
 import type { Consumer, PartitionPage } from '../service';
 import { backoffMs } from '../time/backoff';
 import { sleep, Wakeup } from '../time/clock';
+import { ConsumerStandbys } from './consumer-standbys';
 import { HandOver } from './hand-over';
 import { type Loss, Positions, RECREATED, WAY_OUT } from './positions';
-import type { ConsumerEnvironment, Stage } from './stage';
+import type { ConsumerEnvironment, Stage, StandbyStatus } from './stage';
 
 /** How soon a topic that has grown, or been recreated, is noticed. */
 const DESCRIBE_EVERY_MS = 10_000;
@@ -27,6 +28,8 @@ export class ConsumerStage implements Stage {
   private readonly readings = new Map<number, Reading>();
   private readonly handOver = new HandOver();
   private readonly positions: Positions;
+  private readonly standbys: ConsumerStandbys;
+  readonly hasState: boolean;
   private describedAt = -Infinity;
   private opened = true;
   private outage: string | null = null;
@@ -41,7 +44,9 @@ export class ConsumerStage implements Stage {
   ) {
     this.wakeup = new Wakeup(env.clock);
     this.topic = consumer.topic.name;
-    this.positions = new Positions(consumer, env);
+    this.positions = new Positions(consumer, env, (partition) => this.isStandby(partition));
+    this.standbys = new ConsumerStandbys(env, this.topic);
+    this.hasState = consumer.standby === true;
     const labels = { service: env.service, topic: this.topic };
     for (const meter of [env.meters.messages, env.meters.deadLetters, env.meters.halted]) meter.inc(labels, 0);
   }
@@ -53,8 +58,13 @@ export class ConsumerStage implements Stage {
     return this.outage ?? (this.opened ? null : `opening ${this.topic}`);
   }
 
-  assign(tasks: readonly number[]): Promise<void> {
+  standbyStatus(task: number): StandbyStatus {
+    return this.standbys.statusOf(task);
+  }
+
+  assign(tasks: readonly number[], standbys: readonly number[] = []): Promise<void> {
     const released = this.handOver.assign(tasks);
+    if (this.hasState) this.standbys.tasks = standbys;
     this.opened = false;
     this.wakeup.trigger();
     if (this.handOver.pending) this.interrupt.abort();
@@ -70,7 +80,7 @@ export class ConsumerStage implements Stage {
   async run(): Promise<void> {
     let failures = 0;
     while (!this.stopped) {
-      this.closeWhere((partition) => !this.owns(partition));
+      this.closeWhere((partition) => !this.isWanted(partition));
       const held = this.handOver.tasks;
       if (this.handOver.pending) await this.positions.handOver();
       this.handOver.holdsOnly(held);
@@ -81,6 +91,7 @@ export class ConsumerStage implements Stage {
         if (!this.opened || this.env.clock.elapsed() - this.describedAt >= DESCRIBE_EVERY_MS) await this.open();
         const pages = this.take();
         if (pages.length > 0) await this.handle(pages, signal);
+        await this.standbys.review();
         failures = 0;
         this.outage = null;
         await (pages.length > 0 ? sleep(this.env.clock, 0) : this.wakeup.wait(DESCRIBE_EVERY_MS));
@@ -98,7 +109,7 @@ export class ConsumerStage implements Stage {
     const loss = this.readings.get(partition)?.loss;
     if (loss)
       throw new StocklineError('unavailable', `${this.topic} partition ${partition} has halted: ${loss}${WAY_OUT}`);
-    if (this.readings.has(partition)) return use(this.consumer.answers(partition));
+    if (this.readings.has(partition) && !this.isStandby(partition)) return use(this.consumer.answers(partition));
     throw new StocklineError('unavailable', `${this.env.service} partition ${partition} is moving between replicas`);
   }
 
@@ -108,6 +119,16 @@ export class ConsumerStage implements Stage {
 
   private owns(partition: number): boolean {
     return this.handOver.tasks.includes(partition % this.env.tasks);
+  }
+
+  /** True too of one that has just been taken away, and whose last pages are in hand. */
+  private isStandby(partition: number): boolean {
+    return this.hasState && !this.owns(partition);
+  }
+
+  private isWanted(partition: number): boolean {
+    if (this.owns(partition)) return true;
+    return this.standbys.tasks.includes(partition) && !this.readings.get(partition)?.loss;
   }
 
   /** The cause for each partition that has halted. */
@@ -120,9 +141,10 @@ export class ConsumerStage implements Stage {
     const info = await requireTopic(this.env.log, this.topic);
     for (const [partition, { cursor, topicId }] of this.readings) {
       if (cursor && topicId !== info.id) this.lose(partition, { cause: RECREATED, topicId, resumeAt: 0 });
+      else if (!this.opened) this.positions.takeOver(partition);
     }
     const all = Array.from({ length: info.partitions }, (_, partition) => partition);
-    const missing = all.filter((partition) => this.owns(partition) && !this.readings.has(partition));
+    const missing = all.filter((partition) => this.isWanted(partition) && !this.readings.has(partition));
     if (missing.length > 0) await this.follow(missing, info.id);
     this.describedAt = this.env.clock.elapsed();
     this.opened = tasks === this.handOver.tasks;
@@ -137,6 +159,7 @@ export class ConsumerStage implements Stage {
       const cursor = this.env.log.follow({ topic: this.topic, partition, ...start.position }, this.wakeup.trigger, 0);
       this.readings.set(partition, { topicId, cursor, loss: null });
       this.positions.reached(partition, topicId, start.position);
+      this.standbys.reached(partition, start.position.offset);
     }
   }
 
@@ -182,9 +205,10 @@ export class ConsumerStage implements Stage {
         return this.reopen(pages.map(({ partition }) => partition));
       }
     }
-    for (const { next, records, reached } of pages) {
+    for (const { partition, next, records, reached } of pages) {
       reached(next);
-      meters.messages.inc({ service, topic: this.topic }, records.length);
+      this.standbys.reached(partition, next);
+      if (!this.isStandby(partition)) meters.messages.inc({ service, topic: this.topic }, records.length);
     }
     meters.lastProcessed.set({ service }, clock.now() / 1000);
   }
@@ -210,6 +234,12 @@ export class ConsumerStage implements Stage {
     const { topicId, cause } = loss;
     this.readings.get(partition)?.cursor?.close();
     this.readings.set(partition, { topicId, cursor: null, loss: cause });
+    if (this.isStandby(partition)) {
+      // Only an owner halts a partition. This one is opened again with the next look at the topic.
+      this.standbys.failed(partition, cause);
+      this.closeWhere((each) => each === partition);
+      return;
+    }
     this.positions.halt(partition, loss);
     this.env.logger.error({ topic: this.topic, partition, reason: cause }, `halted, as input may be lost${WAY_OUT}`);
   }
@@ -225,6 +255,7 @@ export class ConsumerStage implements Stage {
       if (!unwanted(partition)) continue;
       cursor?.close();
       this.readings.delete(partition);
+      this.standbys.closed(partition);
       this.consumer.release?.(partition);
     }
   }

@@ -30,9 +30,13 @@ export class Positions {
   /** Losses that were found while reading, and that the partition's next start goes past. */
   private readonly accepted = new Map<number, Loss>();
 
+  /** The group is not told where a standby has got to until the partition is owned here. */
+  private readonly latest = new Map<number, CommittedOffset>();
+
   constructor(
     private readonly consumer: Consumer,
     private readonly env: ConsumerEnvironment,
+    private readonly isStandby: (partition: number) => boolean,
   ) {
     this.topic = consumer.topic.name;
     // Kafka deletes a group's offsets with their topic, so only the copy shows a projection that its topic is a new one.
@@ -78,11 +82,19 @@ export class Positions {
     await this.copier?.flush();
   }
 
+  /** Call it for each partition that is still being read when the tasks have changed. */
+  takeOver(partition: number): void {
+    const offset = this.latest.get(partition);
+    if (offset) this.store(partition, offset);
+  }
+
   close(): void {
     this.copier?.close();
   }
 
   private store(partition: number, offset: CommittedOffset): void {
+    if (this.consumer.standby) this.latest.set(partition, offset);
+    if (this.isStandby(partition)) return;
     const progress = { topic: this.topic, partition, ...offset };
     this.env.offsetCommitter.report(progress);
     this.copier?.copy(progress);

@@ -21,6 +21,8 @@ export type Limits = Readonly<{
   outboxBytes: number;
   /** The least time from the start of one commit to the start of the next, which bounds the broker's load. */
   commitGapMs: number;
+  /** How many other replicas keep a copy of each partition, ready to take it over. */
+  standbyReplicas: number;
 }>;
 
 export const DEFAULT_LIMITS: Limits = {
@@ -30,6 +32,7 @@ export const DEFAULT_LIMITS: Limits = {
   batchMs: 200,
   outboxBytes: 8 * 2 ** 20,
   commitGapMs: 7,
+  standbyReplicas: 1,
 };
 
 /** What the host gives to the stages of one service. */
@@ -48,6 +51,8 @@ export type StageEnvironment<S> = Environment<S> &
     membership(): Membership;
     /** Told of each processor partition that halts. */
     onHalt?(halt: Error): void;
+    /** Call when a standby has caught up or fallen behind. */
+    onStandbyChange(): void;
     uniqueId(): string;
     logger: Logger;
   }>;
@@ -57,14 +62,20 @@ export type ConsumerEnvironment = Pick<
   StageEnvironment<unknown>,
   'log' | 'clock' | 'logger' | 'service' | 'tasks' | 'meters' | 'acceptLostInput'
 > &
-  Readonly<{ offsetCommitter: Pick<OffsetCommitter, 'report'> }>;
+  Readonly<{ offsetCommitter: Pick<OffsetCommitter, 'report'>; onStandbyChange?(): void }>;
+
+/** `problem` is why a standby cannot follow its partition, if it cannot. */
+export type StandbyStatus = Readonly<{ caughtUp: boolean; problem: string | null }>;
 
 /** A loop that works on whichever tasks its process holds. */
 export interface Stage {
   /** Resolves after `stop`, and rejects only for a failure that must end the process. */
   run(): Promise<void>;
   /** Resolves once every task that is no longer listed has been let go. */
-  assign(tasks: readonly number[]): Promise<void>;
+  assign(tasks: readonly number[], standbys?: readonly number[]): Promise<void>;
+  /** Whether it has state to keep copies of. If not, it ignores standbys. */
+  readonly hasState: boolean;
+  standbyStatus(task: number): StandbyStatus;
   /** Why it is not working on all of its tasks, or null if it is. */
   readonly notReadyReason: string | null;
   /** Runs `use` on a partition's committed state. Throws `unavailable` if the partition is not being served here. */

@@ -1,4 +1,5 @@
 import { ByteReader } from '../codec/bytes';
+import { FORMAT_LEVEL } from '../codec/format-level';
 import { readIsExpired } from './entry';
 import { type JournalRecord, JournalWriter } from './journal-writer';
 import { keyAfter } from './sqlite-table';
@@ -49,6 +50,11 @@ export class Compaction {
     return new Compaction(store, store.file.commitOffset);
   }
 
+  /** For a store whose journal another process has compacted, and will trim to `completeFrom`. Use `tidy`. */
+  static ofStandby(store: Store, completeFrom: number): Compaction {
+    return new Compaction(store, completeFrom - 1);
+  }
+
   get done(): boolean {
     return this.remaining.length === 0;
   }
@@ -89,6 +95,14 @@ export class Compaction {
       });
     }
     return writer.finish();
+  }
+
+  /** Does to the file what a slice does, and copies nothing to the journal. Returns whether it has finished. */
+  tidy(rowCount: number): boolean {
+    this.slice(rowCount, FORMAT_LEVEL);
+    if (this.done) this.finish();
+    this.store.check();
+    return this.done;
   }
 
   /** Call once the last slice has committed. */

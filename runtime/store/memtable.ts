@@ -60,6 +60,7 @@ export class Memtable {
   append(record: Buffer, start: number, end: number, journalOffset: number): number {
     const chunk = this.chunkWithRoom(end - start);
     if (chunk.saved === chunk.used) chunk.unsavedSince = journalOffset;
+    this.needsReplayFrom(journalOffset);
     const base = this.addressOf(this.chunks.length - 1);
     const { bytes } = chunk;
     const input = new ByteReader(bytes, chunk.used);
@@ -144,6 +145,15 @@ export class Memtable {
     this.chunks.shift();
     this.firstNumber = (this.firstNumber + 1) % CHUNK_NUMBERS;
     this.firstUnsaved = Math.max(0, this.firstUnsaved - 1);
+  }
+
+  /** A record that is applied again replaces its first copy, which is then never saved. The oldest chunk must know. */
+  private needsReplayFrom(journalOffset: number): void {
+    for (let position = this.chunks.length - 1; position >= this.firstUnsaved; position--) {
+      const chunk = this.chunks[position];
+      if (!chunk || chunk.unsavedSince < journalOffset) return;
+      chunk.unsavedSince = journalOffset;
+    }
   }
 
   private chunkWithRoom(bytes: number): Chunk {

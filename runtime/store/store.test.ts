@@ -286,3 +286,16 @@ test('a large file is checked while other work goes on', async () => {
   await rig.open();
   expect(rig.replayedFrom).toBe(0);
 });
+
+test('a commit that is applied again, as at a takeover, is still replayed after a crash', async () => {
+  const rig = new Rig(100);
+  for (const key of ['first', 'second']) {
+    rig.rows.put(key, thing(key.repeat(8000)));
+    rig.commit();
+  }
+  rig.apply(0);
+  rig.apply(1);
+  rig.store.table(things).saveOneChunk();
+  await rig.restart({ discard: false });
+  expect(rig.rows.get('first')).toEqual(thing('first'.repeat(8000)));
+});

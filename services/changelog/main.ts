@@ -29,6 +29,7 @@ function changelog(env: Environment): Consumer {
   };
   return {
     topic: ledgerChanges,
+    standby: true,
     acquire(partition, topicId): Position {
       const path = cachePath(env.dataDir, NAME, partition);
       const projection = new Projection(env, path, { partition, topicId }, () => BACKLOGS_BYTES / projections.size);

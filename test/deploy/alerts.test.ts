@@ -22,6 +22,11 @@ const CASES = {
     { [`stockline_ready${LEDGER}`]: '1x70 0x19' },
     { [`stockline_ready${LEDGER}`]: '1x84 0x5', 'stockline_ready{service="mailer"}': '0x90' },
   ],
+  StocklineStandbyBehind: [
+    { 'stockline_standby_partitions{service="ledger", state="behind"}': '0x50 2x39' },
+    { 'stockline_standby_partitions{service="ledger", state="behind"}': '0x70 2x19' },
+    { 'stockline_standby_partitions{service="ledger", state="caught_up"}': '6x90' },
+  ],
   StocklinePartitionHalted: [
     { [`stockline_halted_partitions${LIVE}`]: '0x89 1' },
     { [`stockline_halted_partitions${LIVE}`]: '1x89 0' },

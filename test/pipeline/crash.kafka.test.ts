@@ -6,12 +6,16 @@ import { count, move, streamFaults } from '../support/scenario';
 
 const SKUS = Array.from({ length: 400 }, (_, n) => `S${n}`);
 
-test('killing one of two ledgers under load, and deleting its files, leaves every figure and version right', async () => {
+test('a ledger is killed, replaced and stopped under load; standbys take over, and every figure and version is right', async () => {
   const deployment = await Deployment.create({ log: 'kafka', partitions: 4, variables: { STOCKLINE_OUTPUT: 'json' } });
   try {
     // A small cache makes the rows reach SQLite.
     const ledger = () => deployment.spawn(['ledger'], { STOCKLINE_CACHE_MB: '1' }).ready();
-    const [, doomed] = await Promise.all([ledger(), ledger(), deployment.run('snapshots', 'increments', 'skus')]);
+    const [survivor, doomed] = await Promise.all([
+      ledger(),
+      ledger(),
+      deployment.run('snapshots', 'increments', 'skus'),
+    ]);
     await deployment.send(SKUS.map((sku) => count(sku, 10, '01:00')));
 
     let rounds = 0;
@@ -27,10 +31,19 @@ test('killing one of two ledgers under load, and deleting its files, leaves ever
       return Number(/stockline_commit_duration_seconds_count\{service="ledger"\} (\d+)/.exec(metrics)?.[1]);
     };
     await eventually(async () => expect(await commits(doomed)).toBeGreaterThan(15));
+    const takeovers = ({ logs }, from = 0) =>
+      logs.slice(from).flatMap(({ msg, standby }) => (msg === 'restored' ? standby : []));
+    const hasShare = ({ logs }) => logs.findLast(({ msg }) => msg === 'assigned').partitions.length === 2;
+    await eventually(() => expect([survivor, doomed].map(hasShare)).toEqual([true, true]));
+    await Promise.all([survivor.ready(), doomed.ready()]);
+    const killedAt = survivor.logs.length;
     await doomed.stop('SIGKILL');
     rmSync(doomed.dataDir, { recursive: true });
     const replacement = await ledger();
-    await eventually(async () => expect(await commits(replacement)).toBeGreaterThan(5));
+    await eventually(() => expect(takeovers(replacement)).toEqual([true, true]));
+    expect(takeovers(survivor, killedAt)).toEqual([true, true]);
+    expect(await survivor.stop()).toBe(0);
+    await eventually(() => expect(takeovers(replacement)).toEqual([true, true, true, true]));
     loading = false;
     await load;
     await deployment.settle();

@@ -1,5 +1,5 @@
 import { StocklineError } from '../../runtime/errors';
-import type { Cursor, Log, LogPosition, Page } from '../../runtime/log/log';
+import type { Cursor, Log, Page } from '../../runtime/log/log';
 import { MAX_RECORD_BYTES } from '../../runtime/topic';
 import { FaultyMembership } from './faulty-membership';
 import type { Network } from './network';
@@ -50,12 +50,12 @@ export function faultyLog(world: World, network: Network): FaultyLog {
     },
 
     join(spec) {
-      memberships.push(new FaultyMembership(log, spec, network));
+      memberships.push(new FaultyMembership(log, spec, network, () => world.tally('a standby takes over', spec.group)));
       return memberships.at(-1);
     },
 
-    follow(from, onReady) {
-      const slow = slowCursor(log, from, onReady, network);
+    follow(from, onReady, stage) {
+      const slow = slowCursor((ready) => log.follow(from, ready, stage), onReady, network);
       const cursor = { take: slow.take, close: () => cursors.delete(cursor) && slow.close() };
       cursors.add(cursor);
       return cursor;
@@ -64,7 +64,7 @@ export function faultyLog(world: World, network: Network): FaultyLog {
 }
 
 /** Pages arrive late and cut at random, so a restore takes time, and a relay's second try packs differently. */
-function slowCursor(log: Log, from: LogPosition, onReady: () => void, network: Network): Cursor {
+function slowCursor(follow: (onReady: () => void) => Cursor, onReady: () => void, network: Network): Cursor {
   let rest: Page | null = null;
   let arrived = false;
   let cancel: (() => void) | null = null;
@@ -76,7 +76,7 @@ function slowCursor(log: Log, from: LogPosition, onReady: () => void, network: N
   const fetch = () => {
     cancel ??= network.clock.schedule(arrive, network.delayMs(), 'work');
   };
-  const cursor = log.follow(from, fetch);
+  const cursor = follow(fetch);
   return {
     take() {
       if (!arrived) return null;

@@ -7,6 +7,8 @@ import type { Network } from './network';
 export class FaultyMembership implements Membership {
   /** What it believes that it holds. */
   tasks: readonly number[] = [];
+  standbys: readonly number[] = [];
+  private caughtUp: readonly number[] = [];
   private seat: { membership: Membership; vacate(): void } | null = null;
   private told: Promise<void> = Promise.resolve();
   private leaving = false;
@@ -15,6 +17,7 @@ export class FaultyMembership implements Membership {
     private readonly log: Log,
     private readonly spec: GroupSpec,
     private readonly network: Network,
+    private readonly onTakeover: () => void,
   ) {
     this.enter();
   }
@@ -37,6 +40,16 @@ export class FaultyMembership implements Membership {
     return this.network.call('commitOffsets', store, async () => {});
   }
 
+  /** The standbys that have yet to catch up. */
+  get behind(): number[] {
+    return this.standbys.filter((task) => !this.caughtUp.includes(task));
+  }
+
+  reportCaughtUp(standbys: readonly number[]): void {
+    this.caughtUp = standbys;
+    this.seat?.membership.reportCaughtUp(standbys);
+  }
+
   async leave(): Promise<void> {
     this.leaving = true;
     await this.seat?.membership.leave();
@@ -50,7 +63,8 @@ export class FaultyMembership implements Membership {
     this.seat = null;
     seat.vacate();
     void seat.membership.leave();
-    const rejoin = () => this.tell([]).then(() => this.leaving || this.enter());
+    const rejoin = () =>
+      this.tell([], [...new Set([...this.tasks, ...this.standbys])]).then(() => this.leaving || this.enter());
     if (unawareMs < Infinity) this.network.clock.schedule(rejoin, unawareMs, 'work');
   }
 
@@ -59,18 +73,21 @@ export class FaultyMembership implements Membership {
     const vacated = new Promise<void>((resolve) => {
       vacate = resolve;
     });
-    const onTasks = async (tasks: readonly number[]) => {
-      if (this.seat === seat) await Promise.race([vacated, this.tell(tasks)]);
+    const onTasks = async (tasks: readonly number[], standbys: readonly number[]) => {
+      if (this.seat === seat) await Promise.race([vacated, this.tell(tasks, standbys)]);
     };
     const seat = { vacate, membership: this.log.join({ ...this.spec, onTasks }) };
     this.seat = seat;
+    seat.membership.reportCaughtUp(this.caughtUp);
   }
 
-  private tell(tasks: readonly number[]): Promise<void> {
+  private tell(tasks: readonly number[], standbys: readonly number[]): Promise<void> {
     this.told = this.told.then(async () => {
       await sleep(this.network.clock, this.network.delayMs());
+      if (tasks.some((task) => this.caughtUp.includes(task) && !this.tasks.includes(task))) this.onTakeover();
       this.tasks = tasks;
-      await this.spec.onTasks(tasks);
+      this.standbys = standbys;
+      await this.spec.onTasks(tasks, standbys);
     });
     return this.told;
   }

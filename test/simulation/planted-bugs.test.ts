@@ -89,6 +89,16 @@ const hiding = (topic: string, hidden = (_value) => true) =>
     },
   }));
 
+/** Only a standby names its stage when it reads a journal. */
+const standbyMissesRows = inLog((log) => ({
+  follow(from, onReady, stage) {
+    const cursor = log.follow(from, onReady);
+    const withoutSkus = (page) => page && { ...page, records: page.records.filter(({ key }) => String(key) !== 'sku') };
+    const isStandby = from.topic === 'ledger.journal' && stage !== undefined;
+    return isStandby ? { ...cursor, take: () => withoutSkus(cursor.take()) } : cursor;
+  },
+}));
+
 const ignoresEpochs = inLog((log) => ({
   follow(from, onReady) {
     const cursor = log.follow({ ...from, epoch: undefined }, onReady);
@@ -125,6 +135,7 @@ type Case = [check: string, bug: string, plant: Plant, options?: WorldOptions];
 const CASES: Case[] = [
   ['versions', 'a zombie is not fenced', unfenced],
   ['versions', 'availability is published outside the transaction', outputOutsideCommit],
+  ['versions', 'a standby misses rows', standbyMissesRows],
   ['lost', 'a restore does not send the outbox again', forgetsOutbox],
   ['doubled', "a failed commit's entries stay in the ledger", historyOutsideCommit],
   ['oversold', 'a short line is called reserved', promisesAnything],

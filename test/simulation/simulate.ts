@@ -40,6 +40,7 @@ export async function simulate(seed: number, options: WorldOptions = {}): Promis
     const allowances = await storm(world, auditor, verdict, options);
     await drain(world);
     if (world.outside?.startedLast) await startConnectors(world).then(() => drain(world));
+    checkStandbys(world);
     verdict.digest = await world.run(audit(world, auditor, allowances));
     if (world.findings.length === 0) await stopCleanly(world);
   } catch (error) {
@@ -137,6 +138,15 @@ async function audit(world: World, auditor: Auditor, allowances: Scene['allowanc
   if (world.allowedHalt)
     for (const { message } of (await verify(connection)).differences) world.report('verify', message);
   return digest.digest('hex');
+}
+
+/** An incident may have left a journal that only its owner can mend. */
+function checkStandbys(world: World): void {
+  if (world.allowedHalt) return;
+  for (const { name, log } of world.running) {
+    const behind = log.memberships.flatMap(({ behind }) => behind);
+    if (behind.length > 0) world.report('drain', `${name} has standbys that do not catch up: ${behind}`);
+  }
 }
 
 async function stopCleanly(world: World): Promise<void> {

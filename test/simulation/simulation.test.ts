@@ -23,7 +23,16 @@ test('300 seeds pass the audit, and between them meet every kind of fault', asyn
   const disks = ['wiped', 'deleted', 'truncated', 'a page overwritten', 'a bit flipped'].map((harm) => `disk ${harm}`);
   const lies = ['stale journal end', 'an older row put back', 'clock a year ahead', 'registry down'];
   const waysOut = ['accept the loss', 'set aside', 'restore a backup'].map((way) => `way out: ${way}`);
-  const kinds = [...atEachStep, ...others, ...disks, ...lies, ...Object.keys(INCIDENTS), UPGRADE, ...waysOut];
+  const kinds = [
+    'a standby takes over',
+    ...atEachStep,
+    ...others,
+    ...disks,
+    ...lies,
+    ...Object.keys(INCIDENTS),
+    UPGRADE,
+    ...waysOut,
+  ];
   const met = halves.flatMap(({ faults }) => Object.keys(faults));
   expect(kinds.filter((kind) => !met.includes(kind))).toEqual([]);
 }, 300_000);

@@ -35,6 +35,14 @@ spec:
           annotations:
             summary: "{{ $labels.service }} at {{ $labels.instance }} is not serving all of its partitions"
             runbook: docs/runbook.md#stocklinenotready
+        - alert: StocklineStandbyBehind
+          expr: stockline_standby_partitions{state="behind"} > 0
+          for: 30m
+          labels:
+            severity: warning
+          annotations:
+            summary: "{{ $labels.service }} at {{ $labels.instance }} has standbys that are not ready to take over"
+            runbook: docs/runbook.md#stocklinestandbybehind
         - alert: StocklinePartitionHalted
           expr: sum by (namespace, service, topic) (stockline_halted_partitions) > 0
           labels:

@@ -50,6 +50,7 @@ export class Groups {
         const rows = progress.map((at) => [this.topics.idOf(at), reader, at.offset, at.metadata] as const);
         await this.queue.commit(() => rows.map((row) => this.upsertOffset.run(...row)));
       },
+      reportCaughtUp: (standbys) => group.reportCaughtUp(member, standbys),
       leave: () => (left ??= group.leave(member).then(() => void this.memberships.delete(membership))),
     };
     this.memberships.add(membership);

@@ -16,11 +16,12 @@ const Subscription = z.object({
   owned: taskList,
   preferred: taskList,
   formatLevel: z.int().default(1),
+  standby: z.object({ replicas: z.int().nonnegative(), tasks: taskList, caughtUp: taskList }).optional(),
 });
 // Replicas of different releases share a group, so the names in this JSON stay as they are.
 const Assignment = z
-  .object({ version: z.literal(1), slots: taskList, settled: z.boolean() })
-  .transform(({ slots, settled }) => ({ tasks: slots, stable: settled }));
+  .object({ version: z.literal(1), slots: taskList, settled: z.boolean(), standbys: taskList.default([]) })
+  .transform(({ slots, settled, standbys }) => ({ tasks: slots, standbys, stable: settled }));
 
 export type Subscription = Omit<z.infer<typeof Subscription>, 'version'>;
 export type Assignment = z.infer<typeof Assignment>;
@@ -51,11 +52,12 @@ export function assignmentsFor(
     id: memberId,
     ...decodeSubscription(memberMetadata),
   }));
-  const { tasks: shares, stable } = assignTasks(taskCount, candidates);
+  const { tasks: shares, standbys, stable } = assignTasks(taskCount, candidates);
   return Array.from(shares, ([memberId, tasks]) => {
     const share = (count: number): number[] => [...Array(count).keys()].filter((i) => tasks.includes(i % taskCount));
     const assignment = Object.fromEntries(Array.from(partitions, ([topic, count]) => [topic, share(count)]));
-    const encoded = { version: 0, assignment, userData: userData({ slots: tasks, settled: stable }) };
+    const ours = { slots: tasks, settled: stable, standbys: standbys.get(memberId) };
+    const encoded = { version: 0, assignment, userData: userData(ours) };
     return { memberId, memberAssignment: AssignerProtocol.MemberAssignment.encode(encoded) };
   });
 }

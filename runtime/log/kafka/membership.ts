@@ -8,14 +8,18 @@ import { Attempts, Code, isRefusal } from './failures';
 import { assignmentsFor, decodeAssignment, encodeSubscription, PROTOCOL_NAME, PROTOCOL_TYPE } from './group-protocol';
 import { type Joined, joinGroupRequest } from './kafkajs';
 import { offsetCommitRequest } from './offset-requests';
+import { StandbyState } from './standby-state';
 import { TaskHolder } from './task-holder';
 
-const SESSION_TIMEOUT_MS = 10_000;
+/** The least that a broker allows by default. A killed replica's partitions wait this long. */
+const SESSION_TIMEOUT_MS = 6000;
 const REBALANCE_TIMEOUT_MS = 30_000;
 const HEARTBEAT_MS = 1000;
+/** A member learns that another has gone only from a heartbeat, so one with standbys sends them more often. */
+const STANDBY_HEARTBEAT_MS = 200;
 /** While a task is between owners, so that the second round starts as soon as it is let go. */
-const HAND_OVER_HEARTBEAT_MS = 100;
-const HEARTBEAT_TIMEOUT_MS = 3000;
+const HAND_OVER_HEARTBEAT_MS = 50;
+const HEARTBEAT_TIMEOUT_MS = 2000;
 const RETRY_MS = 250;
 const LEAVE_TIMEOUT_MS = 2000;
 const NO_GENERATION = -1;
@@ -36,6 +40,7 @@ export class KafkaMembership implements Membership {
   /** The tasks that the group last heard this member call its own. */
   private claimed: readonly number[] = [];
   private lastGiven: readonly number[] = [];
+  private readonly standbys = new StandbyState();
   private joining: Promise<void> | null = null;
   private mustJoin = true;
   private aliveUntil = 0;
@@ -51,7 +56,7 @@ export class KafkaMembership implements Membership {
     this.coordinator = { kind: 'group', id: prefix + spec.group };
     this.topics = spec.topics.map((topic) => prefix + topic);
     this.holder = new TaskHolder(
-      (tasks) => spec.onTasks(tasks),
+      (tasks, standbys) => spec.onTasks(tasks, standbys),
       (error) => cluster.options.logger.error({ group: spec.group, cause: messageOf(error) }, 'Changing tasks failed'),
     );
     void this.keepJoined();
@@ -78,6 +83,10 @@ export class KafkaMembership implements Membership {
       const request = offsetCommitRequest({ ...this.identity(), generation: this.generation }, offsets);
       await this.cluster.atCoordinator(this.coordinator, 'admin', (connection) => connection.send(request));
     });
+  }
+
+  reportCaughtUp(standbys: readonly number[]): void {
+    this.standbys.caughtUp = standbys;
   }
 
   leave(): Promise<void> {
@@ -136,18 +145,20 @@ export class KafkaMembership implements Membership {
     this.stable = assignment.stable;
     this.mustJoin = false;
     this.extendSession(sentAt);
-    if (!assignment.stable) this.heartbeatDue.trigger();
+    this.standbys.tasks = assignment.standbys;
+    this.heartbeatDue.trigger();
     if (!this.leaving) void this.accept(assignment.tasks);
   }
 
   /** Answers null when the coordinator has only given this member its id. */
   private enter(): Promise<Joined | null> {
-    const { address, preferred } = this.spec;
+    const { address, preferred, standbyReplicas } = this.spec;
     const subscription = {
       address,
       formatLevel: FORMAT_LEVEL,
       owned: [...this.claimed],
       preferred: [...new Set([...this.lastGiven, ...preferred])],
+      standby: standbyReplicas === undefined ? undefined : this.standbys.report(standbyReplicas),
     };
     const request = joinGroupRequest({
       ...this.identity(),
@@ -178,7 +189,7 @@ export class KafkaMembership implements Membership {
 
   private async accept(tasks: readonly number[]): Promise<void> {
     this.lastGiven = tasks;
-    await this.holder.give(tasks);
+    await this.holder.give(tasks, this.standbys.tasks);
     // A join that is under way may still name what was just let go. Its own assignment is checked in turn.
     const { held } = this.holder;
     if (this.claimed.some((task) => !held.includes(task))) this.requestJoin();
@@ -192,8 +203,10 @@ export class KafkaMembership implements Membership {
   private async keepBeating(): Promise<void> {
     for (let delayMs = HEARTBEAT_MS; !this.left; ) {
       await this.heartbeatDue.wait(delayMs);
-      delayMs = this.stable ? HEARTBEAT_MS : HAND_OVER_HEARTBEAT_MS;
+      delayMs = this.standbys.tasks.length > 0 ? STANDBY_HEARTBEAT_MS : HEARTBEAT_MS;
+      if (!this.stable) delayMs = HAND_OVER_HEARTBEAT_MS;
       if (!this.joined) continue;
+      if (this.standbys.hasNews && !this.leaving) this.requestJoin();
       await this.heartbeat('heartbeat').catch((error: unknown) => {
         this.cluster.warn(`A heartbeat to group ${this.coordinator.id} failed`, error);
         delayMs = RETRY_MS;
@@ -243,13 +256,15 @@ export class KafkaMembership implements Membership {
       { group: this.coordinator.id },
       'The group session lapsed, so all tasks are given up',
     );
-    void this.holder.give([]);
+    // Its state stays open, so that it can take over again without a restore.
+    this.standbys.tasks = [...new Set([...this.lastGiven, ...this.standbys.tasks])];
+    void this.holder.give([], this.standbys.tasks);
     this.requestJoin();
   }
 
   /** Heartbeats and rebalances go on until the tasks are let go, so that their last progress can be stored. */
   private async depart(): Promise<void> {
-    await this.holder.give([]);
+    await this.holder.give([], []);
     this.left = true;
     this.generation = NO_GENERATION;
     clearTimeout(this.watchdog);

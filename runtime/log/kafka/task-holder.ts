@@ -1,3 +1,5 @@
+import type { GroupSpec } from '../log';
+
 /** Tells a member's owner of its tasks, one call at a time, and knows which tasks it may still be working on. */
 export class TaskHolder {
   /** The last list that the owner accepted, followed by those that it has yet to. */
@@ -5,7 +7,7 @@ export class TaskHolder {
   private calls: Promise<void> = Promise.resolve();
 
   constructor(
-    private readonly onTasks: (tasks: readonly number[]) => Promise<void>,
+    private readonly onTasks: GroupSpec['onTasks'],
     private readonly onError: (error: unknown) => void,
   ) {}
 
@@ -18,10 +20,10 @@ export class TaskHolder {
     return this.calls;
   }
 
-  give(tasks: readonly number[]): Promise<void> {
+  give(tasks: readonly number[], standbys: readonly number[]): Promise<void> {
     this.lists.push(tasks);
     this.calls = this.calls
-      .then(() => this.onTasks(tasks))
+      .then(() => this.onTasks(tasks, standbys))
       .catch(this.onError)
       .then(() => void this.lists.shift());
     return this.calls;

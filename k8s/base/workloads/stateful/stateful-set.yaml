@@ -6,6 +6,8 @@ metadata:
 spec:
   serviceName: stockline
   podManagementPolicy: Parallel
+  # A new pod is ready once it has warmed up. This lets its partitions move to it before a rollout stops the next pod.
+  minReadySeconds: 5
   persistentVolumeClaimRetentionPolicy: { whenScaled: Delete, whenDeleted: Retain }
   template:
     spec:
