@@ -6,9 +6,10 @@ import { ebay } from './ebay/ebay';
 import type { Marketplace } from './marketplace/marketplace';
 import { settingsOf } from './marketplace/open-account';
 import { shopify } from './shopify/shopify';
+import { woocommerce } from './woocommerce/woocommerce';
 
 /** The marketplaces that `channels.<name>.connector.marketplace` may name. */
-export const MARKETPLACES: readonly Marketplace[] = [shopify, ebay, allegro, amazon];
+export const MARKETPLACES: readonly Marketplace[] = [shopify, woocommerce, ebay, allegro, amazon];
 
 /** Throws unless the settings name a marketplace, and suit it. */
 export function checkConnector(channel: string, settings: ConnectorSettings): Marketplace {

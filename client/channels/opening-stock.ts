@@ -55,16 +55,13 @@ export async function openUnits(account: Account): Promise<Map<string, number>> 
   for await (const { orders } of account.orders(null)) {
     for (const order of orders)
       if ('events' in order)
-        states.set(
-          order.orderId,
-          order.events.findLast(({ type }) => type === 'state'),
-        );
+        states.set(order.orderId, order.undeducted ? undefined : order.events.findLast(({ type }) => type === 'state'));
   }
   const units = new Map<string, number>();
   const add = (sku: string | null, quantity: number): unknown =>
     sku && units.set(sku, (units.get(sku) ?? 0) + quantity);
   for (const state of states.values()) {
-    if (!state || !(state.paid || account.pace.deductsUnpaidOrders)) continue;
+    if (!state) continue;
     const shipped = (state.shipments ?? []).flatMap(({ lines }) => lines);
     for (const { lineId, sku, quantity } of state.lines ?? []) {
       add(sku, Math.max(0, quantity - sum(shipped, (line) => (line.lineId === lineId ? line.quantity : 0))));

@@ -23,7 +23,6 @@ function open(context: AllegroContext): Account {
       readSize: 50,
       pushesPerSecond: 4.1,
       applyDelayMs: 10_000,
-      deductsUnpaidOrders: true,
       pullIntervalMs: 10_000,
       orderDelayMs: 30_000,
     },

@@ -17,7 +17,6 @@ function open(context: AmazonContext): Account {
       pushesPerSecond: 1,
       concurrency: 2,
       applyDelayMs: MINUTE_MS,
-      deductsUnpaidOrders: true,
       // Amazon allows one search in three minutes, and a little is left over for further pages.
       pullIntervalMs: 200_000,
       orderDelayMs: 2 * MINUTE_MS,

@@ -31,7 +31,6 @@ function open(context: EbayContext): Account {
       readSize: 50,
       pushesPerSecond: 9,
       dailyBudget: { pushes: 250, timeZone: 'America/Los_Angeles' },
-      deductsUnpaidOrders: true,
       // Pulls take under a third of the day's calls.
       pullIntervalMs: Math.max(10_000, (MINUTE_MS * DEFAULT_CALLS_PER_DAY) / context.settings.callsPerDay),
       orderDelayMs: 2 * MINUTE_MS,

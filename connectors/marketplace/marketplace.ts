@@ -78,8 +78,6 @@ export type Pace = Readonly<{
   comparesAndSets?: boolean;
   /** How long a push that was taken may need to show in `read`. The default is 0. */
   applyDelayMs?: number;
-  /** True if even an unpaid order lowers its listings, so that the opening stock must add its units back. */
-  deductsUnpaidOrders?: boolean;
   /** The time between pulls of orders. */
   pullIntervalMs: number;
   /** How long a new order may need to show in `orders`. The default is 0. */

@@ -8,6 +8,8 @@ export type PulledOrder = OrderReport &
     skus: readonly string[];
     /** The orders that this one has merged. */
     replaces?: readonly string[];
+    /** True while the marketplace has not taken its units off its listings, so the opening stock has them already. */
+    undeducted?: boolean;
   }>;
 
 /** A person is told of it, and the pull goes on. */

@@ -52,7 +52,6 @@ function open(context: ShopifyContext): Account {
       readSize: READ_SIZE,
       pushesPerSecond: 10,
       comparesAndSets: true,
-      deductsUnpaidOrders: true,
       pullIntervalMs: 10_000,
       orderDelayMs: 30_000,
     },

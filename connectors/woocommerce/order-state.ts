@@ -1,9 +1,10 @@
 import { z } from 'zod';
 import { formatTime } from '../../runtime/wire/time';
+import type { Rejection } from '../marketplace/marketplace';
 import { id, linesOf, movementOf, name, type OrderReport, time } from '../shop';
 
 /** The `_gmt` times have no offset, and their twins are in the shop's own zone. */
-const gmt = z
+export const gmt = z
   .string()
   .transform((text) => (/T[\d:.]+$/.test(text) ? `${text}Z` : text))
   .pipe(time);
@@ -27,7 +28,7 @@ const lineItem = z
     quantity,
     // A product with no SKU shows an empty one. Null means that the product has been deleted since the sale.
     isStock: sku === null || Boolean(sku?.trim()),
-    restocked: Math.min(quantity, notes.find(Boolean)?.value ?? 0),
+    restocked: notes.find(Boolean)?.value ?? 0,
   }));
 
 const order = z.object({
@@ -39,11 +40,21 @@ const order = z.object({
   date_completed_gmt: gmt.nullish(),
   billing: z.object({ email: name }).nullish(),
   line_items: z.array(lineItem),
+  refunds: z.array(z.object({ reason: z.string().catch('') })).catch([]),
 });
+
+/** What a pull asks for of each order. */
+export const ORDER_FIELDS = [...Object.keys(order.shape), 'created_via', 'date_created_gmt'].join();
+
+/** The connector's refunds restock nothing, so they name their units in the reason, which a webhook carries too. */
+export function refundReason({ id, lineId, quantity }: Rejection): string {
+  return `Out of stock: ${quantity} of line ${lineId} (Stockline ${id})`;
+}
+const OWN_REFUND = /^Out of stock: (\d+) of line (\d+) \(Stockline /;
 
 const DRAFTS = ['auto-draft', 'draft', 'checkout-draft'];
 /** Any other status holds stock, those that plugins add included. */
-const HOLDS_NOTHING = [...DRAFTS, 'cancelled', 'failed', 'refunded', 'trash'];
+export const HOLDS_NOTHING = [...DRAFTS, 'cancelled', 'failed', 'refunded', 'trash'];
 /** The date of completion stays on an order that is reopened. In any other status it means that the goods have left. */
 const NOT_SHIPPED = [...DRAFTS, 'pending', 'on-hold', 'processing', 'cancelled', 'failed'];
 
@@ -51,7 +62,14 @@ const NOT_SHIPPED = [...DRAFTS, 'pending', 'on-hold', 'processing', 'cancelled',
 export function orderState(payload: unknown, notBefore = 0): OrderReport {
   const whole = order.parse(payload);
   const { status, date_modified_gmt: modifiedAt } = whole;
-  const items = whole.line_items.filter(({ isStock }) => isStock);
+  const ownRefunds = whole.refunds.map(({ reason }) => OWN_REFUND.exec(reason) ?? []);
+  const items = whole.line_items
+    .filter(({ isStock }) => isStock)
+    .map((line) => {
+      const refunded = ownRefunds.reduce((sum, [, units, of]) => sum + (of === line.lineId ? Number(units) : 0), 0);
+      const quantity = Math.max(0, line.quantity - refunded);
+      return { ...line, quantity, restocked: Math.min(line.restocked, quantity) };
+    });
   const completedAt = whole.date_completed_gmt ?? (status === 'completed' ? modifiedAt : null);
   const common = {
     type: 'state',

@@ -1,9 +1,10 @@
 import { z } from 'zod';
 import { deletion, type Ignored, type OrderReport, type Shop, unusedTopic } from '../shop';
+import { shopError } from './api';
 import { orderState } from './order-state';
 
 /** A delivery is built when it is sent. If its order has been deleted for good by then, this is its body. */
-const shopError = z.object({ code: z.string(), message: z.string(), id: z.undefined().optional() });
+const errorBody = shopError.extend({ id: z.undefined().optional() });
 
 export const woocommerce: Shop = {
   name: 'WooCommerce',
@@ -12,7 +13,7 @@ export const woocommerce: Shop = {
   reportsCancellations: false,
   isPing: (body) => body.length < 40 && /^webhook_id=\d+$/.test(body.toString()),
   translate({ topic, payload, receivedAt }): OrderReport | Ignored {
-    const error = shopError.safeParse(payload).data;
+    const error = errorBody.safeParse(payload).data;
     if (error) return { ignored: `the body is the shop's own error, ${error.code}` };
     switch (topic) {
       case 'order.created':
