@@ -34,6 +34,7 @@ down: ## Stop them, and keep their data in .local/
 tools: ## Install the programs that the tests use, where they are missing
 	@infra/local/need javac mvn kcat openssl chromium promtool kustomize >/dev/null
 	@infra/local/strimzi/topic-crd >/dev/null
+	@infra/local/shopify-schema >/dev/null
 
 # jest leaves one core free, which only the suites on Kafka need, for their brokers.
 test: tools build up ## Lint, check the types and run every jest suite, those on Kafka included

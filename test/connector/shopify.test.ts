@@ -1,14 +1,13 @@
 import { readFileSync } from 'node:fs';
 import { gunzipSync } from 'node:zlib';
 import { buildClientSchema, getOperationAST, getVariableValues, parse, validate } from 'graphql';
-import { API_VERSION } from '../../connectors/shopify/restocked-returns';
 import { shopifyStandIn } from '../../sandbox/stand-in/shopify';
 import type { StandIn } from '../../sandbox/stand-in/stand-in';
 import { run } from '../deploy/tools';
 import { conformance } from './conformance';
 import { Market, MINUTE } from './market';
 
-const introspection = gunzipSync(readFileSync(run('infra/local/shopify-schema', [API_VERSION]).trim()));
+const introspection = gunzipSync(readFileSync(run('infra/local/shopify-schema', []).trim()));
 const schema = buildClientSchema(JSON.parse(String(introspection)).data, { assumeValid: true });
 const definitions = new Map();
 
