@@ -32,6 +32,11 @@ const order = z.object({
       z.object({
         packageReferenceId: z.string(),
         shipTime: time.optional(),
+        // A name that could not be a warehouse's must not make the order unreadable.
+        shipFromAddress: z
+          .object({ name: name.pipe(z.string().regex(/^\P{Cc}{1,200}$/u)) })
+          .optional()
+          .catch(undefined),
         packageItems: z.array(z.object({ orderItemId: z.string(), quantity: z.int() })).default([]),
       }),
     )
@@ -89,7 +94,7 @@ function stateOf(given: Order): PulledOrder {
   // The running totals say how many units have shipped, and the packages say when.
   const left = new Map(named.map(({ lineId, sku, shipped }) => [lineId, { lineId, sku, quantity: shipped }]));
   const shipments: Movement[] = [];
-  for (const { packageReferenceId: reference, shipTime, packageItems } of given.packages) {
+  for (const { packageReferenceId: reference, shipTime, shipFromAddress, packageItems } of given.packages) {
     if (shipTime === undefined) continue;
     const packed = packageItems.flatMap(({ orderItemId, quantity: units }) => {
       const line = left.get(orderItemId);
@@ -98,9 +103,8 @@ function stateOf(given: Order): PulledOrder {
       line.quantity -= quantity;
       return [{ ...line, quantity }];
     });
-    shipments.push(
-      ...movementOf(packed, { reference, occurredAt: formatTime(Math.min(shipTime, given.lastUpdatedTime)) }),
-    );
+    const shippedAt = formatTime(Math.min(shipTime, given.lastUpdatedTime));
+    shipments.push(...movementOf(packed, { reference, occurredAt: shippedAt, warehouse: shipFromAddress?.name }));
   }
   shipments.push(...movementOf([...left.values()], { reference: 'no package', occurredAt }));
   const paid = !UNPAID.includes(given.fulfillment.fulfillmentStatus);

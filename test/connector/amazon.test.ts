@@ -31,6 +31,25 @@ describe('Amazon', () => {
     expect(story.shop.writes).toBe(1);
   });
 
+  test('a package leaves the warehouse that its ship-from address names', async () => {
+    const { shop, market } = story;
+    const listing = shop.list('A', 5);
+    await story.start({ A: 5 });
+    const order = shop.sell([[listing, 5]]);
+    await story.reserves('A', 5);
+    const value = { sku: 'A', warehouse: 'Leeds depot', quantity: 6, countedAt: new Date(shop.now()).toISOString() };
+    await market.send({ topic: 'stock.snapshots', value });
+    await market.clock.advance(MINUTE);
+    // Only w1 has the units when they are reserved.
+    shop.ship(order);
+    const onHand = async () =>
+      (await market.stock('A')).positions.map(({ warehouse, onHand }) => [warehouse, onHand]).sort();
+    await market.until(onHand, [
+      ['Leeds depot', 1],
+      ['w1', 5],
+    ]);
+  });
+
   test('a line that is cancelled alone frees its units, and the rest of the order ships', async () => {
     const { shop, market } = story;
     const listings = [shop.list('A', 5), shop.list('B', 5)];

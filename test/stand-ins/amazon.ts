@@ -220,6 +220,8 @@ function orderOf({ id, status, placedAt, updatedAt, shippedAt, lines }: ShopOrde
       fulfillment: { quantityFulfilled: shippedAt ? quantity - refunded : 0 },
       cancellation: refunded === quantity ? { cancellationExecution: { cancelledBy: 'MERCHANT' } } : undefined,
     })),
-    packages: shippedAt ? [{ packageReferenceId: '1', shipTime: iso(shippedAt), packageItems }] : [],
+    packages: shippedAt
+      ? [{ packageReferenceId: '1', shipTime: iso(shippedAt), shipFromAddress: { name: 'Leeds depot' }, packageItems }]
+      : [],
   };
 }
