@@ -1,11 +1,11 @@
 /** Loads a first count and a catalogue entry from a shop's listings, for the SKUs that have none. It overwrites nothing. */
-import { inChunks } from '../../connectors/engine/setup';
+
 import type { Account, Listing } from '../../connectors/marketplace/marketplace';
 import type { ShopEvent } from '../../connectors/shop';
 import type { Channel, Settings } from '../../domain/settings';
 import { lookAlikeFault, resolveWarehouse } from '../../domain/settings/names';
 import { sum } from '../../domain/sum';
-import { groupBy } from '../../runtime/collections';
+import { groupBy, inChunks } from '../../runtime/collections';
 import { StocklineError } from '../../runtime/errors';
 import type { Connection } from '../../runtime/service';
 import { formatTime } from '../../runtime/wire/time';

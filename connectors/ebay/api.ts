@@ -52,9 +52,10 @@ export type Ebay = Readonly<{
   now(): number;
 }>;
 
-/** A fifth of the day's calls may go at once, and the rest are spread over the day. */
+/** Some of the day's calls may go at once, and the rest are spread over the day. */
 export function tradingLimit(callsPerDay: number): RateLimit {
-  return { perSecond: (callsPerDay * 0.8) / 86_400, burst: callsPerDay * 0.2 };
+  const burst = Math.max(1000, callsPerDay / 100);
+  return { perSecond: (callsPerDay - burst) / 86_400, burst };
 }
 
 export function openEbay(context: EbayContext): Ebay {

@@ -5,7 +5,10 @@ import { type Account, defineMarketplace } from '../marketplace/marketplace';
 import { DEFAULT_CALLS_PER_DAY, type EbayContext, openEbay, secrets, settings, tradingLimit } from './api';
 import { read, search } from './listings';
 import { orders, reject } from './orders';
-import { Quantities, ZERO_WOULD_END } from './quantities';
+import { Quantities, REVISION_SIZE, ZERO_WOULD_END } from './quantities';
+
+const CALLS = { perSecond: 18, burst: 30 };
+const MOST_REVISIONS = 16;
 
 const user = z.object({ User: z.object({ UserID: z.string() }) });
 
@@ -16,7 +19,7 @@ export const ebay = defineMarketplace({
   secrets,
   limits: {
     trading: tradingLimit(DEFAULT_CALLS_PER_DAY),
-    calls: { perSecond: 18, burst: 30 },
+    calls: CALLS,
     inventory: { perSecond: 20, burst: 100 },
   },
   open,
@@ -25,11 +28,14 @@ export const ebay = defineMarketplace({
 function open(context: EbayContext): Account {
   const api = openEbay(context);
   const quantities = new Quantities(api);
+  // One read serves a whole batch, which is kept to about a second's calls, so that the read is still true at its end.
+  const revisions = Math.min(Math.ceil(tradingLimit(context.settings.callsPerDay).perSecond), MOST_REVISIONS);
   return {
     pace: {
-      pushSize: 4,
-      readSize: 50,
-      pushesPerSecond: 9,
+      pushSize: revisions * REVISION_SIZE,
+      readSize: MOST_REVISIONS * REVISION_SIZE,
+      pushesPerSecond: CALLS.perSecond / (revisions + 1),
+      concurrency: 2,
       dailyBudget: { pushes: 250, timeZone: 'America/Los_Angeles' },
       // Pulls take under a third of the day's calls.
       pullIntervalMs: Math.max(10_000, (MINUTE_MS * DEFAULT_CALLS_PER_DAY) / context.settings.callsPerDay),

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { inChunks } from '../../runtime/collections';
 import { DAY_MS, MINUTE_MS } from '../../schemas/values';
 import { Refused } from '../kit/verdict';
 import type { Change, Untaken } from '../marketplace/marketplace';
@@ -9,6 +10,7 @@ import { repeated } from './xml';
 
 export const ZERO_WOULD_END =
   'A zero would end the listing for good. Turn on the out-of-stock option in eBay’s selling preferences.';
+export const REVISION_SIZE = 4;
 const MADE_BY_INVENTORY_API = '21919474';
 const cost = { inventory: 1 };
 
@@ -42,9 +44,15 @@ export class Quantities {
     const harmful = zeros.length > 0 && !(await this.survivesZero()) ? zeros : [];
     const safe = changes.filter((change) => !harmful.includes(change));
     const together = safe.filter((change) => this.offerOf(change) === null);
-    const taken = together.length > 1 ? (await this.revise(together)).taken : [];
+    const revisions = new Map<Change, ReturnType<Quantities['revise']>>();
+    for (const chunk of inChunks(together, REVISION_SIZE).filter(({ length }) => length > 1)) {
+      const revision = this.revise(chunk);
+      for (const change of chunk) revisions.set(change, revision);
+    }
     // An error does not reliably name its row, so each row that was not taken goes again alone.
-    const untaken = await pushEach(safe, async (change) => (taken.includes(change) ? [] : this.pushOne(change)));
+    const untaken = await pushEach(safe, async (change) =>
+      (await revisions.get(change))?.taken.includes(change) ? [] : this.pushOne(change),
+    );
     return [
       ...untaken,
       ...harmful.map(({ listing: { id } }): Untaken => ({ id, kind: 'refused', reason: ZERO_WOULD_END })),

@@ -1,8 +1,9 @@
+import { inChunks } from '../../runtime/collections';
 import { Wakeup } from '../../runtime/time/clock';
 import type { Listing } from '../marketplace/marketplace';
 import { type Belief, factsOf, firstBelief, type Horizon, listingOf, targetOf, wantedOf, withReading } from './belief';
 import type { BeliefTable, Entry } from './belief-table';
-import { type Engine, inChunks } from './setup';
+import type { Engine } from './setup';
 
 const ROWS_PER_TURN = 1000;
 const EDITS_TO_NAME = 10;

@@ -1,10 +1,11 @@
+import { inChunks } from '../../runtime/collections';
 import type { Figure, PushResult } from '../kit/options';
 import { Refused, Throttled } from '../kit/verdict';
 import type { Change, Untaken } from '../marketplace/marketplace';
 import { type Belief, listingOf, targetOf, wantedOf, withFall } from './belief';
 import type { Entry } from './belief-table';
 import type { Listings } from './listings';
-import { type Engine, inChunks } from './setup';
+import type { Engine } from './setup';
 
 /** After this many rounds, the listings that are still stale are left to be read back. */
 const MOST_ROUNDS = 3;

@@ -32,9 +32,3 @@ export type Engine = OpenAccount &
     /** For the status; times are in epoch milliseconds. */
     activity: { lastPushAt: number | null; lastPullAt: number | null };
   }>;
-
-export function inChunks<T>(items: readonly T[], size: number): T[][] {
-  return Array.from({ length: Math.ceil(items.length / size) }, (_, index) =>
-    items.slice(index * size, (index + 1) * size),
-  );
-}
