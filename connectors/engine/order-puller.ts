@@ -89,7 +89,11 @@ export class OrderPuller {
         ? this.reportUnreadable(order.orderId, order.unreadable)
         : this.eventsOf(order, isFirstPull),
     );
-    if (events.length > 0) await sendPrepared(this.engine.connection, events);
+    if (events.length > 0) {
+      // The marketplace's notes on these orders may be all that can tell, after a crash, which order replaces them.
+      await this.engine.session.save();
+      await sendPrepared(this.engine.connection, events);
+    }
     for (const { order, digest } of fresh) {
       this.sent.delete(order.orderId);
       this.sent.set(order.orderId, digest);

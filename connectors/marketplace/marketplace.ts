@@ -33,7 +33,7 @@ export type Context<Settings = unknown, Secrets = unknown> = Readonly<{
   sleep(ms: number): Promise<void>;
 }>;
 
-/** Notes that survive a restart. One is saved no later than the cursor of the next page of orders. */
+/** Notes that survive a restart. One is saved before the next page of orders is sent. */
 export interface Memory {
   get(key: string): string | null;
   /** Null deletes the note. Without `keepMs` it is kept for good. */

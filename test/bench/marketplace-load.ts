@@ -4,12 +4,11 @@ import { join } from 'node:path';
 import { z } from 'zod';
 import { sendValues } from '../../client/topics/send';
 import { defineMarketplace } from '../../connectors/marketplace/marketplace';
-import { openAccount } from '../../connectors/marketplace/open-account';
 import { sleep } from '../../runtime/time/clock';
 import type { StandIn } from '../../sandbox/stand-in/stand-in';
 import { availability } from '../../schemas/topics/outbound';
 import { Market, MINUTE, SECOND } from '../connector/market';
-import { referenceStandIn } from '../stand-ins/reference';
+import { woocommerceStandIn } from '../stand-ins/woocommerce';
 
 const CHUNK = 5000;
 const SHOWN = 50;
@@ -70,21 +69,10 @@ export async function benchLoad(standIn: StandIn, skus: number) {
   await waitFor(market, () => left === 0 && times.zero, 10 * SECOND);
   await market.close();
 
-  const surroundings = {
-    channel: 'shop',
-    settings: standIn.settings(remote.url),
-    variables: market.variables,
-    clock: market.clock,
-  };
-  const { pace } = openAccount(standIn.marketplace, {
-    ...surroundings,
-    signal: new AbortController().signal,
-  } as never).account;
   const perSecond = skus / ((times.last - times.first) / SECOND);
   return {
     scanSeconds,
     perSecond,
-    percentOfLimit: (100 * perSecond) / (pace.pushSize * pace.pushesPerSecond),
     zeroSeconds: (times.zero - soldOut.causedAt) / SECOND,
     faults: shop.violations.length + shop.gate.overruns,
   };
@@ -124,7 +112,7 @@ async function benchMemory(skus: number) {
     }),
   });
   const dataDir = mkdtempSync(join(tmpdir(), 'bench-marketplace-'));
-  const market = new Market({ shop: { ...referenceStandIn, marketplace } }, {}, dataDir);
+  const market = new Market({ shop: { ...woocommerceStandIn, marketplace } }, {}, dataDir);
   try {
     await market.apply([]);
     await publish(market, skus);

@@ -3,7 +3,7 @@ import { publishedSettings } from '../../client/admin/settings';
 import { listChannels } from '../../client/channels/channels';
 import { surveyChannel } from '../../client/channels/survey';
 import { catalogEntry } from '../../client/queries/catalog';
-import { CONSENT_CODE, referenceStandIn } from '../stand-ins/reference';
+import { allegroStandIn } from '../stand-ins/allegro';
 import { Market, MINUTE } from './market';
 
 let market: Market;
@@ -11,7 +11,7 @@ let shop;
 let asked: string[];
 
 function connect(options = {}) {
-  const person = { tell: () => {}, ask: async (question) => asked.push(question) && CONSENT_CODE };
+  const person = { tell: (text) => void asked.push(text), ask: async () => '' };
   const surroundings = { channel: 'shop', variables: market.variables, transport: market.transport(), person };
   return market.clock.run(surveyChannel(market.sandbox.connection, { ...surroundings, ...options }));
 }
@@ -22,7 +22,7 @@ async function channels() {
 }
 
 beforeEach(async () => {
-  market = new Market({ shop: referenceStandIn });
+  market = new Market({ shop: allegroStandIn });
   shop = market.remotes.shop.shop;
   asked = [];
   market.remotes.shop.settings = {};
@@ -41,7 +41,7 @@ test('it prints what matches, what does not and what would change, and changes n
     shop.list(sku, quantity, kind);
   await market.count({ A: 3, B: 4, UNLISTED: 1 });
   await market.sandbox.settle();
-  expect(describeSurvey(await connect(), false)).toBe(`Logged in to The reference shop.
+  expect(describeSurvey(await connect(), false)).toBe(`Logged in to the-seller.
 
 Already right: 1 listing
 LISTING  SKU  TITLE         SHOWS
@@ -71,7 +71,7 @@ shop is only watched. To let Stockline change it, set its connector's mode to li
 test.each(['before', 'after'])(
   'the opening stock, loaded %s the first pull, holds open orders and overwrites nothing',
   async (when) => {
-    const [fresh, counted] = [shop.list('FRESH', 10), shop.list('COUNTED', 50), shop.list('GIFT', 0, 'untracked')];
+    const [fresh, counted] = [shop.list('FRESH', 10), shop.list('COUNTED', 50), shop.list('GIFT', 0, 'fulfilled')];
     shop.ship(shop.sell([[fresh, 1]]));
     shop.sell([[fresh, 3]]);
     await market.count({ COUNTED: 2 });
@@ -100,7 +100,7 @@ test.each(['before', 'after'])(
 );
 
 test('a connector with no login says so, and takes up the one that a person then gives', async () => {
-  delete market.variables.STOCKLINE_REFERENCE_REFRESH_TOKEN_SHOP;
+  delete market.variables.STOCKLINE_ALLEGRO_REFRESH_TOKEN_SHOP;
   shop.list('A', 5);
   await market.count({ A: 2 });
   expect(describeChannels(await channels())).toContain('shop: its connector is not running');
@@ -118,7 +118,7 @@ test('a connector with no login says so, and takes up the one that a person then
     1,
     {
       channel: 'shop',
-      marketplace: 'reference',
+      marketplace: 'allegro',
       mode: 'watch',
       lastPushAt: null,
       lastPullAt: expect.any(String),
@@ -132,9 +132,14 @@ test('a connector with no login says so, and takes up the one that a person then
 
 test('what is wrong is named, and no secret is', async () => {
   await expect(connect({ channel: 'till' })).rejects.toThrow('give it channels.till.connector');
-  await expect(connect({ variables: {} })).rejects.toThrow('set STOCKLINE_REFERENCE_CLIENT_SECRET_SHOP');
-  const variables = { STOCKLINE_REFERENCE_CLIENT_SECRET_SHOP: 'a wrong/secret' };
-  await expect(connect({ variables })).rejects.toThrow(/invalid_grant.*client_secret=\[secret\]/);
+  await expect(connect({ variables: {} })).rejects.toThrow('set STOCKLINE_ALLEGRO_CLIENT_SECRET_SHOP');
+  const variables = { ...market.variables, STOCKLINE_ALLEGRO_CLIENT_SECRET_SHOP: 'a wrong/secret' };
+  const transport = async ({ headers }) => ({
+    status: 400,
+    headers: {},
+    body: Buffer.from(`not accepted: ${headers.authorization}, a+wrong%2Fsecret`),
+  });
+  await expect(connect({ variables, transport })).rejects.toThrow('not accepted: Basic [secret], [secret]');
   for (const [settings, message] of [
     [{ marketplace: 'etsy' }, '"etsy" is not one of'],
     [{ url: 'http://shop.example' }, 'channels.shop.connector.url: give an https:// address'],

@@ -5,23 +5,27 @@ import { backup } from '../../client/admin/backup/backup';
 import { restore } from '../../client/admin/backup/restore';
 import type { Account } from '../../connectors/marketplace/marketplace';
 import { loadServices, SERVICE_NAMES } from '../../services/hosting';
-import { referenceStandIn } from '../stand-ins/reference';
+import { allegroStandIn } from '../stand-ins/allegro';
+import { woocommerceStandIn } from '../stand-ins/woocommerce';
 import { Market, MINUTE, SECOND } from './market';
 
 let market: Market;
 let shop;
 let variants = 0;
 
-/** The reference marketplace, with some of its account replaced. */
-function open(change: (account: Account) => Partial<Account> = () => ({})) {
-  const { marketplace } = referenceStandIn;
-  const changed = (account) => ({ ...account, ...change(account) });
+/** A marketplace with no delays, and with some of its account replaced. */
+function open(change: (account: Account) => Partial<Account> = () => ({}), standIn = allegroStandIn) {
+  const { marketplace } = standIn;
+  const changed = (own) => {
+    const account = { ...own, pace: { ...own.pace, pullIntervalMs: 2000, applyDelayMs: 0, orderDelayMs: 0 } };
+    return { ...account, ...change(account) };
+  };
   const variant = {
     ...marketplace,
     name: `variant${++variants}`,
     open: (context) => changed(marketplace.open(context)),
   };
-  market = new Market({ shop: { ...referenceStandIn, marketplace: variant } });
+  market = new Market({ shop: { ...standIn, marketplace: variant } });
   shop = market.remotes.shop.shop;
 }
 
@@ -73,6 +77,18 @@ test('an order that a webhook has brought in is not taken off twice', async () =
   await sendAsWebhook(shop.sell([[listing, 2]]));
   await market.clock.advance(2 * MINUTE);
   expect([shop.writes, listing.quantity, (await market.stock('A')).reserved]).toEqual([0, 8, 2]);
+});
+
+test('an unpaid order that is booked just before a crash is still replaced when it is merged', async () => {
+  open();
+  const listing = shop.list('A', 10);
+  await start({ A: 10 });
+  const unpaid = shop.sell([[listing, 2]], 'pending');
+  await market.killConnectorsAfterWriting('orders.events');
+  shop.ship(shop.merge([unpaid]));
+  await market.startConnectors();
+  await market.clock.advance(10 * SECOND);
+  expect(await market.stock('A')).toMatchObject({ onHand: 8, reserved: 0 });
 });
 
 test('a connector that was down when its channel went live acts only on the rejections since', async () => {
@@ -131,15 +147,18 @@ test('a push that is accepted is read back, and one that never shows is reported
 test('a backlog goes in bulk, a zero overtakes it, and what the upload overwrote or missed is mended after a crash', async () => {
   const uploads = [];
   let ended = false;
-  open(({ pace }) => ({
-    pace: { ...pace, pushSize: 1, pushesPerSecond: 0.5 },
-    bulkUpload: {
-      minSize: 10,
-      maxSize: 100,
-      submit: async (changes) => String(uploads.push(changes)),
-      hasEnded: async () => ended,
-    },
-  }));
+  open(
+    ({ pace }) => ({
+      pace: { ...pace, pushSize: 1, pushesPerSecond: 0.5 },
+      bulkUpload: {
+        minSize: 10,
+        maxSize: 100,
+        submit: async (changes) => String(uploads.push(changes)),
+        hasEnded: async () => ended,
+      },
+    }),
+    woocommerceStandIn,
+  );
   const listings = Array.from({ length: 30 }, (_, index) => shop.list(`S${index}`, 9));
   await start(Object.fromEntries(listings.map(({ sku }) => [sku, 5])));
   const [missed, soldOut] = uploads[0].map(({ listing }) => shop.listings.get(listing.id));

@@ -103,12 +103,15 @@ export class Market {
 
   async startConnectors() {
     const { connection } = this.sandbox;
-    const life = { dead: false, memberships: [] };
+    const life = { dead: false, lastTopic: null, memberships: [] };
     const guarded = (call) => (argument) =>
       life.dead ? Promise.reject(new StocklineError('fenced', 'killed')) : call(argument);
     const log = {
       ...connection.log,
-      append: guarded(connection.log.append),
+      append: guarded((batches) => {
+        life.dead = batches.some(({ topic }) => topic === life.lastTopic);
+        return connection.log.append(batches);
+      }),
       openWriter: guarded(async (id) => ({ commit: guarded((await connection.log.openWriter(id)).commit) })),
       join: (spec) => life.memberships[life.memberships.push(connection.log.join(spec)) - 1],
     };
@@ -131,6 +134,13 @@ export class Market {
   /** The service gets no chance to save, or to hear the answers that are on their way. */
   async killConnectors() {
     this.running.life.dead = true;
+    await this.stopConnectors();
+  }
+
+  /** The service dies as soon as it has appended to this topic. */
+  async killConnectorsAfterWriting(topic: string) {
+    this.running.life.lastTopic = topic;
+    await this.until(() => this.running.life.dead, true);
     await this.stopConnectors();
   }
 

@@ -5,6 +5,15 @@ import { amount, type Figure } from '../harness/figures';
 import { note, type Suite, scaled } from '../harness/suite';
 import { benchLoad } from '../marketplace-load';
 
+/** Listings a second. Shopify's is for its smallest plan, and Amazon's for feeds. WooCommerce's is the connector's own. */
+const STATED_LIMITS = {
+  shopify: (100 / 10) * 250,
+  woocommerce: 100,
+  ebay: (1_500_000 / 86_400) * 4,
+  allegro: 2500 / 60,
+  amazon: 0.0083 * 25_000,
+};
+
 export const marketplaces: Suite = {
   name: 'marketplaces',
   title: "Marketplaces' connectors against their stand-ins, on a virtual clock",
@@ -12,10 +21,16 @@ export const marketplaces: Suite = {
     const figures: Figure[] = [];
     const [listings, many] = [scaled(100_000, options, 1000), scaled(1_000_000, options)];
     for (const standIn of STAND_INS) {
-      const { scanSeconds, percentOfLimit, zeroSeconds, faults } = await benchLoad(standIn, listings);
+      const { name } = standIn.marketplace;
+      const { scanSeconds, perSecond, zeroSeconds, faults } = await benchLoad(standIn, listings);
       figures.push(
-        { label: `${standIn.marketplace.name}: finding ${amount(listings)} listings`, unit: 's', value: scanSeconds },
-        { label: 'Setting them, against its limit for single calls', unit: '%', value: percentOfLimit, atLeast: 90 },
+        { label: `${name}: finding ${amount(listings)} listings`, unit: 's', value: scanSeconds },
+        {
+          label: `Setting them, against ${amount(STATED_LIMITS[name])} a second`,
+          unit: '%',
+          value: (100 * perSecond) / STATED_LIMITS[name],
+          atLeast: 90,
+        },
         { label: 'A zero, in the middle of that', unit: 's', value: zeroSeconds, atMost: 10 },
         { label: 'Requests past a limit, or not valid', unit: '', value: faults, atMost: 0 },
       );
