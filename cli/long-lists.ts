@@ -1,12 +1,8 @@
-import { stringify } from 'csv-stringify/sync';
-import { guardText } from '../stock-files/spreadsheet-text';
+import { BYTE_ORDER_MARK, csvLines } from '../stock-files/csv-text';
 import { type Cell, formatTable, print, safeLines, safeText } from './output';
 
 /** How the items of a long list become rows. */
 export type Layout<T> = Readonly<{ headings: readonly string[]; rows(item: T): Cell[][] }>;
-
-/** Excel reads a CSV file as UTF-8 only if it starts with this. */
-const BYTE_ORDER_MARK = '\ufeff';
 
 /** One JSON array, with an item on each line. If the list fails half-way, what was printed does not parse. */
 export async function printJsonList<T>(batches: AsyncIterable<readonly T[]>): Promise<void> {
@@ -20,15 +16,18 @@ export async function printJsonList<T>(batches: AsyncIterable<readonly T[]>): Pr
   await print(`${held}\n]`);
 }
 
-export async function printCsv<T>(batches: AsyncIterable<readonly T[]>, layout: Layout<T>): Promise<void> {
+export async function printCsv<T>(
+  batches: AsyncIterable<readonly T[]> | Iterable<readonly T[]>,
+  layout: Layout<T>,
+): Promise<void> {
   const { isTTY } = process.stdout;
   let header = `${isTTY ? '' : BYTE_ORDER_MARK}${layout.headings.join()}\n`;
   for await (const batch of batches) {
-    // Quotes keep a text in one cell in a spreadsheet that also splits at semicolons or tabs.
-    const text = header + stringify(batch.flatMap(layout.rows), { quoted_string: true, cast: { string: guardText } });
+    const text = header + csvLines(batch.flatMap(layout.rows));
     header = '';
     if (text !== '') await print((isTTY ? safeLines(text) : text).slice(0, -1));
   }
+  if (header !== '') await print(header.slice(0, -1));
 }
 
 /** A long list comes as a run of tables, because its widest cell is not known until its end. */

@@ -12,6 +12,7 @@ import * as demo from './commands/demo';
 import * as importing from './commands/import';
 import * as orders from './commands/orders';
 import * as repairs from './commands/repairs';
+import * as report from './commands/report';
 import * as run from './commands/run';
 import * as send from './commands/send';
 import * as setAside from './commands/set-aside';
@@ -41,6 +42,7 @@ const DECLARATIONS: readonly ((program: Command) => void)[] = [
   importing.declare,
   // Looking
   stock.declare,
+  report.declare,
   tail.declare,
   orders.declare,
   skus.declare,

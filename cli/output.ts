@@ -1,6 +1,7 @@
 import { once } from 'node:events';
+import type { Cell } from '../stock-files/csv-text';
 
-export type Cell = string | number | boolean | null | undefined;
+export type { Cell };
 
 const UNSAFE = /[\p{Cc}\p{Zl}\p{Zp}\u202a-\u202e\u2066-\u2069]/gu;
 const WIDE = /[\p{Emoji_Presentation}\p{sc=Han}\p{sc=Hangul}\u3000-\u30ff\uff01-\uff60]/gu;

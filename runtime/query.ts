@@ -17,7 +17,7 @@ export function query<A, R>(service: string, name: string): Query<A, R> {
 
 export type Answer = Readonly<{ name: string; respond(args: unknown): unknown }>;
 
-export function answer<A, R>(question: Query<A, R>, respond: (args: A) => R): Answer {
+export function answer<A, R>(question: Query<A, R>, respond: (args: A) => R | Promise<R>): Answer {
   // Only our own authenticated client sends arguments, and it is typed by the same query.
   return { name: question.name, respond: (args) => respond(args as A) };
 }

@@ -77,7 +77,7 @@ export function stockInPartition(
 async function* pastStockInPartition(reader: Reader, partition: number, moment: Moment): AsyncGenerator<PastStock[]> {
   const end = await awaitChangelog(reader, partition);
   const pages = linkedPages(async (after) => {
-    const request = { after, limit: MAX_STOCK_PAGE, moment };
+    const request = { after, moment, upTo: end };
     return requireCurrent(await reader.queries.askPartition(pastStockPageQuery, partition, request), partition, end);
   });
   for await (const { stock } of pages) yield stock;

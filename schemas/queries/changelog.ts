@@ -1,7 +1,6 @@
 import type { Level, PositionLevel } from '../../domain/levels';
 import { query } from '../../runtime/query';
 import type { LedgerEntry } from '../topics/ledger-entry';
-import type { PageRequest } from './ledger';
 
 /** A point in the past, by the time at which things happened or the time at which the ledger booked them. */
 export type Moment = Readonly<{ by: 'occurredAt' | 'bookedAt'; time: number }>;
@@ -37,7 +36,7 @@ export const progressQuery = query<Record<string, never>, Projected<null>>('chan
 export const historyQuery = query<HistoryRequest, Projected<HistoryPage>>('changelog', 'history');
 export const seriesQuery = query<SeriesRequest, Projected<SeriesPoint[]>>('changelog', 'series');
 export const pastStockQuery = query<{ sku: string; moment: Moment }, Projected<PastStock | null>>('changelog', 'stock');
-export const pastStockPageQuery = query<Omit<PageRequest, 'prefix'> & { moment: Moment }, Projected<PastStockPage>>(
-  'changelog',
-  'stock-page',
-);
+export const pastStockPageQuery = query<
+  { after: string | null; moment: Moment; upTo: number },
+  Projected<PastStockPage>
+>('changelog', 'stock-page');

@@ -15,6 +15,8 @@ import type { Config, Topic } from '../../runtime/topic';
 import { DAY_MS, exactOf } from '../values';
 
 export const OUTBOUND_CONFIG: Config = { 'retention.ms': String(30 * DAY_MS) };
+/** For what the oversold report reads: a financial year, and the time to close it. */
+export const REPORTED_CONFIG: Config = { 'retention.ms': String(400 * DAY_MS) };
 
 const availabilityShape = record('Availability', {
   sku: identifier,
@@ -130,7 +132,7 @@ export const alerts: Topic<Alert> = {
   name: 'alerts',
   doc: 'What a person should look at. A crash may repeat one, with the same id.',
   partitions: 'one',
-  config: OUTBOUND_CONFIG,
+  config: REPORTED_CONFIG,
   reader: null,
   shape: alert,
   key: (raised) => raised.id,

@@ -1,6 +1,7 @@
-import { described, type Infer, identifier, integer, record } from '../../runtime/codec/shape';
+import { described, type Infer, identifier, integer, optional, record, time } from '../../runtime/codec/shape';
 import type { Topic } from '../../runtime/topic';
-import { DAY_MS, exactOf } from '../values';
+import { exactOf } from '../values';
+import { REPORTED_CONFIG } from './outbound';
 
 const standingRejection = record('StandingRejection', {
   channel: identifier,
@@ -12,15 +13,16 @@ const standingRejection = record('StandingRejection', {
     integer,
   ),
   exact: exactOf('quantity'),
+  changedAt: described('Null for a line that 0.2.0 rejected, until it changes.', optional(time)),
 });
-export type StandingRejection = Infer<typeof standingRejection>;
+export type StandingRejection = Omit<Infer<typeof standingRejection>, 'changedAt'>;
 
-export const orderRejections: Topic<StandingRejection> = {
+export const orderRejections: Topic<Infer<typeof standingRejection>> = {
   name: 'orders.rejections',
   doc: "How much of a rejected order line still stands. Never refund more than a line's newest record says.",
   partitions: 'fixed',
-  // Twice as long as outcomes are kept, so that no rejection outlives the record that withdraws it.
-  config: { 'retention.ms': String(60 * DAY_MS) },
+  // Longer than outcomes are kept, so that no rejection outlives the record that withdraws it.
+  config: REPORTED_CONFIG,
   reader: null,
   shape: standingRejection,
   key: (line) => `${line.channel}/${line.orderId}`,

@@ -8,7 +8,7 @@ import { type LedgerEntry, ledgerChanges } from '../../schemas/topics/ledger-ent
 import { extend, SPAN_ENTRIES, type Span, spanAfter, spanPacking } from './span';
 
 /** Raise this when the tables or a span change. A file of another format, or format level, is rebuilt from the topic. */
-const FORMAT = 4;
+const FORMAT = 5;
 /** A slab takes entries until it has this many bytes, so that it about fills one page of the file. */
 const SLAB_BYTES = 3900;
 const CHECKSUM_BYTES = 4;
@@ -32,6 +32,7 @@ export class Archive {
   private readonly getSlab: Statement<[number], Buffer>;
   private readonly putSlab: Statement<[number, Buffer]>;
   private readonly getSpans: Statement<[string], Buffer>;
+  private readonly getSpansFrom: Statement<[string, number], [string, Buffer]>;
   private readonly getLastSpan: Statement<[string], Buffer>;
   private readonly putSpan: Statement<[string, number, Buffer]>;
 
@@ -43,6 +44,11 @@ export class Archive {
     this.getSlab = blobs('SELECT entries FROM slabs WHERE id = ?');
     this.putSlab = db.prepare('INSERT INTO slabs VALUES (?, ?)');
     this.getSpans = blobs('SELECT span FROM spans WHERE sku = ? ORDER BY before');
+    this.getSpansFrom = db
+      .prepare<[string, number], [string, Buffer]>(
+        'SELECT sku, span FROM spans WHERE sku >= ? ORDER BY sku, before LIMIT ?',
+      )
+      .raw();
     this.getLastSpan = blobs('SELECT span FROM spans WHERE sku = ? ORDER BY before DESC LIMIT 1');
     this.putSpan = db.prepare('INSERT INTO spans VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET span = excluded.span');
   }
@@ -79,29 +85,39 @@ export class Archive {
     this.db.exec('COMMIT');
   }
 
-  skus(after: string | null, limit: number): string[] {
-    const next = this.db.prepare<[string], string | null>('SELECT min(sku) FROM spans WHERE sku > ?').pluck();
-    const skus: string[] = [];
-    for (let sku = next.get(after ?? ''); sku && skus.length < limit; sku = next.get(sku)) skus.push(sku);
-    return skus;
+  /** The SKUs from `first` on, each with all of its spans, as far as about `limit` spans reach. */
+  spansFrom(first: string, limit: number): [sku: string, spans: Span[]][] {
+    const rows = this.getSpansFrom.all(first, limit);
+    const found: [string, Span[]][] = [];
+    for (const [sku, stored] of rows) {
+      const last = found.at(-1);
+      if (last?.[0] === sku) last[1].push(readSpan(sku, stored));
+      else found.push([sku, [readSpan(sku, stored)]]);
+    }
+    const cut = rows.length === limit ? found.at(-1) : undefined;
+    if (cut) cut[1] = this.spans(cut[0]);
+    return found;
   }
 
   spans(sku: string): Span[] {
     return this.getSpans.all(sku).map((stored) => readSpan(sku, stored));
   }
 
-  /** The span's entries, oldest first. */
-  entries(span: Span): LedgerEntry[] {
+  /** As in `SpanReader`. A caller that reads many spans keeps `slabs` between them. */
+  entries(span: Span, since = -Infinity, slabs = new Map<number, Buffer>()): LedgerEntry[] {
     const entries: LedgerEntry[] = [];
-    let slab: Buffer | undefined;
-    let slabId = 0;
     for (let { address } = span; entries.length < span.count; ) {
       const id = Math.floor(address / SLAB_BYTES);
-      if (!slab || id !== slabId) slab = verified(`slab ${id}`, this.getSlab.get(id));
-      slabId = id;
-      const input = new ByteReader(slab, address % SLAB_BYTES);
+      let slab = slabs.get(id);
+      if (!slab) {
+        slab = verified(`slab ${id}`, this.getSlab.get(id));
+        slabs.set(id, slab);
+      }
+      const input = new ByteReader(slab, address - id * SLAB_BYTES);
       address = input.integer();
-      entries.push(ledgerChanges.codec.read(input));
+      const entry = ledgerChanges.codec.read(input);
+      if (entry.bookedAt + span.leadMs < since) break;
+      entries.push(entry);
     }
     return entries.reverse();
   }

@@ -1,10 +1,10 @@
 import type { LedgerEntry } from '../../schemas/topics/ledger-entry';
 import type { Archive } from './archive';
 import type { Backlog } from './backlog';
-import { extend, SPAN_ENTRIES, type Span, spanAfter } from './span';
+import { extend, SPAN_ENTRIES, type Span, type SpanReader, spanAfter } from './span';
 
 /** What one question sees: the archive, and after it the backlog. */
-export class History {
+export class History implements SpanReader {
   private readonly waiting = new Map<Span, LedgerEntry[]>();
 
   constructor(
@@ -25,8 +25,7 @@ export class History {
     return spans;
   }
 
-  /** The span's entries, oldest first. */
-  entries(span: Span): LedgerEntry[] {
-    return this.waiting.get(span) ?? this.archive.entries(span);
+  entries(span: Span, since?: number): LedgerEntry[] {
+    return this.waiting.get(span) ?? this.archive.entries(span, since);
   }
 }

@@ -11,10 +11,14 @@ import {
   progressQuery,
   seriesQuery,
 } from '../../schemas/queries/changelog';
+import { lastFallQuery, salesPageQuery, salesQuery, stockLinesQuery } from '../../schemas/queries/reports';
 import { ledgerChanges } from '../../schemas/topics/ledger-entry';
 import { entriesArchived, rebuilds } from './metrics';
 import { Projection } from './projection';
 import { history, pastStock, pastStockPage } from './questions';
+import { lastFall } from './reports/last-fall';
+import { salesOf, salesPage } from './reports/sales';
+import { stockLines } from './reports/stock-lines';
 import { series } from './series';
 
 const NAME = 'changelog';
@@ -51,10 +55,20 @@ function changelog(env: Environment): Consumer {
       answer(progressQuery, () => owned(partition).ask(() => null)),
       answer(historyQuery, (request) => owned(partition).ask((source) => history(source, request))),
       answer(seriesQuery, (request) => owned(partition).ask((source) => series(source, request))),
-      answer(pastStockQuery, ({ sku, moment }) => owned(partition).ask((source) => pastStock(source, sku, moment))),
-      answer(pastStockPageQuery, ({ after, limit, moment }) =>
-        owned(partition).askPage(after, limit, (source, skus) => pastStockPage(source, skus, limit, moment)),
+      answer(pastStockQuery, ({ sku, moment }) =>
+        owned(partition).ask((source) => pastStock(source, sku, source.spans(sku), moment)),
       ),
+      answer(pastStockPageQuery, ({ after, moment, upTo }) =>
+        owned(partition).walk(upTo, (walk) => pastStockPage(walk, after, moment)),
+      ),
+      answer(stockLinesQuery, (request) =>
+        owned(partition).walk(request.upTo, (walk) => stockLines(walk, request, env.settings())),
+      ),
+      answer(salesPageQuery, (request) => owned(partition).walk(request.upTo, (walk) => salesPage(walk, request))),
+      answer(salesQuery, ({ sku, period }) =>
+        owned(partition).ask((source) => salesOf(source, sku, source.spans(sku), period)),
+      ),
+      answer(lastFallQuery, ({ sku, time }) => owned(partition).ask((source) => lastFall(source, sku, time))),
     ],
   };
 }

@@ -1,3 +1,4 @@
+import { StocklineError } from '../../runtime/errors';
 import type { Page } from '../../runtime/log/log';
 import { readRange } from '../../runtime/log/read';
 import type { Connection, PartitionPage, Position } from '../../runtime/service';
@@ -9,6 +10,7 @@ import { Archive } from './archive';
 import { Backlog } from './backlog';
 import { History } from './history';
 import { entriesArchived, rebuilds } from './metrics';
+import { Walk } from './walk';
 
 /**
  * A write costs the same for a page of spans whether it changes one of them or all. So the backlog grows with the file,
@@ -28,6 +30,7 @@ export class Projection {
   /** Until the first page comes, where the file said that reading should resume. */
   private resumeAt: number;
   private backlog = new Backlog();
+  private backlogFrom = 0;
   private fileBytes = 0;
   private writing: Generator<void> | null = null;
   private rebuilding: Promise<void> | null = null;
@@ -77,18 +80,21 @@ export class Projection {
     await this.catchUp();
   }
 
-  /** Only the archive can list SKUs in order, so that writes the backlog first. */
-  askPage<R>(after: string | null, limit: number, question: (history: History, skus: string[]) => R): Projected<R> {
-    return this.ask((history) => question(history, this.archive.skus(after, limit)), { written: true });
+  /** Only the archive can list SKUs in order, so what came before the offset `upTo` is written to it first. */
+  async walk<R>(upTo: number, question: (walk: Walk) => R): Promise<Projected<R>> {
+    await this.writeBacklog(upTo);
+    if (this.closed)
+      throw new StocklineError('unavailable', `partition ${this.source.partition} of the changelog has moved`);
+    const { result } = this.ask(() => question(new Walk(this.archive)));
+    return { offset: this.archivedUpTo, result };
   }
 
-  ask<R>(question: (history: History) => R, { written = false } = {}): Projected<R> {
+  ask<R>(question: (history: History) => R): Projected<R> {
     const answer = (): Projected<R> => ({
       offset: this.offset,
       result: question(new History(this.archive, this.backlog)),
     });
     try {
-      while (written && this.writeSlice());
       return answer();
     } catch (error) {
       this.startAgain(error);
@@ -105,15 +111,22 @@ export class Projection {
     this.archive.close();
   }
 
+  private get archivedUpTo(): number {
+    return this.backlog.bytes === 0 ? this.offset : this.backlogFrom;
+  }
+
   private get behind(): boolean {
     return this.offset < this.delivered && !this.closed;
   }
 
   private async accept({ records, next, epoch }: Page): Promise<void> {
     if (next <= this.offset) return;
+    const { archive } = this;
+    // A rebuild's or a report's write may be under way, and nothing can be added to it.
+    while (this.writing && !this.closed) await this.writeBacklog();
+    if (this.archive !== archive || this.closed) return;
     try {
-      // A rebuild's last write may still be under way, and nothing can be added to it.
-      while (this.writing) this.writeSlice();
+      if (this.backlog.bytes === 0) this.backlogFrom = this.offset;
       for (const record of records) if (record.offset >= this.offset) this.backlog.add(record);
       this.offset = next;
       this.epoch = epoch;
@@ -123,10 +136,10 @@ export class Projection {
     if (this.fullness >= 1) await this.writeBacklog();
   }
 
-  private async writeBacklog(): Promise<void> {
+  private async writeBacklog(upTo = this.offset): Promise<void> {
     try {
       // The ledger may share this process, and must not wait for a whole write.
-      while (!this.closed && this.writeSlice()) await sleep(this.connection.clock, 0);
+      while (!this.closed && this.archivedUpTo < upTo && this.writeSlice()) await sleep(this.connection.clock, 0);
     } catch (error) {
       this.startAgain(error);
     }

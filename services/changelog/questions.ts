@@ -19,7 +19,9 @@ import type {
   PastStockPage,
 } from '../../schemas/queries/changelog';
 import type { History } from './history';
+import type { Span, SpanReader } from './span';
 import { type Replayed, replay, stretches } from './stretches';
+import type { Walk } from './walk';
 
 export function history(source: History, request: HistoryRequest): HistoryPage {
   const { after, limit } = request;
@@ -46,9 +48,14 @@ export function entryInUnits(entry: Replayed): HistoryEntry {
   return { ...levelInUnits(entry), quantity: toUnits(entry.quantity), ...changeOf(entry) };
 }
 
-export function pastStock(source: History, sku: string, { by, time }: Moment): PastStock | null {
+export function pastStock(
+  source: SpanReader,
+  sku: string,
+  spans: readonly Span[],
+  { by, time }: Moment,
+): PastStock | null {
   const positions: PositionLevel[] = [];
-  for (const span of source.spans(sku)) {
+  for (const span of spans) {
     if (span[by].max <= time) {
       for (const change of span.changes) addLevel(levelAt(positions, change), change);
     } else if (span[by].min <= time) {
@@ -61,6 +68,11 @@ export function pastStock(source: History, sku: string, { by, time }: Moment): P
     : { sku, ...levelInUnits(totalOf(positions)), positions: shown.map(levelInUnits) };
 }
 
-export function pastStockPage(source: History, skus: readonly string[], limit: number, moment: Moment): PastStockPage {
-  return { stock: skus.flatMap((sku) => pastStock(source, sku, moment) ?? []), next: skus[limit - 1] ?? null };
+export function pastStockPage(walk: Walk, after: string | null, moment: Moment): PastStockPage {
+  const stock: PastStock[] = [];
+  const next = walk.each({ after, prefix: '' }, (sku, spans) => {
+    const past = pastStock(walk, sku, spans, moment);
+    if (past) stock.push(past);
+  });
+  return { stock, next };
 }

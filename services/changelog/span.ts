@@ -1,4 +1,5 @@
 import { applyEntry, levelAt, totalOf } from '../../domain/levels';
+import { inTransitChange } from '../../domain/movements';
 import { codec } from '../../runtime/codec/codec';
 import { type Infer, identifier, integer, list, optional, quantity, record, time } from '../../runtime/codec/shape';
 import type { LedgerEntry } from '../../schemas/topics/ledger-entry';
@@ -34,9 +35,17 @@ export const span = record('Span', {
   bookedAt: timeRange,
   changes: list(change),
   settled: optional(settled),
+  inTransit: quantity,
+  /** The most by which an entry's times lie after its own booking or a later one. It is 0 unless a clock was wrong. */
+  leadMs: integer,
 });
 export type Span = Infer<typeof span>;
 export const spanPacking = codec(span);
+
+export interface SpanReader {
+  /** The span's entries, oldest first. Those with both times before `since` may be left out. */
+  entries(span: Span, since?: number): LedgerEntry[];
+}
 
 /** An empty span, for a SKU's next entry. */
 export function spanAfter(last: Span | undefined, { occurredAt, bookedAt }: LedgerEntry): Span {
@@ -48,6 +57,8 @@ export function spanAfter(last: Span | undefined, { occurredAt, bookedAt }: Ledg
     bookedAt: { min: bookedAt, max: bookedAt },
     changes: [],
     settled: null,
+    inTransit: 0,
+    leadMs: 0,
   };
 }
 
@@ -58,6 +69,8 @@ export function extend(span: Span, entry: LedgerEntry, address: number): void {
   widen(span.occurredAt, entry.occurredAt);
   widen(span.bookedAt, entry.bookedAt);
   applyEntry(levelAt(span.changes, entry), entry);
+  span.inTransit += inTransitChange(entry);
+  span.leadMs = Math.max(span.leadMs, span.occurredAt.max - entry.bookedAt, span.bookedAt.max - entry.bookedAt);
 }
 
 function settle(span: Span): void {

@@ -1,6 +1,6 @@
 import type { Channel, Settings } from '../../domain/settings';
 import { sum } from '../../domain/sum';
-import { exactText, inUnits, toUnits, unitsRoundedDown } from '../../runtime/codec/quantity';
+import { exactText, fromUnits, inUnits, toUnits, unitsRoundedDown } from '../../runtime/codec/quantity';
 import { type Answer, answer } from '../../runtime/query';
 import { scanWhere } from '../../runtime/table';
 import {
@@ -15,6 +15,7 @@ import {
   stockPageQuery,
   stockQuery,
 } from '../../schemas/queries/ledger';
+import { type Supply, supplyQuery } from '../../schemas/queries/reports';
 import {
   bufferRule,
   bufferUnits,
@@ -57,6 +58,7 @@ export function stockAnswers(ledger: Ledger): Answer[] {
     answer(stockPageQuery, ({ withRemoved, ...page }) =>
       scanWhere(rows, page, (row) => withRemoved || !isHidden(row)).map(([sku, row]) => stockView(ledger, sku, row)),
     ),
+    answer(supplyQuery, ({ skus }) => skus.map((sku) => about(sku, supplyOf))),
     answer(explainQuery, ({ sku }) => about(sku, explanation)),
     answer(stockHealthQuery, () => stockHealth(ledger)),
   ];
@@ -113,6 +115,13 @@ function stockView(ledger: Ledger, sku: string, row: SkuRow): StockView {
     entries: row.entries,
     positions: positions.map((position) => positionView(row, position, settings)),
   };
+}
+
+function supplyOf({ context }: Ledger, _sku: string, row: SkuRow): Supply | null {
+  if (row.definition || isHidden(row)) return null;
+  const { free, incoming } = heldIn(row, row.positions, context.settings);
+  const dates = (row.incoming ?? []).flatMap(({ dueAt }) => dueAt ?? []);
+  return { free: fromUnits(free), incoming: fromUnits(incoming), dueAt: dates.length > 0 ? Math.min(...dates) : null };
 }
 
 function explainPosition(row: SkuRow, position: Position, settings: Settings): ExplainedPosition {

@@ -138,7 +138,7 @@ export class OrderHandler {
           if (!effect.outcome.moved) this.counts.addOutcome(effect.outcome.outcome);
           break;
         case 'rejection':
-          context.publish(orderRejections, effect.rejection);
+          context.publish(orderRejections, { ...effect.rejection, changedAt: context.now });
           break;
         case 'shortage':
           this.counts.conflicts += effect.lines;

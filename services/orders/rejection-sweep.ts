@@ -34,7 +34,14 @@ export function rejectionSweep(context: Context): Timer<unknown> {
         for (const { line, toRefund: quantity } of progressOf(order).lines) {
           const { lineId, sku } = line;
           if (quantity < everRejected(line))
-            context.publish(orderRejections, { channel, orderId, lineId, sku, ...roundedUp(quantity) });
+            context.publish(orderRejections, {
+              channel,
+              orderId,
+              lineId,
+              sku,
+              ...roundedUp(quantity),
+              changedAt: null,
+            });
         }
       }
       const next = page[ORDERS_PER_BATCH - 1]?.[0] ?? null;

@@ -50,7 +50,9 @@ export async function benchChangelog(entries: number, skus: number) {
         history(source, { sku, order: 'newest', after: null, limit: 50, from: null, to: null }),
       ),
       seriesMs: timed((source) => series(source, { sku, from: null, to: null, points: 200 })),
-      pastStockMs: timed((source) => pastStock(source, sku, { by: 'occurredAt', time: START + entries / 2 })),
+      pastStockMs: timed((source) =>
+        pastStock(source, sku, source.spans(sku), { by: 'occurredAt', time: START + entries / 2 }),
+      ),
       bytesPerEntry: Math.round(statSync(file).size / entries),
       peakMb: Math.round(process.resourceUsage().maxRSS / 1024),
     };

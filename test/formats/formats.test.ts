@@ -4,6 +4,8 @@ import { join } from 'node:path';
 import { apply } from '../../client/admin/apply';
 import { restore } from '../../client/admin/backup/restore';
 import { verify } from '../../client/admin/verify';
+import { stockPage } from '../../client/queries/stock';
+import { sumUnits } from '../../domain/sum';
 import { statefulOf } from '../../runtime/backup/save-rows';
 import { ByteReader, ByteWriter } from '../../runtime/codec/bytes';
 import { codec } from '../../runtime/codec/codec';
@@ -12,8 +14,10 @@ import { partitionsOf } from '../../runtime/log/partitions';
 import { readAll } from '../../runtime/log/read';
 import { readLag } from '../../runtime/stages/catch-up';
 import { Sandbox } from '../../sandbox/sandbox';
+import { IN_TRANSIT } from '../../schemas/queries/reports';
 import { INBOXES } from '../../schemas/topics';
 import { loadServices, SERVICE_NAMES } from '../../services/hosting';
+import { reportOn } from '../reports/reporting';
 import { EVENING, secondHalf, standing } from '../support/trading-day';
 import { CURRENT, FIXTURES, RELEASED, unpackData } from './fixture-files';
 import { fingerprints, shapeAt, storedShapes } from './stored-shapes';
@@ -61,6 +65,10 @@ async function tradeOn(sandbox) {
   await sandbox.startAll();
   await secondHalf(sandbox);
   expect((await sandbox.run(verify(sandbox.connection))).differences).toEqual([]);
+  const { total, warehouses } = await reportOn(sandbox, 'stock', { from: 0 });
+  const inTransit = warehouses.find(({ warehouse }) => warehouse === IN_TRANSIT)?.closing ?? 0;
+  const { stock } = await sandbox.run(stockPage(sandbox.connection, { limit: 500 }));
+  expect(total.closing).toBe(sumUnits([...stock, { onHand: inTransit }], ({ onHand }) => onHand));
   return standing(sandbox);
 }
 
@@ -82,6 +90,8 @@ describe.each(readdirSync(FIXTURES))('what release %s stored', (release) => {
       }
     };
     const broken = Object.entries<string[]>(read(fixture, 'shapes.json'))
+      // The changelog's file is built again when its own format is raised, and is never read by another.
+      .filter(([name]) => name !== 'changelog span')
       .filter(([name, samples]) => !samples.every((sample) => reads(name, sample)))
       .map(([name]) => name);
     expect(broken.length === 0 ? '' : `These have changed: ${broken.join(', ')}.\n${ADVICE}`).toBe('');

@@ -36,7 +36,7 @@ test('history, explain and the delivery itself tell of a transfer that arrives s
   expect(own.map(({ warehouse, type, quantity, reason }) => `${warehouse} ${type} ${quantity} ${reason}`)).toEqual([
     'w1 ADJUST -20 dispatched to w2',
     `w2 NOTE 0 20 incoming, due ${at('2d 09:00')}`,
-    'w2 RESTOCK 18 received',
+    'w2 RESTOCK 18 received by transfer',
     'w2 NOTE 0 0 incoming',
     'w2 NOTE 0 2 lost in transit',
   ]);

@@ -67,7 +67,7 @@ export async function connectorRig(start = '2026-03-02T10:00:00Z') {
     decide: (orderId, outcome, channel = 'web', quantity = 1, exact = null) =>
       write(orderOutcomes, [{ channel, orderId, lineId: '1', sku: 'A', quantity, outcome, exact }]),
     stands: (orderId, quantity, exact = null) =>
-      write(orderRejections, [{ channel: 'web', orderId, lineId: '1', sku: 'A', quantity, exact }]),
+      write(orderRejections, [{ channel: 'web', orderId, lineId: '1', sku: 'A', quantity, exact, changedAt: null }]),
 
     /** `crash` cuts the instance off from the log for good, with no chance to save, and lets its session lapse. */
     async start(options) {

@@ -190,7 +190,7 @@ spec:
   replicas: 3
   config:
     min.insync.replicas: "2"
-    retention.ms: "5184000000"
+    retention.ms: "34560000000"
 ---
 apiVersion: kafka.strimzi.io/v1
 kind: KafkaTopic
@@ -233,7 +233,7 @@ spec:
   replicas: 3
   config:
     min.insync.replicas: "2"
-    retention.ms: "2592000000"
+    retention.ms: "34560000000"
 ---
 apiVersion: kafka.strimzi.io/v1
 kind: KafkaTopic

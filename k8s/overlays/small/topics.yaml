@@ -175,7 +175,7 @@ spec:
   replicas: 1
   config:
     min.insync.replicas: "1"
-    retention.ms: "5184000000"
+    retention.ms: "34560000000"
 ---
 apiVersion: kafka.strimzi.io/v1
 kind: KafkaTopic
@@ -218,7 +218,7 @@ spec:
   replicas: 1
   config:
     min.insync.replicas: "1"
-    retention.ms: "2592000000"
+    retention.ms: "34560000000"
 ---
 apiVersion: kafka.strimzi.io/v1
 kind: KafkaTopic

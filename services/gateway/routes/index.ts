@@ -8,6 +8,7 @@ import { deliveryRoutes } from './deliveries';
 import { eventRoutes } from './events';
 import { operationRoutes } from './operations';
 import { repairRoutes } from './repairs';
+import { reportCsvRoutes, reportRoutes } from './reports';
 import { salesRoutes } from './sales';
 import { snapshotRoutes } from './snapshots';
 import { stockRoutes } from './stock';
@@ -17,6 +18,8 @@ import { webhookRoutes } from './webhooks';
 export const ROUTES = [
   ...eventRoutes,
   ...stockRoutes,
+  ...reportRoutes,
+  ...reportCsvRoutes,
   ...catalogRoutes,
   ...repairRoutes,
   availabilityRoute,

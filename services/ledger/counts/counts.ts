@@ -1,4 +1,5 @@
 import { formatQuantity } from '../../../runtime/codec/quantity';
+import { REASONS } from '../../../schemas/topics/entry-reasons';
 import { MAX_QUANTITY, MAX_UNITS } from '../../../schemas/values';
 import { noteCount } from '../feeds/falls';
 import { logSupersededCount } from '../feeds/net-counts';
@@ -59,7 +60,7 @@ export function bookCount(ledger: Ledger, sku: Sku, position: Position, count: C
   position.newest = { at, aheadMs: statedAt - at, quantity, discarded: verdict === 'stale' };
   if (verdict === 'stale') {
     position.discrepancy = difference;
-    const reason = `count of ${formatQuantity(quantity)} discarded: stock has moved since; it implies ${formatQuantity(level)}`;
+    const reason = `count of ${formatQuantity(quantity)} ${REASONS.stale}; it implies ${formatQuantity(level)}`;
     ledger.enter(sku, position, 'NOTE', 0, causeOf(count, reason, at));
   } else {
     position.onHand = level;
@@ -69,7 +70,7 @@ export function bookCount(ledger: Ledger, sku: Sku, position: Position, count: C
     ledger.memory.addCountTime(sku, position, at);
     if (difference !== 0) {
       const reason =
-        verdict === 'accepted' ? 'counted' : `count of ${formatQuantity(quantity)} rebased on later movements`;
+        verdict === 'accepted' ? REASONS.counted : `count of ${formatQuantity(quantity)} ${REASONS.rebased}`;
       ledger.enter(sku, position, 'ADJUST', difference, causeOf(count, reason, at));
     } else if (count.cause === 'repair')
       ledger.enter(sku, position, 'NOTE', 0, causeOf(count, 'the book was right', at));

@@ -2,6 +2,7 @@ import type { Place } from '../../../domain/levels';
 import { formatQuantity } from '../../../runtime/codec/quantity';
 import type { NameMessage } from '../../../schemas/messages/ledger-names';
 import type { StockMessage } from '../../../schemas/messages/ledger-stock';
+import { REASONS } from '../../../schemas/topics/entry-reasons';
 import { MAX_QUANTITY, MAX_UNITS } from '../../../schemas/values';
 import { noteIncrement } from '../feeds/falls';
 import { noteReport } from '../feeds/silent-warehouses';
@@ -108,6 +109,7 @@ export function onIncrement(ledger: Ledger, increment: Increment): void {
   // A loss is an adjustment whatever it is called, such as a receipt that is taken back.
   const type = delta < 0 || kind === 'adjust' || kind === 'pick' ? 'ADJUST' : kind === 'return' ? 'RETURN' : 'RESTOCK';
   let reason = increment.reason ?? (type === 'ADJUST' ? reasonFor(increment) : null);
+  if (kind === 'pick' && increment.reason !== null) reason = `${reason} (${reasonFor(increment)})`;
   if (increment.type === 'incrementByName')
     reason = `sent as ${increment.name}${reason === null ? '' : ` (${reason})`}`;
   const occurredAt = Math.min(increment.occurredAt, ledger.context.loggedAt);
@@ -115,7 +117,7 @@ export function onIncrement(ledger: Ledger, increment: Increment): void {
 }
 
 function reasonFor({ kind, delta }: Increment): string {
-  if (kind === 'pick') return delta < 0 ? 'picked' : 'put back after a pick';
+  if (kind === 'pick') return delta < 0 ? REASONS.picked : REASONS.putBack;
   return kind === null || kind === 'adjust' ? 'unspecified' : `negative ${kind}`;
 }
 

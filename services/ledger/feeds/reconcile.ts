@@ -1,4 +1,5 @@
 import { UNASSIGNED } from '../../../domain/levels';
+import { REASONS } from '../../../schemas/topics/entry-reasons';
 import type { Cause, Ledger } from '../ledger';
 import { move, release, reserve } from '../stock/bookings';
 import { countsNet, impliedLevel, isInCount, isSellable, type Position, reportsPicks } from '../stock/position';
@@ -24,7 +25,7 @@ function giveBack(ledger: Ledger, sku: Sku, position: Position): void {
   const { doubt, newest } = position;
   if (doubt && reportsPicks(position, settings)) {
     const twice = Math.min(doubt.shipped, doubt.loss);
-    const why = because('taken off twice before reportsPicks was set', position.updatedAt ?? now);
+    const why = because(REASONS.takenTwice, position.updatedAt ?? now);
     if (twice > 0) move(ledger, sku, position, 'ADJUST', twice, why);
     position.picked = Math.min(position.reserved, position.picked + doubt.count + doubt.loss - doubt.shipped);
     position.doubt = null;
@@ -51,7 +52,7 @@ function offsetShipments(ledger: Ledger, sku: Sku): Matching['left'] {
       shipment.offset += change;
       const { at, placedAt, channel } = shipment;
       const position = positionAt(sku.row, shipment.position);
-      const why = because(change > 0 ? 'the shipped units had been picked' : 'pick corrected', at);
+      const why = because(change > 0 ? REASONS.shippedAsPicked : REASONS.pickCorrected, at);
       move(ledger, sku, position, 'ADJUST', change, why, { order: { placedAt, channel } });
       again = isInCount(position, at, ledger.context.settings);
       if (again) break;

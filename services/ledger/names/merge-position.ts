@@ -1,5 +1,6 @@
 import { sum } from '../../../domain/sum';
 import { formatQuantity } from '../../../runtime/codec/quantity';
+import { REASONS } from '../../../schemas/topics/entry-reasons';
 import { MAX_DIFFERENCES } from '../counts/count-differences';
 import { WINDOW_DAYS } from '../counts/movement-memory';
 import { announceReport } from '../feeds/silent-warehouses';
@@ -86,7 +87,7 @@ function sumAfter(movements: readonly Movement[], time: number): number {
 }
 
 function describe(name: string, from: Position, { newest }: Position, merged: Merged, isIncomplete: boolean): string {
-  const remarks = [`merged with its other name ${name}, which had ${formatQuantity(from.onHand)}`];
+  const remarks = [`${REASONS.merged} ${name}, which had ${formatQuantity(from.onHand)}`];
   const whose = merged.nameCounted ? `${name}'s` : 'its own';
   if (newest) remarks.push(`${whose} count of ${formatQuantity(newest.quantity)} stands, with the movements after it`);
   if (merged.repeats.length > 0) remarks.push(`${merged.repeats.length} booked under both names count once`);

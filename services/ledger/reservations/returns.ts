@@ -1,5 +1,6 @@
 import { UNASSIGNED } from '../../../domain/levels';
 import type { DatedUnits, Demand } from '../../../schemas/messages/ledger-orders';
+import { REASONS } from '../../../schemas/topics/entry-reasons';
 import { announceReturn, endAnnouncement, move } from '../stock/bookings';
 import { type Position, reportsPicks } from '../stock/position';
 import { addPart, type Part, positionAt, takeParts, unitsOf } from '../stock/reserved-units';
@@ -27,10 +28,10 @@ export function bookReturns(booking: Booking, row: Reservation, wanted: Pick<Dem
   row.announced = announced.kept;
 
   for (const each of announced.unwanted) {
-    endAnnouncement(ledger, sku, at(each), each.units, { ...why, reason: 'the announcement of a return ended' });
+    endAnnouncement(ledger, sku, at(each), each.units, { ...why, reason: REASONS.announcementEnded });
   }
   for (const each of returns.unwanted.filter(({ moved }) => moved)) {
-    move(ledger, sku, at(each), 'ADJUST', -each.units, datedCause(booking, each.at, 'return corrected'));
+    move(ledger, sku, at(each), 'ADJUST', -each.units, datedCause(booking, each.at, REASONS.returnCorrected));
   }
   for (const each of returns.missing) {
     const moved = !reportsPicks(at(each), ledger.context.settings);

@@ -1,4 +1,5 @@
 import type { DatedUnits, Demand } from '../../../schemas/messages/ledger-orders';
+import { REASONS } from '../../../schemas/topics/entry-reasons';
 import { doubtLateOrder, shipDoubted } from '../feeds/doubt';
 import { logShipment, readPickLog } from '../feeds/pick-log';
 import { fulfil, move, reserve } from '../stock/bookings';
@@ -81,7 +82,11 @@ export function unship(booking: Booking, row: Reservation, shipment: Booked): vo
   const { ledger, sku, channel } = booking;
   const { units, moved } = shipment;
   const position = positionAt(sku.row, shipment.position);
-  const why = datedCause(booking, shipment.at, shipment.writtenOff ? 'write-off corrected' : 'shipment corrected');
+  const why = datedCause(
+    booking,
+    shipment.at,
+    shipment.writtenOff ? REASONS.writeOffCorrected : REASONS.shipmentCorrected,
+  );
   const order = noteShipment(booking, row.placedAt, shipment, -units);
   if (moved) move(ledger, sku, position, 'ADJUST', units, why, { order });
   if (moved && shipment.warehouse === position.warehouse) return;

@@ -1,4 +1,5 @@
 import assert from 'node:assert';
+import { REASONS } from '../../../schemas/topics/entry-reasons';
 import { restateDifference } from '../counts/count-differences';
 import { applyMovement } from '../counts/count-rules';
 import { redateFuture } from '../counts/future-dates';
@@ -44,11 +45,11 @@ export function fulfil(ledger: Ledger, sku: Sku, position: Position, departure: 
   const { channel, units, writtenOff, order } = departure;
   if (reportsPicks(position, ledger.context.settings)) {
     position.picked = Math.max(0, position.picked - units);
-    const reason = `${writtenOff ? 'written off' : 'shipped'}; the warehouse reports the pick`;
+    const reason = `${writtenOff ? 'written off' : 'shipped'}; ${REASONS.pickReported}`;
     release(ledger, sku, position, channel, units, { ...why, reason });
   } else if (writtenOff) {
     release(ledger, sku, position, channel, units, why);
-    move(ledger, sku, position, 'ADJUST', -units, { ...why, reason: 'cancelled and written off' }, { order });
+    move(ledger, sku, position, 'ADJUST', -units, { ...why, reason: REASONS.writtenOff }, { order });
   } else {
     endReservation(sku, position, channel, units);
     move(ledger, sku, position, 'FULFILL', -units, why, { order });
@@ -88,7 +89,7 @@ export function move(
   else {
     // Dating the offset at the count keeps the stock by event time right both before and after that count.
     const occurredAt = ledger.memory.timeOfCountHolding(sku, position, at);
-    ledger.enter(sku, position, 'ADJUST', -delta, { ...why, reason: 'already in a count', occurredAt });
+    ledger.enter(sku, position, 'ADJUST', -delta, { ...why, reason: REASONS.inCount, occurredAt });
   }
   if (position.newest && at <= position.newest.at) {
     ledger.drift.explain(sku.name, position, delta, at);

@@ -1,5 +1,6 @@
 import { formatQuantity } from '../../../runtime/codec/quantity';
 import type { UndoSnapshot } from '../../../schemas/messages/ledger';
+import { REASONS } from '../../../schemas/topics/entry-reasons';
 import { forgetCount } from '../deliveries/sku-deliveries';
 import { noteUndoneCount } from '../feeds/falls';
 import type { Ledger } from '../ledger';
@@ -66,7 +67,7 @@ function takeBack(ledger: Ledger, sku: Sku, position: Position, step: UndoStep, 
   ledger.enter(sku, position, change === 0 ? 'NOTE' : 'ADJUST', change, {
     cause: 'repair',
     reference: job.by,
-    reason: `${job.reason} (undid the count of ${formatQuantity(count?.quantity ?? 0)} in the snapshot ${job.snapshotId})`,
+    reason: `${job.reason} (${REASONS.undone} ${formatQuantity(count?.quantity ?? 0)} in the snapshot ${job.snapshotId})`,
     occurredAt: count?.at ?? ledger.context.now,
   });
 }
