@@ -1,10 +1,10 @@
 import { fromUnits } from '../runtime/codec/quantity';
 import { REASONS } from '../schemas/topics/entry-reasons';
+import type { MOVEMENTS } from '../schemas/topics/ledger-entries';
 import { EFFECTS, type LedgerEntry } from '../schemas/topics/ledger-entry';
 
 /** Why on hand changed, in the words of a stock report. */
-export type Movement =
-  'counted' | 'received' | 'shipped' | 'returned' | 'picked' | 'transferred' | 'adjusted' | 'writtenOff' | 'catalogue';
+export type Movement = (typeof MOVEMENTS)[number];
 
 /** The ledger's words stand alone, or in brackets after the sender's own. */
 const outcome = (...words: string[]): RegExp => new RegExp(`(?:^|\\()(?:${words.join('|')})\\)*$`);

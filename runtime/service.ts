@@ -21,6 +21,8 @@ export type Service<S> = Readonly<{
   consumers?(env: Environment<S>): readonly Consumer[];
   /** Starts whatever is not a stage, such as an API. */
   start?(env: Environment<S>): Promise<Running>;
+  /** Another service that runs beside this one, as a group of its own, for as long as the settings ask for it. */
+  optional?: Readonly<{ service: Service<S>; isOn(settings: S): boolean }>;
   /** Made with `registers: []`; the host registers them. */
   metrics?: readonly Metric[];
   /** Reset before each scrape, and then added to by every partition's `measure`. */

@@ -88,6 +88,7 @@ const file = z.strictObject({
   newSkus: z.enum(['create', 'catalog-only']).default('create'),
   snapshots: section(z.strictObject({ brake: section(brake) })),
   timeZone: z.string().refine(isTimeZone, 'give a time zone such as Europe/London').default('UTC'),
+  publishEntries: z.boolean().default(false),
   orders: section(orderSettings),
   auctions: section(auctionSettings),
 });

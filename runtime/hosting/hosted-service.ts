@@ -11,6 +11,7 @@ import type { Stage, StageEnvironment } from '../stages/stage';
 import { cachedPartitions, moveOldCaches } from '../store/cache-folder';
 import { groupOf, type TopicBase } from '../topic';
 import { Standbys } from './standbys';
+import { SwitchedService } from './switched-service';
 
 export type SharedEnvironment<S> = Omit<
   StageEnvironment<S>,
@@ -30,11 +31,12 @@ export class HostedService<S> {
   private tasks: readonly number[] = [];
   private assigning: Promise<void> = Promise.resolve();
   private stopping = false;
+  private optional: SwitchedService<S> | null = null;
   running: Running | null = null;
 
   constructor(
     readonly service: Service<S>,
-    shared: SharedEnvironment<S>,
+    private readonly shared: SharedEnvironment<S>,
   ) {
     const { name, relays = [], processor } = service;
     const logger = shared.logger.child({ service: name });
@@ -67,6 +69,15 @@ export class HostedService<S> {
     const { log, service, tasks, dataDir, limits } = this.env;
     moveOldCaches(dataDir, [service, ...this.topics.map(({ name }) => name)]);
     this.running = (await this.service.start?.(this.env)) ?? null;
+    const { optional } = this.service;
+    if (optional) {
+      const start = async (): Promise<HostedService<S>> => {
+        const hosted = new HostedService(optional.service, this.shared);
+        await hosted.start(address, onFailure);
+        return hosted;
+      };
+      this.optional = new SwitchedService(this.shared.settingsReader, optional.isOn, start, onFailure);
+    }
     if (this.stages.length === 0) return;
     this.membership = log.join({
       group: groupOf(service),
@@ -113,6 +124,7 @@ export class HostedService<S> {
     this.standbys.measure(meters, service);
     for (const gauge of this.service.gauges ?? []) gauge.reset();
     for (const stage of this.stages) await stage.measure();
+    await this.optional?.measure();
     if (this.topics.length === 0) return;
     const lags = await readLag(
       log,
@@ -130,6 +142,7 @@ export class HostedService<S> {
   /** Finishes the batch in hand and stores its offsets before leaving, so the next owner repeats nothing. */
   async stop(): Promise<void> {
     await this.running?.stop();
+    await this.optional?.end('stop');
     const released = this.assign([], []);
     this.stopping = true;
     await released;
@@ -143,7 +156,7 @@ export class HostedService<S> {
     this.stopping = true;
     for (const stage of this.stages) stage.stop();
     this.env.offsetCommitter.forget(() => true);
-    await Promise.all([this.loops, this.running?.stop()]);
+    await Promise.all([this.loops, this.running?.stop(), this.optional?.end('abandon')]);
     // A batch that was in hand has reported since.
     this.env.offsetCommitter.forget(() => true);
   }

@@ -29,6 +29,7 @@ import {
   stockIncrements,
   stockSnapshots,
 } from './inbound';
+import { ledgerEntries } from './ledger-entries';
 import { ledgerChanges } from './ledger-entry';
 import { alerts, availability, notifications, orderOutcomes } from './outbound';
 import { orderRejections } from './rejections';
@@ -66,7 +67,15 @@ export const INBOXES: readonly PackedTopic<unknown>[] = [
 export const PACKED_OUTPUTS: readonly PackedTopic<unknown>[] = [ledgerChanges, mailerOutbox];
 
 export function outboundTopics(channels: readonly string[]): Topic<unknown>[] {
-  return [...channels.map(availability), orderOutcomes, orderRejections, auctionSettlements, notifications, alerts];
+  return [
+    ...channels.map(availability),
+    orderOutcomes,
+    orderRejections,
+    auctionSettlements,
+    notifications,
+    alerts,
+    ledgerEntries,
+  ];
 }
 
 /** The one list of topics. `apply`, the Strimzi resources and the AsyncAPI description are all made from it. */

@@ -1,14 +1,17 @@
 import { type Infer, identifier, oneOf, optional, quantity, record, text, time } from '../../runtime/codec/shape';
 import { packedTopic } from '../../runtime/topic';
 
+/** A NOTE moves nothing. It explains, for instance, a count that was discarded. */
+export const ENTRY_TYPE = oneOf('RESTOCK', 'RETURN', 'ADJUST', 'RESERVE', 'RELEASE', 'FULFILL', 'NOTE');
+export const ENTRY_CAUSE = oneOf('count', 'increment', 'order', 'auction', 'repair', 'catalog', 'delivery');
+
 const ledgerEntry = record('LedgerEntry', {
   sku: identifier,
   warehouse: identifier,
   channel: optional(identifier),
-  /** A NOTE moves nothing. It explains, for instance, a count that was discarded. */
-  type: oneOf('RESTOCK', 'RETURN', 'ADJUST', 'RESERVE', 'RELEASE', 'FULFILL', 'NOTE'),
+  type: ENTRY_TYPE,
   quantity,
-  cause: oneOf('count', 'increment', 'order', 'auction', 'repair', 'catalog', 'delivery'),
+  cause: ENTRY_CAUSE,
   /** The event id, snapshot id, `channel/orderId`, lot id or person behind it. */
   reference: optional(text),
   reason: optional(text),

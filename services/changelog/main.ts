@@ -15,6 +15,7 @@ import { lastFallQuery, salesPageQuery, salesQuery, stockLinesQuery } from '../.
 import { ledgerChanges } from '../../schemas/topics/ledger-entry';
 import { entriesArchived, rebuilds } from './metrics';
 import { Projection } from './projection';
+import { entriesPublisher } from './publisher';
 import { history, pastStock, pastStockPage } from './questions';
 import { lastFall } from './reports/last-fall';
 import { salesOf, salesPage } from './reports/sales';
@@ -76,5 +77,6 @@ function changelog(env: Environment): Consumer {
 export const service: Service = {
   name: NAME,
   consumers: (env) => [changelog(env)],
+  optional: { service: entriesPublisher, isOn: ({ publishEntries }) => publishEntries },
   metrics: [entriesArchived, rebuilds],
 };

@@ -94,7 +94,7 @@ test('each service works under its own login, with only the ACLs on the page', a
       KAFKA_SASL_PASSWORD: PASSWORD,
     });
   const operator = await logIn('apply');
-  await eventually(() => apply(operator, parseSettings(BASE_SETTINGS), { partitions: 1 }));
+  await eventually(() => apply(operator, parseSettings({ ...BASE_SETTINGS, publishEntries: true }), { partitions: 1 }));
 
   const marketplace = createServer((request, response) => request.resume().on('end', () => response.end()));
   await once(marketplace.listen(0, '127.0.0.1'), 'listening');

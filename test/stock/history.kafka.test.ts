@@ -1,11 +1,16 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { apply } from '../../client/admin/apply';
 import { verify } from '../../client/admin/verify';
 import { historyOf } from '../../client/queries/history';
+import { allRows } from '../../client/queries/pages';
+import { readTopic } from '../../client/topics/read-topic';
+import { parseSettings } from '../../domain/settings';
 import { partitionFor } from '../../runtime/log/partitioner';
 import { Records } from '../../runtime/log/record-batch';
 import { Deployment } from '../support/deployment';
-import { at, move } from '../support/scenario';
+import { eventually } from '../support/eventually';
+import { at, BASE_SETTINGS, move } from '../support/scenario';
 
 let deployment: Deployment;
 beforeAll(async () => {
@@ -13,7 +18,7 @@ beforeAll(async () => {
 });
 afterAll(() => deployment.close());
 
-test('verify is quiet under traffic and finds a forgery, and history outlives its files', async () => {
+test('verify is quiet under traffic and finds a forgery, and history is published and outlives its files', async () => {
   const [, changelog] = await Promise.all([
     deployment.run('increments', 'skus', 'ledger', 'channels'),
     deployment.run('changelog'),
@@ -25,12 +30,13 @@ test('verify is quiet under traffic and finds a forgery, and history outlives it
   const traffic = (async () => {
     for (; checking; rounds++) await sendRound();
   })();
+  const publishing = parseSettings({ ...BASE_SETTINGS, publishEntries: true });
   const entriesSeen = new Set();
   try {
     while (entriesSeen.size < 10) {
       const { entries, differences } = await verify(deployment.connection);
       expect(differences).toEqual([]);
-      entriesSeen.add(entries);
+      if (entriesSeen.add(entries).size === 5) await apply(deployment.connection, publishing);
     }
   } finally {
     checking = false;
@@ -44,6 +50,14 @@ test('verify is quiet under traffic and finds a forgery, and history outlives it
   rmSync(join(changelog.dataDir, 'cache', 'changelog'), { recursive: true });
   await deployment.spawn(['changelog'], changelog.variables).ready();
   expect(await historyOf(deployment.connection, 'S1')).toEqual(before);
+
+  await sendRound();
+  await eventually(async () => {
+    const published = await allRows(readTopic(deployment.connection, 'ledger.entries'));
+    expect(new Set(published.map(({ value }) => value.id)).size).toBe(20 * (rounds + 1));
+    expect(published.find(({ key }) => key === 'S1').value).toMatchObject({ onHandChange: 2, movement: 'received' });
+  });
+  await deployment.settle();
 
   expect((await deployment.cli(['verify'])).code).toBe(0);
   const forged = { sku: 'S1', channel: 'web', delta: 1, available: 1, version: 1, causedAt: at('01:00') };

@@ -8,6 +8,7 @@ import { OffsetCopier } from '../../../runtime/stages/offset-copies';
 import { sleep } from '../../../runtime/time/clock';
 import { groupOf, type TopicBase } from '../../../runtime/topic';
 import { INBOUND } from '../../../schemas/topics';
+import { ENTRIES_PUBLISHER } from '../../../schemas/topics/ledger-entries';
 import { ledgerChanges } from '../../../schemas/topics/ledger-entry';
 import { availability, orderOutcomes } from '../../../schemas/topics/outbound';
 import { orderRejections } from '../../../schemas/topics/rejections';
@@ -57,8 +58,10 @@ export async function forgetRecreatedOutput(connection: Connection, { channels }
   };
   const history = await startsOf(ledgerChanges);
   await Promise.all([
-    forget('changelog', history),
-    copyOffsets(connection, 'changelog', history),
+    ...['changelog', ENTRIES_PUBLISHER].flatMap((reader) => [
+      forget(reader, history),
+      copyOffsets(connection, reader, history),
+    ]),
     ...channels.map(async ({ name }) =>
       forget(connectorName(name), await startsOf(availability(name), orderOutcomes, orderRejections)),
     ),

@@ -238,6 +238,20 @@ spec:
 apiVersion: kafka.strimzi.io/v1
 kind: KafkaTopic
 metadata:
+  name: ledger.entries
+  labels:
+    app.kubernetes.io/name: stockline
+spec:
+  topicName: ledger.entries
+  partitions: 12
+  replicas: 3
+  config:
+    min.insync.replicas: "2"
+    retention.ms: "2592000000"
+---
+apiVersion: kafka.strimzi.io/v1
+kind: KafkaTopic
+metadata:
   name: dead-letters
   labels:
     app.kubernetes.io/name: stockline
