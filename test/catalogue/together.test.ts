@@ -1,6 +1,6 @@
 import { getOrder, listOrders } from '../../client/queries/orders';
 import { shops } from '../stock/shop';
-import { at, catalog, count, delivery, kit, level, move, order, testScenarios } from '../support/scenario';
+import { at, catalog, count, delivery, kit, level, move, movement, order, testScenarios } from '../support/scenario';
 
 const open = shops();
 const presell = { channels: { web: { sellIncomingDays: 7 }, amazon: {} } };
@@ -102,6 +102,19 @@ testScenarios([
       outcomes: ['X/A backordered', 'Y/A rejected', 'Z/A backordered'],
       alerts: { oversold: undefined },
     },
+  },
+  {
+    name: "a kit's shipment that grows after a pick, and is then taken back, loses no unit",
+    events: [
+      count('A', 50, '01:00'),
+      kitOf({ A: 1 }),
+      order('state', 'X', '02:00', [['SET', 4]]),
+      order('state', 'X', '03:00', [['SET', 4]], { shipments: [movement('03:00', [['SET', 1]])] }),
+      move('p', 'A', -2, '04:00', { kind: 'pick' }),
+      order('state', 'X', '05:00', [['SET', 4]], { shipments: [movement('03:00', [['SET', 3]])] }),
+      order('state', 'X', '06:00', [['SET', 4]]),
+    ],
+    expect: { stock: { A: level(48, 4, 46) } },
   },
   {
     name: 'a shipment leaves the warehouse in the settings that it spells in another case',

@@ -106,7 +106,9 @@ export function logShipment(ledger: Ledger, sku: Sku, shipped: Omit<Shipment, 'o
   const key = shipmentKey(shipped);
   let shipment = log.shipments.find((each) => each.at === shipped.at && shipmentKey(each) === key);
   if (!shipment) {
-    shipment = { ...shipped, units: 0, offset: 0 };
+    // Part of it may have left before the log began, and would be missed if all of it were taken back.
+    const earlier = shipmentsSince(ledger, sku, shipped.at).find((each) => shipmentKey(each) === key);
+    shipment = earlier ?? { ...shipped, units: 0, offset: 0 };
     log.shipments.push(shipment);
   }
   shipment.units += shipped.units;
