@@ -37,6 +37,8 @@ export async function runProcess({ services, variables, acceptLostInput, signal 
   setFlagsFromString('--no-allocation-site-pretenuring');
   // So few survive that waking other threads to move them costs more than it saves.
   setFlagsFromString('--no-parallel-scavenge');
+  // The heap is small and buffers come and go quickly, so V8 would otherwise make a full collection several times a second.
+  setFlagsFromString('--heap-growing-percent=200');
   const logger = openLogger(variables);
   const connection = await connect(variables, logger);
   const { machine } = connection;
