@@ -33,6 +33,14 @@ export async function repeat<T>(times: number, run: (index: number) => Promise<T
   return results;
 }
 
+/** Runs one side after the other. An odd turn reverses their order. */
+export async function inTurns<K extends string, T>(turn: number, sides: Record<K, () => Promise<T>>) {
+  const results = {} as Record<K, T>;
+  const names = Object.keys(sides);
+  for (const name of turn % 2 === 0 ? names : names.reverse()) results[name] = await sides[name]();
+  return results;
+}
+
 export async function secondsOf(work: () => Promise<unknown>): Promise<number> {
   const start = performance.now();
   await work();

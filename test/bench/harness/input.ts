@@ -13,7 +13,11 @@ export type Load = { events: number; appends: Write[][] };
 /** Chooses the SKU of the event with this index. */
 export type Pick = (index: number) => number;
 
+export const INPUT_TOPICS = [stockSnapshots, stockIncrements, orderEvents, catalogSkus];
+
 const APPEND_EVENTS = 20_000;
+/** A route leads from an order's partition to a SKU's. Random orders miss one in 20,000 routes at this rate. */
+const MARKERS_PER_ROUTE = 10;
 const HEX = Array.from({ length: 2 ** 16 }, (_, number) => number.toString(16).padStart(4, '0'));
 const NO_ORDER_DETAILS = { reference: null, warehouse: null, buyer: null, accepted: null, expiresAt: null };
 
@@ -24,16 +28,16 @@ export class Input {
   private readonly random = randomOf(1);
   private readonly encoders = new Map();
   private unshipped: string[] = [];
+  private unshippedLines = 0;
 
   constructor(
     private readonly shelf: Shelf,
     private readonly partitions: number,
+    private readonly spare: { first: number; count: number },
   ) {}
 
-  async open(wire: Wire, withOrders: boolean): Promise<void> {
-    for (const topic of [stockSnapshots, stockIncrements, ...(withOrders ? [orderEvents, catalogSkus] : [])]) {
-      this.encoders.set(topic, await wire.encoder(topic));
-    }
+  async open(wire: Wire): Promise<void> {
+    for (const topic of INPUT_TOPICS) this.encoders.set(topic, await wire.encoder(topic));
   }
 
   evenly(skus: number, first = 0): Pick {
@@ -81,13 +85,23 @@ export class Input {
   /** Orders with one unit on each line. The SKUs must have the stock. */
   orders(events: number, pick: Pick, lineCount = (_index: number) => 1): Load {
     this.unshipped = [];
+    this.unshippedLines = 0;
     return this.encode(orderEvents, events, (index, occurredAt) => {
-      const skus = Array.from({ length: lineCount(index) }, () => pick(index));
-      for (const sku of skus) this.shelf.expect(sku, -1);
+      const skus = new Set<number>();
+      // Two lines of one SKU with no ids would be added up, and get one outcome.
+      while (skus.size < lineCount(index)) skus.add(pick(index));
+      for (const sku of skus) this.shelf.expectOrderLine(sku);
+      this.unshippedLines += skus.size;
       this.unshipped.push(this.uuid());
-      const lines = skus.map((sku) => ({ lineId: null, sku: skuName(sku), quantity: ONE_UNIT }));
+      const lines = [...skus].map((sku) => ({ lineId: null, sku: skuName(sku), quantity: ONE_UNIT }));
       return orderEvent('placed', this.unshipped[index], occurredAt, lines);
     });
+  }
+
+  /** Orders of one to three lines. Each line counts as an event. */
+  baskets(lines: number, pick: Pick): Load {
+    const { appends } = this.orders(Math.ceil(lines / 2), pick, (index) => 1 + (index % 3));
+    return { events: this.unshippedLines, appends };
   }
 
   /** Defines kits in order, from `first`, with one unit of each part. A part that is picked twice counts once. */
@@ -105,6 +119,16 @@ export class Input {
     return this.encode(orderEvents, this.unshipped.length, (index, occurredAt) =>
       orderEvent('shipped', this.unshipped[index], occurredAt, null),
     );
+  }
+
+  /** The same, counted in lines. A few orders follow them by every route, to show when they have been booked. */
+  timedShipments(): Load {
+    const [events, { appends }] = [this.unshippedLines, this.shipments()];
+    const markers = this.orders(
+      MARKERS_PER_ROUTE * this.partitions ** 2,
+      this.evenly(this.spare.count, this.spare.first),
+    );
+    return { events, appends: [...appends, ...markers.appends] };
   }
 
   private encode<T>(topic: Topic<T>, events: number, make: (index: number, now: number) => T): Load {

@@ -11,8 +11,8 @@ export type Probing = { kind?: 'increments' | 'orders'; perSecond?: number; kitO
 const LINGER_MS = 5;
 
 /**
- * Sends events at a steady rate while `work` runs, each to a spare SKU of its own, and times each to its availability.
- * A delay starts when its event was due, so a stall cannot hide by holding the sender back.
+ * Sends events at a steady rate while `work` runs, each to a spare SKU of its own, and times each to its availability
+ * and, for an order, its outcome. A delay starts when its event was due, so a stall cannot hide by holding the sender back.
  */
 export async function probe(rig: Rig<Side>, work: () => Promise<unknown>, probing: Probing = {}): Promise<Sample[]> {
   const { kind = 'increments', perSecond = 1000, kitOf } = probing;
@@ -27,21 +27,22 @@ export async function probe(rig: Rig<Side>, work: () => Promise<unknown>, probin
 
   function sendDue(): void {
     const due = Math.floor(((performance.now() - start) * perSecond) / 1000);
-    const { gap } = shelf;
+    const { gap, unanswered } = shelf;
     const load = input[kind](Math.min(due - sent, spare.count - shelf.probes.size), () => {
       const dueAt = start + (++sent * 1000) / perSecond;
       let sku = spare.first + (sent % spare.count);
       while (shelf.probes.has(sku) || shelf.probes.has(kitOf?.(sku)))
         sku = spare.first + ((sku - spare.first + 1) % spare.count);
       const timed = kitOf?.(sku) ?? sku;
+      const done = () => samples.push({ sku: timed, delayMs: performance.now() - dueAt });
+      shelf.probes.set(sku, { awaited: kind === 'orders' ? 2 : 1, done: timed === sku ? done : () => {} });
       if (timed !== sku) {
         shelf.expect(timed, kind === 'orders' ? -1 : 1);
-        shelf.probes.set(sku, () => {});
+        shelf.probes.set(timed, { awaited: 1, done });
       }
-      shelf.probes.set(timed, () => samples.push({ sku: timed, delayMs: performance.now() - dueAt }));
       return sku;
     });
-    shelf.gap = gap;
+    Object.assign(shelf, { gap, unanswered });
     for (const writes of load.appends) appends.push(sender.log.append(writes).catch((error) => error));
   }
 

@@ -19,10 +19,11 @@ const HOOK = `
 /** The first pattern that matches a frame's `name file` names its part. A frame with no match belongs to its caller's. */
 const PARTS: [string, RegExp][] = [
   ['Garbage collection', /^\(garbage collector\)/],
-  ['SQLite and laps', /store\/(sqlite-table|lap|store|cache-file)\.js|^save .*stored-table/],
-  ['Rows: cache and codec', /runtime\/(store\/|processor\/(batch-rows|journal))/],
-  ['Messages between services', /runtime\/(pack|messages)\.js/],
-  ['Avro and record batches', /runtime\/(wire\/(?!compile)|log\/(batch|record|log-record))/],
+  ['SQLite and compaction', /store\/(sqlite-table|compaction|store|cache-file)\.js|^save .*stored-table/],
+  ['Rows: cache and packing', /runtime\/(store\/|processor\/(batch-rows|journal))/],
+  ['Messages between services', /runtime\/(codec\/pack|stages\/message-sender|processor\/outbox)\.js/],
+  ['Avro and record batches', /runtime\/(wire\/|log\/(batch|record|log-record))/],
+  ['Compression', /compression\.js/],
   ['Sockets and Kafka requests', /runtime\/log\/kafka|kafkajs|node:net|stream_base|^\(program\)/],
   ["The services' rules", /dist\/services\//],
 ];

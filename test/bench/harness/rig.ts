@@ -4,9 +4,10 @@ import { connect, type OpenConnection } from '../../../client/connect';
 import { IDLE_AFTER_MS } from '../../../runtime/processor/partition';
 import { IDLE_MS } from '../../../runtime/processor/session';
 import { Deployment, type DeploymentOptions } from '../../support/deployment';
+import { BASE_SETTINGS } from '../../support/scenario';
 import { secondsOf } from './figures';
-import { Input, type Load } from './input';
-import { type PeerTuning, startPeer } from './peer';
+import { INPUT_TOPICS, Input, type Load } from './input';
+import { FOR_RATES, PEER_HEAP_MB, type Peer, startPeer } from './peer';
 import { Shelf } from './shelf';
 import { type Options, scaled } from './suite';
 import { untilQuiet } from './usage';
@@ -20,8 +21,9 @@ export type Side = {
 
 export type Shape = { skus: number; partitions?: number; channels?: number };
 
-/** The services that do the peer's job. */
 export const STOCK_SERVICES = ['snapshots', 'increments', 'skus', 'ledger'];
+/** The services that do the peer's job. */
+export const JOB_SERVICES = [...STOCK_SERVICES, 'orders'];
 
 const PARTITIONS = 12;
 const CHANNELS = 3;
@@ -29,6 +31,7 @@ const STALL_MS = 120_000;
 const SETTLE_MS = 600_000;
 
 const channelsOf = ({ channels = CHANNELS }: Shape) => Array.from({ length: channels }, (_, index) => `c${index}`);
+const settingsOf = (shape: Shape) => ({ channels: Object.fromEntries(channelsOf(shape).map((name) => [name, {}])) });
 
 /** One side under test, with its input and a watch on its output. */
 export class Rig<S extends Side = Deployment> {
@@ -50,28 +53,42 @@ export class Rig<S extends Side = Deployment> {
     this.partitions = shape.partitions ?? PARTITIONS;
     this.spare = { first: shape.skus, count: scaled(50_000, options, 10_000) };
     this.shelf = new Shelf(connection, shape.skus + this.spare.count);
-    this.input = new Input(this.shelf, this.partitions);
+    this.input = new Input(this.shelf, this.partitions, this.spare);
     this.shelf.watch(channelsOf(shape).at(-1), this.partitions).catch((error) => {
       this.failure = error;
     });
     Rig.open.add(this);
   }
 
-  static async peer(options: Options, shape: Shape, tuning: PeerTuning): Promise<Rig<Side>> {
-    const peer = await startPeer(tuning, shape.partitions ?? PARTITIONS, channelsOf(shape));
+  static async peer(options: Options, shape: Shape, heapMb = PEER_HEAP_MB): Promise<Rig<Peer>> {
+    const peer = await startPeer(heapMb, shape.partitions ?? PARTITIONS, channelsOf(shape));
     const rig = new Rig(peer, await connect(peer.variables), shape, options);
-    await rig.input.open(rig.connection.wire, false);
+    await Promise.all([rig.input.open(rig.connection.wire), peer.tune(FOR_RATES)]);
     return rig;
   }
 
   /** Starts a process for each list of services. Only the buffer, which the peer lacks, differs from the defaults. */
   static async stockline(options: Options, shape: Shape, layout: string[][], more?: Partial<DeploymentOptions>) {
-    const settings = { channels: Object.fromEntries(channelsOf(shape).map((name) => [name, {}])) };
     const partitions = shape.partitions ?? PARTITIONS;
-    const deployment = await Deployment.create({ log: 'kafka', settings, partitions, ...more });
+    const deployment = await Deployment.create({ log: 'kafka', settings: settingsOf(shape), partitions, ...more });
     const rig = new Rig(deployment, await connect(deployment.variables), shape, options);
-    await rig.input.open(rig.connection.wire, true);
+    await rig.input.open(rig.connection.wire);
     await rig.start(layout);
+    return rig;
+  }
+
+  /** The same with another build's command, which also makes the topics, and so sets the format level. */
+  static async build(bin: string, options: Options, shape: Shape, layout: string[][], variables = {}) {
+    const partitions = shape.partitions ?? PARTITIONS;
+    const more = { ...variables, STOCKLINE_PARTITIONS: String(partitions) };
+    const deployment = await Deployment.create({ log: 'kafka', settings: null, variables: more });
+    deployment.file('stockline.yaml', JSON.stringify({ ...BASE_SETTINGS, ...settingsOf(shape) }));
+    const { code, stderr } = await deployment.cli(['apply'], '', bin);
+    if (code !== 0) throw new Error(stderr);
+    const rig = new Rig(deployment, await connect(deployment.variables), shape, options);
+    await rig.connection.wire.register(INPUT_TOPICS, { dryRun: false });
+    await rig.input.open(rig.connection.wire);
+    await Promise.all(layout.map((services) => deployment.spawn(services, {}, bin).ready(STALL_MS)));
     return rig;
   }
 
@@ -88,10 +105,13 @@ export class Rig<S extends Side = Deployment> {
   }
 
   /** Lets both runtimes compile their hot paths, and stocks the spare SKUs. */
-  async warmUp(): Promise<void> {
+  async warmUp({ orders = false } = {}): Promise<void> {
     const { first, count } = this.spare;
     await this.time(this.input.counts(count, () => 100, first));
     await this.time(this.input.increments(4 * count, (index) => first + (index % count)));
+    if (!orders) return;
+    await this.time(this.input.baskets(count, this.input.evenly(count, first)));
+    await this.time(this.input.timedShipments());
   }
 
   /** Sends the loads interleaved, each in its own order. */
@@ -104,7 +124,7 @@ export class Rig<S extends Side = Deployment> {
 
   /** Seconds from the first input to the last committed output. */
   deliver(load: Load): Promise<number> {
-    return secondsOf(() => Promise.all([this.send(load), this.until(() => this.shelf.gap === 0)]));
+    return secondsOf(() => Promise.all([this.send(load), this.until(() => this.shelf.isComplete)]));
   }
 
   /** The same, but it returns only once the side is quiet again and every SKU is at its expected figure. */
@@ -124,7 +144,7 @@ export class Rig<S extends Side = Deployment> {
     const seconds = await secondsOf(async () => {
       await this.send(...loads);
       await this.side.settle(SETTLE_MS);
-      await this.until(() => this.shelf.gap === 0);
+      await this.until(() => this.shelf.isComplete);
     });
     this.shelf.check();
     return seconds;

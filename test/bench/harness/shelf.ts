@@ -2,7 +2,8 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import { readAll } from '../../../runtime/log/read';
 import type { Connection } from '../../../runtime/service';
 import { Wakeup } from '../../../runtime/time/clock';
-import { type Availability, availability } from '../../../schemas/topics/outbound';
+import type { Topic } from '../../../runtime/topic';
+import { type Availability, availability, type Outcome, orderOutcomes } from '../../../schemas/topics/outbound';
 
 export const skuName = (sku: number) => `SKU-${sku}`;
 const skuNumber = (name: string) => Number(name.slice('SKU-'.length));
@@ -12,12 +13,14 @@ export class Shelf {
   readonly expected: Int32Array;
   /** Units that are expected and have not been seen, apart from those of probes. */
   gap = 0;
-  /** What to call when a probed SKU changes. */
-  readonly probes = new Map<number, () => void>();
+  /** The same for order lines that have had no outcome. */
+  unanswered = 0;
+  /** For each probed SKU, how many of its figures and outcomes are awaited, and what to call after the last. */
+  readonly probes = new Map<number, { awaited: number; done(): void }>();
   /** Rings after each page. */
   readonly changed: Wakeup;
   private readonly seen: Int32Array;
-  private readonly arrived: Wakeup;
+  private readonly arrivals: Wakeup[] = [];
   private watching = true;
 
   constructor(
@@ -27,7 +30,6 @@ export class Shelf {
     this.expected = new Int32Array(skus);
     this.seen = new Int32Array(skus);
     this.changed = new Wakeup(connection.clock);
-    this.arrived = new Wakeup(connection.clock);
   }
 
   expect(sku: number, change: number): void {
@@ -35,32 +37,50 @@ export class Shelf {
     this.gap += change;
   }
 
-  /** Follows the channel until `stop`. It decodes by itself, because `followTopic` makes JSON of every record. */
-  async watch(channel: string, partitions: number): Promise<void> {
-    const topic = availability(channel);
+  expectOrderLine(sku: number): void {
+    this.expect(sku, -1);
+    this.unanswered++;
+  }
+
+  get isComplete(): boolean {
+    return this.gap === 0 && this.unanswered === 0;
+  }
+
+  /** Follows the channel and the outcomes until `stop`. */
+  watch(channel: string, partitions: number): Promise<unknown> {
+    return Promise.all([
+      this.follow(availability(channel), partitions, (figure) => this.see(figure)),
+      this.follow(orderOutcomes, partitions, (outcome) => this.seeOutcome(outcome)),
+    ]);
+  }
+
+  /** It decodes by itself, because `followTopic` makes JSON of every record. */
+  private async follow<T>(topic: Topic<T>, partitions: number, see: (value: T) => void): Promise<void> {
+    const arrived = new Wakeup(this.connection.clock);
+    this.arrivals.push(arrived);
     const decoder = this.connection.wire.decoder(topic);
     const cursors = Array.from({ length: partitions }, (_, partition) =>
-      this.connection.log.follow({ topic: topic.name, partition, offset: 0 }, this.arrived.trigger),
+      this.connection.log.follow({ topic: topic.name, partition, offset: 0 }, arrived.trigger),
     );
     while (this.watching) {
       for (const cursor of cursors) {
         const page = cursor.take();
         if (!page) continue;
         await decoder.prepare(page.records.slice(0, 1));
-        for (const record of page.records) this.see(decoder.decode(record));
+        for (const record of page.records) see(decoder.decode(record));
         this.changed.trigger();
-        this.arrived.trigger();
+        arrived.trigger();
         // Probes must go out on time while a count's output is being read.
         if (page.records.length > 1000) await nextTurn();
       }
-      await this.arrived.wait(1000);
+      await arrived.wait(1000);
     }
     for (const cursor of cursors) cursor.close();
   }
 
   stop(): void {
     this.watching = false;
-    this.arrived.trigger();
+    for (const arrived of this.arrivals) arrived.trigger();
   }
 
   /** Throws unless every SKU stands at its expected figure. */
@@ -89,12 +109,20 @@ export class Shelf {
   private see({ sku: name, delta, available }: Availability): void {
     const sku = skuNumber(name);
     this.seen[sku] = available;
+    if (!this.tellProbe(sku)) this.gap -= delta;
+  }
+
+  private seeOutcome({ sku, outcome }: Outcome): void {
+    if (outcome !== 'reserved') throw new Error(`a line of ${sku} was ${outcome}`);
+    if (!this.tellProbe(skuNumber(sku))) this.unanswered--;
+  }
+
+  private tellProbe(sku: number): boolean {
     const probe = this.probes.get(sku);
-    if (!probe) {
-      this.gap -= delta;
-      return;
+    if (probe && --probe.awaited === 0) {
+      this.probes.delete(sku);
+      probe.done();
     }
-    this.probes.delete(sku);
-    probe();
+    return probe !== undefined;
   }
 }

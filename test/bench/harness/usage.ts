@@ -54,8 +54,9 @@ export function localBroker() {
     const folder = /-Dstockline\.state=([^\0]+)\0.*\0kafka\.Kafka\0/.exec(readProc(`${pid}/cmdline`))?.[1];
     if (!folder) continue;
     const data = join(folder, 'data');
-    const foldersOf = (prefix: string) => readdirSync(data).filter((name) => name.startsWith(prefix));
-    return { pid: Number(pid), diskMb: (prefix: string) => diskMb(foldersOf(prefix).map((name) => join(data, name))) };
+    const foldersOf = (prefix: string) =>
+      readdirSync(data).flatMap((name) => (name.startsWith(prefix) ? join(data, name) : []));
+    return { pid: Number(pid), foldersOf, diskMb: (prefix: string) => diskMb(foldersOf(prefix)) };
   }
   throw new Error('the broker of "make up" is not running');
 }

@@ -1,18 +1,18 @@
 import type { Suite } from '../harness/suite';
-import { avro } from './avro';
 import { handOver } from './hand-over';
 import { kits } from './kits';
 import { latencies } from './latency';
 import { marketplaces } from './marketplaces';
-import { orderHistory, orders } from './orders';
+import { orderHistory } from './orders';
 import { parts } from './parts';
 import { profile } from './profile';
 import { queries } from './queries';
+import { release } from './release';
 import { idle, startUp } from './resting';
 import { ageing, restore } from './restore';
 import { day, tenMillion } from './size';
 import { slowClients } from './slow-clients';
-import { throughput } from './throughput';
+import { peerHeap, throughput } from './throughput';
 import { variants } from './variants';
 
 export const AGAINST_PEER: Suite[] = [throughput, ...latencies];
@@ -21,8 +21,8 @@ export const AGAINST_PEER: Suite[] = [throughput, ...latencies];
 export const SUITES: Suite[] = [
   ...AGAINST_PEER,
   profile,
-  avro,
-  orders,
+  peerHeap,
+  release,
   orderHistory,
   kits,
   ...variants,

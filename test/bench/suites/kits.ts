@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { amount, median, medians, repeat } from '../harness/figures';
 import { p99Ms, probe, probeFor } from '../harness/probe';
-import { Rig, replicasOf, STOCK_SERVICES } from '../harness/rig';
+import { JOB_SERVICES, Rig, replicasOf } from '../harness/rig';
 import { note, type Options, type Suite, scaled } from '../harness/suite';
 
 const RUN_MS = 10_000;
@@ -16,11 +16,7 @@ const BOXES = 1000;
  */
 async function stockKits(options: Options) {
   const [stocked, kits, boxed] = [scaled(1_000_000, options), scaled(100_000, options, 20_000), 10_000];
-  const rig = await Rig.stockline(
-    options,
-    { skus: stocked + kits },
-    replicasOf([...STOCK_SERVICES, 'orders'], options),
-  );
+  const rig = await Rig.stockline(options, { skus: stocked + kits }, replicasOf(JOB_SERVICES, options));
   const { input, spare, shelf } = rig;
   await rig.warmUp();
   await rig.time(input.counts(stocked, (sku) => (sku === BOX ? BOXES : UNITS)));

@@ -1,8 +1,8 @@
 import { partitionFor } from '../../../runtime/log/partitioner';
 import { amount, median, medians, repeat } from '../harness/figures';
-import { Rig, replicasOf, STOCK_SERVICES } from '../harness/rig';
+import { JOB_SERVICES, Rig, replicasOf } from '../harness/rig';
 import { skuName } from '../harness/shelf';
-import { note, type Options, type Suite, scaled } from '../harness/suite';
+import { type Options, type Suite, scaled } from '../harness/suite';
 
 /** Rounds are noisy, so there are many. An even number lets each side go first as often. */
 const ROUNDS = 40;
@@ -11,40 +11,12 @@ const BURSTS = 30;
 
 async function setUp(options: Options): Promise<Rig> {
   const skus = scaled(200_000, options);
-  const rig = await Rig.stockline(options, { skus }, replicasOf([...STOCK_SERVICES, 'orders'], options));
+  const rig = await Rig.stockline(options, { skus }, replicasOf(JOB_SERVICES, options));
   await rig.warmUp();
   await rig.time(rig.input.counts(skus, () => 10_000_000));
   await rig.time(rig.input.orders(rig.spare.count, rig.input.evenly(skus)));
   return rig;
 }
-
-export const orders: Suite = {
-  name: 'orders',
-  title: 'Order lines beside increments',
-  setUp,
-  async run(options, rig) {
-    const { input } = rig;
-    const { skus } = rig.shape;
-    const runs = await repeat(options.runs, async () => {
-      const increments = await rig.rate(input.increments(skus, input.evenly(skus)));
-      const single = await rig.rate(input.orders(skus, input.evenly(skus)));
-      const baskets = input.orders(3 * Math.round(skus / 6), input.evenly(skus), (index) => 1 + (index % 3));
-      const mixed = 2 * (await rig.rate(baskets));
-      note('stockline', { increments, single, mixed });
-      return { increments, single, mixed };
-    });
-    const { increments, single, mixed } = medians(runs);
-    const linesOf = (orders: string, value: number) => [
-      { label: `Lines, in orders of ${orders}`, value, unit: '/s' },
-      { label: "As a share of increments' rate", value: value / increments, unit: '×', atLeast: 1 / 3 },
-    ];
-    return [
-      { label: 'Increments', value: increments, unit: '/s' },
-      ...linesOf('one line', single),
-      ...linesOf('one to three lines', mixed),
-    ];
-  },
-};
 
 export const orderHistory: Suite = {
   name: 'order-history',

@@ -1,12 +1,9 @@
 import type { Figure } from '../harness/figures';
-import { probeFor } from '../harness/probe';
 import { Profiler } from '../harness/profiler';
-import { Rig, replicasOf, STOCK_SERVICES } from '../harness/rig';
+import { JOB_SERVICES, Rig, replicasOf } from '../harness/rig';
 import { type Suite, scaled } from '../harness/suite';
 import { cpuSeconds, localBroker } from '../harness/usage';
 import { WORKLOADS } from './throughput';
-
-const TRICKLE_SECONDS = 15;
 
 export const profile: Suite = {
   name: 'profile',
@@ -15,8 +12,8 @@ export const profile: Suite = {
     const skus = scaled(1_000_000, options);
     const rig = await Rig.stockline(options, { skus }, []);
     const profiler = new Profiler(rig);
-    await rig.start(replicasOf([...STOCK_SERVICES, 'orders'], options));
-    await rig.warmUp();
+    await rig.start(replicasOf(JOB_SERVICES, options));
+    await rig.warmUp({ orders: true });
     const figures: Figure[] = [];
     const parties = { Stockline: rig.pids, 'The broker': [localBroker().pid] };
 
@@ -37,12 +34,6 @@ export const profile: Suite = {
       const load = make(rig.input, skus);
       await measure(label, load.events, () => rig.time(load));
     }
-    const orders = rig.input.orders(Math.ceil(skus / 2), rig.input.evenly(skus));
-    await measure('Orders', orders.events, () => rig.time(orders));
-    await rig.rest();
-    const ms = scaled(TRICKLE_SECONDS * 1000, options, 1000);
-    await probeFor(rig, ms);
-    await measure('1,000 a second', ms, () => probeFor(rig, ms));
     return figures;
   },
 };

@@ -1,55 +1,90 @@
-import { medians, repeat } from '../harness/figures';
+import { inTurns, medians, repeat } from '../harness/figures';
 import type { Input, Load } from '../harness/input';
-import { p99Ms, probe } from '../harness/probe';
-import { Rig, replicasOf, type Side, STOCK_SERVICES } from '../harness/rig';
+import { PEER_HEAP_MB } from '../harness/peer';
+import { JOB_SERVICES, Rig, replicasOf, type Side } from '../harness/rig';
+import { storedMb } from '../harness/stored-bytes';
 import { note, type Suite, scaled } from '../harness/suite';
 import { cpuSeconds, peakMb } from '../harness/usage';
 
-const PEER_TUNING = { commitMs: 1000, threads: 2 };
+type Workload = { label: string; goal: number; make(input: Input, skus: number): Load };
 
-/** In the order in which they run. */
-export const WORKLOADS: Record<string, { label: string; make(input: Input, skus: number): Load }> = {
-  firstCount: { label: 'First count', make: (input, skus) => input.counts(skus, () => 10) },
-  nightlyCount: { label: 'Nightly count', make: (input, skus) => input.nightlyCount(skus) },
-  even: { label: 'Increments, even', make: (input, skus) => input.increments(skus, input.evenly(skus)) },
-  skewed: { label: 'Increments, skewed', make: (input, skus) => input.increments(skus, input.skewed(skus)) },
+/** In the order in which they run. There is an order line for every second SKU, in orders of one to three. */
+export const WORKLOADS: Record<string, Workload> = {
+  firstCount: { label: 'First count', goal: 2, make: (input, skus) => input.counts(skus, () => 20) },
+  nightlyCount: { label: 'Nightly count', goal: 3, make: (input, skus) => input.nightlyCount(skus) },
+  even: { label: 'Increments, even', goal: 3, make: (input, skus) => input.increments(skus, input.evenly(skus)) },
+  skewed: { label: 'Increments, skewed', goal: 3, make: (input, skus) => input.increments(skus, input.skewed(skus)) },
+  placed: { label: 'Order lines placed', goal: 2, make: (input, skus) => input.baskets(skus / 2, input.evenly(skus)) },
+  shipped: { label: 'Order lines shipped', goal: 2, make: (input) => input.timedShipments() },
 };
 
+const RATES = Object.entries(WORKLOADS).map(([key, { label, goal }]) => [key, { label, unit: '/s', atLeast: goal }]);
 const MEASURES = {
-  ...Object.fromEntries(Object.entries(WORKLOADS).map(([key, { label }]) => [key, { label, unit: '/s', atLeast: 2 }])),
-  cpu: { label: 'CPU time', unit: 's', atLeast: 2 },
+  ...Object.fromEntries(RATES),
+  cpu: { label: 'CPU time', unit: 's', atLeast: 3 },
   memory: { label: 'Peak memory', unit: 'MB', atLeast: 2 },
-  duringCount: { label: 'P99 during a full count', unit: 'ms', atLeast: 10 },
+  stored: { label: 'Kept in the broker', unit: 'MB', atLeast: 2 },
 };
+/** A count finds out whether these SKUs' shipments were booked, because it would leave a reservation standing. */
+const RECOUNTED = 20_000;
+
+async function ratesOf(rig: Rig<Side>): Promise<Record<string, number>> {
+  const rates = {};
+  for (const [key, { make }] of Object.entries(WORKLOADS)) rates[key] = await rig.rate(make(rig.input, rig.shape.skus));
+  return rates;
+}
 
 async function measure(name: string, rig: Rig<Side>) {
-  const { input } = rig;
-  const { skus } = rig.shape;
-  await rig.warmUp();
+  await rig.warmUp({ orders: true });
   const cpuBefore = cpuSeconds(rig.pids);
-  const rates = {};
-  for (const [key, { make }] of Object.entries(WORKLOADS)) rates[key] = await rig.rate(make(input, skus));
+  const rates = await ratesOf(rig);
   await rig.rest();
-  const cpu = cpuSeconds(rig.pids) - cpuBefore;
-  const count = input.nightlyCount(skus);
-  const duringCount = p99Ms(await probe(rig, () => rig.deliver(count)));
-  const result = { ...rates, cpu, memory: peakMb(rig.pids), duringCount };
+  const used = { cpu: cpuSeconds(rig.pids) - cpuBefore, memory: peakMb(rig.pids), stored: await storedMb(rig) };
+  await rig.time(rig.input.counts(Math.min(RECOUNTED, rig.shape.skus), () => 1));
   await rig.checkOtherChannels();
-  note(name, result);
-  return result;
+  note(name, { ...rates, ...used });
+  return { ...rates, ...used };
 }
 
 export const throughput: Suite = {
   name: 'throughput',
-  title: 'Counts and increments against Kafka Streams',
+  title: 'Counts, increments and orders against Kafka Streams',
   async run(options) {
     const shape = { skus: scaled(1_000_000, options) };
-    const layout = replicasOf(STOCK_SERVICES, options);
-    const runs = await repeat(options.runs, async () => ({
-      peer: await (await Rig.peer(options, shape, PEER_TUNING)).use((rig) => measure('peer', rig)),
-      ours: await (await Rig.stockline(options, shape, layout)).use((rig) => measure('stockline', rig)),
-    }));
+    const layout = replicasOf(JOB_SERVICES, options);
+    const runs = await repeat(options.runs, (turn) =>
+      inTurns(turn, {
+        peer: async () => (await Rig.peer(options, shape)).use((rig) => measure('peer', rig)),
+        ours: async () => (await Rig.stockline(options, shape, layout)).use((rig) => measure('stockline', rig)),
+      }),
+    );
     const [peer, ours] = ['peer', 'ours'].map((side) => medians(runs.map((run) => run[side])));
     return Object.entries(MEASURES).map(([key, measure]) => ({ ...measure, value: ours[key], peer: peer[key] }));
+  },
+};
+
+const HEAPS_MB = [1024, 768, 512, 384, 256];
+
+export const peerHeap: Suite = {
+  name: 'peer-heap',
+  title: `The peer's rate over all workloads, against that with its largest heap. It is given ${PEER_HEAP_MB} MB`,
+  async run(options) {
+    const seconds = [];
+    for (const heapMb of HEAPS_MB) {
+      const rig = await Rig.peer(options, { skus: scaled(1_000_000, options) }, heapMb);
+      await rig.use(async () => {
+        await rig.warmUp({ orders: true });
+        let total = 0;
+        for (const { make } of Object.values(WORKLOADS)) total += await rig.time(make(rig.input, rig.shape.skus));
+        note(`${heapMb} MB`, { seconds: total, cpu: cpuSeconds(rig.pids), memory: peakMb(rig.pids) });
+        seconds.push(total);
+      });
+      if (seconds[0] / seconds.at(-1) < 0.95) break;
+    }
+    return seconds.map((each, index) => ({
+      label: `${HEAPS_MB[index]} MB`,
+      unit: '%',
+      value: (100 * seconds[0]) / each,
+    }));
   },
 };

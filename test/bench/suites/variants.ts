@@ -1,5 +1,4 @@
-import { execFileSync } from 'node:child_process';
-import { amount, type Figure, median, repeat, sum } from '../harness/figures';
+import { amount, type Figure, median, repeat } from '../harness/figures';
 import type { Pick } from '../harness/input';
 import { Rig, replicasOf, STOCK_SERVICES } from '../harness/rig';
 import { type Options, type Suite, scaled } from '../harness/suite';
@@ -47,11 +46,6 @@ function variant(
   };
 }
 
-const json = variant('json', 'JSON in and out', SKUS, (options, skus) => {
-  const variables = { SCHEMA_REGISTRY_URL: '' };
-  return Rig.stockline(options, { skus }, replicasOf(STOCK_SERVICES, options), { variables });
-});
-
 const embedded = variant('embedded', 'A plain run of every service on the embedded log', SKUS, (options, skus) =>
   Rig.stockline(options, { skus }, PLAIN_RUN, { log: 'embedded' }),
 );
@@ -73,47 +67,4 @@ const hotSku: Suite = {
   run: (options, rig) => smallAndLarge(rig, options, rig.shape.skus, () => 0),
 };
 
-const batching: Suite = {
-  name: 'batching',
-  title: 'Batches against one record at a time',
-  setUp: stocked,
-  async run(options, rig) {
-    const singles = scaled(200, options);
-    const single = singles / sum(await repeat(singles, (sku) => rig.deliver(rig.input.increments(1, () => sku))));
-    const batched = await incrementRate(rig, options, rig.shape.skus);
-    return [
-      { label: "Each increment waits for the last one's output", unit: '/s', value: single },
-      { label: `${amount(rig.shape.skus)} increments at once`, unit: '/s', value: batched },
-      { label: 'Gain', unit: '×', value: batched / single },
-    ];
-  },
-};
-
-/** A process inherits its parent's cores, so it sees only the one from its very start. */
-async function onOneCore<T>(start: () => Promise<T>): Promise<T> {
-  const taskset = (...cores: string[]) => String(execFileSync('taskset', ['-cp', ...cores, String(process.pid)]));
-  const all = taskset().split(':')[1].trim();
-  taskset(String(Number.parseInt(all, 10)));
-  return start().finally(() => taskset(all));
-}
-
-const cores: Suite = {
-  name: 'cores',
-  title: 'A plain run on one core, and on all; the broker may use any',
-  async run(options) {
-    const open = () => Rig.stockline(options, { skus: scaled(SKUS, options) }, PLAIN_RUN);
-    const measure = async (rig: Rig) => {
-      await stock(rig);
-      return incrementRate(rig, options, rig.shape.skus);
-    };
-    const one = await (await onOneCore(open)).use(measure);
-    const all = await (await open()).use(measure);
-    return [
-      { label: 'Increments, on one core', unit: '/s', value: one },
-      { label: 'Increments, on all cores', unit: '/s', value: all },
-      { label: 'Gain', unit: '×', value: all / one },
-    ];
-  },
-};
-
-export const variants = [hotSku, batching, json, embedded, channels, cores];
+export const variants = [hotSku, embedded, channels];
