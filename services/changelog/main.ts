@@ -4,8 +4,10 @@ import { StocklineError } from '../../runtime/errors';
 import { answer } from '../../runtime/query';
 import type { Consumer, Position } from '../../runtime/service';
 import { cachePath } from '../../runtime/store/cache-folder';
+import { sleep } from '../../runtime/time/clock';
 import {
   historyQuery,
+  type Projected,
   pastStockPageQuery,
   pastStockQuery,
   progressQuery,
@@ -21,6 +23,7 @@ import { lastFall } from './reports/last-fall';
 import { salesOf, salesPage } from './reports/sales';
 import { stockLines } from './reports/stock-lines';
 import { series } from './series';
+import type { Walk } from './walk';
 
 const NAME = 'changelog';
 const BACKLOGS_BYTES = 96 * 2 ** 20;
@@ -31,6 +34,13 @@ function changelog(env: Environment): Consumer {
     const projection = projections.get(partition);
     if (!projection) throw new StocklineError('unavailable', `partition ${partition} of the changelog has moved`);
     return projection;
+  };
+  // A report asks every partition at once. Its pages take turns, so that heartbeats and entries get in between them.
+  let turn: Promise<unknown> = Promise.resolve();
+  const inTurn = <R>(partition: number, upTo: number, question: (walk: Walk) => R): Promise<Projected<R>> => {
+    const page = turn.then(() => sleep(env.clock, 0)).then(() => owned(partition).walk(upTo, question));
+    turn = page.catch(() => {});
+    return page;
   };
   return {
     topic: ledgerChanges,
@@ -60,12 +70,12 @@ function changelog(env: Environment): Consumer {
         owned(partition).ask((source) => pastStock(source, sku, source.spans(sku), moment)),
       ),
       answer(pastStockPageQuery, ({ after, moment, upTo }) =>
-        owned(partition).walk(upTo, (walk) => pastStockPage(walk, after, moment)),
+        inTurn(partition, upTo, (walk) => pastStockPage(walk, after, moment)),
       ),
       answer(stockLinesQuery, (request) =>
-        owned(partition).walk(request.upTo, (walk) => stockLines(walk, request, env.settings())),
+        inTurn(partition, request.upTo, (walk) => stockLines(walk, request, env.settings())),
       ),
-      answer(salesPageQuery, (request) => owned(partition).walk(request.upTo, (walk) => salesPage(walk, request))),
+      answer(salesPageQuery, (request) => inTurn(partition, request.upTo, (walk) => salesPage(walk, request))),
       answer(salesQuery, ({ sku, period }) =>
         owned(partition).ask((source) => salesOf(source, sku, source.spans(sku), period)),
       ),

@@ -8,6 +8,7 @@ import { parts } from './parts';
 import { profile } from './profile';
 import { queries } from './queries';
 import { release } from './release';
+import { reports } from './reports';
 import { idle, startUp } from './resting';
 import { ageing, restore } from './restore';
 import { day, tenMillion } from './size';
@@ -27,6 +28,7 @@ export const SUITES: Suite[] = [
   kits,
   ...variants,
   ...queries,
+  reports,
   restore,
   handOver,
   startUp,
