@@ -1,14 +1,21 @@
 import { movementOf } from '../../domain/movements';
-import { formatTime } from '../../runtime/wire/time';
 import type { HistoryEntry } from '../../schemas/queries/changelog';
 import { stockQuery } from '../../schemas/queries/ledger';
 import type { RowOf } from '../../schemas/queries/report-views';
 import { type LastFall, lastFallQuery } from '../../schemas/queries/reports';
+import { DAY_MS, HOUR_MS, MINUTE_MS } from '../../schemas/values';
 import type { Reader } from '../queries/changelog';
 
 export type Reason = Pick<RowOf<'oversold'>, 'cause' | 'why'>;
 /** `sellable` is how many of the ordered SKU the free stock of `sku` allowed. */
 export type Scarcest = LastFall & Readonly<{ sku: string; sellable: number }>;
+
+const TIME_UNITS = [
+  ['days', DAY_MS],
+  ['hours', HOUR_MS],
+  ['minutes', MINUTE_MS],
+  ['seconds', 1000],
+] as const;
 
 /** The stocked SKU that an ordered one most lacked at some time: itself, the SKU that it names, or a part. */
 export async function scarcest({ queries }: Reader, ordered: string, time: number): Promise<Scarcest> {
@@ -28,14 +35,20 @@ export async function scarcest({ queries }: Reader, ordered: string, time: numbe
 }
 
 /** `wanted` is the units of a rejected line, and null when reservations were left short. */
-export function reasonOf({ sku, free, sellable, entry }: Scarcest, wanted: number | null): Reason {
+export function reasonOf({ sku, free, sellable, entry }: Scarcest, wanted: number | null, time: number): Reason {
   if (wanted !== null && sellable >= wanted) {
     const why = `${sku} had ${free} free on the book, but not for this order: they were withheld or did not serve its channel, or another of its lines was short`;
     return { cause: 'other', why };
   }
   if (!entry) return { cause: 'no_stock', why: `${sku} had ${free} free, and had never had more` };
   const [cause, what] = describe(entry);
-  return { cause, why: `${sku} had ${free} free after ${what}, booked at ${formatTime(entry.bookedAt)}` };
+  return { cause, why: `${sku} had ${free} free after ${what}${earlierBy(time - entry.bookedAt)}` };
+}
+
+/** The shorter this is, the likelier that the channel had not yet been told. */
+function earlierBy(ms: number): string {
+  const [unit, each] = TIME_UNITS.find(([, length]) => ms >= 2 * length) ?? [];
+  return each ? `, ${Math.round(ms / each)} ${unit} earlier` : '';
 }
 
 function describe(entry: HistoryEntry): [Reason['cause'], string] {

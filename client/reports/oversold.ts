@@ -37,7 +37,7 @@ export async function* oversoldRows(connection: Connection, { period, prefix }: 
       const stock = asked.get(key) ?? scarcest(connection, each.sku, each.at);
       asked.set(key, stock);
       const wanted = each.outcome === 'rejected' ? each.units : null;
-      return { ...each, at: formatTime(each.at), ...reasonOf(await stock, wanted) };
+      return { ...each, at: formatTime(each.at), ...reasonOf(await stock, wanted, each.at) };
     });
     yield await Promise.all(explained);
   }

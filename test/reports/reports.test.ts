@@ -47,6 +47,14 @@ test('shrinkage leaves out opening counts and a file that was undone, and has th
   expect((await stock(shop))['C w1']).toEqual({ openingCounts: 5, closing: 5 });
 });
 
+test('a wrong opening count that is undone after the right one leaves no shrinkage', async () => {
+  const shop = await open();
+  await inTurn(shop, count('A', 900, '01:00', { snapshotId: 'bad' }), count('A', 9, '02:00', { snapshotId: 'good' }));
+  await shop.call(undoSnapshot, { snapshotId: 'bad', by: 'ops', reason: 'the wrong file' });
+
+  expect(await stock(shop)).toEqual({ 'A w1': { openingCounts: 9, closing: 9 } });
+});
+
 test.each([
   ['reports its picks', { reportsPicks: true }, [move('p', 'A', -3, '03:00')]],
   ['counts net of orders', { counts: 'net' }, [count('A', 7, '03:00')]],
@@ -132,13 +140,11 @@ test('each oversell says what took the stock, and every report is the same from 
   }
 
   const { rows, causes } = await reportOn(shop, 'oversold');
-  expect(
-    rows.map((row) => `${row.outcome} ${row.units} ${row.orderId} ${row.cause}: ${row.why.split(', booked')[0]}`),
-  ).toEqual([
+  expect(rows.map((row) => `${row.outcome} ${row.units} ${row.orderId} ${row.cause}: ${row.why}`)).toEqual([
     'short 3 null count: B had -3 free after a count in w1 found 4 fewer',
     'rejected 3 none no_stock: NONE had 0 free, and had never had more',
-    'rejected 1 kit order: A had 0 free after the order web/first took 2',
-    'rejected 1 second order: A had 0 free after the order web/first took 2',
+    'rejected 1 kit order: A had 0 free after the order web/first took 2, 2 minutes earlier',
+    'rejected 1 second order: A had 0 free after the order web/first took 2, 60 seconds earlier',
   ]);
   expect(causes).toContainEqual({ cause: 'order', rows: 2, units: 2 });
   expect((await reportOn(shop, 'oversold', between('23:12', '23:13'))).count).toBe(1);

@@ -44,6 +44,9 @@ function takeBack(ledger: Ledger, sku: Sku, position: Position, step: UndoStep, 
   position.undo.splice(index, 1);
   const later = position.undo[index];
   let change = -step.onHand - (count ? noteUndoneCount(ledger, sku, position, count.at, -step.level) : 0);
+  const reason = `${job.reason} (${REASONS.undone} ${formatQuantity(count?.quantity ?? 0)} in the snapshot ${job.snapshotId})`;
+  // Dated at the count, the entry puts the stock by event time right as well.
+  const why = { cause: 'repair', reference: job.by, reason, occurredAt: count?.at ?? ledger.context.now } as const;
   if (later) {
     // The later count stands, and takes over what is needed to go back past both.
     later.replaced = step.replaced;
@@ -52,6 +55,11 @@ function takeBack(ledger: Ledger, sku: Sku, position: Position, step: UndoStep, 
     later.picked += step.picked;
     if (!position.newest?.discarded) {
       later.onHand += step.onHand;
+      if (step.onHand === 0) return;
+      // On hand stays as it is, but the difference is now the later count's, and no gain and loss are left between the two.
+      const occurredAt = countOf(position, index)?.at ?? why.occurredAt;
+      ledger.enter(sku, position, 'ADJUST', -step.onHand, why);
+      ledger.enter(sku, position, 'ADJUST', step.onHand, { ...why, reason: REASONS.inCount, occurredAt });
       return;
     }
     position.discrepancy += step.onHand;
@@ -63,13 +71,7 @@ function takeBack(ledger: Ledger, sku: Sku, position: Position, step: UndoStep, 
   position.onHand += change;
   forgetCountsAfter(position, acceptedBefore(step));
   if (step.level === 0 && change === 0) return;
-  // Dated at the count, the entry puts the stock by event time right as well.
-  ledger.enter(sku, position, change === 0 ? 'NOTE' : 'ADJUST', change, {
-    cause: 'repair',
-    reference: job.by,
-    reason: `${job.reason} (${REASONS.undone} ${formatQuantity(count?.quantity ?? 0)} in the snapshot ${job.snapshotId})`,
-    occurredAt: count?.at ?? ledger.context.now,
-  });
+  ledger.enter(sku, position, change === 0 ? 'NOTE' : 'ADJUST', change, why);
 }
 
 /** Forgets the units that a count was taken to show as picked. Returns those that have since shipped with no movement. */

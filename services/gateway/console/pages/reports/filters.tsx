@@ -3,6 +3,7 @@ import { useEffect, useRef, useState } from 'preact/hooks';
 import { refine } from '../../parts/address';
 import { Choice, Field } from '../../parts/dialog';
 import { day } from '../../parts/format';
+import { refresh } from '../../parts/use-api';
 import { type Asking, FILTERS, type Filter } from './report';
 
 const MONTHS = 24;
@@ -43,8 +44,10 @@ export function Filters({ name, query }: Asking): VNode {
   }, [asked, JSON.stringify(query)]);
   const send = (event: TargetedSubmitEvent<HTMLFormElement>): void => {
     event.preventDefault();
+    const address = location.hash;
     const typed = [...new FormData(event.currentTarget)].map(([field, value]) => [field, String(value).trim() || null]);
     refine({ from: null, to: null, month: period === DATES ? null : period || null, ...Object.fromEntries(typed) });
+    if (location.hash === address) void refresh();
   };
   const usual = name === 'reorder' ? 'The last 30 days' : 'This month';
   return (
@@ -58,7 +61,7 @@ export function Filters({ name, query }: Asking): VNode {
       {period === DATES && (
         <>
           <Field label="First day" name="from" type="date" defaultValue={query.from} />
-          <Field label="Last day" name="to" type="date" defaultValue={query.to} />
+          <Field label="Last day" name="to" type="date" required={false} defaultValue={query.to} />
         </>
       )}
       {FILTERS[name].map((field) => (

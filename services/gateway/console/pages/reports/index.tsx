@@ -53,6 +53,9 @@ function Shown<N extends ReportName>({ name, query }: Readonly<{ name: N; query:
     <>
       <p class="muted" role="status">
         From {time(from)} until {time(to)}. {finalAt && `Final from ${time(finalAt)}. `}
+        {!finalAt &&
+          'total' in data &&
+          'Late news can change these figures, unless you close the period after some days. '}
         {count > rows.length && `This shows ${number(rows.length)} of ${counted(count, 'row')}; the CSV has them all.`}
       </p>
       <View report={data as Report<N>} />
