@@ -1,10 +1,19 @@
 import { publishedSettings } from '../../client/admin/settings';
 import { withConnection } from '../../client/connect';
-import { allStock, allStockThen, type StockThen, stockedAs, stockOf, stockThen } from '../../client/queries/stock';
+import {
+  allPositions,
+  allStock,
+  allStockThen,
+  type StockThen,
+  stockedAs,
+  stockOf,
+  stockThen,
+} from '../../client/queries/stock';
 import type { Level } from '../../domain/levels';
 import { addUnits } from '../../runtime/codec/quantity';
 import { formatTime } from '../../runtime/wire/time';
 import type { Moment } from '../../schemas/queries/changelog';
+import type { PositionLine } from '../../schemas/queries/ledger';
 import type { Stock } from '../../schemas/queries/stock-views';
 import { type Layout, printCsv, printJsonList, printTables } from '../long-lists';
 import { formatTable, print, printJson, safeText } from '../output';
@@ -15,8 +24,10 @@ type Flags = Readonly<{ at?: number; bookedAt?: number; json?: boolean; csv?: bo
 const LEVEL_HEADINGS = ['On hand', 'Reserved', 'Free'];
 
 /** `stockline import` reads these headings back. */
-const BY_POSITION: Layout<Stock | StockThen> = {
-  headings: ['sku', 'warehouse', 'channel', 'on_hand', 'reserved', 'free', 'picked', 'in_doubt', 'incoming'],
+const HEADINGS = ['sku', 'warehouse', 'channel', 'on_hand', 'reserved', 'free', 'picked', 'in_doubt', 'incoming'];
+const BY_POSITION: Layout<PositionLine> = { headings: HEADINGS, rows: ({ sku, cells }) => [[sku, ...cells]] };
+const BY_PAST_POSITION: Layout<StockThen> = {
+  headings: HEADINGS,
   rows: ({ sku, positions }) =>
     positions.map((at) => [sku, at.warehouse, at.channel, ...levels(at), ...notInEntries(at)]),
 };
@@ -74,9 +85,12 @@ function describeStock(stock: Stock | StockThen, moment: Moment | null): string 
 export function exportStock(flags: Flags): Promise<void> {
   const moment = momentOf(flags);
   return withConnection(async (connection) => {
+    if (flags.csv || !(flags.json || flags.table || process.stdout.isTTY))
+      return moment
+        ? printCsv(allStockThen(connection, moment), BY_PAST_POSITION)
+        : printCsv(allPositions(connection), BY_POSITION);
     const batches = moment ? allStockThen(connection, moment) : allStock(connection);
     if (flags.json) return printJsonList<Stock | StockThen>(batches);
-    if (flags.csv || !(flags.table || process.stdout.isTTY)) return printCsv(batches, BY_POSITION);
     const channels = moment ? [] : (await publishedSettings(connection)).channels.map(({ name }) => name);
     return printTables<Stock | StockThen>(batches, {
       headings: ['SKU', ...LEVEL_HEADINGS, ...(moment ? [] : ['Incoming']), ...channels],

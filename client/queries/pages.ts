@@ -13,16 +13,21 @@ export async function* pagesAfter<R>(ask: (last: R | undefined, limit: number) =
   } while (last !== undefined);
 }
 
-/** For a query whose pages say where the next one starts. */
+/** For a query whose pages say where the next one starts. That is asked for while this one is being used. */
 export async function* linkedPages<P extends Readonly<{ next: string | null }>>(
   ask: (after: string | null) => Promise<P>,
 ): AsyncGenerator<P> {
-  let after: string | null = null;
-  do {
-    const page: P = await ask(after);
+  for (let coming: Promise<P> | null = ask(null); coming; ) {
+    const page: P = await coming;
+    coming = page.next === null ? null : ask(page.next);
+    // Its failure is thrown when it is awaited, and is of no interest if the reader has gone by then.
+    coming?.catch(() => {});
     yield page;
-    after = page.next;
-  } while (after !== null);
+  }
+}
+
+export async function* linesOf<L>(pages: AsyncIterable<Readonly<{ lines: L[] }>>): AsyncGenerator<L[]> {
+  for await (const { lines } of pages) yield lines;
 }
 
 /** Walks a paged query through one partition. `keyOf` gives the key that the rows are sorted by. */

@@ -1,10 +1,17 @@
 import { StocklineError } from '../../runtime/errors';
 import { formatOptionalTime } from '../../runtime/wire/time';
 import { type Moment, type PastStock, pastStockPageQuery, pastStockQuery } from '../../schemas/queries/changelog';
-import { type PositionView, type StockView, stockPageQuery, stockQuery } from '../../schemas/queries/ledger';
+import {
+  type PositionLine,
+  type PositionView,
+  positionPageQuery,
+  type StockView,
+  stockPageQuery,
+  stockQuery,
+} from '../../schemas/queries/ledger';
 import type { Stock } from '../../schemas/queries/stock-views';
 import { awaitChangelog, changelogPartition, type Reader, requireCurrent } from './changelog';
-import { linkedPages, pagesAfter } from './pages';
+import { linesOf, linkedPages, pagesAfter } from './pages';
 
 export const MAX_STOCK_PAGE = 500;
 
@@ -55,6 +62,14 @@ export async function* allStock(reader: Reader): AsyncGenerator<Stock[]> {
   const count = await reader.queries.partitions(stockPageQuery.service);
   const partitions = Array.from({ length: count }, (_, partition) => stockInPartition(reader, partition));
   for await (const views of merged(partitions)) yield views.map(toStock);
+}
+
+/** The same for only the figures of each position, which is several times as quick. */
+export async function* allPositions({ queries }: Reader): AsyncGenerator<PositionLine[]> {
+  const length = await queries.partitions(positionPageQuery.service);
+  const pagesOf = (partition: number): AsyncGenerator<PositionLine[]> =>
+    linesOf(linkedPages((after) => queries.askPartition(positionPageQuery, partition, { after })));
+  yield* merged(Array.from({ length }, (_, partition) => pagesOf(partition)));
 }
 
 /** Every SKU that had an entry by then, in order, a batch at a time. */

@@ -12,6 +12,7 @@ import {
   type WarehouseTotal,
 } from '../../schemas/queries/reports';
 import type { Reader } from '../queries/changelog';
+import { linesOf } from '../queries/pages';
 import { byCodePoints, bySku, merged } from '../queries/stock';
 import { headingOf, type Scope } from './scope';
 import { firstRows, walks } from './walk';
@@ -44,11 +45,7 @@ export async function* stockLines(
     for (const total of answer.result.totals) addTotal(totals, total);
     return answer;
   });
-  yield* merged(
-    partitions.map(async function* (pages) {
-      for await (const { lines } of pages) yield lines;
-    }),
-  );
+  yield* merged(partitions.map(linesOf));
 }
 
 function addTotal(totals: WarehouseTotal[], more: WarehouseTotal): void {

@@ -1,28 +1,19 @@
 import type { Projected } from '../../schemas/queries/changelog';
 import { type ReportPage, type ReportPageRequest, stockLinesQuery } from '../../schemas/queries/reports';
 import { awaitChangelog, type Reader, requireCurrent } from '../queries/changelog';
+import { linkedPages } from '../queries/pages';
 import type { Scope } from './scope';
 
-/**
- * The pages of each partition of the changelog. It fails before the first page if any partition is behind, and asks
- * for the next page while one is being used.
- */
+/** The pages of each partition of the changelog, with all that has been booked so far. */
 export async function walks<P extends ReportPage<unknown>>(
   reader: Reader,
   { period, prefix }: Scope,
   ask: (partition: number, request: ReportPageRequest) => Promise<Projected<P>>,
 ): Promise<AsyncGenerator<P>[]> {
-  async function* walk(partition: number, upTo: number): AsyncGenerator<P> {
-    const page = async (after: string | null): Promise<P> =>
-      requireCurrent(await ask(partition, { period, prefix, after, upTo }), partition, upTo);
-    for (let coming: Promise<P> | null = page(null); coming; ) {
-      const current: P = await coming;
-      coming = current.next === null ? null : page(current.next);
-      // Its failure is thrown when it is awaited, and is of no interest if the reader has gone by then.
-      coming?.catch(() => {});
-      yield current;
-    }
-  }
+  const walk = (partition: number, upTo: number): AsyncGenerator<P> =>
+    linkedPages(async (after) =>
+      requireCurrent(await ask(partition, { period, prefix, after, upTo }), partition, upTo),
+    );
   const length = await reader.queries.partitions(stockLinesQuery.service);
   return Promise.all(Array.from({ length }, async (_, at) => walk(at, await awaitChangelog(reader, at))));
 }

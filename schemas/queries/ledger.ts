@@ -13,6 +13,24 @@ export const stockQuery = query<{ sku: string }, StockView | null>('ledger', 'st
 /** One partition's SKUs, in order. */
 export const stockPageQuery = query<PageRequest & { withRemoved?: boolean }, StockView[]>('ledger', 'stock-page');
 
+/** A position's figures in units. A million of these travel for one export, so they have no names. */
+export type PositionCells = readonly [
+  warehouse: string,
+  channel: string | null,
+  onHand: number,
+  reserved: number,
+  free: number,
+  picked: number,
+  inDoubt: number,
+  incoming: number,
+];
+export type PositionLine = Readonly<{ sku: string; cells: PositionCells }>;
+/** One partition's positions, in the order of their SKUs. `next` is the `after` of the next page. */
+export const positionPageQuery = query<{ after: string | null }, { lines: PositionLine[]; next: string | null }>(
+  'ledger',
+  'position-page',
+);
+
 /** The acks come from the channels service. */
 export type ChannelSteps = Omit<Explained['channels'][number], 'lastAck' | 'ackUnavailable' | 'notServing'>;
 export type Explanation = InMillis<Omit<Explained, 'channels'>> & Readonly<{ channels: readonly ChannelSteps[] }>;

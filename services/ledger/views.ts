@@ -8,7 +8,9 @@ import {
   type ExplainedPosition,
   type Explanation,
   explainQuery,
+  type PositionLine,
   type PositionView,
+  positionPageQuery,
   type StockHealth,
   type StockView,
   stockHealthQuery,
@@ -47,6 +49,8 @@ import {
 import { isCatalogued, type Published, preferredPositions, type SkuRow, skuTable, spareUnits } from './stock/sku';
 import { recentDrift } from './stock/totals';
 
+const EXPORT_PAGE = 1000;
+
 export function stockAnswers(ledger: Ledger): Answer[] {
   const rows = ledger.context.rows(skuTable);
   const about = <V>(sku: string, view: (ledger: Ledger, sku: string, row: SkuRow) => V): V | null => {
@@ -58,6 +62,13 @@ export function stockAnswers(ledger: Ledger): Answer[] {
     answer(stockPageQuery, ({ withRemoved, ...page }) =>
       scanWhere(rows, page, (row) => withRemoved || !isHidden(row)).map(([sku, row]) => stockView(ledger, sku, row)),
     ),
+    answer(positionPageQuery, ({ after }) => {
+      const page = rows.scan({ after, limit: EXPORT_PAGE });
+      const lines = page.flatMap(([sku, row]) =>
+        isHidden(row) ? [] : positionLines(sku, row, ledger.context.settings),
+      );
+      return { lines, next: page[EXPORT_PAGE - 1]?.[0] ?? null };
+    }),
     answer(supplyQuery, ({ skus }) => skus.map((sku) => about(sku, supplyOf))),
     answer(explainQuery, ({ sku }) => about(sku, explanation)),
     answer(stockHealthQuery, () => stockHealth(ledger)),
@@ -98,6 +109,13 @@ function positionView(row: SkuRow, position: Position, settings: Settings): Posi
     countedAt: countedAt(position),
     updatedAt,
   };
+}
+
+function positionLines(sku: string, row: SkuRow, settings: Settings): PositionLine[] {
+  return shown(row, bookedPositions(row)).map((at) => {
+    const { onHand, reserved, free, picked, inDoubt, incoming } = heldIn(row, [at], settings);
+    return { sku, cells: [at.warehouse, at.channel, onHand, reserved, free, picked, inDoubt, incoming] };
+  });
 }
 
 function stockView(ledger: Ledger, sku: string, row: SkuRow): StockView {
