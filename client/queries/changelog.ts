@@ -25,6 +25,16 @@ export async function awaitChangelog({ log, clock, queries }: Reader, partition:
   return end;
 }
 
+/** Fails unless every partition of the changelog has read all that the ledger has booked so far. */
+export async function requireCaughtUp(reader: Reader): Promise<void> {
+  const length = await reader.queries.partitions(progressQuery.service);
+  const check = async (partition: number): Promise<void> => {
+    const end = await awaitChangelog(reader, partition);
+    requireCurrent(await reader.queries.askPartition(progressQuery, partition, {}), partition, end);
+  };
+  await Promise.all(Array.from({ length }, (_, partition) => check(partition)));
+}
+
 /** A list that stops early is still true, but a sum with entries missing is wrong. */
 export function requireCurrent<R>({ offset, result }: Projected<R>, partition: number, end: number): R {
   if (offset >= end) return result;

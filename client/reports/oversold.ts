@@ -5,10 +5,9 @@ import type { Connection } from '../../runtime/service';
 import { rowKey } from '../../runtime/table';
 import { formatTime } from '../../runtime/wire/time';
 import type { Reports, RowOf } from '../../schemas/queries/report-views';
-import { lastFallQuery } from '../../schemas/queries/reports';
 import { alerts } from '../../schemas/topics/outbound';
 import { orderRejections } from '../../schemas/topics/rejections';
-import { awaitChangelog } from '../queries/changelog';
+import { requireCaughtUp } from '../queries/changelog';
 import { reasonOf, scarcest } from './oversell-cause';
 import { headingOf, type Scope } from './scope';
 import { firstRows } from './walk';
@@ -27,8 +26,7 @@ export async function* oversoldRows(connection: Connection, { period, prefix }: 
       if (each.at >= period.from && each.at < period.to && each.sku.startsWith(prefix)) found.push(each);
   }
   found.sort((a, b) => a.at - b.at);
-  const length = await connection.queries.partitions(lastFallQuery.service);
-  await Promise.all(Array.from({ length }, (_, partition) => awaitChangelog(connection, partition)));
+  await requireCaughtUp(connection);
   for (let from = 0; from < found.length; from += EXPLAINED_AT_ONCE) {
     // In a rush, many lines of one SKU are rejected together.
     const asked = new Map<string, ReturnType<typeof scarcest>>();
