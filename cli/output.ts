@@ -57,6 +57,4 @@ export function warn(text: string): void {
   process.stderr.write(`${safeLines(text)}\n`);
 }
 
-export function plural(count: number, noun: string): string {
-  return `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`;
-}
+export { plural } from '../domain/plural';

@@ -1,7 +1,7 @@
 import { readFileSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
-import { importFile } from '../cli/import/import-file';
+import { importFile } from '../client/import/import-file';
 import { toUnits } from '../runtime/codec/quantity';
 import { defaults, expectRefusal, path, send } from '../test/support/stock-file';
 import { writeWorkbook } from '../test/support/workbook';

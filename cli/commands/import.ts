@@ -1,10 +1,10 @@
 import { type Command, Option } from 'commander';
 import { command } from '../command';
-import { decimalOption, encodingOption, nameOption, timeOption } from '../options';
+import { decimalOption, encodingOption, nameOption, optionallySigned, timeOption } from '../options';
 
 export function declare(program: Command): void {
   const example = 'stockline import stock.xlsx --warehouse leeds --counted-at 2026-03-01T06:00Z --dry-run';
-  command(program, 'import <file>', 'send a CSV, TSV or xlsx stock file as a snapshot', example)
+  optionallySigned(command(program, 'import <file>', 'send a CSV, TSV or xlsx stock file as a snapshot', example))
     .option('--warehouse <name>', 'the warehouse of rows that name none (default: main)', nameOption)
     .option('--channel <name>', 'set the stock of rows that name no channel aside for this one', nameOption)
     .option('--counted-at <time>', "when the stock was counted (default: the file's modification time)", timeOption)

@@ -40,7 +40,9 @@ export function declare(program: Command): void {
     command(group, 'kit <sku> <parts>', 'replace the parts of a kit; with "" it is plain stock again', kit),
   ).action(async (sku, parts, options) => (await edits()).kit(sku, parts, options));
   const example = 'stockline skus import kits.xlsx --dry-run';
-  command(group, 'import <file>', 'change the fields that a CSV, TSV or xlsx file has columns for', example)
+  optionallySigned(
+    command(group, 'import <file>', 'change the fields that a CSV, TSV or xlsx file has columns for', example),
+  )
     .option('--dry-run', 'show the columns and what would change, and send nothing')
     .option('--json', 'print JSON')
     .optionsGroup('Reading the file:')

@@ -1,4 +1,7 @@
+import { basename } from 'node:path';
+import { recordAction } from '../../client/actions/actions';
 import { type CatalogPlan, planChanges, sendPlan } from '../../client/admin/change-catalog';
+import type { Signature } from '../../client/admin/operator';
 import { namesDeployment, withConnection } from '../../client/connect';
 import { requireRunning } from '../../client/queries/places';
 import type { Connection } from '../../runtime/service';
@@ -10,7 +13,7 @@ import { plural, print, printJson, safeText, warn } from '../output';
 
 const LISTED = 20;
 
-type Flags = CatalogOptions & JsonFlag & Readonly<{ dryRun?: boolean }>;
+type Flags = CatalogOptions & JsonFlag & Partial<Signature> & Readonly<{ dryRun?: boolean }>;
 export type CatalogImport = Readonly<{
   file: CatalogFile;
   plan: CatalogPlan;
@@ -45,7 +48,12 @@ export async function importCatalog(connection: Connection | null, path: string,
     return reason ? { line, reason: `${quoted(sku)} is left as it is: ${reason}` } : [];
   });
   const skipped = [...file.skipped, ...faulty].sort((a, b) => a.line - b.line);
-  return { file, plan, skipped, refused: connection && !flags.dryRun ? await sendPlan(connection, plan) : [] };
+  if (!connection || flags.dryRun) return { file, plan, skipped, refused: [] };
+  const { by, reason } = flags;
+  const detail = abridged(plan.entries.map(({ entry }) => entry.sku));
+  if (plan.entries.length > 0)
+    await recordAction(connection, { action: 'edit_catalog', subject: basename(path), detail, by, reason });
+  return { file, plan, skipped, refused: await sendPlan(connection, plan) };
 }
 
 function totalsOf({ entries, unchanged }: CatalogPlan): Readonly<Record<'added' | 'changed' | 'unchanged', number>> {

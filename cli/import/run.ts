@@ -1,24 +1,17 @@
 import { publishedSettings } from '../../client/admin/settings';
 import { namesDeployment, withConnection } from '../../client/connect';
-import type { Settings } from '../../domain/settings';
+import { totalChanges } from '../../client/import/compare';
+import type { Imported } from '../../client/import/import-file';
+import { type Deployment, type ImportRequest, importStock } from '../../client/import/import-stock';
 import { StocklineError } from '../../runtime/errors';
-import type { Connection } from '../../runtime/service';
 import { formatTime } from '../../runtime/wire/time';
-import type { ColumnFlags } from '../../stock-files/columns';
-import { DEFAULT_WAREHOUSE } from '../../stock-files/row-reader';
 import { badFile } from '../../stock-files/rows';
 import { print, printJson, safeText, warn } from '../output';
-import { totalChanges } from './compare';
-import { type Imported, type ImportOptions, importFile } from './import-file';
 import { ProgressBar } from './progress-bar';
-import { review } from './review';
 import { SkippedReport } from './skipped-report';
 import { summarise } from './summary';
 
-type Flags = ColumnFlags &
-  Omit<ImportOptions, 'columns' | 'settings' | 'now'> &
-  Readonly<{ dryRun?: boolean; yes?: boolean; json?: boolean; skipped?: string }>;
-type Deployment = Readonly<{ connection: Connection; settings: Settings }>;
+type Flags = ImportRequest & Readonly<{ json?: boolean; skipped?: string }>;
 
 const LABELS = { reading: 'Reading', adding: 'Adding up', comparing: 'Comparing', sending: 'Sending' };
 
@@ -50,30 +43,14 @@ async function withDeployment<T>({ dryRun }: Flags, work: (deployment: Deploymen
 }
 
 export async function importInto(deployment: Deployment | null, path: string, flags: Flags): Promise<Imported> {
-  const { skuColumn, quantityColumn, warehouseColumn, binColumn, channelColumn } = flags;
   const bar = new ProgressBar(process.stderr);
   const report = flags.skipped === undefined ? null : new SkippedReport(flags.skipped, path);
-  const options: ImportOptions = {
-    ...flags,
-    columns: { skuColumn, quantityColumn, warehouseColumn, binColumn, channelColumn },
-    settings: deployment?.settings ?? null,
-    now: deployment?.connection.clock.now() ?? Date.now(),
-    onProgress: (step, share) => bar.show(LABELS[step], share),
-    onSkipped: report?.add,
-    review: deployment
-      ? (draft, chunks, { columns }) => {
-          const defaultWarehouse =
-            flags.warehouse === undefined && columns.warehouse === null ? DEFAULT_WAREHOUSE : null;
-          return review(deployment.connection, draft, chunks, {
-            ...flags,
-            settings: deployment.settings,
-            defaultWarehouse,
-          });
-        }
-      : undefined,
-  };
   try {
-    return await importFile(path, options, flags.dryRun ? null : (deployment?.connection ?? null));
+    return await importStock(deployment, path, {
+      ...flags,
+      onProgress: (step, share) => bar.show(LABELS[step], share),
+      onSkipped: report?.add,
+    });
   } finally {
     bar.clear();
     report?.close();

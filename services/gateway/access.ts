@@ -10,6 +10,8 @@ import { takesWebhooks } from './webhooks/secrets';
 export type Access = 'open' | 'read' | 'write';
 type Tokens = Readonly<{ read: string; write: string }>;
 
+export const FILE_TYPE = 'application/octet-stream';
+
 const NAMES = { read: 'STOCKLINE_READ_TOKEN', write: 'STOCKLINE_WRITE_TOKEN' } as const;
 const BOTH = `${NAMES.read} and ${NAMES.write}`;
 const TOKEN = /^[!-~]{16,1000}$/;
@@ -36,16 +38,17 @@ export class Guard {
     return `this gateway takes webhooks, so its API, console and metrics are closed until ${BOTH} are set`;
   }
 
-  check(request: IncomingMessage, access: Access): void {
+  check(request: IncomingMessage, access: Access, takesFile = false): void {
     if (access === 'open') return;
     if (this.whyClosed) throw new Refusal(403, this.whyClosed);
     const site = request.headers['sec-fetch-site'] ?? 'none';
     if (site !== 'none' && site !== 'same-origin') throw otherSite();
     if (this.tokens) checkToken(request, access, this.tokens);
     else checkLocal(request);
-    // A page may post a form or plain text to any address without asking, but not JSON.
-    if (access === 'write' && !/^application\/json\s*(;|$)/i.test(request.headers['content-type'] ?? '')) {
-      throw new Refusal(415, 'send JSON, with the header "Content-Type: application/json"');
+    // A page may post a form or plain text to any address without asking, but neither of these.
+    const [what, type] = takesFile ? ['the file', FILE_TYPE] : ['JSON', 'application/json'];
+    if (access === 'write' && request.headers['content-type']?.split(';')[0]?.trim().toLowerCase() !== type) {
+      throw new Refusal(415, `send ${what}, with the header "Content-Type: ${type}"`);
     }
   }
 

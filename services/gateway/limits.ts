@@ -9,6 +9,11 @@ export const MAX_DECISION_BYTES = 64 * 1024;
 export const MAX_DEPTH = 32;
 export const MAX_BATCH_EVENTS = 10_000;
 
+/** An uploaded stock file goes to disk, and is imported by a process with this much heap and time. */
+export const MAX_FILE_BYTES = 32 * MIB;
+export const MAX_IMPORT_HEAP_MIB = 192;
+export const MAX_IMPORT_MS = 5 * 60_000;
+
 /** The bodies that are still arriving. Those with a token have this much, and webhooks have as much again. */
 export const MAX_UPLOADING_BYTES = 32 * MIB;
 /** While the brokers are down, requests would otherwise pile up. Webhooks may go further, as some shops never retry. */

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { FILE_TYPE } from './access';
 import { MAX_BATCH_EVENTS, MAX_BODY_BYTES, MAX_DEPTH } from './limits';
 import { VERSION } from './package';
 import { REFUSAL_CODES } from './refusal';
@@ -39,6 +40,7 @@ function operation(route: Route): object {
     security: route.access === 'open' ? [] : [{ [route.access]: [] }],
     parameters: parameters(route),
     ...(route.body && { requestBody: { required: true, content: content(route.body) } }),
+    ...(route.takesFile && { requestBody: { required: true, content: content({}, FILE_TYPE) } }),
     responses: {
       [route.status]: { description: 'Success.', content: content(schemaOf(route.answer), route.answerType) },
       default: { $ref: '#/components/responses/refusal' },

@@ -28,6 +28,8 @@ export type Route = Readonly<{
   query?: z.ZodObject;
   headers?: Readonly<Record<string, string>>;
   body?: JsonSchema;
+  /** The body is a file's bytes, which the route reads for itself. */
+  takesFile?: boolean;
   /** Set where a body may be larger than a decision's. */
   maxBodyBytes?: number;
   /** How many calls are worked on at once. Events, webhooks and streams have limits of their own instead. */

@@ -74,10 +74,10 @@ function addRoute(app: FastifyInstance, route: Route, gateway: Gateway, guard: G
   app.route({
     method,
     url: route.path.replace(/\{(\w+)\}/g, ':$1'),
-    onRequest: async (request) => guard.check(request.raw, route.access),
+    onRequest: async (request) => guard.check(request.raw, route.access, route.takesFile),
     onResponse: async (_request, reply) => requests.inc({ operation: route.id, status: reply.statusCode }),
     async handler(request, reply) {
-      const body = method === 'POST' ? await readBody(request.raw, maxBodyBytes, uploads) : NO_BODY;
+      const body = method === 'POST' && !route.takesFile ? await readBody(request.raw, maxBodyBytes, uploads) : NO_BODY;
       return calls.run(() => route.handle({ gateway, request, reply: reply.code(route.status), body }));
     },
   });

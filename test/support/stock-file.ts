@@ -1,7 +1,7 @@
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { importFile } from '../../cli/import/import-file';
+import { importFile } from '../../client/import/import-file';
 import { parseSettings } from '../../domain/settings';
 import { toUnits } from '../../runtime/codec/quantity';
 import { openEmbeddedLog } from '../../runtime/log/embedded';

@@ -6,6 +6,7 @@ import { channelsRoute } from './channels';
 import { deadLetterRoutes } from './dead-letters';
 import { deliveryRoutes } from './deliveries';
 import { eventRoutes } from './events';
+import { importRoutes } from './imports';
 import { operationRoutes } from './operations';
 import { repairRoutes } from './repairs';
 import { reportCsvRoutes, reportRoutes } from './reports';
@@ -22,6 +23,7 @@ export const ROUTES = [
   ...reportCsvRoutes,
   ...catalogRoutes,
   ...repairRoutes,
+  ...importRoutes,
   availabilityRoute,
   ...salesRoutes,
   ...snapshotRoutes,

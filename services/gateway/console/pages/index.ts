@@ -10,6 +10,7 @@ import { ReportsPage } from './reports';
 import { SkuPage } from './sku/page';
 import { SnapshotPage, SnapshotsPage } from './snapshots/page';
 import { StockPage } from './stock';
+import { UploadPage } from './upload/page';
 
 type Section = Readonly<{
   title: string;
@@ -32,7 +33,11 @@ export const SECTIONS: readonly Section[] = [
   { title: 'Channels', pages: { channels: ChannelsPage } },
   { title: 'Lots', pages: { lots: LotsPage, lot: LotPage } },
 
-  { title: 'Snapshots', pages: { snapshots: SnapshotsPage, snapshot: SnapshotPage }, startsGroup: true },
+  {
+    title: 'Snapshots',
+    pages: { snapshots: SnapshotsPage, snapshot: SnapshotPage, upload: UploadPage },
+    startsGroup: true,
+  },
 
   { title: 'Dead letters', pages: { 'dead-letters': DeadLettersPage } },
 

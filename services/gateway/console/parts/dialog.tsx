@@ -131,3 +131,14 @@ export function Choice({ label, options, ...select }: ChoiceProps): VNode {
     </div>
   );
 }
+
+type TickProps = Readonly<{ label: string; name: string; required?: boolean }>;
+
+export function Tick({ label, name, required }: TickProps): VNode {
+  return (
+    <label class="tick">
+      <input type="checkbox" name={name} value="true" required={required} />
+      {label}
+    </label>
+  );
+}

@@ -77,3 +77,8 @@ export function timeZone(): string {
 export function day(at: string | number): string {
   return times.day.format(new Date(at)).split('/').reverse().join('-');
 }
+
+/** What the seller's clock shows, as in 2026-03-01T09:30:00. */
+export function localTime(at: number): string {
+  return `${day(at)}T${times.clock.format(new Date(at))}`;
+}

@@ -2,7 +2,7 @@ import type { VNode } from 'preact';
 import { useParameter } from '../../parts/address';
 import type { Answer } from '../../parts/api';
 import { Chart } from '../../parts/chart';
-import { day, NONE, number, place, signed, time, words } from '../../parts/format';
+import { NONE, number, place, signed, time, words } from '../../parts/format';
 import { Card, Empty, Note } from '../../parts/layout';
 import { Pager, Tabs } from '../../parts/links';
 import { type Column, Table } from '../../parts/table';
@@ -13,9 +13,9 @@ type Point = Answer<'/v1/series'>['points'][number];
 type Entry = Answer<'/v1/history'>['entries'][number];
 
 const ROWS = 15;
-const DAY_MS = 86_400_000;
+const HOUR_MS = 3_600_000;
 const PERIODS = [
-  ['1', 'Today'],
+  ['1', '24 hours'],
   ['7', '7 days'],
   ['30', '30 days'],
   [null, 'All'],
@@ -37,16 +37,17 @@ const COLUMNS: readonly Column<Entry>[] = [
 
 export function OverTime({ sku }: Props): VNode {
   const days = Number(useParameter('days'));
-  const from = days >= 1 && days <= 366 ? day(Date.now() - (days - 1) * DAY_MS) : undefined;
-  const series = useApi('/v1/series', { sku, from });
+  // It starts on the hour, so that the query does not change at every drawing.
+  const from = days >= 1 && days <= 366 ? (Math.floor(Date.now() / HOUR_MS) - days * 24) * HOUR_MS : 0;
+  const series = useApi('/v1/series', { sku, from: from ? new Date(from).toISOString() : undefined });
   return (
     <Card title="Over time" aside={<Tabs label="Period" name="days" options={PERIODS} />}>
-      <Live of={series}>{({ points }) => <Levels points={points} />}</Live>
+      <Live of={series}>{({ points }) => <Levels points={points} from={from} />}</Live>
     </Card>
   );
 }
 
-function Levels({ points }: Readonly<{ points: readonly Point[] }>): VNode {
+function Levels({ points, from }: Readonly<{ points: readonly Point[]; from: number }>): VNode {
   const last = points.at(-1);
   if (!last) return <Empty>Nothing has been booked.</Empty>;
   const [low, high] = [Math.min(...points.map((point) => point.low)), Math.max(...points.map((point) => point.high))];
@@ -62,7 +63,7 @@ function Levels({ points }: Readonly<{ points: readonly Point[] }>): VNode {
       </p>
       <Chart
         summary={summary}
-        times={drawn.map(({ bookedAt }) => Date.parse(bookedAt))}
+        times={drawn.map(({ bookedAt }) => Math.max(from, Date.parse(bookedAt)))}
         lines={[
           { label: 'On hand', colour: '--accent', values: drawn.map(({ onHand }) => onHand), range },
           { label: 'Reserved', colour: '--info', values: drawn.map(({ reserved }) => reserved) },

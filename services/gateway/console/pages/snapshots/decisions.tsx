@@ -62,9 +62,10 @@ export function DiscardDialog({ snapshot }: Props): VNode {
 }
 
 /** The id is a snapshot's or an import's. */
-export function UndoDialog({ snapshotId }: Readonly<{ snapshotId: string }>): VNode {
+export function UndoDialog({ snapshotId, onBegun }: Readonly<{ snapshotId: string; onBegun?(): void }>): VNode {
   const undo = async (signed: Signed): Promise<string> => {
     await post('/v1/snapshots/undo', { snapshotId, ...signed });
+    onBegun?.();
     return `${snapshotId} is being undone.`;
   };
   return (

@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import { useParameter } from '../../parts/address';
+import { hrefOf, useParameter } from '../../parts/address';
 import type { Answer } from '../../parts/api';
 import { Badge } from '../../parts/badge';
 import { counted, number, place, time } from '../../parts/format';
@@ -39,7 +39,11 @@ export function SnapshotsPage(): VNode {
       <Heading
         title="Snapshots"
         about="A complete snapshot zeroes what it leaves out. One that would zero a great deal waits for you."
-      />
+      >
+        <a class="button" href={hrefOf('upload')}>
+          Upload a file
+        </a>
+      </Heading>
       <Live of={list}>{({ snapshots }) => <SnapshotTable snapshots={snapshots} />}</Live>
     </>
   );

@@ -1,9 +1,6 @@
-import { snapshotsBooked } from '../../client/admin/snapshots';
-import { allRows } from '../../client/queries/pages';
-import { requireRunning } from '../../client/queries/places';
-import { snapshotPages } from '../../client/queries/snapshots';
 import { zeroesTooMuch } from '../../domain/brake';
 import { placeKey } from '../../domain/levels';
+import { plural } from '../../domain/plural';
 import type { Settings } from '../../domain/settings';
 import { foldName } from '../../domain/settings/names';
 import { StocklineError } from '../../runtime/errors';
@@ -12,7 +9,10 @@ import { formatTime } from '../../runtime/wire/time';
 import type { PreviewRow } from '../../schemas/queries/previews';
 import type { Snapshot } from '../../schemas/queries/snapshots';
 import { quoted } from '../../stock-files/rows';
-import { plural } from '../output';
+import { snapshotsBooked } from '../admin/snapshots';
+import { allRows } from '../queries/pages';
+import { requireRunning } from '../queries/places';
+import { snapshotPages } from '../queries/snapshots';
 import { type Comparison, compare, totalChanges } from './compare';
 import { contentPrefix, type Draft, IMPORT_PREFIX, importId } from './import-id';
 

@@ -1,4 +1,3 @@
-import { placesInBook } from '../../client/queries/places';
 import { zeroesTooMuch } from '../../domain/brake';
 import { type Place, placeKey } from '../../domain/levels';
 import type { Brake } from '../../domain/settings';
@@ -14,6 +13,7 @@ import {
   type PlaceStock,
   type PreviewRow,
 } from '../../schemas/queries/previews';
+import { placesInBook } from '../queries/places';
 import type { Draft } from './import-id';
 
 /** Few enough that an order hardly waits for the answer, and that the longest names fit in one request. */

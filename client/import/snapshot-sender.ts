@@ -1,9 +1,9 @@
-import { sendValues } from '../../client/topics/send';
 import type { Place } from '../../domain/levels';
 import { fromUnits } from '../../runtime/codec/quantity';
 import type { Connection } from '../../runtime/service';
 import type { PreviewRow } from '../../schemas/queries/previews';
 import { type Count, snapshotEnds, stockSnapshots } from '../../schemas/topics/inbound';
+import { sendValues } from '../topics/send';
 import type { Draft } from './import-id';
 
 export type Destination = Pick<Connection, 'log' | 'wire'>;

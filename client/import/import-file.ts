@@ -18,11 +18,14 @@ export type Step = 'reading' | 'adding' | 'comparing' | 'sending';
 
 export type ImportOptions = Omit<ReadOptions, 'onProgress'> &
   Readonly<{
+    /** What messages call the file. By default, its path. */
+    name?: string;
     countedAt?: number;
     now: number;
     onProgress?(step: Step, share: number): void;
     /** Sees the whole file before any of it is sent, and may object. */
     review?(draft: Draft, chunks: Iterable<PreviewRow[]>, file: StockFile): Promise<Review>;
+    beforeSending?(id: string): Promise<void>;
   }>;
 
 export type Totals = { rows: number; skus: number; units: number };
@@ -37,7 +40,7 @@ export async function importFile(path: string, options: ImportOptions, to: Desti
     return await readAndSend(path, options, to);
   } catch (error) {
     if (!hasCode(error, 'bad_record')) throw error;
-    throw badFile(`cannot import ${path}: ${error.message}`, error);
+    throw badFile(`cannot import ${options.name ?? path}: ${error.message}`, error);
   }
 }
 
@@ -61,6 +64,7 @@ async function readAndSend(path: string, options: ImportOptions, to: Destination
       const review = (await options.review?.(draft, chunks, file)) ?? null;
       const plan = { ...draft, id: review?.id ?? importId(draft) };
       const sends = to && !review?.objections.length;
+      if (sends) await options.beforeSending?.(plan.id);
       const snapshots = sends ? await sendSnapshots(to, plan, spool.chunks(progress('sending'))) : [];
       return { ...file, ...totals, countedAt, review, snapshots };
     } finally {
