@@ -10,10 +10,19 @@ export type Table<T> = Readonly<{
   dueAt?(row: T): number | null;
   /** From this time on the row reads as absent, and its space is reclaimed with no work for the service. */
   expiresAt?(row: T): number | null;
+  /**
+   * For a history that is long, and seldom read or changed. A row that has an expiry and no timer is then closed: it
+   * is stored once, and costs later rows nothing. `scan` leaves it out. The service must have a closed topic.
+   */
+  closes?: true;
 }>;
 
-export function table<T>(name: string, shape: Shape<T>, times: Pick<Table<T>, 'dueAt' | 'expiresAt'> = {}): Table<T> {
-  return { name, shape, codec: codec(shape), ...times };
+export function table<T>(
+  name: string,
+  shape: Shape<T>,
+  options: Pick<Table<T>, 'dueAt' | 'expiresAt' | 'closes'> = {},
+): Table<T> {
+  return { name, shape, codec: codec(shape), ...options };
 }
 
 /** One partition's rows of one table. Within a batch, `get` returns the same object each time. */
@@ -28,6 +37,8 @@ export interface Rows<T> {
    * table's recent changes to SQLite, so it is for sweeps and queries, and not for every message.
    */
   scan(range: KeyRange): [key: string, row: T][];
+  /** The closed rows, in no order. A sweep may keep it between batches, and gets the rows that close meanwhile too. */
+  closed(): Generator<[key: string, row: T], void>;
 }
 
 export type KeyRange = Readonly<{ prefix?: string; after?: string | null; limit: number }>;

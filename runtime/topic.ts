@@ -51,6 +51,11 @@ export function journalTopic(service: string, partitions: TopicBase['partitions'
   return { name: `${service}.journal`, doc: `The state of ${service}.`, partitions, config: KEPT, reader: null };
 }
 
+export function closedTopic(service: string): TopicBase {
+  const doc = `The closed rows of ${service} that have been trimmed from its journal, until they expire.`;
+  return { name: `${service}.closed`, doc, partitions: 'fixed', config: KEPT, reader: null };
+}
+
 export function ownersTopic(service: string, partitions: TopicBase['partitions']): TopicBase {
   const doc = `Which writer last claimed each partition of ${service}.`;
   return { name: `${service}.owners`, doc, partitions, config: KEPT, reader: null };

@@ -6,6 +6,7 @@ import { Replay } from '../processor/replay';
 import type { Processor, Service } from '../service';
 import { RowCache } from '../store/row-cache';
 import { Store } from '../store/store';
+import type { StoredTable } from '../store/stored-table';
 import { scanAll, type Table } from '../table';
 import { type BackupWriter, Section } from './frames';
 
@@ -18,19 +19,20 @@ export function statefulOf<S>(services: readonly Service<S>[]): Stateful<S>[] {
   return services.flatMap(({ name, processor }) => (processor ? [{ name, processor }] : []));
 }
 
-/** Replays one partition's journal into a file at `scratchPath`, and saves the rows that have not expired by `now`. */
+/** Replays one partition's closed topic and journal into a file at `scratchPath`, and saves the rows that have not expired by `now`. */
 export async function saveRows<S>(
   file: BackupWriter,
   source: LogAccess,
   { name: service, processor }: Stateful<S>,
   { topic, partition, ...journal }: Range,
-  { scratchPath, now }: Readonly<{ scratchPath: string; now: number }>,
+  { closed, scratchPath, now }: Readonly<{ closed: Range | undefined; scratchPath: string; now: number }>,
 ): Promise<void> {
   const cache = new RowCache(CACHE_BYTES);
   const tables = [...BOOKKEEPING, ...processor.tables];
   const store = Store.create({ path: scratchPath, journalId: topic, journalStart: journal.start, tables, cache });
   try {
     const replay = new Replay({ ...source, cache }, store, { topic, partition });
+    if (closed && replay.needsClosed) await replay.readClosed(closed, journal.topicId);
     await replay.upTo(journal.end);
     replay.checkHead(processor);
     if (replay.progress?.unsent) {
@@ -40,8 +42,7 @@ export async function saveRows<S>(
     const kept: Table<unknown>[] = [progressTable, ...processor.tables];
     for (const table of kept) {
       const section = new Section(file, { kind: 'rows', service, table: table.name, partition });
-      const stored = store.table(table);
-      for (const [key, row] of scanAll({ scan: (range) => stored.scan(range, now) }, PAGE_ROWS)) {
+      for (const [key, row] of allRows(store.table(table), now)) {
         const out = section.next();
         out.text(key);
         table.codec.write(out, row);
@@ -51,5 +52,13 @@ export async function saveRows<S>(
     store.check();
   } finally {
     store.close({ discard: true });
+  }
+}
+
+function* allRows<T>(stored: StoredTable<T>, now: number): Generator<[key: string, row: T]> {
+  yield* scanAll({ scan: (range) => stored.scan(range, now) }, PAGE_ROWS);
+  for (const key of stored.closedKeys()) {
+    const row = stored.get(key, now);
+    if (row !== undefined) yield [key, row];
   }
 }

@@ -58,6 +58,13 @@ export class BatchRows<T> implements Rows<T> {
     return all.flatMap(({ key, row }): [string, T][] => (row === undefined ? [] : [[key, row]])).slice(0, limit);
   }
 
+  *closed(): Generator<[string, T], void> {
+    for (const key of this.stored.closedKeys()) {
+      const row = this.get(key);
+      if (row !== undefined) yield [key, row];
+    }
+  }
+
   /** Writes the batch's changes, and starts the next batch. */
   drain(journal: JournalWriter): void {
     const { table } = this.stored;

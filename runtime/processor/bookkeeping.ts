@@ -45,4 +45,35 @@ export type Unsent = Infer<typeof unsent>;
 /** What commits have to send outside their transactions, one record batch to a row. */
 export const outboxTable = table('_outbox', unsent);
 
-export const BOOKKEEPING: readonly Table<unknown>[] = [progressTable, ownerTable, lastSequenceTable, outboxTable];
+/** What one compaction wrote to the closed topic: the closed rows that the journal had from the offset `since` on. */
+const closedRun = record('ClosedRun', {
+  since: integer,
+  start: integer,
+  end: integer,
+  checksum: integer,
+  expiresAt: integer,
+});
+
+const closedCopies = record('ClosedCopies', {
+  /** The closed topic has every closed row that the journal had before this offset. */
+  upTo: integer,
+  /** The offsets of the closed topic that are still needed. */
+  start: integer,
+  end: integer,
+  lastRecordHash: integer,
+  runs: list(closedRun),
+});
+export type ClosedCopies = Infer<typeof closedCopies>;
+
+/** Written from format level 2 on. */
+export const closedCopiesTable = table('_closed', closedCopies);
+export const CLOSED_COPIES_KEY = '';
+export const NO_CLOSED_COPIES: ClosedCopies = { upTo: 0, start: 0, end: 0, lastRecordHash: 0, runs: [] };
+
+export const BOOKKEEPING: readonly Table<unknown>[] = [
+  progressTable,
+  ownerTable,
+  lastSequenceTable,
+  outboxTable,
+  closedCopiesTable,
+];

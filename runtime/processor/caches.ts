@@ -82,7 +82,7 @@ export class Caches<S> {
       return;
     }
     this.stopStandby(slot);
-    slot.free = slot.free.then(() => slot.cache.close({ discard: false }));
+    slot.free = slot.free.then(() => slot.cache.seal());
   }
 
   private stopStandby(slot: Slot<S>): void {

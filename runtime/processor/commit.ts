@@ -5,11 +5,10 @@ import { type Outbox, sendMessages } from './outbox';
 
 /** One partition's batch, ready to commit. */
 export type Sealed<S> = Readonly<{
-  /** The journal's write is the first. */
   inside: readonly Write[];
   outbox: Outbox<S>;
-  /** Returns what is to be sent. */
-  committed(journalOffset: number): readonly Unsent[];
+  /** Takes the offset of each write, and returns what is to be sent. */
+  committed(offsets: readonly number[]): readonly Unsent[];
 }>;
 
 /**
@@ -29,10 +28,8 @@ export async function commit<S>(
   env.meters.lastProcessed.set({ service: env.service }, env.clock.now() / 1000);
 
   // 2. The local copy. In the other order it could hold rows that never committed.
-  let journalWrite = 0;
   const outgoing = batches.map(({ inside, outbox, committed }) => {
-    const rows = committed(offsets[journalWrite] ?? 0);
-    journalWrite += inside.length;
+    const rows = committed(offsets.splice(0, inside.length));
     return { outbox, rows };
   });
   onVisible();

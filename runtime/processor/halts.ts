@@ -91,8 +91,11 @@ export class Halts<S> {
 
   measure(): void {
     const { meters, service } = this.env;
-    for (const topic of [...this.inboxes, journalTopic(service, 'fixed').name]) {
-      meters.halted.set({ service, topic }, [...this.halted.values()].filter((halt) => halt.topic === topic).length);
+    const journal = journalTopic(service, 'fixed').name;
+    // The closed topic is a part of the journal.
+    const faults = [...this.halted.values()].map(({ topic }) => (this.inboxes.includes(topic) ? topic : journal));
+    for (const topic of [...this.inboxes, journal]) {
+      meters.halted.set({ service, topic }, faults.filter((fault) => fault === topic).length);
     }
   }
 }

@@ -55,7 +55,7 @@ export async function checkInbox<S>(
 }
 
 /** Undefined if the inbox does not have it. */
-async function recordBefore(
+export async function recordBefore(
   source: LogAccess,
   next: LogPosition,
   { start, end }: Bounds,

@@ -1,6 +1,6 @@
 import { checkFormat } from '../codec/pack';
 import { StocklineError } from '../errors';
-import type { Writer } from '../log/log';
+import type { TopicPartition, Writer } from '../log/log';
 import { readAll } from '../log/read';
 import { Records } from '../log/record-batch';
 import type { StageEnvironment } from '../stages/stage';
@@ -83,6 +83,12 @@ export class Ownership<S> {
     return this.writer.commit(
       partitions.map((partition) => ({ topic, partition, records: new Records().add(table, value) })),
     );
+  }
+
+  /** Finds a partition's true end, by writing a record that every reader passes over. */
+  async findEnd(at: TopicPartition): Promise<number> {
+    const [offset = 0] = await this.writer.commit([{ ...at, records: new Records().add(null, Buffer.alloc(0)) }]);
+    return offset + 1;
   }
 
   /** For a writer that the journal names, whose claim may have been lost with its topic. Returns whether it was. */

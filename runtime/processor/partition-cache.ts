@@ -6,7 +6,7 @@ import type { StageEnvironment } from '../stages/stage';
 import { cachePath } from '../store/cache-folder';
 import { Store, type StoreOptions } from '../store/store';
 import { expiryTime } from '../time/clock';
-import { journalTopic } from '../topic';
+import { closedTopic, journalTopic } from '../topic';
 import { BOOKKEEPING } from './bookkeeping';
 import { Replay } from './replay';
 
@@ -16,6 +16,7 @@ import { Replay } from './replay';
  */
 export class PartitionCache<S> {
   readonly journal: TopicPartition;
+  readonly closed: TopicPartition;
   private current: Readonly<{ replay: Replay; options: StoreOptions }> | null = null;
 
   constructor(
@@ -24,6 +25,7 @@ export class PartitionCache<S> {
     partition: number,
   ) {
     this.journal = { topic: journalTopic(env.service, 'fixed').name, partition };
+    this.closed = { topic: closedTopic(env.service).name, partition };
   }
 
   /** The journal's id and start, as `open` found them. */
@@ -59,6 +61,21 @@ export class PartitionCache<S> {
   close(options: { discard: boolean }): void {
     this.current?.replay.store.close(options);
     this.current = null;
+  }
+
+  /** Gives an empty store what the closed topic has, up to the end that `findEnd` names, or else the one that it shows. */
+  async readClosed(replay: Replay, signal: AbortSignal, findEnd?: () => Promise<number>): Promise<void> {
+    if (!replay.needsClosed) return;
+    const [bounds = { start: 0, end: 0 }] = await this.env.log.bounds([this.closed]);
+    const end = (await findEnd?.()) ?? bounds.end;
+    await replay.readClosed({ ...this.closed, start: bounds.start, end }, this.found.id, signal);
+  }
+
+  /** Closes it so that it opens quickly. */
+  async seal(): Promise<void> {
+    const store = this.current?.replay.store;
+    this.current = null;
+    await store?.seal(this.env.limits.minSealBytes, this.env.clock);
   }
 
   private use(replay: Replay, options: StoreOptions): Replay {

@@ -3,7 +3,14 @@ import type { Processor } from '../service';
 import type { Refusal } from '../stages/originals';
 import type { StageEnvironment } from '../stages/stage';
 import { JournalWriter } from '../store/journal-writer';
-import { outboxTable, PROGRESS_KEY, type Progress, progressTable } from './bookkeeping';
+import {
+  CLOSED_COPIES_KEY,
+  closedCopiesTable,
+  outboxTable,
+  PROGRESS_KEY,
+  type Progress,
+  progressTable,
+} from './bookkeeping';
 import type { Sealed } from './commit';
 import { endsSession, type Halt, serviceFailure } from './faults';
 import type { SetAsideRequest } from './halts';
@@ -103,6 +110,7 @@ export class Partition<S, M> {
       fingerprints: inboxes.map(({ fingerprint }) => fingerprint),
     };
     context.rows(progressTable).put(PROGRESS_KEY, progress);
+    if (journal.closed?.unstored) context.rows(closedCopiesTable).put(CLOSED_COPIES_KEY, journal.closed.unstored);
 
     const writer = new JournalWriter(context.formatLevel);
     let rowsChanged = 0;
@@ -110,14 +118,13 @@ export class Partition<S, M> {
       rowsChanged += rows.changeCount;
       rows.drain(writer);
     }
-    const changes = writer.finish();
-    const records = journal.recordsFor(changes, rowsChanged, context);
+    const state = journal.prepare(writer.finish(), rowsChanged, context);
     return {
-      inside: [{ topic: journal.start.topic, partition: this.index, records }, ...batch.inside.list()],
+      inside: [...state.writes, ...batch.inside.list()],
       outbox,
-      committed: (offset) => {
+      committed: (offsets) => {
         try {
-          journal.committed(changes, offset, records.count);
+          state.committed(offsets);
           this.committed = { sequence, commit, inboxes };
           this.losses = [];
           this.steps.committed();
@@ -159,7 +166,7 @@ export class Partition<S, M> {
 
   /** Where its topics can be trimmed to, leaving out those that have not moved since the last call. */
   takeTrims(withInboxes: boolean): LogPosition[] {
-    const moved = [this.journal.start, ...(withInboxes ? this.positions() : [])].filter(
+    const moved = [...this.journal.starts, ...(withInboxes ? this.positions() : [])].filter(
       ({ topic, offset }) => offset > (this.trimmed.get(topic) ?? 0),
     );
     for (const { topic, offset } of moved) this.trimmed.set(topic, offset);

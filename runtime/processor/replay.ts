@@ -1,14 +1,23 @@
 import { crc32c } from '@node-rs/crc32';
 import { FORMAT_LEVEL } from '../codec/format-level';
 import { checkFormat } from '../codec/pack';
-import type { LogAccess, Page, ReadPosition, TopicPartition } from '../log/log';
+import type { Bounds, LogAccess, Page, ReadPosition, TopicPartition } from '../log/log';
 import { readRange } from '../log/read';
 import type { LogRecord } from '../log/record-batch';
 import type { Processor } from '../service';
 import type { RowCache } from '../store/row-cache';
 import type { Store } from '../store/store';
 import { sleep } from '../time/clock';
-import { PROGRESS_KEY, type Progress, progressTable } from './bookkeeping';
+import {
+  CLOSED_COPIES_KEY,
+  type ClosedCopies,
+  closedCopiesTable,
+  NO_CLOSED_COPIES,
+  PROGRESS_KEY,
+  type Progress,
+  progressTable,
+} from './bookkeeping';
+import { ClosedReceipts, readClosed } from './closed-topic';
 import { journalLoss } from './faults';
 
 /** Applies one partition's journal to a store, and halts if part of it is missing. */
@@ -16,6 +25,8 @@ export class Replay {
   /** The hash of the newest commit in the store's file, until the journal has shown that commit too. */
   private awaitedCommit: number | null;
   private next: number;
+  /** Set from when the closed topic is read until `checkHead` has found it whole. */
+  private receipts: ClosedReceipts | null = null;
   private epoch: number | undefined;
   /** The number of the last commit that was replayed. */
   private commit: number | null;
@@ -54,11 +65,45 @@ export class Replay {
     const from = this.awaitedCommit === null ? commitOffset : Math.min(commitOffset, this.next);
     if (commitHash === null || from < journalStart) return null;
     const readUpTo = Math.max(this.next, this.resumed?.readUpTo ?? 0);
-    return new Replay(this.source, this.store, this.journal, { from, readUpTo });
+    const replay = new Replay(this.source, this.store, this.journal, { from, readUpTo });
+    replay.receipts = this.receipts;
+    return replay;
   }
 
   get progress(): Progress | undefined {
     return this.store.table(progressTable).get(PROGRESS_KEY, 0);
+  }
+
+  get closedCopies(): ClosedCopies {
+    return this.store.table(closedCopiesTable).get(CLOSED_COPIES_KEY, 0) ?? NO_CLOSED_COPIES;
+  }
+
+  /** True of an empty store whose journal has been trimmed. It must `readClosed` before anything else. */
+  get needsClosed(): boolean {
+    const { closesRows, file } = this.store;
+    return closesRows && file.commitHash === null && file.builtFrom > 0;
+  }
+
+  /** The offsets of the closed topic that should have been read, and were not. Ask at the end. */
+  get missingClosed(): Bounds | undefined {
+    return this.receipts?.findMissing(this.closedCopies, this.store.file.builtFrom);
+  }
+
+  /** The range's end must have been found after the journal's start. */
+  async readClosed(range: TopicPartition & Bounds, journalId: string, signal?: AbortSignal): Promise<void> {
+    const receipts = new ClosedReceipts(range);
+    this.receipts = receipts;
+    this.store.file.isWhole = false;
+    for await (const page of readClosed(this.source, range, journalId, signal)) {
+      for (const { record } of page) receipts.add(record);
+      this.store.applyClosed(
+        page.map(({ table, record }) => ({
+          table,
+          entries: record.bytes.subarray(record.valueStart + 1, record.valueEnd),
+        })),
+      );
+      await sleep(this.source.clock, 0);
+    }
   }
 
   async upTo(end: number, signal?: AbortSignal): Promise<void> {
@@ -89,6 +134,12 @@ export class Replay {
     if (completeFrom !== null && completeFrom < builtFrom) throw lost(`its rows begin at offset ${completeFrom}`);
     const missing = completeFrom === null && findMissingRows?.((table) => store.table(table));
     if (missing) throw lost(missing);
+    if (!this.receipts) return;
+    const run = this.missingClosed;
+    if (run) throw journalLoss(this.receipts.at, `has lost records between offsets ${run.start} and ${run.end - 1}`);
+    this.receipts = null;
+    store.file.isWhole = true;
+    store.save(() => 0);
   }
 
   private apply(record: LogRecord): void {

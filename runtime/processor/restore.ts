@@ -1,6 +1,7 @@
 import type { Processor } from '../service';
 import type { StageEnvironment } from '../stages/stage';
 import { NO_PROGRESS, OWNER_KEY, ownerTable, type Progress } from './bookkeeping';
+import { ClosedCopier } from './closed-copier';
 import { Halt } from './faults';
 import { checkInbox, type Resumption } from './inbox-check';
 import { Journal } from './journal';
@@ -26,10 +27,11 @@ export async function restore<S>(
   let replay = await cache.open(signal);
   const at = { ...cache.journal, ...cache.found };
   try {
-    let end = await replayToEnd(ownership, partition, replay, signal);
-    if (!replay.agreesWithFile) {
+    let end = await replayToEnd(ownership, cache, replay, signal);
+    // A standby cannot be sure of the closed topic's end, so what it has missed there may yet be found.
+    if (!replay.agreesWithFile || (replay.isResumed && replay.missingClosed)) {
       replay = cache.rebuild();
-      end = await replayToEnd(ownership, partition, replay, signal);
+      end = await replayToEnd(ownership, cache, replay, signal);
     }
     replay.checkHead(processor);
     await checkAgainstGroup(env, processor, at, replay.progress);
@@ -38,7 +40,9 @@ export async function restore<S>(
     for (const [priority, inbox] of processor.inboxes.entries()) {
       inboxes.push(await checkInbox(env, { inbox, priority, partition }, progress, store));
     }
-    const journal = new Journal({ ...at, end }, store, progress.completeFrom, env.limits.minTrimBytes);
+    const closed = store.closesRows ? await ClosedCopier.open(env, cache.closed, at.id, replay.closedCopies) : null;
+    if (closed?.isHarmed) env.logger.warn(cache.closed, 'this topic has lost records; copying them to it again');
+    const journal = new Journal({ ...at, end }, store, closed, progress.completeFrom, env.limits.minTrimBytes);
     return { journal, progress, inboxes };
   } catch (error) {
     // A later owner moves the group's offsets and trims the inboxes, which would look like a loss. It has fenced us too.
@@ -50,10 +54,12 @@ export async function restore<S>(
 /** A former leader may name an end that has since moved, but it cannot acknowledge a write. So a write finds the end. */
 async function replayToEnd<S>(
   ownership: Ownership<S>,
-  partition: number,
+  cache: PartitionCache<S>,
   replay: Replay,
   signal: AbortSignal,
 ): Promise<number> {
+  const { partition } = cache.journal;
+  await cache.readClosed(replay, signal, () => ownership.findEnd(cache.closed));
   for (;;) {
     signal.throwIfAborted();
     const offset = await ownership.signJournal(partition);

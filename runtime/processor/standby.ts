@@ -66,16 +66,25 @@ export class Standby<S> {
 
   private async warmUp(signal: AbortSignal): Promise<Replay> {
     let replay = await this.cache.open(signal);
-    const [{ end } = { end: 0 }] = await this.env.log.bounds([this.cache.journal]);
     if (!replay.isResumed) this.setCaughtUp(false);
-    await replay.upTo(end, signal);
+    await this.readToEnd(replay, signal);
     if (!replay.agreesWithFile) {
       this.setCaughtUp(false);
       replay = this.cache.rebuild();
-      await replay.upTo(end, signal);
+      await this.readToEnd(replay, signal);
     }
-    replay.checkHead(this.processor);
+    try {
+      replay.checkHead(this.processor);
+    } finally {
+      // The owner may have mended the closed topic since, so the next try reads that again.
+      if (replay.missingClosed) this.cache.close({ discard: true });
+    }
     return replay;
+  }
+
+  private async readToEnd(replay: Replay, signal: AbortSignal): Promise<void> {
+    await this.cache.readClosed(replay, signal);
+    for (const { end } of await this.env.log.bounds([this.cache.journal])) await replay.upTo(end, signal);
   }
 
   private async follow(replay: Replay, signal: AbortSignal): Promise<void> {
@@ -95,7 +104,7 @@ export class Standby<S> {
         // The owner has compacted. The file must not need what it now trims, nor keep the rows that have expired.
         const completeFrom = replay.progress?.completeFrom ?? 0;
         if (!tidying && completeFrom > tidiedUpTo) {
-          tidying = Compaction.ofStandby(store, completeFrom);
+          tidying = Compaction.ofStandby(store, completeFrom, replay.closedCopies.upTo);
           tidiedUpTo = completeFrom;
         }
         if (tidying?.tidy(TIDIED_ROWS)) tidying = null;

@@ -13,6 +13,8 @@ export type Limits = Readonly<{
   cacheBytes: number;
   /** A partition's journal is not trimmed until this much of it could go. */
   minTrimBytes: number;
+  /** A smaller cache file is checked row by row about as quickly as its seal would be. */
+  minSealBytes: number;
   /** The messages and outputs in one commit. */
   batchWork: number;
   /** A batch takes on no more once it has run this long, so that slow handlers hold up no heartbeat or query. */
@@ -28,6 +30,7 @@ export type Limits = Readonly<{
 export const DEFAULT_LIMITS: Limits = {
   cacheBytes: 96 * 2 ** 20,
   minTrimBytes: 16 * 2 ** 20,
+  minSealBytes: 4 * 2 ** 20,
   batchWork: 12_000,
   batchMs: 200,
   outboxBytes: 8 * 2 ** 20,

@@ -8,17 +8,19 @@ import { systemClock } from '../time/clock';
 import { isDamage } from './cache-file';
 import { JournalWriter } from './journal-writer';
 import { RowCache } from './row-cache';
+import { SqliteTable } from './sqlite-table';
 import { Store } from './store';
 
 const timers = table('timers', integer, { dueAt: (at) => at });
 const rows = Array.from({ length: 12 }, (_, n): [string, number] => [`key-${10 + n}`, 1_800_000_000_000 + n]);
+const sound = { replayPoint: 77, found: rows, due: rows.slice(0, 6).map(([key]) => key) };
 const folder = mkdtempSync(join(tmpdir(), 'stockline-'));
 const path = join(folder, 'rows.sqlite');
 afterAll(() => rmSync(folder, { recursive: true }));
 
 const options = (cache = new RowCache(0)) => ({ path, journalId: 'j', journalStart: 0, tables: [timers], cache });
 
-function soundFile(): Buffer {
+async function soundFile(): Promise<Buffer> {
   const cache = new RowCache(0);
   const store = Store.create(options(cache));
   const writer = new JournalWriter();
@@ -26,7 +28,7 @@ function soundFile(): Buffer {
   for (const { value } of writer.finish()) store.apply(timers.name, value, 1, value.length, 77);
   store.noteCommit(77, 1);
   cache.shrink();
-  store.close({ discard: false });
+  await store.seal(0, systemClock);
   return readFileSync(path);
 }
 
@@ -49,9 +51,17 @@ async function served() {
   }
 }
 
-test('a file with a flipped bit is rebuilt, or serves just what it did before', async () => {
-  const file = soundFile();
-  const sound = { replayPoint: 77, found: rows, due: rows.slice(0, 6).map(([key]) => key) };
+test('a sealed file is not read row by row', async () => {
+  await soundFile();
+  const load = jest.spyOn(SqliteTable.prototype, 'load');
+  expect([await served(), load.mock.calls]).toEqual([sound, []]);
+  load.mockRestore();
+});
+
+test('a file with a flipped bit is rebuilt, or serves just what it did before, whatever its seal says', async () => {
+  const file = await soundFile();
+  const seal = readFileSync(`${path}-seal`);
+  rmSync(`${path}-seal`);
   expect(await served()).toEqual(sound);
   const inUse = [...file.keys()].filter((at) => file[at] !== 0);
   await fc.assert(
@@ -59,6 +69,7 @@ test('a file with a flipped bit is rebuilt, or serves just what it did before', 
       const flipped = Buffer.from(file);
       flipped[at] ^= 1 << bit;
       writeFileSync(path, flipped);
+      if (bit % 2 === 0) writeFileSync(`${path}-seal`, seal);
       expect(['rebuilt', sound]).toContainEqual(await served());
     }),
     { seed: 1, numRuns: 500 },

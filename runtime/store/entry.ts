@@ -32,9 +32,9 @@ export function writeEntry<T>(out: ByteWriter, table: Table<T>, key: string, row
   endEntry(out, start);
 }
 
-export function copyEntry(out: ByteWriter, key: string, body: Buffer): void {
+export function copyEntry(out: ByteWriter, key: string, body: Buffer, from = 0, to = body.length): void {
   const start = beginEntry(out, key);
-  out.raw(body, 0, body.length);
+  out.raw(body, from, to);
   endEntry(out, start);
 }
 
@@ -74,9 +74,19 @@ export function readRow<T>(body: ByteReader, table: Table<T>, now: number): T | 
 
 /** Leaves the reader at the packed row. */
 export function readIsExpired(body: ByteReader, now: number): boolean {
+  return readExpiresAt(body) <= now;
+}
+
+/** Infinity for a row that never expires. */
+export function readExpiresAt(body: ByteReader): number {
   const flags = body.byte();
   if (flags & HAS_DUE) body.integer();
-  return (flags & HAS_EXPIRY) !== 0 && body.integer() <= now;
+  return flags & HAS_EXPIRY ? body.integer() : Infinity;
+}
+
+/** Whether a body is that of a closed row or a deletion, if its table closes rows. */
+export function isClosed(bytes: Buffer, start: number, end: number): boolean {
+  return start === end || ((bytes[start] ?? 0) & (HAS_DUE | HAS_EXPIRY)) === HAS_EXPIRY;
 }
 
 /** Takes four bytes at a step. No step loses a bit, so a change within any four of them always shows. */

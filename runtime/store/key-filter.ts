@@ -1,4 +1,8 @@
 const WORDS = 2 ** 17;
+/** With fewer keys than this, it rules out nearly all others. */
+const FEW_KEYS = 100_000;
+
+export type FilterState = Readonly<{ words: Int32Array | null; added: number }>;
 
 export function hashKey(key: string): number {
   let hash = 0x811c9dc5;
@@ -12,12 +16,30 @@ export function hashKey(key: string): number {
  * It takes half a megabyte, and rules out nine in ten new keys at half a million rows. Beyond that it only helps less.
  */
 export class KeyFilter {
-  private words: Int32Array | null = null;
+  private words: Int32Array | null;
+  /** Counts only the keys that set a bit. */
+  private added: number;
+
+  constructor({ words, added }: FilterState = { words: null, added: 0 }) {
+    this.words = words;
+    this.added = added;
+  }
+
+  get state(): FilterState {
+    return { words: this.words, added: this.added };
+  }
+
+  /** It never forgets a key, so a table whose rows come and go needs a new one now and then. */
+  get isCrowded(): boolean {
+    return this.added > FEW_KEYS;
+  }
 
   add(hash: number): void {
     this.words ??= new Int32Array(WORDS);
     const at = hash & (WORDS - 1);
-    this.words[at] = (this.words[at] ?? 0) | bitsOf(hash);
+    const word = this.words[at] ?? 0;
+    this.words[at] = word | bitsOf(hash);
+    if (this.words[at] !== word) this.added++;
   }
 
   mayHave(key: string): boolean {

@@ -13,10 +13,19 @@ type Chunk = {
   saved: number;
   /** The journal offset of the first entry that is not in SQLite. */
   unsavedSince: number;
+  /** No entry lies later in the journal than this. */
+  upTo: number;
 };
 
 /** The body lies between `start` and `end`, and is empty if the row has been deleted or has expired. */
-export type Unsaved = Readonly<{ key: string; bytes: Buffer; start: number; end: number; dueAt: number }>;
+export type Unsaved = Readonly<{
+  key: string;
+  bytes: Buffer;
+  start: number;
+  end: number;
+  dueAt: number;
+  chunk: Readonly<Pick<Chunk, 'unsavedSince' | 'upTo'>>;
+}>;
 
 /** Gives out chunks, and later asks for the oldest back. */
 export type ChunkSource = Readonly<{ take(bytes: number): Buffer }>;
@@ -57,8 +66,9 @@ export class Memtable {
   }
 
   /** Adds the entries of one journal record, and returns the earliest due time among them. */
-  append(record: Buffer, start: number, end: number, journalOffset: number): number {
+  append(record: Buffer, start: number, end: number, journalOffset: number, upTo = journalOffset): number {
     const chunk = this.chunkWithRoom(end - start);
+    chunk.upTo = Math.max(chunk.upTo, upTo);
     if (chunk.saved === chunk.used) chunk.unsavedSince = journalOffset;
     this.needsReplayFrom(journalOffset);
     const base = this.addressOf(this.chunks.length - 1);
@@ -123,7 +133,7 @@ export class Memtable {
         const gone = length === 0 || readIsExpired(input, now);
         input.at = start;
         const dueAt = gone ? Infinity : readDueAt(input);
-        write({ key, bytes: chunk.bytes, start, end: gone ? start : start + length, dueAt });
+        write({ key, bytes: chunk.bytes, start, end: gone ? start : start + length, dueAt, chunk });
       });
       covered += chunk.used - chunk.saved;
       chunk.saved = chunk.used;
@@ -160,7 +170,7 @@ export class Memtable {
     const last = this.chunks.at(-1);
     if (last && last.used + bytes <= CHUNK_BYTES) return last;
     if (this.unsavedSince === Infinity) this.firstUnsaved = this.chunks.length;
-    const chunk = { bytes: this.source.take(bytes), used: 0, saved: 0, unsavedSince: 0 };
+    const chunk = { bytes: this.source.take(bytes), used: 0, saved: 0, unsavedSince: 0, upTo: 0 };
     this.chunks.push(chunk);
     return chunk;
   }

@@ -3,7 +3,7 @@ import { ByteWriter } from '../codec/bytes';
 import type { Table } from '../table';
 import { damage } from './cache-file';
 import { hashBytes } from './entry';
-import { hashKey, KeyFilter } from './key-filter';
+import { type FilterState, hashKey, KeyFilter } from './key-filter';
 import type { Unsaved } from './memtable';
 
 /** A call into SQLite costs about as much as storing a row, so rows go in this many at a time. */
@@ -13,6 +13,9 @@ const ROWS_CHECKED_AT_ONCE = 1000;
 const HEADER_BYTES = 8;
 
 export type Saved = readonly [key: string, body: Buffer];
+
+/** All that `load` learns of a table. */
+export type TableSummary = Readonly<{ checksum: number; keys: FilterState }>;
 
 /** Every column costs time on every write, so only a table with a timer has one for it. */
 export function createTableSql({ name, dueAt }: Table<unknown>): string {
@@ -42,7 +45,9 @@ export class SqliteTable {
     earliest: Statement<[], number | null>;
     due: Statement<[number, number], string>;
   }> | null = null;
-  private readonly keys = new KeyFilter();
+  private keys = new KeyFilter();
+  /** Takes the place of a crowded filter, once a walk has read every row. */
+  private nextKeys: KeyFilter | null = null;
 
   constructor(
     private readonly db: Database,
@@ -79,6 +84,30 @@ export class SqliteTable {
       yield;
       page = this.from(keyAfter(page.at(-1)?.[0] ?? ''), ROWS_CHECKED_AT_ONCE);
     }
+  }
+
+  get summary(): TableSummary {
+    return { checksum: this.checksum, keys: this.keys.state };
+  }
+
+  /** Does what `load` does, for a file that is known not to have changed. */
+  adopt({ checksum, keys }: TableSummary): void {
+    this.checksum = checksum;
+    this.keys = new KeyFilter(keys);
+  }
+
+  /** Call before a compaction reads every row, and `endWalk` after it. Only one may be under way. */
+  beginWalk(): void {
+    this.nextKeys = this.keys.isCrowded ? new KeyFilter() : null;
+  }
+
+  walked(key: string): void {
+    this.nextKeys?.add(hashKey(key));
+  }
+
+  endWalk(): void {
+    this.keys = this.nextKeys ?? this.keys;
+    this.nextKeys = null;
   }
 
   count(): number {
@@ -146,6 +175,7 @@ export class SqliteTable {
     for (const { key, bytes, start, end, dueAt } of rows) {
       const hash = hashKey(key);
       this.keys.add(hash);
+      this.nextKeys?.add(hash);
       const at = values.length;
       values.reserve(HEADER_BYTES + end - start);
       values.buffer.writeInt32LE(end - start, at);

@@ -9,6 +9,7 @@ import { table } from '../table';
 import { systemClock } from '../time/clock';
 import { Compaction } from './compaction';
 import { JournalWriter } from './journal-writer';
+import { hashKey } from './key-filter';
 import { CHUNK_BYTES } from './memtable';
 import { RowCache } from './row-cache';
 import { Store } from './store';
@@ -78,7 +79,7 @@ class Rig {
   }
 
   async restart({ discard }) {
-    const saved = this.store.db.prepare('SELECT 1 FROM state').get();
+    const saved = this.store.files.rows.prepare('SELECT 1 FROM state').get();
     this.store.close({ discard });
     await this.open();
     // A sound file must pass its check.
@@ -207,7 +208,7 @@ describe('a file that holds saved rows', () => {
 
   test('does not return a row that is damaged while it is in use', async () => {
     await rig.open();
-    rig.store.db.exec("UPDATE rows_things SET value = CAST(replace(value, 'note a', 'note z') AS BLOB)");
+    rig.store.files.rows.exec("UPDATE rows_things SET value = CAST(replace(value, 'note a', 'note z') AS BLOB)");
     expect(() => rig.rows.get('a')).toThrow('fails its checksum');
   });
 
@@ -223,7 +224,7 @@ describe('a file that holds saved rows', () => {
     ['a row is missing', (db) => db.exec("DELETE FROM rows_things WHERE key = 'c'")],
   ])('is rebuilt when %s', async (_, harm) => {
     await rig.open();
-    const [old, deleted] = rig.store.db.prepare('SELECT value FROM rows_things').pluck().all();
+    const [old, deleted] = rig.store.files.rows.prepare('SELECT value FROM rows_things').pluck().all();
     rig.rows.put('a', thing('newer'));
     rig.rows.delete('b');
     rig.commit();
@@ -280,7 +281,10 @@ test('a large file is checked while other work goes on', async () => {
   expect(turns).toBeGreaterThan(30);
 
   // Only SQLite's own check reads the index of due times.
-  const root = rig.store.db.prepare("SELECT rootpage FROM sqlite_schema WHERE name = 'due_things'").pluck().get();
+  const root = rig.store.files.rows
+    .prepare("SELECT rootpage FROM sqlite_schema WHERE name = 'due_things'")
+    .pluck()
+    .get();
   rig.store.close({ discard: false });
   writeFileSync(rig.path, readFileSync(rig.path).fill(0x55, root * 4096 - 40, root * 4096));
   await rig.open();
@@ -298,4 +302,17 @@ test('a commit that is applied again, as at a takeover, is still replayed after 
   rig.store.table(things).saveOneChunk();
   await rig.restart({ discard: false });
   expect(rig.rows.get('first')).toEqual(thing('first'.repeat(8000)));
+});
+
+test('a compaction replaces a crowded key filter with one that has every row, those saved meanwhile too', () => {
+  const rig = new Rig(0);
+  for (const key of 'cdefghijklmnop') rig.rows.put(key, thing(key));
+  rig.commit();
+  const { saved } = rig.store.table(things);
+  for (let n = 0; n < 200_000; n++) saved.keys.add(hashKey(`gone ${n}`));
+  rig.compaction = Compaction.ofEverything(rig.store);
+  rig.commit();
+  rig.rows.put('a', thing('a'));
+  while (saved.keys.isCrowded) rig.commit();
+  expect([...'acdefghijklmnop'].filter((key) => !saved.get(key))).toEqual([]);
 });

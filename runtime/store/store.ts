@@ -1,16 +1,15 @@
 import { crc32c } from '@node-rs/crc32';
-import type { Database, Statement } from 'better-sqlite3';
+import type { Statement } from 'better-sqlite3';
 import { StocklineError } from '../errors';
 import type { Table } from '../table';
 import { type Clock, sleep } from '../time/clock';
-import { deleteCache, discardCache, openCache } from './cache-file';
+import { ClosedRows } from './closed-rows';
 import { hasSoundPages } from './page-check';
 import type { RowCache } from './row-cache';
-import { createTableSql, SqliteTable } from './sqlite-table';
+import { breakSeal, writeSeal } from './seal';
+import { SqliteTable, type TableSummary } from './sqlite-table';
+import { type FileOptions, StoreFiles } from './store-files';
 import { StoredTable } from './stored-table';
-
-const FILE_FORMAT = 4;
-const STATE_TABLE = 'CREATE TABLE state (state TEXT, checksum INTEGER);';
 
 /** What the file knows about itself. */
 export type FileState = {
@@ -24,18 +23,18 @@ export type FileState = {
   commitHash: number | null;
   /** How much of the journal has been saved since the last compaction began, and so could be trimmed by the next. */
   savedBytes: number;
-  /** The size of all rows when the last compaction ended. */
+  /** The size of the rows that the last compaction copied to the journal. */
   liveBytes: number;
+  /** False from when it begins to read the closed topic until its journal has shown that nothing was missing there. */
+  isWhole: boolean;
 };
 
-export type StoreOptions = Readonly<{
-  path: string | null;
-  journalId: string;
-  /** The first offset that the journal still has. */
-  journalStart: number;
-  tables: readonly Table<unknown>[];
-  cache: RowCache;
-}>;
+export type StoreOptions = FileOptions &
+  Readonly<{
+    /** The first offset that the journal still has. */
+    journalStart: number;
+    cache: RowCache;
+  }>;
 
 /**
  * One partition's committed rows: a cache of its journal, which holds the truth. SQLite keeps no log of its own for this
@@ -50,23 +49,24 @@ export class Store {
   private failure: unknown = null;
 
   private constructor(
-    private readonly db: Database,
+    private readonly files: StoreFiles,
     private readonly options: StoreOptions,
     readonly file: FileState,
   ) {
-    this.writeState = db.prepare('INSERT INTO state VALUES (?, ?)');
+    this.writeState = files.rows.prepare('INSERT INTO state VALUES (?, ?)');
     for (const table of options.tables) {
-      const saved = new SqliteTable(db, table);
-      this.tables.set(table.name, new StoredTable(table, saved, options.cache, (write) => this.save(write)));
+      const saved = new SqliteTable(files.rows, table);
+      const closed = table.closes && files.closed ? new ClosedRows(files.closed, table.name) : null;
+      this.tables.set(table.name, new StoredTable(table, saved, closed, options.cache, (write) => this.save(write)));
     }
   }
 
   /** An empty store, in place of any file that is there. */
   static create(options: StoreOptions): Store {
     const { path, journalStart: start } = options;
-    if (path !== null) deleteCache(path);
-    const empty = { commitHash: null, savedBytes: 0, liveBytes: 0 };
-    return new Store(openFile(options), options, {
+    if (path !== null) StoreFiles.delete(path);
+    const empty = { commitHash: null, savedBytes: 0, liveBytes: 0, isWhole: true };
+    return new Store(new StoreFiles(options), options, {
       builtFrom: start,
       replayPoint: start,
       commitOffset: start,
@@ -76,25 +76,25 @@ export class Store {
 
   /** Keeps the file if it is whole, and the journal still has everything that came after it. Other work goes on. */
   static async open(options: StoreOptions, clock: Clock, signal?: AbortSignal): Promise<Store> {
-    if (options.path === null || !(await hasSoundPages(options.path))) return Store.create(options);
-    const db = openFile(options);
+    const { path } = options;
+    const sealed = path === null ? null : await breakSeal(path, clock);
+    if (path === null || !(sealed || (await hasSoundPages(path)))) return Store.create(options);
+    const files = new StoreFiles(options);
     try {
-      const stored = db.prepare<[], { state: string; checksum: number }>('SELECT * FROM state').get();
+      const stored = files.rows.prepare<[], { state: string; checksum: number }>('SELECT * FROM state').get();
       const file: FileState | null = JSON.parse(stored?.state ?? 'null');
-      if (file && file.commitHash !== null && file.replayPoint >= options.journalStart) {
-        const store = new Store(db, options, file);
-        for (const { saved } of store.tables.values()) {
-          for (const _page of saved.load()) {
-            await sleep(clock, 0);
-            signal?.throwIfAborted();
-          }
+      if (file?.isWhole && file.commitHash !== null && file.replayPoint >= options.journalStart) {
+        const store = new Store(files, options, file);
+        for (const _step of store.load(sealed)) {
+          await sleep(clock, 0);
+          signal?.throwIfAborted();
         }
         if (store.checksum() === stored?.checksum) return store;
       }
     } catch {
       // A failure that is not the old file's fault comes again with the new one.
     }
-    db.close();
+    files.close({ discard: false });
     signal?.throwIfAborted();
     return Store.create(options);
   }
@@ -103,9 +103,22 @@ export class Store {
     return this.named(table.name) as StoredTable<T>;
   }
 
-  /** Takes the entries of a journal record that has committed at or after the given offset. */
-  apply(table: string, bytes: Buffer, start: number, end: number, offset: number): void {
-    this.named(table).apply(bytes, start, end, offset);
+  /** Takes the entries of a journal record that has committed at some offset from `offset` to `upTo`. */
+  apply(table: string, bytes: Buffer, start: number, end: number, offset: number, upTo = offset): void {
+    this.named(table).apply(bytes, start, end, offset, upTo);
+  }
+
+  /** Takes the entries of records of the closed topic. They must come before any of the journal's. */
+  applyClosed(records: readonly Readonly<{ table: string; entries: Buffer }>[]): void {
+    this.save(() => {
+      for (const { table, entries } of records) this.named(table).closed?.append(entries, -1, -1);
+      return 0;
+    });
+    this.check();
+  }
+
+  get closesRows(): boolean {
+    return this.files.closed !== null;
   }
 
   /** Call as a commit's records are applied. The replay point never passes the newest commit. */
@@ -120,11 +133,14 @@ export class Store {
    */
   save(write: (now: number) => number): void {
     if (this.failure) return;
-    const { db, file } = this;
+    const { file } = this;
+    const { rows, closed } = this.files;
     try {
-      db.exec('DELETE FROM state; BEGIN');
+      rows.exec('DELETE FROM state; BEGIN');
+      closed?.exec('BEGIN');
       file.savedBytes += write(this.now);
-      db.exec('COMMIT');
+      closed?.exec('COMMIT');
+      rows.exec('COMMIT');
       const unsaved = [...this.tables.values()].map(({ memtable }) => memtable.unsavedSince);
       file.replayPoint = Math.min(file.commitOffset, ...unsaved);
       this.writeState.run(JSON.stringify(file), this.checksum());
@@ -138,14 +154,31 @@ export class Store {
     if (this.failure) throw this.failure;
   }
 
-  close({ discard }: { discard: boolean }): void {
+  close(options: { discard: boolean }): void {
     for (const table of this.tables.values()) this.options.cache.forget(table);
-    if (discard) discardCache(this.db);
-    else this.db.close();
+    this.files.close(options);
+  }
+
+  /** Closes it so that it opens quickly, if it has at least that many bytes. */
+  async seal(leastBytes: number, clock: Clock): Promise<void> {
+    const { path } = this.options;
+    this.close({ discard: false });
+    const tables = [...this.tables.values()].map(({ saved }) => saved.summary);
+    if (path !== null && !this.failure) await writeSeal(path, tables, leastBytes, clock);
+  }
+
+  private *load(sealed: readonly TableSummary[] | null): Generator<void> {
+    for (const [index, { saved, closed }] of [...this.tables.values()].entries()) {
+      const summary = sealed?.[index];
+      if (summary) saved.adopt(summary);
+      else yield* saved.load();
+      if (closed) yield* closed.load();
+    }
   }
 
   private checksum(): number {
-    return crc32c(JSON.stringify([this.file, ...[...this.tables.values()].map(({ saved }) => saved.checksum)]));
+    const sums = [...this.tables.values()].map(({ saved, closed }) => [saved.checksum, closed?.checksum]);
+    return crc32c(JSON.stringify([this.file, sums]));
   }
 
   private named(name: string): StoredTable<unknown> {
@@ -153,9 +186,4 @@ export class Store {
     if (table) return table;
     throw new StocklineError('misconfigured', `this release has no table called ${name}; upgrade Stockline`);
   }
-}
-
-function openFile({ path, journalId, tables }: StoreOptions): Database {
-  const sql = STATE_TABLE + tables.map(createTableSql).join('');
-  return openCache(path, `rows ${FILE_FORMAT} of ${journalId}`, sql, { check: () => {}, logged: false });
 }

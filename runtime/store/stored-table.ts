@@ -1,6 +1,7 @@
 import { ByteReader } from '../codec/bytes';
 import type { KeyRange, Table } from '../table';
-import { readRow } from './entry';
+import type { ClosedRows } from './closed-rows';
+import { isClosed, readRow } from './entry';
 import { Memtable, type Unsaved } from './memtable';
 import type { ChunkHolder, RowCache } from './row-cache';
 import { keyAfter, type SqliteTable } from './sqlite-table';
@@ -22,6 +23,8 @@ export class StoredTable<T> implements ChunkHolder {
   constructor(
     readonly table: Table<T>,
     readonly saved: SqliteTable,
+    /** Null unless the table closes rows. A key that is in both counts as `saved` has it. */
+    readonly closed: ClosedRows | null,
     cache: RowCache,
     private readonly saver: Saver,
   ) {
@@ -29,15 +32,31 @@ export class StoredTable<T> implements ChunkHolder {
     this.nextDueAt = saved.earliestDue();
   }
 
-  apply(record: Buffer, start: number, end: number, journalOffset: number): void {
-    this.nextDueAt = Math.min(this.nextDueAt, this.memtable.append(record, start, end, journalOffset));
+  apply(record: Buffer, start: number, end: number, journalOffset: number, upTo: number): void {
+    this.nextDueAt = Math.min(this.nextDueAt, this.memtable.append(record, start, end, journalOffset, upTo));
   }
 
   get(key: string, now: number): T | undefined {
     const recent = this.memtable.find(key);
     if (recent) return this.memtable.bodyLength === 0 ? undefined : readRow(recent, this.table, now);
-    const body = this.saved.get(key);
-    return body && readRow(new ByteReader(body), this.table, now);
+    const body = this.saved.get(key) ?? this.closed?.get(key);
+    return body?.length ? readRow(new ByteReader(body), this.table, now) : undefined;
+  }
+
+  /** The keys of the closed rows that `scan` leaves out, with some that are gone. A row that changes may come again. */
+  *closedKeys(): Generator<string> {
+    const { closed } = this;
+    for (let id = 0; closed; id++) {
+      this.save(Infinity);
+      id = Math.max(id, closed.first);
+      if (id >= closed.end) return;
+      for (const [key] of closed.entries(id)) if (id >= closed.first && !this.isReplaced(key, id)) yield key;
+    }
+  }
+
+  /** Whether the key has a newer entry than the one in that block of closed rows. */
+  isReplaced(key: string, block: number): boolean {
+    return this.memtable.hasUnsaved(key) || (this.saved.get(key) ?? this.closed?.get(key, block + 1)) !== undefined;
   }
 
   scan({ prefix = '', after = null, limit }: KeyRange, now: number): [string, T][] {
@@ -67,7 +86,7 @@ export class StoredTable<T> implements ChunkHolder {
     return this.saved.dueBy(by, limit);
   }
 
-  /** Counts expired rows too, until a compaction has dropped them. */
+  /** Leaves out closed rows. It counts expired ones, until a compaction has dropped them. */
   count(): number {
     this.save(Infinity);
     return this.saved.count();
@@ -92,10 +111,20 @@ export class StoredTable<T> implements ChunkHolder {
     this.saver((now) => {
       const entries: Unsaved[] = [];
       const covered = this.memtable.save(chunkCount, now, (entry) => entries.push(entry));
-      this.saved.write(entries);
-      this.survival = entries.reduce((sum, { key, start, end }) => sum + key.length + end - start, 0) / covered;
+      const open = this.closed ? this.saveClosed(this.closed, entries) : entries;
+      this.saved.write(open);
+      this.survival = open.reduce((sum, { key, start, end }) => sum + key.length + end - start, 0) / covered;
       return covered;
     });
+  }
+
+  /** Returns the other entries. A deletion is kept even if no closed row is here, as the closed topic may have one. */
+  private saveClosed(rows: ClosedRows, entries: readonly Unsaved[]): Unsaved[] {
+    const [closed, open]: [Unsaved[], Unsaved[]] = [[], []];
+    for (const entry of entries) (isClosed(entry.bytes, entry.start, entry.end) ? closed : open).push(entry);
+    rows.write(closed);
+    this.saved.delete(closed.map(({ key }) => key));
+    return open;
   }
 }
 

@@ -1,6 +1,7 @@
 import {
   clockTopic,
   closedLettersTopic,
+  closedTopic,
   deadLettersTopic,
   journalTopic,
   offsetsTopic,
@@ -66,6 +67,9 @@ export const INBOXES: readonly PackedTopic<unknown>[] = [
 /** Packed topics that a processor writes inside its commits. */
 export const PACKED_OUTPUTS: readonly PackedTopic<unknown>[] = [ledgerChanges, mailerOutbox];
 
+/** Of the services with a table that `closes` rows. */
+export const CLOSED_TOPICS: readonly TopicBase[] = ['ledger', 'orders'].map(closedTopic);
+
 export function outboundTopics(channels: readonly string[]): Topic<unknown>[] {
   return [
     ...channels.map(availability),
@@ -94,6 +98,7 @@ export function allTopics(channels: readonly string[]): TopicBase[] {
     ...PACKED_OUTPUTS,
     ...INBOXES,
     ...state,
+    ...CLOSED_TOPICS,
     ...channels.map(connectorState),
   ];
 }

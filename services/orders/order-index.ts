@@ -10,7 +10,7 @@ import { isUnmatched } from './unmatched';
 
 /** Orders that are open or have a deadline. Closed ones are kept apart, so that listing these never reads those. */
 export const activeTable = table('active_order', orderShape, { dueAt: (order) => order.dueAt });
-export const closedTable = table('closed_order', orderShape, { expiresAt: (order) => order.keepUntil });
+export const closedTable = table('closed_order', orderShape, { expiresAt: (order) => order.keepUntil, closes: true });
 export const strandedTable = table('stranded_order', flag);
 export const doubtedTable = table('doubted_order', flag);
 

@@ -4,6 +4,7 @@ import { flag, optional, record, text, time } from '../../runtime/codec/shape';
 import { type Timer, timer } from '../../runtime/service';
 import { table } from '../../runtime/table';
 import { orderRejections } from '../../schemas/topics/rejections';
+import type { Order } from './order';
 import { activeTable, closedTable } from './order-index';
 import { everRejected } from './progress/line-progress';
 import { progressOf } from './progress/progress';
@@ -24,10 +25,14 @@ export function startRejectionSweep(context: Context): void {
 }
 
 export function rejectionSweep(context: Context): Timer<unknown> {
+  // Closed orders have no order that another replica would share, so it begins them again. A repeat does no harm.
+  const closed = context.rows(closedTable).closed();
+  const nextClosed = (): [string, Order][] =>
+    Array.from({ length: ORDERS_PER_BATCH }, () => closed.next().value).filter((row) => row !== undefined);
   return timer({
     table: rejectionSweepTable,
     fire(_key, { dueAt, inClosed, after }): void {
-      const page = context.rows(inClosed ? closedTable : activeTable).scan({ after, limit: ORDERS_PER_BATCH });
+      const page = inClosed ? nextClosed() : context.rows(activeTable).scan({ after, limit: ORDERS_PER_BATCH });
       for (const [, order] of page) {
         if (!someRequest(order, ({ state }) => state === 'rejected')) continue;
         const { channel, orderId } = order;

@@ -25,7 +25,7 @@ export function faultyLog(world: World, network: Network): FaultyLog {
 
     async bounds(partitions) {
       return (await network.call('read', () => log.bounds(partitions))).map(({ start, end }, index) => {
-        const stale = network.staleEnds && partitions[index].topic.endsWith('.journal');
+        const stale = network.staleEnds && /\.(journal|closed)$/.test(partitions[index].topic);
         return { start, end: stale ? random.between(start, end) : end };
       });
     },

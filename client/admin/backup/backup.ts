@@ -10,7 +10,7 @@ import { savePacks, saveRecords } from '../../../runtime/backup/topics';
 import { hasCode } from '../../../runtime/errors';
 import type { Connection } from '../../../runtime/service';
 import { requirePublished } from '../../../runtime/settings/published-settings';
-import { journalTopic } from '../../../runtime/topic';
+import { closedTopic, journalTopic } from '../../../runtime/topic';
 import { formatTime } from '../../../runtime/wire/time';
 import { ledgerChanges } from '../../../schemas/topics/ledger-entry';
 import { orderOutcomes } from '../../../schemas/topics/outbound';
@@ -63,7 +63,8 @@ async function save(
   const connectors = await saveConnectors(file, connection, cut);
   for (const service of services) {
     for (const journal of rangesOf(journalTopic(service.name, 'fixed'))) {
-      await saveRows(file, connection, service, journal, { scratchPath, now: manifest.takenAt });
+      const closed = rangesOf(closedTopic(service.name))[journal.partition];
+      await saveRows(file, connection, service, journal, { closed, scratchPath, now: manifest.takenAt });
     }
   }
   for (const range of rangesOf(ledgerChanges)) await savePacks(file, connection, range);

@@ -8,7 +8,7 @@ import { MAX_PAUSE_MS, publishPause, requirePublished } from '../../../runtime/s
 import { readLag } from '../../../runtime/stages/catch-up';
 import { sleep } from '../../../runtime/time/clock';
 import { journalTopic, type TopicBase } from '../../../runtime/topic';
-import { INBOUND, INBOXES, PACKED_OUTPUTS } from '../../../schemas/topics';
+import { CLOSED_TOPICS, INBOUND, INBOXES, PACKED_OUTPUTS } from '../../../schemas/topics';
 import { connectorState } from '../../../schemas/topics/connector-state';
 import { alerts, notifications, orderOutcomes } from '../../../schemas/topics/outbound';
 import { orderRejections } from '../../../schemas/topics/rejections';
@@ -61,6 +61,7 @@ async function cutIfQuiet(connection: Connection, services: readonly Stateful<Se
   const inboxes = (await topicsInUse(connection)).filter((topic) => INBOXES.some(({ name }) => name === topic.name));
   const committed = [
     ...services.map(({ name }) => journalTopic(name, 'fixed')),
+    ...CLOSED_TOPICS,
     ...PACKED_OUTPUTS,
     orderOutcomes,
     orderRejections,

@@ -790,6 +790,42 @@ spec:
 apiVersion: kafka.strimzi.io/v1
 kind: KafkaTopic
 metadata:
+  name: ledger.closed
+  labels:
+    app.kubernetes.io/name: stockline
+spec:
+  topicName: ledger.closed
+  partitions: 4
+  replicas: 1
+  config:
+    min.insync.replicas: "1"
+    cleanup.policy: delete
+    retention.ms: "-1"
+    retention.bytes: "-1"
+    max.message.bytes: "8388608"
+    segment.bytes: "134217728"
+---
+apiVersion: kafka.strimzi.io/v1
+kind: KafkaTopic
+metadata:
+  name: orders.closed
+  labels:
+    app.kubernetes.io/name: stockline
+spec:
+  topicName: orders.closed
+  partitions: 4
+  replicas: 1
+  config:
+    min.insync.replicas: "1"
+    cleanup.policy: delete
+    retention.ms: "-1"
+    retention.bytes: "-1"
+    max.message.bytes: "8388608"
+    segment.bytes: "134217728"
+---
+apiVersion: kafka.strimzi.io/v1
+kind: KafkaTopic
+metadata:
   name: connector.web
   labels:
     app.kubernetes.io/name: stockline

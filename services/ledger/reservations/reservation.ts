@@ -68,7 +68,7 @@ const reservation = record('Reservation', {
   listed: added(2, flag, false),
 });
 export type Reservation = Infer<typeof reservation>;
-export const reservationTable = table('reservation', reservation, { expiresAt: (row) => row.expiresAt });
+export const reservationTable = table('reservation', reservation, { expiresAt: (row) => row.expiresAt, closes: true });
 
 /** What a lot reserves of one SKU while it is not under an order. */
 export const holdTable = table('hold', list(partShape));

@@ -46,6 +46,13 @@ export const LOST_STATE: Record<string, Incident> = {
       };
       await operator.restart(service, loseHead, { wipe: random.chance(0.7) });
     }),
+
+  'a closed topic is created again': (scene) =>
+    afterBackup(scene, /closed\/\d+ has lost records/, async ({ world, operator }) => {
+      const service = world.random.pick(['ledger', 'orders']);
+      const recreate = () => world.brokers.recreateTopic(`${service}.closed`);
+      await operator.restart(service, recreate, { wipe: world.random.chance(0.4) });
+    }),
 };
 
 async function afterBackup(scene: Scene, halt: RegExp, harm: (scene: Scene) => Promise<void>): Promise<void> {
