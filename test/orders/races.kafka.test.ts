@@ -52,6 +52,7 @@ test('two channels sell the last unit within 30 ms', async () => {
     expect(await resultOf(sku, report)).toEqual({
       onHand: 1,
       reserved: 1,
+      incoming: 0,
       available,
       outcomes: ['rejected', 'reserved'],
       apologies: 1,
