@@ -164,17 +164,14 @@ describe.each(SIZES)('on a %s', (size) => {
 
 test('the chart dips to a brief stock-out among 260 movements', async () => {
   await send(count('BUSY', 50));
-  for (let index = 0; index < 260; index++) {
-    const delta = { 130: -50, 131: 50 }[index] ?? (index % 2 ? -1 : 1);
-    await (index === 130 || index % 4 === 1 ? send : (event) => deployment.send([event]))(
-      movement('BUSY', `m${index}`, delta),
-    );
-  }
-  await deployment.settle();
+  const deltas = Array.from({ length: 260 }, (_, index) => ({ 130: -50, 131: 50 })[index] ?? (index % 2 ? -1 : 1));
+  const movements = deltas.map((delta, index) => movement('BUSY', `m${index}`, delta));
+  // What is booked together takes effect together, so the stock-out needs a commit of its own.
+  for (const size of [33, 33, 32, 32, 1, 1, 32, 32, 32, 32]) await send(...movements.splice(0, size));
   for (const size of SIZES) {
     const page = await open(api.url, '', size);
     // So few points that the stock-out is none of them.
-    await page.route('**/v1/series?*', (route) => route.continue({ url: `${route.request().url()}&points=4` }));
+    await page.route('**/v1/series?*', (route) => route.continue({ url: `${route.request().url()}&points=2` }));
     await visit(page, at('sku', { sku: 'BUSY' }));
     await page.getByRole('img', { name: 'Lowest 0, highest 51' }).waitFor();
     // The lowest fifth of the plot, above the line of reserved units at 0, is blank unless the dip is drawn.

@@ -3,7 +3,7 @@ import { useParameter } from '../parts/address';
 import type { Answer } from '../parts/api';
 import { Badge } from '../parts/badge';
 import { NONE, time } from '../parts/format';
-import { Card, Heading } from '../parts/layout';
+import { Card, Facts, Heading } from '../parts/layout';
 import { Link, Pager, SkuLink } from '../parts/links';
 import { type Column, numberColumn, Table } from '../parts/table';
 import { Live, useApi } from '../parts/use-api';
@@ -38,9 +38,14 @@ const COLUMNS: readonly Column<Summary>[] = [
 const LINES: readonly Column<Line>[] = [
   {
     heading: 'SKU',
-    cell: ({ sku, noted }) => (
+    cell: ({ sku, sameAs, noted }) => (
       <>
         <SkuLink sku={sku} /> {noted && <Badge>has no stock of its own</Badge>}
+        {sameAs && (
+          <small class="muted under">
+            booked on <SkuLink sku={sameAs} />
+          </small>
+        )}
       </>
     ),
   },
@@ -82,7 +87,15 @@ export function DeliveryPage(): VNode {
         {(delivery) => (
           <>
             <Card>
-              <Table label="Delivery" rows={[delivery]} rowKey={() => 0} columns={COLUMNS.slice(1)} />
+              <Facts
+                of={{
+                  Status: <Badge state={delivery.status} />,
+                  From: delivery.from,
+                  To: delivery.to,
+                  Due: time(delivery.dueAt),
+                  'Last event': time(delivery.updatedAt),
+                }}
+              />
             </Card>
             <Card title="Lines">
               <Table label="Lines" rows={delivery.lines} rowKey={({ sku }) => sku} columns={LINES} empty="No lines." />

@@ -1,5 +1,5 @@
 import type { ComponentChildren, VNode } from 'preact';
-import { useRef, useState } from 'preact/hooks';
+import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { Dialog, Field, isRepeatClick, openDialog, useCloseDialog } from './dialog';
 import { toast } from './toast';
 import { refresh } from './use-api';
@@ -49,6 +49,13 @@ export function ActionDialog({ act, children, ...dialog }: ActionDialogProps): V
   const [busy, setBusy] = useState(false);
   // A second submit can come before the next render.
   const acting = useRef(false);
+  const gone = useRef(false);
+  useLayoutEffect(
+    () => () => {
+      gone.current = true;
+    },
+    [],
+  );
 
   async function submit(fields: FormData): Promise<void> {
     if (acting.current) return;
@@ -61,7 +68,10 @@ export function ActionDialog({ act, children, ...dialog }: ActionDialogProps): V
       toast(await act(signed, fields));
       close();
     } catch (error) {
-      setProblem(`${dialog.confirm} failed: ${Object(error).message}.`);
+      const failure = `${dialog.confirm} failed: ${Object(error).message}.`;
+      // A second Escape closes even a dialog that is busy.
+      if (gone.current) toast(failure, 'bad');
+      setProblem(failure);
       setBusy(false);
       acting.current = false;
     }

@@ -4,10 +4,10 @@ import { words } from './format';
 export type Tone = 'good' | 'warn' | 'bad' | 'info' | 'plain';
 
 const STATES: Readonly<Record<Exclude<Tone, 'plain'>, string>> = {
-  good: 'met ok applied sold reserved counted received RESTOCK RETURN',
-  warn: 'held incomplete low_stock count_drift snapshot_held snapshot_suspect unmatched_order backordered unmatched ADJUST',
+  good: 'met ok applied sold reserved counted arrived',
+  warn: 'held incomplete low_stock count_drift snapshot_held snapshot_suspect unmatched_order backordered unmatched',
   bad: 'missed unavailable stopped failing overdue oversold stranded stranded_reservation channel_stale shipped_unpaid defaulted refused rejected',
-  info: 'open pending receiving surveying applying undoing RESERVE FULFILL',
+  info: 'open pending dispatched receiving surveying applying undoing',
 };
 const TONES = new Map(Object.entries(STATES).flatMap(([tone, all]) => all.split(' ').map((state) => [state, tone])));
 

@@ -25,7 +25,8 @@ export function useApi<P extends ReadPath>(
     queryKey: [path, query],
     queryFn: ({ signal }) => get(path, query, signal),
     placeholderData: keepPreviousData as never,
-    refetchInterval: everyMs,
+    // A warning that the page is out of date must not outlast its cause.
+    refetchInterval: ({ state }) => (state.error && (everyMs || state.data !== undefined) ? FAST_MS : everyMs),
     refetchOnWindowFocus: everyMs !== false,
     enabled,
     meta: { polls: everyMs !== false },

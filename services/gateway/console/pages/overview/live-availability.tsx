@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import { useEffect, useState } from 'preact/hooks';
+import { useEffect, useRef, useState } from 'preact/hooks';
 import type { z } from 'zod';
 import type { change } from '../../../answers';
 import { refine, search, useParameter } from '../../parts/address';
@@ -62,15 +62,22 @@ function Changes({ channel }: Readonly<{ channel: string }>): VNode {
     if (!document.hidden) follow(channel, leaving.signal, add).then(reconnect, reconnect);
     return () => leaving.abort();
   }, [channel, attempt]);
+  // The rows stand still while the reader is choosing one.
+  const frame = useRef<HTMLDivElement>(null);
+  const shown = useRef(changes);
+  if (!frame.current?.querySelector('a:hover, a:focus')) shown.current = changes;
   return (
-    <Table
-      label="Live availability"
-      rows={changes}
-      rowKey={({ sku, version }) => `${version} ${sku}`}
-      columns={COLUMNS}
-      empty="Waiting for the next change."
-      keepColumns
-    />
+    <div class="changes" ref={frame}>
+      {' '}
+      <Table
+        label="Live availability"
+        rows={shown.current}
+        rowKey={({ sku, version }) => `${version} ${sku}`}
+        columns={COLUMNS}
+        empty="Waiting for the next change."
+        keepColumns
+      />
+    </div>
   );
 }
 

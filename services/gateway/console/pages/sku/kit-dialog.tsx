@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import { useState } from 'preact/hooks';
+import { useRef, useState } from 'preact/hooks';
 import { ActionDialog, type Signed } from '../../parts/action';
 import { randomId } from '../../parts/address';
 import { post } from '../../parts/api';
@@ -21,6 +21,11 @@ const BLANK: Part = { sku: '', quantity: 1 };
 export function KitDialog({ sku, components, onHand }: Props): VNode {
   const keyed = (part: Part): Part & { key: string } => ({ ...part, key: randomId() });
   const [rows, setRows] = useState(() => (components.length > 0 ? components : [BLANK]).map(keyed));
+  const adding = useRef<HTMLButtonElement>(null);
+  const remove = (key: string): void => {
+    setRows(rows.filter((row) => row.key !== key));
+    adding.current?.focus();
+  };
   const save = async (signed: Signed, fields: FormData): Promise<string> => {
     const quantities = fields.getAll('quantity').map(Number);
     const parts = fields.getAll('part').map((part, index) => ({ sku: String(part), quantity: quantities[index] ?? 0 }));
@@ -39,17 +44,13 @@ export function KitDialog({ sku, components, onHand }: Props): VNode {
             defaultValue={row.quantity}
             {...UNITS}
           />
-          <button
-            type="button"
-            aria-label={`Remove part ${index + 1}`}
-            onClick={() => setRows(rows.filter((other) => other !== row))}
-          >
+          <button type="button" aria-label={`Remove part ${index + 1}`} onClick={() => remove(row.key)}>
             ×
           </button>
         </div>
       ))}
       <div>
-        <button type="button" onClick={() => setRows([...rows, keyed(BLANK)])}>
+        <button ref={adding} type="button" onClick={() => setRows([...rows, keyed(BLANK)])}>
           Add a part
         </button>
       </div>

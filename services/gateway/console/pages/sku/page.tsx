@@ -10,8 +10,9 @@ import { SkuLink } from '../../parts/links';
 import { type Column, numberColumn, Table } from '../../parts/table';
 import { Live, SLOW_MS, useApi } from '../../parts/use-api';
 import { AdjustDialog, CountDialog, MapCodeDialog } from './dialogs';
-import { Movements, OverTime } from './history';
 import { KitDialog } from './kit-dialog';
+import { Movements } from './movements';
+import { OverTime } from './over-time';
 import { ChannelSteps } from './steps';
 
 type Explanation = Answer<'/v1/explanation'>;

@@ -101,7 +101,7 @@ function Ack({ steps: { lastAck: ack, ackUnavailable, version } }: Props): VNode
   return ack.version < version ? (
     <Badge tone="info">push pending</Badge>
   ) : (
-    <Badge tone="good">taken at {time(ack.appliedAt)}</Badge>
+    <Badge tone="good">synced {time(ack.appliedAt)}</Badge>
   );
 }
 

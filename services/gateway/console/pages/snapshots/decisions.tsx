@@ -70,7 +70,7 @@ export function UndoDialog({ snapshotId, onBegun }: Readonly<{ snapshotId: strin
   };
   return (
     <ActionDialog title={`Undo ${snapshotId}?`} confirm="Undo" danger act={undo}>
-      <p>This takes back its counts in every warehouse. What has moved or been counted since stays.</p>
+      <p>This takes back all of its counts. What has moved or been counted since stays.</p>
     </ActionDialog>
   );
 }

@@ -2,17 +2,13 @@ import type { VNode } from 'preact';
 import { useParameter } from '../../parts/address';
 import type { Answer } from '../../parts/api';
 import { Chart } from '../../parts/chart';
-import { NONE, number, place, signed, time, words } from '../../parts/format';
-import { Card, Empty, Note } from '../../parts/layout';
-import { Pager, Tabs } from '../../parts/links';
-import { type Column, Table } from '../../parts/table';
+import { number } from '../../parts/format';
+import { Card, Empty } from '../../parts/layout';
+import { Tabs } from '../../parts/links';
 import { Live, useApi } from '../../parts/use-api';
 
-type Props = Readonly<{ sku: string }>;
 type Point = Answer<'/v1/series'>['points'][number];
-type Entry = Answer<'/v1/history'>['entries'][number];
 
-const ROWS = 15;
 const HOUR_MS = 3_600_000;
 const PERIODS = [
   ['1', '24 hours'],
@@ -20,22 +16,8 @@ const PERIODS = [
   ['30', '30 days'],
   [null, 'All'],
 ] as const;
-/** An entry that was booked this much later than it happened shows both times. */
-const LATE_MS = 60_000;
 
-const COLUMNS: readonly Column<Entry>[] = [
-  { heading: 'Happened', cell: (entry) => <When entry={entry} /> },
-  { heading: 'Movement', cell: (entry) => <What entry={entry} />, kind: 'prose' },
-  { heading: 'Warehouse', cell: place },
-  { heading: 'On hand', cell: ({ onHandChange, onHand }) => <Change by={onHandChange} to={onHand} />, kind: 'numeric' },
-  {
-    heading: 'Reserved',
-    cell: ({ reservedChange, reserved }) => <Change by={reservedChange} to={reserved} />,
-    kind: 'numeric',
-  },
-];
-
-export function OverTime({ sku }: Props): VNode {
+export function OverTime({ sku }: Readonly<{ sku: string }>): VNode {
   const days = Number(useParameter('days'));
   // It starts on the hour, so that the query does not change at every drawing.
   const from = days >= 1 && days <= 366 ? (Math.floor(Date.now() / HOUR_MS) - days * 24) * HOUR_MS : 0;
@@ -80,54 +62,4 @@ function extremes(points: readonly Point[], end: 'low' | 'high', furthest: typeo
     const next = points[index + 1];
     return next && next[end] !== next.onHand ? furthest(own, next[end]) : own;
   });
-}
-
-export function Movements({ sku }: Props): VNode {
-  const history = useApi('/v1/history', { sku, after: useParameter('after'), limit: ROWS });
-  return (
-    <Card title="Movements" aside={<span class="muted">Last booked first</span>}>
-      <Live of={history}>
-        {({ entries, next, behind }) => (
-          <>
-            <Table
-              label="Movements"
-              rows={entries}
-              rowKey={(entry) => entry.number}
-              columns={COLUMNS}
-              empty="Nothing has been booked."
-            />
-            <Pager next={next} />
-            {behind && <Note tone="warn">The changelog is behind, so the newest entries may be missing.</Note>}
-          </>
-        )}
-      </Live>
-    </Card>
-  );
-}
-
-function When({ entry: { occurredAt, bookedAt } }: Readonly<{ entry: Entry }>): VNode {
-  const late = Date.parse(bookedAt) - Date.parse(occurredAt) >= LATE_MS;
-  return (
-    <>
-      {time(occurredAt)} {late && <small class="muted under">booked {time(bookedAt)}</small>}
-    </>
-  );
-}
-
-function What({ entry: { type, cause, reference, reason } }: Readonly<{ entry: Entry }>): VNode {
-  return (
-    <>
-      {words(type)} · {words(cause)}{' '}
-      <small class="muted under name">{[reference, reason].filter(Boolean).join(' · ')}</small>
-    </>
-  );
-}
-
-function Change({ by, to }: Readonly<{ by: number; to: number }>): VNode {
-  if (by === 0) return <span class="muted">{NONE}</span>;
-  return (
-    <>
-      <b class={by > 0 ? 'gain' : undefined}>{signed(by)}</b> <small class="muted under">to {number(to)}</small>
-    </>
-  );
 }
