@@ -1,3 +1,4 @@
+import { surveyChannel } from '../../client/channels/survey';
 import { fromCheckout, woocommerceStandIn } from '../stand-ins/woocommerce';
 import { conformance } from './conformance';
 import { MINUTE } from './market';
@@ -21,6 +22,20 @@ describe('WooCommerce', () => {
     await market.until(() => listing.quantity, 7, MINUTE / 2);
     await market.clock.advance(MINUTE);
     expect(await market.alerts('listing_edited')).toEqual([]);
+  });
+
+  test('the opening stock adds back the orders that the shop has taken off or holds, and no others', async () => {
+    const { shop, market } = story;
+    const listing = shop.list('A', 20);
+    shop.sell([[listing, 1]]);
+    shop.sell([[listing, 2]], 'pending');
+    fromCheckout.add(shop.sell([[listing, 4]], 'pending'));
+    await market.apply();
+    const surroundings = { channel: 'shop', variables: market.variables, transport: market.transport(), person: null };
+    await market.clock.run(surveyChannel(market.sandbox.connection, { ...surroundings, loadStock: true }));
+    await story.start({});
+    await story.shows([listing], [17]);
+    expect(await market.stock('A')).toMatchObject({ onHand: 20, reserved: 7 });
   });
 
   test('no open order is missed when others are completed between two pages', async () => {
