@@ -3,6 +3,7 @@ import type { LogAccess } from '../../runtime/log/log';
 import { type Range, rangesOf, readRanges } from '../../runtime/log/ranges';
 import type { LogRecord, Records } from '../../runtime/log/record-batch';
 import type { Position } from '../../runtime/service';
+import { sleep } from '../../runtime/time/clock';
 import { connectorState } from '../../schemas/topics/connector-state';
 
 /**
@@ -47,6 +48,8 @@ export async function readState(
       if (key === PROGRESS_KEY) progress = String(bytesOf(record));
       else onRow(key, bytesOf(record));
     }
+    // Decompressed pages are freed only between turns of the event loop, and the embedded log never waits for one.
+    await sleep(source.clock, 0);
   }
   return JSON.parse(progress);
 }
