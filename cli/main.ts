@@ -14,6 +14,7 @@ import * as orders from './commands/orders';
 import * as repairs from './commands/repairs';
 import * as report from './commands/report';
 import * as run from './commands/run';
+import * as search from './commands/search';
 import * as send from './commands/send';
 import * as setAside from './commands/set-aside';
 import * as simulate from './commands/simulate';
@@ -41,6 +42,7 @@ const DECLARATIONS: readonly ((program: Command) => void)[] = [
   send.declare,
   importing.declare,
   // Looking
+  search.declare,
   stock.declare,
   report.declare,
   tail.declare,

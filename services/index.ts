@@ -17,6 +17,14 @@ export const SERVICES: Readonly<Record<string, () => Promise<Service>>> = {
   // Auctions
   auctions: async () => (await import('./auctions/main.js')).service,
   mailer: async () => (await import('./mailer/main.js')).service,
+  // Search reads these services' journals, and only they know their rows. Names come first, so that a SKU is indexed once.
+  search: async () =>
+    (await import('./search/main.js')).searchService([
+      (await import('./skus/indexed.js')).indexed,
+      (await import('./ledger/indexed.js')).indexed,
+      (await import('./orders/indexed.js')).indexed,
+      (await import('./auctions/indexed.js')).indexed,
+    ]),
   // The public API
   gateway: async () => (await import('./gateway/main.js')).service,
 };

@@ -1,22 +1,39 @@
 import { type Command, Option } from 'commander';
 import { sumUnits } from '../../domain/sum';
-import type { OrderSummary, OrderView, ResolvedDoubt } from '../../schemas/queries/orders';
+import { ORDER_FILTERS } from '../../schemas/queries/order-states';
+import type { OrderSummary, ResolvedDoubt } from '../../schemas/queries/orders';
+import type { OrderFilter } from '../../schemas/queries/search';
 import { command, connected } from '../command';
-import { countOption, type JsonFlag, signed } from '../options';
-import { formatTable, plural, print, printJson, printTable, safeText, warn } from '../output';
+import { countOption, type JsonFlag, nameOption, signed } from '../options';
+import { plural, print, printJson, printTable, safeText, warn } from '../output';
 
 const ORDER = 'CHANNEL/ORDER, or the id alone if just one channel in the settings has it';
 const PAGE = 1000;
 
 type Signed = JsonFlag & Readonly<{ reason: string; by: string }>;
-type ListOptions = JsonFlag & Readonly<{ stranded?: boolean; doubted?: boolean; unmatched?: boolean; limit: number }>;
+type Filter = 'stranded' | 'doubted' | 'unmatched' | 'rejected' | 'all';
+type ListOptions = JsonFlag &
+  Pick<OrderFilter, 'state' | 'channel'> &
+  Readonly<Partial<Record<Filter, boolean>> & { limit: number }>;
 
 export function declare(program: Command): void {
   command(program, 'order', "show an order's lines, outcomes and events", 'stockline order web/1001')
     .argument('<order>', ORDER)
     .option('--json', 'print JSON')
     .action(show);
-  command(program, 'orders', 'list the orders that still reserve stock', 'stockline orders --stranded')
+  const inAnyState = (flags: string, description: string): Option =>
+    new Option(flags, description).conflicts(['doubted', 'unmatched']);
+  command(program, 'orders', 'list the orders that still reserve stock, or any others', 'stockline orders --rejected')
+    .addOption(
+      inAnyState('--all', 'orders in every state, the newest first').conflicts(['stranded', 'state', 'rejected']),
+    )
+    .addOption(inAnyState('--rejected', 'only those with rejected units').conflicts(['stranded', 'state']))
+    .addOption(
+      inAnyState('--state <state>', 'only those in this state, or with units in it')
+        .choices(ORDER_FILTERS)
+        .conflicts('stranded'),
+    )
+    .addOption(inAnyState('--channel <name>', "only this channel's").argParser(nameOption))
     .option('--stranded', 'only those that have been open for 48 hours')
     .addOption(new Option('--doubted', 'only the lines that wait for you to keep or reject them').conflicts('stranded'))
     .addOption(
@@ -44,52 +61,16 @@ export function declare(program: Command): void {
 async function show(name: string, { json }: JsonFlag): Promise<void> {
   const client = await import('../../client/queries/orders.js');
   const order = await connected((connection) => client.findOrder(connection, name));
-  await (json ? printJson(order) : print(describe(order)));
-}
-
-function describe(order: OrderView): string {
-  const facts = [
-    `${order.channel}/${order.orderId} is ${order.status}`,
-    order.orderNumber && `number ${order.orderNumber}`,
-    order.replacedBy && `merged into ${order.replacedBy}`,
-    order.replaces.length > 0 && `replaces ${order.replaces.join(' and ')}`,
-    order.placedAt && `placed ${order.placedAt}`,
-    order.warehouse && `asks for ${order.warehouse}`,
-    order.buyer && `for ${order.buyer}`,
-    order.paid ? 'paid' : order.expiresAt && `held until ${order.expiresAt}`,
-  ];
-  const lines = order.lines.map((it) => {
-    const outcomes = it.outcomes.map(({ quantity, outcome }) => `${quantity} ${outcome}`).join(', ');
-    return [it.lineId, it.sku, it.ordered, it.rejected, it.cancelled, it.shipped, it.open, outcomes || null];
-  });
-  const sources = order.lines.flatMap(({ lineId, from }) =>
-    from.map((it) => [lineId, it.warehouse, it.sku, it.quantity]),
-  );
-  const promises = order.lines.flatMap(({ lineId, promisedAt }) => (promisedAt ? [[lineId, promisedAt]] : []));
-  const returns = order.returns.map((it) => [it.sku, it.restocked, it.announced]);
-  const events = order.events.map((it) => {
-    const type = it.stated && it.type !== 'state' ? `${it.type} (state)` : it.type;
-    return [it.occurredAt, type, it.lineId ?? it.sku ?? '(all)', it.quantity, it.reference, it.warehouse];
-  });
-  const answers = order.resolvedDoubts.map((it) => [it.at, it.lineId, it.quantity, it.verdict, it.by, it.reason]);
-  return [
-    safeText(facts.filter(Boolean).join(', ')),
-    lines.length &&
-      formatTable(['LINE', 'SKU', 'ORDERED', 'REJECTED', 'CANCELLED', 'SHIPPED', 'OPEN', 'OUTCOMES'], lines),
-    sources.length && formatTable(['LINE', 'RESERVED IN', 'SKU', 'UNITS'], sources),
-    promises.length && formatTable(['LINE', 'PROMISED'], promises),
-    order.doubted.length &&
-      safeText(`In doubt, to keep or reject: line ${order.doubted.map((it) => it.lineId).join(', ')}`),
-    answers.length && formatTable(['TIME', 'LINE', 'UNITS', 'DOUBT', 'BY', 'REASON'], answers),
-    returns.length && formatTable(['SKU', 'RESTOCKED', 'ANNOUNCED'], returns),
-    events.length && formatTable(['TIME', 'EVENT', 'LINE', 'UNITS', 'REFERENCE', 'WAREHOUSE'], events),
-  ]
-    .filter(Boolean)
-    .join('\n\n');
+  await (json ? printJson(order) : print((await import('../views/order.js')).describeOrder(order)));
 }
 
 async function list({ limit, json, ...filters }: ListOptions): Promise<void> {
   const only = (['stranded', 'doubted', 'unmatched'] as const).find((filter) => filters[filter]) ?? 'open';
+  const { all, rejected, state = rejected ? 'rejected' : undefined, channel } = filters;
+  if (all || state || channel) {
+    const filter = { state: all ? undefined : (state ?? only), channel };
+    return (await import('../views/search.js')).showOrderList(filter, { limit, json });
+  }
   const found: OrderSummary[] = [];
   const client = await import('../../client/queries/orders.js');
   await connected(async (connection) => {

@@ -1,12 +1,25 @@
 import { type Command, Option } from 'commander';
+import { STOCK_SORTS, STOCK_STATES } from '../../schemas/queries/stock-filters';
 import { command } from '../command';
-import { closeOption, countOption, endOption, timeOption } from '../options';
+import { closeOption, countOption, endOption, nameOption, timeOption } from '../options';
 
 export function declare(program: Command): void {
   const stock = command(program, 'stock <sku>', "show a SKU's stock, now or at a past time", 'stockline stock MUG-1');
   withMoment(stock)
     .option('--json', 'print JSON')
     .action(async (sku, options) => (await import('../views/stock.js')).showStock(sku, options));
+
+  command(program, 'list', 'list stock, filtered and sorted', 'stockline list --only hidden --channel web')
+    .addOption(new Option('--only <state>', 'only the SKUs in this state').choices(STOCK_STATES))
+    .option('--warehouse <name>', "only this warehouse's SKUs, with its figures", nameOption)
+    .option('--channel <name>', 'only the SKUs that it lists; out and hidden are then about it', nameOption)
+    .option('--search <words>', 'only those with these words in their SKU or name')
+    .addOption(new Option('--sort <figure>', 'what to sort by').choices(STOCK_SORTS).default('sku'))
+    .option('--descending', 'the highest first')
+    .option('-n, --limit <count>', 'how many to show', countOption, 100)
+    .addOption(new Option('--csv', 'print all of them as CSV').conflicts(['json', 'limit']))
+    .option('--json', 'print a JSON array')
+    .action(async (options) => (await import('../views/search.js')).showStockList(options));
 
   const all = command(program, 'export', 'list the stock of every SKU', 'stockline export --csv > stock.csv');
   withMoment(all)

@@ -5,8 +5,8 @@ import { messageOf } from '../../runtime/errors';
 import type { Calls, Served } from '../../runtime/http/served';
 import { openLogger, type ServingOptions, startServing } from './serving';
 
-/** The bulk path and the history. They are about half of the work, and no order or increment waits on them. */
-export const SECOND_THREAD_SERVICES: readonly string[] = ['snapshots', 'skus', 'changelog'];
+/** The bulk path, the history and the index. They are about half of the work, and no order or increment waits on them. */
+export const SECOND_THREAD_SERVICES: readonly string[] = ['snapshots', 'skus', 'changelog', 'search'];
 
 /** How long an exit waits for the thread to finish what it is doing. */
 const QUIT_TIMEOUT_MS = 5000;

@@ -11,6 +11,7 @@ resources:
   - services/connector
   - services/auctions
   - services/mailer
+  - services/search
   - services/gateway
   - network-policies.yaml
 labels:

@@ -31,6 +31,9 @@ export const positionPageQuery = query<{ after: string | null }, { lines: Positi
   'position-page',
 );
 
+/** Every channel that one partition has ever had, in the order in which its rows number them. */
+export const channelOrderQuery = query<null, string[]>('ledger', 'channel-order');
+
 /** The acks come from the channels service. */
 export type ChannelSteps = Omit<Explained['channels'][number], 'lastAck' | 'ackUnavailable' | 'notServing'>;
 export type Explanation = InMillis<Omit<Explained, 'channels'>> & Readonly<{ channels: readonly ChannelSteps[] }>;

@@ -2,6 +2,7 @@ import { query } from '../../runtime/query';
 import type { OrderName } from '../messages/orders';
 import type { OrderEvent } from '../topics/inbound';
 import type { Outcome } from '../topics/outbound';
+import type { ORDER_STATUSES, StateUnits } from './order-states';
 
 export type StockedUnits = Readonly<{ sku: string; quantity: number }>;
 
@@ -16,6 +17,11 @@ export type OrderLineView = Readonly<{
   open: number;
   /** The rejected units that the channel has yet to refund. */
   toRefund: number;
+  /** What has become of its units. */
+  states: readonly StateUnits[];
+  /** Where they are reserved, or were shipped from. */
+  warehouses: readonly string[];
+  /** What the channel was told when the units were ordered. */
   outcomes: readonly Readonly<{ quantity: number; outcome: Outcome['outcome'] | 'pending' }>[];
   /** What one unit takes of each stocked SKU, for a kit or another name. Empty if untracked, and null for plain stock. */
   parts: readonly StockedUnits[] | null;
@@ -43,8 +49,7 @@ export type LineUnits = Readonly<{ lineId: string; sku: string; quantity: number
 export type OrderSummary = Readonly<{
   channel: string;
   orderId: string;
-  /** `unplaced` has had other events, but no `placed` yet. `expired` is a hold that was not paid in time. */
-  status: 'unplaced' | 'open' | 'stranded' | 'expired' | 'replaced' | 'closed';
+  status: (typeof ORDER_STATUSES)[number];
   placedAt: string | null;
   openUnits: number;
   /** Where they are reserved. */

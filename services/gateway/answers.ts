@@ -1,4 +1,6 @@
 import { z } from 'zod';
+import { ORDER_STATUSES } from '../../schemas/queries/order-states';
+import { stateUnits } from '../../schemas/queries/search';
 import {
   amount,
   byName,
@@ -48,7 +50,7 @@ const orderLines = list(z.object({ lineId: text, sku: text, quantity: amount }))
 const orderSummary = z.object({
   channel: text,
   orderId: text,
-  status: z.enum(['unplaced', 'open', 'stranded', 'expired', 'replaced', 'closed']),
+  status: z.enum(ORDER_STATUSES),
   placedAt: time.nullable(),
   openUnits: amount,
   warehouses: list(text).describe('Where the open units are reserved.'),
@@ -76,6 +78,8 @@ export const order = orderSummary.extend({
       lineId: text,
       sku: text,
       ...lineUnits,
+      states: stateUnits.describe('What has become of its units.'),
+      warehouses: list(text).describe('Where they are reserved, or were shipped from.'),
       outcomes: list(z.object({ quantity: amount, outcome: text })),
       parts: list(z.object({ sku: text, quantity: amount }))
         .nullable()
@@ -87,7 +91,18 @@ export const order = orderSummary.extend({
     }),
   ),
   returns: list(z.object({ sku: text, restocked: amount, announced: amount })),
-  events: list(z.object({ type: text, occurredAt: time, reference: text.nullable(), quantity: amount.nullable() })),
+  events: list(
+    z.object({
+      type: text,
+      occurredAt: time,
+      reference: text.nullable(),
+      lineId: text.nullable(),
+      sku: text.nullable(),
+      quantity: amount.nullable(),
+      warehouse: text.nullable(),
+      stated: flag.describe('The newest state lists it. The two accounts of a line are not added.'),
+    }),
+  ),
   replaces: list(text),
   replacedBy: text.nullable(),
   resolvedDoubts,

@@ -5,6 +5,7 @@ import { type Answer, answer } from '../../runtime/query';
 import { scanWhere } from '../../runtime/table';
 import {
   type ChannelSteps,
+  channelOrderQuery,
   type ExplainedPosition,
   type Explanation,
   explainQuery,
@@ -71,6 +72,7 @@ export function stockAnswers(ledger: Ledger): Answer[] {
     }),
     answer(supplyQuery, ({ skus }) => skus.map((sku) => about(sku, supplyOf))),
     answer(explainQuery, ({ sku }) => about(sku, explanation)),
+    answer(channelOrderQuery, () => ledger.totals.channels.map(({ channel }) => channel)),
     answer(stockHealthQuery, () => stockHealth(ledger)),
   ];
 }
@@ -81,21 +83,25 @@ function publishedOn({ totals }: Ledger, row: SkuRow, name: string): Published {
 }
 
 /** A position that only orders have used, such as `(unassigned)`, is left out once it is empty. */
-function shown(row: SkuRow, positions: readonly Position[]): Position[] {
+export function shown(row: SkuRow, positions: readonly Position[]): Position[] {
   return positions.filter((at) => isReported(at) || at.onHand !== 0 || at.reserved !== 0 || incomingAt(row, at) > 0);
 }
 
 type Held = Pick<StockView, 'onHand' | 'reserved' | 'incoming' | 'picked' | 'inDoubt' | 'free'>;
 
 function heldIn(row: SkuRow, positions: readonly Position[], settings: Settings): Held {
-  return inUnits({
+  return inUnits(heldQuantities(row, positions, settings));
+}
+
+export function heldQuantities(row: SkuRow, positions: readonly Position[], settings: Settings): Held {
+  return {
     onHand: sum(positions, ({ onHand }) => onHand),
     reserved: sum(positions, ({ reserved }) => reserved),
     incoming: sum(positions, (position) => incomingAt(row, position)),
     picked: sum(positions, ({ picked }) => picked),
     inDoubt: sum(positions, (position) => doubtedUnits(position, settings)),
     free: sum(positions, (position) => position.onHand - position.reserved + surelyPicked(position, settings)),
-  });
+  };
 }
 
 function positionView(row: SkuRow, position: Position, settings: Settings): PositionView {

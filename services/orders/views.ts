@@ -1,13 +1,15 @@
 import { sum } from '../../domain/sum';
 import { inUnits, toUnits } from '../../runtime/codec/quantity';
 import { formatOptionalTime, formatTime } from '../../runtime/wire/time';
-import type { LineUnits, OrderEventView, OrderSummary, OrderView } from '../../schemas/queries/orders';
+import type { LineUnits, OrderEventView, OrderLineView, OrderSummary, OrderView } from '../../schemas/queries/orders';
+import type { ListedOrder } from '../../schemas/queries/search';
 import { partsIn } from './kits';
+import { byState, sharesOf, warehousesOf } from './line-states';
 import { type Order, type ReservationRequest, type Update, WHOLE_ORDER } from './order';
 import { outcomeOf, promisedAtOf } from './outcomes';
-import { unitsIn } from './progress/line-progress';
+import { type LineProgress, unitsIn } from './progress/line-progress';
 import { chronologically } from './progress/naming';
-import { progressOf } from './progress/progress';
+import { type Progress, progressOf } from './progress/progress';
 import { sourcesOf } from './sources';
 import { expiryOf, hasExpired, isPaid, openUnits, placedAt } from './status';
 import { isUnmatched } from './unmatched';
@@ -40,6 +42,20 @@ function openLines(order: Order, test: (request: ReservationRequest) => boolean)
   });
 }
 
+export function listedOrder(order: Order): ListedOrder {
+  const { channel, orderId, orderNumber } = order;
+  const progress = progressOf(order);
+  return {
+    channel,
+    orderId,
+    orderNumber,
+    status: statusOf(order),
+    placedAt: formatOptionalTime(placedAt(order)),
+    states: byState(progress.lines.flatMap((line) => sharesOf(order, progress, line))),
+    warehouses: [...new Set(progress.lines.flatMap(warehousesOf))].sort(),
+  };
+}
+
 export function viewOf(order: Order): OrderView {
   const progress = progressOf(order);
   // A line that only an older state held is left out, unless it has had an outcome or has shipped.
@@ -53,23 +69,7 @@ export function viewOf(order: Order): OrderView {
     buyer: order.buyer,
     paid: isPaid(order),
     expiresAt: formatOptionalTime(expiryOf(order)),
-    lines: lines.map(({ line: { lineId, sku, requests, parts }, ordered, rejected, cancelled, shipped, toRefund }) => ({
-      lineId,
-      sku,
-      ...inUnits({ ordered, rejected, cancelled, shipped, open: sum(requests, ({ open }) => open), toRefund }),
-      outcomes: requests.map((each) => ({
-        quantity: toUnits(each.quantity),
-        outcome: (each.published && outcomeOf(each)) || 'pending',
-      })),
-      parts:
-        (parts ?? partsIn(order, sku))?.map((part) => ({ sku: part.sku, quantity: toUnits(part.quantity) })) ?? null,
-      from: sourcesOf({ sku, requests }).map(({ warehouse, sku, units }) => ({
-        warehouse,
-        sku,
-        quantity: toUnits(units),
-      })),
-      promisedAt: formatOptionalTime(promisedAtOf(requests.filter(({ open }) => open > 0))),
-    })),
+    lines: lines.map((line) => lineView(order, progress, line)),
     returns: [...progress.returns]
       .map(([sku, { returns, announced }]) => ({
         sku,
@@ -84,6 +84,25 @@ export function viewOf(order: Order): OrderView {
       quantity: toUnits(each.quantity),
       at: formatTime(each.at),
     })),
+  };
+}
+
+function lineView(order: Order, progress: Progress, own: LineProgress): OrderLineView {
+  const { line, ordered, rejected, cancelled, shipped, toRefund } = own;
+  const { lineId, sku, requests, parts } = line;
+  return {
+    lineId,
+    sku,
+    ...inUnits({ ordered, rejected, cancelled, shipped, open: sum(requests, ({ open }) => open), toRefund }),
+    states: byState(sharesOf(order, progress, own)),
+    warehouses: warehousesOf(own),
+    outcomes: requests.map((each) => ({
+      quantity: toUnits(each.quantity),
+      outcome: (each.published && outcomeOf(each)) || 'pending',
+    })),
+    parts: (parts ?? partsIn(order, sku))?.map((part) => ({ sku: part.sku, quantity: toUnits(part.quantity) })) ?? null,
+    from: sourcesOf(line).map(({ warehouse, sku, units }) => ({ warehouse, sku, quantity: toUnits(units) })),
+    promisedAt: formatOptionalTime(promisedAtOf(requests.filter(({ open }) => open > 0))),
   };
 }
 

@@ -11,6 +11,7 @@ import { operationRoutes } from './operations';
 import { repairRoutes } from './repairs';
 import { reportCsvRoutes, reportRoutes } from './reports';
 import { salesRoutes } from './sales';
+import { searchRoutes } from './search';
 import { snapshotRoutes } from './snapshots';
 import { stockRoutes } from './stock';
 import { webhookRoutes } from './webhooks';
@@ -19,6 +20,7 @@ import { webhookRoutes } from './webhooks';
 export const ROUTES = [
   ...eventRoutes,
   ...stockRoutes,
+  ...searchRoutes,
   ...reportRoutes,
   ...reportCsvRoutes,
   ...catalogRoutes,

@@ -1,4 +1,3 @@
-import { Readable } from 'node:stream';
 import { z } from 'zod';
 import { csvHeading, REPORTS } from '../../../client/reports';
 import { MAX_DAYS, type Scope, scopeOf } from '../../../client/reports/scope';
@@ -12,9 +11,8 @@ import {
   shrinkageReport,
   stockReport,
 } from '../../../schemas/queries/report-views';
-import { BYTE_ORDER_MARK, csvLines } from '../../../stock-files/csv-text';
-import { CALLS_AT_ONCE, MAX_STALL_MS } from '../limits';
-import { checked, type Gateway, instantOf, limit, moment, name, type Route, read, type TypedRoute } from '../route';
+import { readCsv } from '../csv-route';
+import { type Gateway, instantOf, limit, moment, name, type Route, read, type TypedRoute } from '../route';
 
 const MAX_ROWS = 1000;
 
@@ -70,31 +68,15 @@ function summaryRoute<N extends ReportName>(report: N): SummaryRoute<N> {
 
 function csvRoute(report: ReportName): Route {
   const { about, input } = DESCRIPTIONS[report];
-  const query = z.strictObject(input);
-  return {
-    method: 'GET',
-    path: `/v1/reports/${report}.csv`,
+  return readCsv(`/v1/reports/${report}.csv`, {
     id: `${report}ReportCsv`,
-    summary: `${about}: every row. If it fails half-way, the connection is cut.`,
-    access: 'read',
-    query,
-    atOnce: CALLS_AT_ONCE.list,
-    status: 200,
-    answer: z.string(),
-    answerType: 'text/csv',
-    async handle({ gateway, request, reply }): Promise<unknown> {
-      const batches = REPORTS[report].rows(gateway, scope(gateway, report, checked(query, request.query)));
-      // Until the first rows are in hand, a failure can still be told as one.
-      const first = await batches.next();
-      async function* text(): AsyncGenerator<string> {
-        yield `${BYTE_ORDER_MARK}${FIELDS[report].map(csvHeading).join()}\n${csvLines(first.value ?? [])}`;
-        for await (const rows of batches) yield csvLines(rows);
-      }
-      reply.raw.setTimeout(MAX_STALL_MS, () => reply.raw.destroy());
-      reply.type('text/csv; charset=utf-8').header('content-disposition', `attachment; filename="${report}.csv"`);
-      return reply.send(Readable.from(text(), { objectMode: false }));
-    },
-  };
+    summary: `${about}: every row.`,
+    input,
+    table: (gateway, options) => ({
+      headings: FIELDS[report].map(csvHeading),
+      batches: REPORTS[report].rows(gateway, scope(gateway, report, options)),
+    }),
+  });
 }
 
 export const reportRoutes = [

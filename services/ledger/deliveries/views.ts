@@ -17,12 +17,14 @@ export function deliveryAnswers(context: Context): Answer[] {
       return row ? deliveryView(deliveryId, row, context.now) : null;
     }),
     answer(deliveryPageQuery, (page) =>
-      rows.scan(page).map(([deliveryId, row]) => {
-        const { lines: _, ...summary } = deliveryView(deliveryId, row, context.now);
-        return summary;
-      }),
+      rows.scan(page).map(([deliveryId, row]) => deliverySummary(deliveryId, row, context.now)),
     ),
   ];
+}
+
+export function deliverySummary(deliveryId: string, row: DeliveryRow, now: number): DeliverySummary {
+  const { lines: _, ...summary } = deliveryView(deliveryId, row, now);
+  return summary;
 }
 
 function deliveryView(deliveryId: string, row: DeliveryRow, now: number): Delivery {

@@ -29,6 +29,10 @@ export function upkeepAnswers({ context }: Ledger): Answer[] {
   ];
 }
 
+export function isUnmatched(sku: string, row: SkuRow): boolean {
+  return !isKnown(row) && unmatchedView(sku, row) !== null;
+}
+
 function isKnown(row: SkuRow): boolean {
   return row.definition !== null || hasReport(row) || row.incoming !== null;
 }

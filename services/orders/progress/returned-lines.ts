@@ -3,7 +3,7 @@ import type { Line } from '../order';
 import type { LineProgress } from './line-progress';
 import type { Returns } from './returns';
 
-type Share = [Line, keyof Returns, DatedUnits];
+type Share = [Line, 'returns' | 'announced', DatedUnits];
 
 /** One SKU's returns, by the line whose parts come back. One that names no line is of the first that have shipped. */
 export function returnsByLine(lines: readonly LineProgress[], { returns, announced }: Returns): Share[] {

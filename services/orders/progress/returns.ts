@@ -12,8 +12,8 @@ export const ANNOUNCEMENT_MS = 14 * DAY_MS;
 /** `line` is null if the event did not say which of the SKU's lines came back. */
 export type Returned = Readonly<DatedUnits & { line: Line | null }>;
 
-/** What has come back to the shelf, and what is on sale because it is on its way. */
-export type Returns = Readonly<{ returns: Returned[]; announced: Returned[] }>;
+/** What has come back to the shelf, what is on sale because it is on its way, and all that has come back, sellable or not. */
+export type Returns = Readonly<{ returns: Returned[]; announced: Returned[]; received: readonly Counted[] }>;
 
 /** One update's share of one SKU. With no line it is about any of the SKU's lines, and with no quantity, all units. */
 type Item = Readonly<{ update: Update; line: LineProgress | null; quantity: number | null; unsellable: number }>;
@@ -38,7 +38,8 @@ export function returnsOf(order: Order, naming: Naming): Map<string, Returns> {
     const unreferenced = sum(tally.counted, ({ update, units }) => (update.reference === null ? units : 0));
     const statedOnly = countStated(tally, itemsOf(stated.get(sku), statedWhole));
     countAnnouncements(tally, announcements, receipts, { unreferenced, statedOnly }, order.checkedAt);
-    result.set(sku, { returns: tally.restocked('returned'), announced: tally.restocked('return_announced') });
+    const received = tally.counted.filter(({ update }) => !isAnnouncement(update));
+    result.set(sku, { returns: tally.restocked('returned'), announced: tally.restocked('return_announced'), received });
   }
   return result;
 }
