@@ -72,7 +72,7 @@ function goalOf(figure: Figure): string {
 function gridOf(figures: Figure[]): string[][] {
   const [labels, columns] = ['label', 'column'].map((key) => [...new Set(figures.map((figure) => figure[key]))]);
   const cells = (label: string) =>
-    figures.filter((figure) => figure.label === label).map(({ value }) => value.toFixed(1));
+    figures.filter((figure) => figure.label === label).map(({ value }) => value.toFixed(value < 100 ? 1 : 0));
   return [['Part', ...columns], ...labels.map((label) => [label, ...cells(label)])];
 }
 

@@ -17,7 +17,7 @@ export type Peer = Side & { tune(tuning: PeerTuning): Promise<void> };
 
 export const FOR_RATES: PeerTuning = { commitMs: 1000, threads: 2 };
 /** The smallest that keeps 95% of its rate. The suite `peer-heap` finds it. */
-export const PEER_HEAP_MB = 512;
+export const PEER_HEAP_MB = 768;
 
 const FETCH = join(__dirname, '../../../infra/local/fetch');
 const SOURCE = join(__dirname, '../peer');

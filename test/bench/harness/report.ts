@@ -1,5 +1,6 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { groupBy } from '../../../runtime/collections';
 import { chartOf } from './chart';
 import { tableOf } from './figures';
 import type { Result } from './results';
@@ -15,9 +16,12 @@ export function writeReport(results: Record<string, Result>, againstPeer: string
     const names = marker === 'peer' ? againstPeer : [marker];
     if (!names.every((name) => name in results)) return section;
     const figures = names.flatMap((name) => results[name].figures);
-    const { machine, runs } = results[names[0]];
+    const { machine } = results[names[0]];
     if (marker === 'peer') writeFileSync(join(DOCS, 'speed.svg'), chartOf(figures, machine));
-    const source = `From \`make bench ARGS='${names.join(' ')} --runs ${runs}'\`, with ${machine}.`;
+    const commands = [...groupBy(names, (name) => results[name].runs)].map(
+      ([runs, suites]) => `\`make bench ARGS='${suites.join(' ')} --runs ${runs}'\``,
+    );
+    const source = `From ${commands.join(' and ')}, with ${machine}.`;
     return `<!-- ${marker} -->\n${tableOf(figures, { goals: false })}\n\n${source}\n<!-- /${marker} -->`;
   });
   writeFileSync(file, page);

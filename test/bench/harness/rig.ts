@@ -77,7 +77,12 @@ export class Rig<S extends Side = Deployment> {
     return rig;
   }
 
-  /** The same with another build's command, which also makes the topics, and so sets the format level. */
+  /** Stockline as it is compared with the peer, which keeps no standbys. */
+  static forJob(options: Options, shape: Shape, layout = replicasOf(JOB_SERVICES, options)) {
+    return Rig.stockline(options, shape, layout, { variables: { STOCKLINE_STANDBYS: '0' } });
+  }
+
+  /** With another build's command, which also makes the topics, and so sets the format level. */
   static async build(bin: string, options: Options, shape: Shape, layout: string[][], variables = {}) {
     const partitions = shape.partitions ?? PARTITIONS;
     const more = { ...variables, STOCKLINE_PARTITIONS: String(partitions) };

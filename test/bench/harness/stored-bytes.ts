@@ -6,8 +6,8 @@ import { sum } from './figures';
 import type { Rig, Side } from './rig';
 import { localBroker } from './usage';
 
-/** Journals or changelogs, and the ledger's entries. Either side can trim its other topics as soon as it has read them. */
-const KEPT = /^(.+(?:\.journal|-changelog)|ledger\.changes)-(\d+)$/;
+/** Journals or changelogs, closed orders and the ledger's entries. Either side can trim its other topics as soon as it has read them. */
+const KEPT = /^(.+(?:\.journal|\.closed|-changelog)|ledger\.changes)-(\d+)$/;
 
 /** What a side keeps in the broker, with every batch compressed as Stockline's are, whether it was or not. */
 export async function storedMb({ connection, side }: Rig<Side>): Promise<number> {

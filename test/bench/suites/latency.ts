@@ -1,6 +1,6 @@
 import { type Figure, inTurns, medians, repeat } from '../harness/figures';
 import { type Probing, p99Ms, probe, probeFor } from '../harness/probe';
-import { JOB_SERVICES, Rig, replicasOf, type Side } from '../harness/rig';
+import { Rig, type Side } from '../harness/rig';
 import { note, type Options, type Suite, scaled } from '../harness/suite';
 import { cpuSeconds, localBroker } from '../harness/usage';
 
@@ -68,9 +68,9 @@ async function ofPeer(options: Options, shape, trial: Trial) {
 }
 
 async function ofStockline(options: Options, shape, trial: Trial) {
-  return (await Rig.stockline(options, shape, replicasOf(JOB_SERVICES, options))).use(async (rig) => {
+  return (await Rig.forJob(options, shape)).use(async (rig) => {
     await stock(rig, trial);
-    await warmUp(rig, options, trial, WARM_UP_MS);
+    await warmUp(rig, options, trial, WARM_UP_MS / 2);
     return { ...(await measure('stockline', rig, options, trial)), duringCount: await duringCount(rig, trial) };
   });
 }

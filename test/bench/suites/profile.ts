@@ -10,7 +10,7 @@ export const profile: Suite = {
   title: 'CPU time for each event, in µs',
   async run(options) {
     const skus = scaled(1_000_000, options);
-    const rig = await Rig.stockline(options, { skus }, []);
+    const rig = await Rig.forJob(options, { skus }, []);
     const profiler = new Profiler(rig);
     await rig.start(replicasOf(JOB_SERVICES, options));
     await rig.warmUp({ orders: true });
@@ -19,6 +19,8 @@ export const profile: Suite = {
 
     async function measure(column: string, events: number, work: () => Promise<unknown>): Promise<void> {
       const used = () => Object.values(parties).map(cpuSeconds);
+      const diskBytes = () => localBroker().diskMb(rig.side.prefix) * 2 ** 20;
+      const diskBefore = diskBytes();
       let micros: number[];
       const shares = await profiler.shares(async () => {
         const before = used();
@@ -28,6 +30,7 @@ export const profile: Suite = {
       const add = (label: string, value: number) => figures.push({ label, column, value, unit: '' });
       for (const [part, share] of Object.entries(shares)) add(part, share * micros[0]);
       for (const [index, party] of Object.keys(parties).entries()) add(`**${party}**`, micros[index]);
+      add("**The broker's disk, in bytes**", (diskBytes() - diskBefore) / events);
     }
 
     for (const { label, make } of Object.values(WORKLOADS)) {

@@ -1,20 +1,24 @@
 import { inTurns, medians, repeat } from '../harness/figures';
 import type { Input, Load } from '../harness/input';
 import { PEER_HEAP_MB } from '../harness/peer';
-import { JOB_SERVICES, Rig, replicasOf, type Side } from '../harness/rig';
+import { Rig, type Side } from '../harness/rig';
 import { storedMb } from '../harness/stored-bytes';
 import { note, type Suite, scaled } from '../harness/suite';
 import { cpuSeconds, peakMb } from '../harness/usage';
 
 type Workload = { label: string; goal: number; make(input: Input, skus: number): Load };
 
-/** In the order in which they run. There is an order line for every second SKU, in orders of one to three. */
+/** In the order in which they run. */
 export const WORKLOADS: Record<string, Workload> = {
   firstCount: { label: 'First count', goal: 2, make: (input, skus) => input.counts(skus, () => 20) },
   nightlyCount: { label: 'Nightly count', goal: 3, make: (input, skus) => input.nightlyCount(skus) },
   even: { label: 'Increments, even', goal: 3, make: (input, skus) => input.increments(skus, input.evenly(skus)) },
   skewed: { label: 'Increments, skewed', goal: 3, make: (input, skus) => input.increments(skus, input.skewed(skus)) },
-  placed: { label: 'Order lines placed', goal: 2, make: (input, skus) => input.baskets(skus / 2, input.evenly(skus)) },
+  placed: {
+    label: 'Order lines placed',
+    goal: 2,
+    make: (input, skus) => input.baskets(0.3 * skus, input.evenly(skus)),
+  },
   shipped: { label: 'Order lines shipped', goal: 2, make: (input) => input.timedShipments() },
 };
 
@@ -51,11 +55,10 @@ export const throughput: Suite = {
   title: 'Counts, increments and orders against Kafka Streams',
   async run(options) {
     const shape = { skus: scaled(1_000_000, options) };
-    const layout = replicasOf(JOB_SERVICES, options);
     const runs = await repeat(options.runs, (turn) =>
       inTurns(turn, {
         peer: async () => (await Rig.peer(options, shape)).use((rig) => measure('peer', rig)),
-        ours: async () => (await Rig.stockline(options, shape, layout)).use((rig) => measure('stockline', rig)),
+        ours: async () => (await Rig.forJob(options, shape)).use((rig) => measure('stockline', rig)),
       }),
     );
     const [peer, ours] = ['peer', 'ours'].map((side) => medians(runs.map((run) => run[side])));
@@ -63,7 +66,7 @@ export const throughput: Suite = {
   },
 };
 
-const HEAPS_MB = [1024, 768, 512, 384, 256];
+const HEAPS_MB = [1024, 896, 768, 640, 512];
 
 export const peerHeap: Suite = {
   name: 'peer-heap',
