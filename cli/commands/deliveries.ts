@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander';
 import { command } from '../command';
-import { decimalOption, encodingOption, nameOption, timeOption } from '../options';
+import { decimalOption, encodingOption, nameOption, optionallySigned, timeOption } from '../options';
 
 const views = (): Promise<typeof import('../views/deliveries.js')> => import('../views/deliveries.js');
 
@@ -15,15 +15,19 @@ export function declare(program: Command): void {
   command(group, 'show <id>', 'show what has become of each line of a delivery', 'stockline deliveries show PO-1042')
     .option('--json', 'print JSON')
     .action(async (id, options) => (await views()).show(id, options));
-  command(
-    group,
-    'close <id>',
-    'say that nothing more of a delivery will come',
-    'stockline deliveries close PO-1042',
-  ).action(async (id) => (await views()).close(id));
+  const closes = 'say that nothing more of a delivery will come';
+  optionallySigned(command(group, 'close <id>', closes, 'stockline deliveries close PO-1042')).action(
+    async (deliveryId, options) => (await views()).close({ ...options, deliveryId }),
+  );
+  const later = 'stockline deliveries reschedule PO-1042 --due 2026-03-20 --reason "held at customs"';
+  optionallySigned(command(group, 'reschedule <id>', 'give what is still to come a new date', later))
+    .requiredOption('--due <time>', 'when it is now due', timeOption)
+    .action(async (deliveryId, options) => (await views()).reschedule({ ...options, deliveryId, dueAt: options.due }));
 
   const example = 'stockline deliveries import open-orders.xlsx --to leeds --dry-run';
-  const importing = command(group, 'import <file>', 'send the deliveries in a CSV, TSV or xlsx file', example)
+  const importing = optionallySigned(
+    command(group, 'import <file>', 'send the deliveries in a CSV, TSV or xlsx file', example),
+  )
     .addOption(
       new Option('--type <type>', 'what the rows report')
         .choices(['expected', 'dispatched', 'received'])

@@ -1,4 +1,7 @@
 import { stat } from 'node:fs/promises';
+import { basename } from 'node:path';
+import { recordAction } from '../../client/actions/actions';
+import type { Signature } from '../../client/admin/operator';
 import { publishedSettings } from '../../client/admin/settings';
 import { namesDeployment, withConnection } from '../../client/connect';
 import { sendValues } from '../../client/topics/send';
@@ -19,7 +22,10 @@ import {
 import type { JsonFlag } from '../options';
 import { formatTable, plural, print, printJson } from '../output';
 
-type Flags = DeliveryFileOptions & JsonFlag & Readonly<{ reference?: string; occurredAt?: number; dryRun?: boolean }>;
+type Flags = DeliveryFileOptions &
+  Partial<Signature> &
+  JsonFlag &
+  Readonly<{ reference?: string; occurredAt?: number; dryRun?: boolean }>;
 
 /** Fits in a record whatever the SKUs are. A longer delivery goes as several events of one time, which are one. */
 const EVENT_LINES = 500;
@@ -54,7 +60,7 @@ export async function send(
   path: string,
   flags: Flags,
 ): Promise<Readonly<{ deliveries: FileDelivery[]; occurredAt: number }>> {
-  const { type, reference = null } = flags;
+  const { type, reference = null, by, reason } = flags;
   const now = connection?.clock.now() ?? Date.now();
   const deliveries = await readDeliveryFile(
     path,
@@ -73,6 +79,8 @@ export async function send(
         return { ...delivery, type, reference, occurredAt, lines: part };
       }),
     );
+    const detail = `${type}: ${deliveries.map(({ deliveryId }) => deliveryId).join(', ')}`;
+    await recordAction(connection, { action: 'import', subject: basename(path), detail, by, reason });
     await sendValues(connection, stockDeliveries, events);
   }
   return { deliveries, occurredAt };

@@ -1,8 +1,7 @@
+import { closeDelivery, type DeliveryRequest, rescheduleDelivery } from '../../client/admin/deliveries';
 import { withConnection } from '../../client/connect';
 import { allDeliveries, deliveryOf } from '../../client/queries/deliveries';
-import { sendValues } from '../../client/topics/send';
 import type { Delivery, DeliverySummary } from '../../schemas/queries/delivery-views';
-import { stockDeliveries } from '../../schemas/topics/deliveries';
 import type { JsonFlag } from '../options';
 import { type Cell, formatTable, print, printJson, safeText } from '../output';
 
@@ -22,23 +21,17 @@ export async function show(deliveryId: string, { json }: JsonFlag): Promise<void
   return print(`${summaries([delivery])}\n\n${formatTable(['SKU', ...UNIT_HEADINGS, ''], rows)}`);
 }
 
-export function close(deliveryId: string): Promise<void> {
+export function close(request: DeliveryRequest): Promise<void> {
   return withConnection(async (connection) => {
-    const { to, from, incoming } = await deliveryOf(connection, deliveryId);
-    const occurredAt = connection.clock.now();
-    const event = {
-      type: 'closed',
-      deliveryId,
-      to,
-      from,
-      dueAt: null,
-      reference: null,
-      occurredAt,
-      lines: null,
-    } as const;
-    await sendValues(connection, stockDeliveries, [event]);
+    const { deliveryId, incoming } = await deliveryOf(connection, request.deliveryId);
+    await closeDelivery(connection, request);
     await print(safeText(`Closed ${deliveryId}, of which ${incoming} units were still incoming.`));
   });
+}
+
+export async function reschedule(request: DeliveryRequest & Readonly<{ dueAt: number }>): Promise<void> {
+  const { deliveryId, dueAt, incoming } = await withConnection((connection) => rescheduleDelivery(connection, request));
+  await print(safeText(`${incoming} units of ${deliveryId} are due at ${dueAt}.`));
 }
 
 function summaries(deliveries: readonly DeliverySummary[]): string {

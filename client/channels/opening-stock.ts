@@ -10,6 +10,8 @@ import { StocklineError } from '../../runtime/errors';
 import type { Connection } from '../../runtime/service';
 import { formatTime } from '../../runtime/wire/time';
 import { catalogSkus, stockSnapshots } from '../../schemas/topics/inbound';
+import { recordAction } from '../actions/actions';
+import type { Signature } from '../admin/operator';
 import { readStatus, waitUntilCaughtUp } from '../admin/status';
 import { type CatalogEntry, catalogEntry } from '../queries/catalog';
 import { allStock } from '../queries/stock';
@@ -19,7 +21,8 @@ const DEFAULT_WAREHOUSE = 'main';
 const CATCH_UP_MS = 600_000;
 const QUERIES_AT_ONCE = 32;
 
-export type LoadOptions = Readonly<{ loadStock?: boolean; loadCatalog?: boolean; warehouse?: string }>;
+export type LoadOptions = Partial<Signature> &
+  Readonly<{ loadStock?: boolean; loadCatalog?: boolean; warehouse?: string }>;
 export type Loaded = Readonly<{ counts: number | null; entries: number | null; warehouse: string }>;
 
 /** Fails before the marketplace is read, which may take long. Returns the warehouse that the counts are for. */
@@ -75,7 +78,7 @@ export async function load(
   listings: readonly Listing[],
   options: LoadOptions & Readonly<{ warehouse: string; ordered: ReadonlyMap<string, number>; countedAt: number }>,
 ): Promise<Loaded> {
-  const { loadStock, loadCatalog, warehouse, ordered, countedAt } = options;
+  const { loadStock, loadCatalog, warehouse, ordered, countedAt, by, reason } = options;
   if (!loadStock && !loadCatalog) return { counts: null, entries: null, warehouse };
   await waitUntilCaughtUp(connection, CATCH_UP_MS);
   const bySku = groupBy(
@@ -90,6 +93,8 @@ export async function load(
         return { topic: stockSnapshots.name, value: { sku, warehouse, quantity, countedAt: formatTime(countedAt) } };
       })
     : null;
+  const detail = `${counts?.length ?? 0} counts in ${warehouse}, and ${entries?.length ?? 0} names`;
+  await recordAction(connection, { action: 'import', subject: "a marketplace's listings", detail, by, reason });
   await sendEvents(connection, [...(entries ?? []), ...(counts ?? [])]);
   await waitUntilCaughtUp(connection, CATCH_UP_MS);
   return { counts: counts?.length ?? null, entries: entries?.length ?? null, warehouse };

@@ -15,6 +15,7 @@ import {
   lotQuery,
   lotsPageQuery,
 } from '../../schemas/queries/auctions';
+import { recordAction } from '../actions/actions';
 import { checkRequest, postAndWait, type Signature } from '../admin/operator';
 import { allRows, pagesAfter, pagesOf } from './pages';
 
@@ -61,6 +62,7 @@ export async function liftStrike(
   const { strikes } = await findBidder(connection, bidder);
   if (strikes === 0) throw new StocklineError('not_found', `${JSON.stringify(bidder)} has no strike`);
   const command = { type: 'liftStrike', commandId: randomUUID(), bidder, by, reason } as const;
+  await recordAction(connection, { action: 'lift_strike', subject: bidder, by, reason });
   await postAndWait(connection, auctionsInbox, null, command);
   return findBidder(connection, bidder);
 }
@@ -77,4 +79,9 @@ function auditTrail({ queries }: Connection, of: AuditRequest['of'], id: string)
       queries.askPartition(auditPageQuery, 0, { of, id, after: last?.step ?? 0, limit }),
     ),
   );
+}
+
+/** What the winner has yet to pay. */
+export function owedOn({ amountDue, paid }: LotView): number {
+  return Math.max(0, amountDue - paid);
 }

@@ -1,6 +1,7 @@
+import { closeDelivery, rescheduleDelivery } from '../../../client/admin/deliveries';
 import { deliveryOf, deliveryPage, MAX_DELIVERY_PAGE } from '../../../client/queries/deliveries';
 import * as answers from '../answers';
-import { limit, name, read } from '../route';
+import { instantOf, limit, moment, name, optionalSignature, read, write } from '../route';
 
 export const deliveryRoutes = [
   read('/v1/deliveries', {
@@ -16,5 +17,19 @@ export const deliveryRoutes = [
     input: { deliveryId: name },
     answer: answers.delivery,
     handle: (gateway, { deliveryId }) => deliveryOf(gateway, deliveryId),
+  }),
+  write('/v1/delivery/reschedule', {
+    id: 'rescheduleDelivery',
+    summary: 'Give what is still to come of a delivery a new date.',
+    input: { deliveryId: name, dueAt: moment('start'), ...optionalSignature },
+    answer: answers.delivery,
+    handle: (gateway, request) => rescheduleDelivery(gateway, { ...request, dueAt: instantOf(gateway, request.dueAt) }),
+  }),
+  write('/v1/delivery/close', {
+    id: 'closeDelivery',
+    summary: 'Say that nothing more of a delivery will come.',
+    input: { deliveryId: name, ...optionalSignature },
+    answer: answers.delivery,
+    handle: closeDelivery,
   }),
 ];
