@@ -1,4 +1,5 @@
 import { sum } from '../../domain/sum';
+import { groupBy } from '../../runtime/collections';
 import { StocklineError } from '../../runtime/errors';
 import type { LogAccess } from '../../runtime/log/log';
 import { catchUp, type Lag, readLag } from '../../runtime/stages/catch-up';
@@ -52,8 +53,36 @@ function haltedIn(lags: readonly Lag[]): Halted[] {
   return [...new Map(all.map((halted) => [describeHalted(halted), halted])).values()];
 }
 
+/** Says what each service has still to do, and which of them nothing is running. */
+export async function describeWait({ log }: LogAccess, unfinished: readonly Lag[]): Promise<string[]> {
+  const lines = Array.from(
+    groupBy(unfinished, ({ service }) => service),
+    async ([service, own]) => {
+      const unread = Array.from(
+        groupBy(
+          own.filter(({ behind }) => behind > 0),
+          ({ topic }) => topic,
+        ),
+        ([topic, lags]) => `${sum(lags, ({ behind }) => behind)} unread in ${topic}`,
+      );
+      const reasons = [
+        ...((await log.members(groupOf(service))).length === 0 ? ['not running'] : []),
+        ...haltedIn(own).map(({ partition }) => `partition ${partition} has halted`),
+        ...unread,
+        ...(own.some(({ busy }) => busy) ? ['timers are due, such as a sweep or a short order line'] : []),
+      ];
+      return `${service} (${reasons.join('; ')})`;
+    },
+  );
+  return Promise.all(lines);
+}
+
 /** Returns once all input that is in the log now has had all of its effects. */
-export async function waitUntilCaughtUp(source: LogAccess, timeoutMs: number): Promise<void> {
+export async function waitUntilCaughtUp(
+  source: LogAccess,
+  timeoutMs: number,
+  onWaiting?: (unfinished: readonly Lag[]) => void,
+): Promise<void> {
   const timeout = new AbortController();
   const cancel = source.clock.schedule(() => timeout.abort(), timeoutMs, 'poll');
   const started = source.clock.elapsed();
@@ -61,6 +90,7 @@ export async function waitUntilCaughtUp(source: LogAccess, timeoutMs: number): P
   try {
     await catchUp(source, await topicsInUse(source), timeout.signal, (lags) => {
       unfinished = lags;
+      onWaiting?.(lags);
       if (source.clock.elapsed() - started >= HALTED_TIMEOUT_MS && haltedIn(lags).length > 0) timeout.abort();
     });
   } catch (error) {
