@@ -1,7 +1,9 @@
 #!/usr/bin/env node
 import { Command, CommanderError } from 'commander';
 import { hasCode, messageOf } from '../runtime/errors';
+import { VERSION } from '../runtime/package';
 import * as actions from './commands/actions';
+import * as alerts from './commands/alerts';
 import * as apply from './commands/apply';
 import * as auctions from './commands/auctions';
 import * as backup from './commands/backup';
@@ -43,6 +45,7 @@ const DECLARATIONS: readonly ((program: Command) => void)[] = [
   importing.declare,
   // Looking
   search.declare,
+  alerts.declare,
   stock.declare,
   report.declare,
   tail.declare,
@@ -62,6 +65,7 @@ const DECLARATIONS: readonly ((program: Command) => void)[] = [
 async function main(): Promise<void> {
   const program = new Command('stockline')
     .description('Keeps a multichannel seller from overselling.')
+    .version(VERSION, '--version', 'print the version')
     .showHelpAfterError('Add --help for the options and an example.')
     .hook('preAction', (_program, action) => resolveLocalTimes(action))
     .exitOverride();

@@ -3,14 +3,16 @@ import type { Command } from 'commander';
 import type { LoadOptions } from '../../client/channels/opening-stock';
 import { StocklineError } from '../../runtime/errors';
 import { command, connected } from '../command';
-import type { JsonFlag } from '../options';
+import { type JsonFlag, optionallySigned } from '../options';
 import { print, printJson, warn } from '../output';
 
 type ConnectOptions = LoadOptions & JsonFlag & Readonly<{ login?: boolean; all?: boolean }>;
 
 export function declare(program: Command): void {
   const description = "log in to a channel's marketplace, and show what would change there";
-  command(program, 'connect <channel>', description, 'stockline connect shop --load-stock --load-catalog')
+  optionallySigned(
+    command(program, 'connect <channel>', description, 'stockline connect shop --load-stock --load-catalog'),
+  )
     .option('--login', 'walk through the login again, even if the stored one works')
     .option('--load-stock', 'take the opening stock from the listings, for SKUs that have never had any')
     .option('--warehouse <name>', "where that stock is (default: the channel's only warehouse, or main)")
@@ -18,7 +20,12 @@ export function declare(program: Command): void {
     .option('--all', 'print every listing, and not just the first of each kind')
     .option('--json', 'print JSON, with every listing')
     .action(connect);
-  command(program, 'channels', "show each channel's mode, last push, last pull and differences", 'stockline channels')
+  command(
+    program,
+    'channels',
+    "show each channel's state, delay, mode, last push, last pull and differences",
+    'stockline channels',
+  )
     .option('--json', 'print {channels}')
     .action(channels);
 }
@@ -45,9 +52,9 @@ async function ask(question: string): Promise<string> {
 }
 
 async function channels({ json }: JsonFlag): Promise<void> {
-  const { listChannels } = await import('../../client/channels/channels.js');
+  const { listChannelSync } = await import('../../client/channels/channel-sync.js');
   const { publishedSettings } = await import('../../client/admin/settings.js');
   const { describeChannels } = await import('../views/channels.js');
-  const views = await connected(async (connection) => listChannels(connection, await publishedSettings(connection)));
+  const views = await connected(async (connection) => listChannelSync(connection, await publishedSettings(connection)));
   await (json ? printJson({ channels: views }) : print(describeChannels(views)));
 }

@@ -1,5 +1,5 @@
 import { withConnection } from '../../client/connect';
-import { type LotDetail, type LotFilter, listLots, lotDetail } from '../../client/queries/auctions';
+import { type LotDetail, type LotFilter, listLots, lotDetail, owedOn } from '../../client/queries/auctions';
 import { listSettlements, type Period, SETTLEMENT_COLUMNS } from '../../client/queries/settlements';
 import { formatMoney } from '../../domain/money';
 import { StocklineError } from '../../runtime/errors';
@@ -9,9 +9,12 @@ import type { JsonFlag } from '../options';
 import { type Cell, formatTable, print, printJson } from '../output';
 
 const LOTS: Layout<LotView> = {
-  headings: ['LOT', 'STATUS', 'SELLER', 'ENDS', 'TOP BID', 'BY', 'ESCROW'],
-  rows({ lotId, status, seller, endsAt, leader, currency, escrow }): Cell[][] {
-    return [[lotId, status, seller, endsAt, leader && formatMoney(leader.amount, currency), leader?.bidder, escrow]];
+  headings: ['LOT', 'STATUS', 'SELLER', 'ENDS', 'TOP BID', 'BY', 'ESCROW', 'PAYOUT', 'OWED', 'PAY BY'],
+  rows(lot): Cell[][] {
+    const { lotId, status, seller, endsAt, leader, currency, escrow, sellerPayout, payBy } = lot;
+    const ifSold = (amount: number): Cell => (status === 'sold' ? formatMoney(amount, currency) : null);
+    const bid = [leader && formatMoney(leader.amount, currency), leader?.bidder];
+    return [[lotId, status, seller, endsAt, ...bid, escrow, ifSold(sellerPayout), ifSold(owedOn(lot)), payBy]];
   },
 };
 
@@ -48,6 +51,7 @@ function describe(lot: LotDetail): string {
     ['Price', money(lot.price)],
     ['Amount due', money(lot.amountDue)],
     ['Paid', money(lot.paid)],
+    ['Owed', money(owedOn(lot))],
     ['Escrow', lot.escrow],
     ['Pay by', lot.payBy],
     ['Commission', money(lot.platformFee)],

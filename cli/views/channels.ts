@@ -1,4 +1,4 @@
-import type { ChannelView } from '../../client/channels/channels';
+import type { ChannelSync } from '../../client/channels/channel-sync';
 import type { Survey, SurveyedListing } from '../../client/channels/survey';
 import type { Standing } from '../../connectors/engine/belief-table';
 import { type Cell, formatTable, plural, safeText } from '../output';
@@ -41,9 +41,11 @@ export function describeSurvey(
   return [head.map(safeText).join('\n'), ...sections, foot.join('\n')].join('\n\n');
 }
 
-export function describeChannels(views: readonly ChannelView[]): string {
-  const rows = views.map(({ channel, marketplace, mode, lastPushAt, lastPullAt, listings }) => [
+export function describeChannels(views: readonly ChannelSync[]): string {
+  const rows = views.map(({ channel, state, p99Seconds, marketplace, mode, lastPushAt, lastPullAt, listings }) => [
     channel,
+    state,
+    p99Seconds === null ? null : `${p99Seconds.toFixed(1)} s`,
     marketplace,
     mode,
     lastPushAt,
@@ -52,7 +54,18 @@ export function describeChannels(views: readonly ChannelView[]): string {
     listings?.different,
     listings && listings.noSku + listings.unknownSku,
   ]);
-  const headings = ['CHANNEL', 'MARKETPLACE', 'MODE', 'LAST PUSH', 'LAST PULL', 'MATCHED', 'DIFFERENT', 'UNMATCHED'];
+  const headings = [
+    'CHANNEL',
+    'STATE',
+    'P99',
+    'MARKETPLACE',
+    'MODE',
+    'LAST PUSH',
+    'LAST PULL',
+    'MATCHED',
+    'DIFFERENT',
+    'UNMATCHED',
+  ];
   const differences = views.flatMap(({ channel, differences }) =>
     differences.map(({ id, sku, shows, available }) => [channel, id, sku, shows, available]),
   );

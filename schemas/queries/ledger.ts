@@ -74,3 +74,7 @@ export type UnmatchedSku = Readonly<{
 /** `known` are the SKUs that an unmatched one could be another name for. */
 export type MatchingPage = Readonly<{ known: string[]; unmatched: UnmatchedSku[]; next: string | null }>;
 export const matchingQuery = query<{ after: string | null }, MatchingPage>('ledger', 'matching');
+
+/** The warehouses whose feed seems to take orders off its own stock, and whose settings do not yet allow for that. */
+export type FeedMismatch = Readonly<{ warehouse: string; problem: string; advice: string }>;
+export const feedMismatchQuery = query<null, FeedMismatch[]>('ledger', 'feed-mismatches');

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { flag, int, list, text, time } from './stock-views';
 
-const cause = z.object({
+export const letterCause = z.object({
   id: text,
   topic: text,
   cause: text.describe('Where its letters differ, in a number or an id, it has `…`.'),
@@ -9,8 +9,8 @@ const cause = z.object({
   retryable: int,
   newest: int.describe('The id of its newest letter. Pass it as `through`.'),
 });
-export type LetterCause = z.infer<typeof cause>;
-export const letterCauses = z.object({ total: int.describe('How many causes there are.'), causes: list(cause) });
+export type LetterCause = z.infer<typeof letterCause>;
+export const letterCauses = z.object({ total: int.describe('How many causes there are.'), causes: list(letterCause) });
 
 const letterDetails = z.object({
   causeId: text,

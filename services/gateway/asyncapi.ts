@@ -1,9 +1,9 @@
 import { writeFileSync } from 'node:fs';
+import { VERSION } from '../../runtime/package';
 import { DEAD_LETTER_HEADERS } from '../../runtime/stages/dead-letter';
 import { deadLettersTopic, groupOf, type Topic, type TopicBase } from '../../runtime/topic';
 import { jsonSchema } from '../../runtime/wire';
 import { INBOUND, outboundTopics } from '../../schemas/topics';
-import { VERSION } from './package';
 
 const KAFKA = { bindingVersion: '0.5.0' };
 const DESCRIPTION = `The topics that other systems write and read. Each payload is shown in its JSON form; its Avro \

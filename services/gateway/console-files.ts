@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { extname, join } from 'node:path';
 import type { FastifyInstance, FastifyReply } from 'fastify';
-import { PACKAGE_ROOT } from './package';
+import { PACKAGE_ROOT } from '../../runtime/package';
 import { Refusal } from './refusal';
 
 const FOLDER = 'dist/services/gateway/console';

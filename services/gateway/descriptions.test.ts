@@ -3,10 +3,10 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import asyncApiSchema from '@asyncapi/specs/schemas/3.0.0-without-$id.json';
 import Ajv from 'ajv';
+import { PACKAGE_ROOT } from '../../runtime/package';
 import { INBOUND, outboundTopics } from '../../schemas/topics';
 import { asyncApi } from './asyncapi';
 import { openApi } from './openapi';
-import { PACKAGE_ROOT } from './package';
 import { ROUTES } from './routes';
 
 const read = (file) => readFileSync(join(PACKAGE_ROOT, file), 'utf8');

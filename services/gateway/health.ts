@@ -1,14 +1,13 @@
 import type { z } from 'zod';
 import { orderHealth } from '../../client/queries/orders';
 import { stockHealth } from '../../client/queries/stock-health';
+import { AIMS } from '../../domain/aims';
 import { hasCode } from '../../runtime/errors';
 import type { Connection } from '../../runtime/service';
 import { channelHealthQuery } from '../../schemas/queries/channels';
 import type { health } from './answers';
 
 type Health = z.output<typeof health>;
-
-const AIMS = { conflictRate: 0.003, syncLatencySeconds: 90, stranded: 0, driftRatio: 0.01 };
 
 /** A service that is down takes only its own measures with it. */
 export async function readHealth(connection: Connection): Promise<Health> {

@@ -1,7 +1,7 @@
 import { z } from 'zod';
+import { VERSION } from '../../runtime/package';
 import { FILE_TYPE } from './access';
 import { MAX_BATCH_EVENTS, MAX_BODY_BYTES, MAX_DEPTH } from './limits';
-import { VERSION } from './package';
 import { REFUSAL_CODES } from './refusal';
 import { type Route, schemaOf } from './route';
 

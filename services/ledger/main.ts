@@ -18,7 +18,7 @@ import {
 } from './deliveries/sku-deliveries';
 import { DELIVERY_TABLES } from './deliveries/tables';
 import { deliveryAnswers } from './deliveries/views';
-import { feedVerdictTable, onFeedEvidence } from './feeds/mismatch';
+import { feedVerdictTable, mismatchAnswer, onFeedEvidence } from './feeds/mismatch';
 import { pickLogTable } from './feeds/pick-log';
 import { onWarehouseReported } from './feeds/silent-warehouses';
 import { type OnRedefined, onCatalogued } from './kits/catalogued';
@@ -170,6 +170,7 @@ function open(context: Context): Handlers<LedgerMessage> {
       ...previewAnswers(ledger),
       ...upkeepAnswers(ledger),
       ...deliveryAnswers(context),
+      mismatchAnswer(context),
     ],
     measure: () => measureStock(stockHealth(ledger)),
   };

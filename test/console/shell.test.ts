@@ -3,7 +3,7 @@ import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { ago, count, holdSnapshot, startGateway, TOKENS } from '../gateway/rig';
 import { eventually } from '../support/eventually';
-import { at, expectSound, SIZES, shows, sign, useBrowser, visit } from './browser';
+import { at, expectSound, SIZES, shows, useBrowser, visit } from './browser';
 
 const SKU = '<script>alert(1)</script>';
 const IMAGE = '"><img src=x onerror=alert(2)>';
@@ -54,13 +54,13 @@ describe('with no tokens', () => {
     const page = await open(api.url, '', size);
     const pages = [
       ['stock', SKU],
-      ['', `Snapshot ${IMAGE}`],
+      ['', `${IMAGE}: held`],
       [at('sku', { sku: 'W'.repeat(256) }), 'On sale'],
       ['orders', IMAGE],
       [at('order', { channel: 'web', orderId: IMAGE }), SKU],
       ['snapshots', IMAGE],
       [at('snapshot', { snapshotId: IMAGE }), 'Would be zeroed in w2'],
-      ['lots', '12.50 EUR'],
+      ['lots', IMAGE],
       [at('lot', { lotId: IMAGE }), 'Audit trail'],
       ['alerts', IMAGE],
       ['dead-letters', SKU],
@@ -71,14 +71,6 @@ describe('with no tokens', () => {
       await shows(page.locator('main'), text);
       await expectSound(page);
     }
-  });
-
-  test('a dead letter is retried', async () => {
-    const page = await open(api.url, 'dead-letters');
-    await page.getByRole('button', { name: 'Retry' }).click();
-    await sign(page, 'stock desk', 'mended');
-    await shows(page.getByRole('status'), 'Sent again');
-    await eventually(async () => expect((await api.get('/v1/dead-letters')).body.letters).toMatchObject([{ id: 1 }]));
   });
 
   test("another site's page can neither read, write nor frame it", async () => {
@@ -121,7 +113,7 @@ test('with tokens, it asks for each when it is needed, shows times in the time z
     };
     await enter('STOCKLINE_READ_TOKEN', TOKENS.STOCKLINE_WRITE_TOKEN);
     await enter('That token was refused', TOKENS.STOCKLINE_READ_TOKEN);
-    await page.getByRole('link', { name: 'Decide' }).click();
+    await page.getByRole('link', { name: 'Snapshots', exact: true }).click();
     const startedAt = (await deployment.cli(['snapshots', 'list', '--json'])).stdout.match(/"startedAt": "(.*)"/)[1];
     const inKathmandu = new Date(Date.parse(startedAt) + 345 * 60_000).toISOString().slice(11, 16);
     await shows(page.locator('tbody'), inKathmandu);

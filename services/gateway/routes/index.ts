@@ -1,5 +1,6 @@
 import type { Route } from '../route';
 import { actionsRoute } from './actions';
+import { attentionRoutes } from './attention';
 import { availabilityRoute } from './availability';
 import { catalogRoutes } from './catalog';
 import { channelsRoute } from './channels';
@@ -31,6 +32,7 @@ export const ROUTES = [
   ...snapshotRoutes,
   ...deliveryRoutes,
   ...operationRoutes,
+  ...attentionRoutes,
   ...deadLetterRoutes,
   actionsRoute,
   channelsRoute,

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { lotDetail } from '../../../client/queries/auctions';
+import { lotDetail, owedOn } from '../../../client/queries/auctions';
 import { getOrder, listOrders, resolveDoubt } from '../../../client/queries/orders';
 import { decimalsOf } from '../../../domain/money';
 import { type LotView, lotsPageQuery } from '../../../schemas/queries/auctions';
@@ -52,7 +52,7 @@ export const salesRoutes = [
     summary: 'A lot, with its bids and audit trail.',
     input: { lotId: name },
     answer: answers.lot,
-    handle: (gateway, { lotId }) => lotDetail(gateway, lotId).then(withDecimals),
+    handle: (gateway, { lotId }) => lotDetail(gateway, lotId).then(withMoney),
   }),
   read('/v1/lots', {
     id: 'listLots',
@@ -61,12 +61,12 @@ export const salesRoutes = [
     answer: answers.lotPage,
     async handle({ queries }, { after = null, limit: most }) {
       const found = await queries.askPartition(lotsPageQuery, 0, { after, limit: most + 1 });
-      const lots = found.slice(0, most).map(withDecimals);
+      const lots = found.slice(0, most).map(withMoney);
       return { lots, next: found.length > most ? (lots.at(-1)?.lotId ?? null) : null };
     },
   }),
 ];
 
-function withDecimals<L extends LotView>(lot: L): L & { decimals: number } {
-  return { ...lot, decimals: decimalsOf(lot.currency) };
+function withMoney<L extends LotView>(lot: L): L & { decimals: number; owed: number } {
+  return { ...lot, decimals: decimalsOf(lot.currency), owed: owedOn(lot) };
 }

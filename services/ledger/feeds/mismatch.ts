@@ -1,8 +1,10 @@
 import { type Context, raise } from '../../../domain/service';
 import { flag, type Infer, record, time } from '../../../runtime/codec/shape';
+import { type Answer, answer } from '../../../runtime/query';
 import { table } from '../../../runtime/table';
 import { ledgerLive } from '../../../schemas/messages/ledger';
 import { type FeedEvidence, feedEvidence } from '../../../schemas/messages/ledger-feeds';
+import { type FeedMismatch, feedMismatchQuery } from '../../../schemas/queries/ledger';
 import { DAY_MS } from '../../../schemas/values';
 import { countsNet, type FallSource, type Position } from '../stock/position';
 
@@ -10,6 +12,8 @@ import { countsNet, type FallSource, type Position } from '../stock/position';
 const MIN_MATCHES = 10;
 /** Past this many shipments the sums are halved, so that a feed which changes its ways is noticed. */
 const MAX_SHIPMENTS = 1000;
+/** In one partition's answer. Only warehouses that have had a match have a row. */
+const MAX_WAREHOUSES = 5000;
 const REMEMBERED_MS = 30 * DAY_MS;
 
 const verdictShape = record('FeedVerdict', { evidence: feedEvidence, raised: flag, expiresAt: time });
@@ -103,10 +107,26 @@ export function onFeedEvidence(context: Context, warehouse: string, more: FeedEv
     expiresAt: context.now + REMEMBERED_MS,
   });
   if (!source) return;
+  const { problem, advice } = describe(warehouse, evidence, source);
+  raise(context, 'feed_mismatch', `${warehouse} ${problem}. ${advice}`, { warehouse });
+}
+
+export function mismatchAnswer(context: Context): Answer {
+  return answer(feedMismatchQuery, () =>
+    context
+      .rows(feedVerdictTable)
+      .scan({ after: null, limit: MAX_WAREHOUSES })
+      .flatMap(([warehouse, { evidence }]) => {
+        const [source, own] = [mismatchIn(evidence), context.settings.warehouses.get(warehouse)];
+        return source && own?.counts !== 'net' && !own?.reportsPicks ? describe(warehouse, evidence, source) : [];
+      }),
+  );
+}
+
+function describe(warehouse: string, evidence: FeedEvidence, source: FallSource): FeedMismatch {
   const [{ falls, matches }, advice] = [evidence[source], ADVICE[source]];
-  const message =
-    `${warehouse} seems to take orders off its own stock, so they are taken off twice: ${matches} of its last ` +
-    `${evidence.shipments} shipped lines repeated one of its ${falls} ${advice.falls}. ` +
-    `Under warehouses.${warehouse} in the settings, set ${advice.setting}`;
-  raise(context, 'feed_mismatch', message, { warehouse });
+  const problem =
+    `seems to take orders off its own stock, so they are taken off twice: ${matches} of its last ` +
+    `${evidence.shipments} shipped lines repeated one of its ${falls} ${advice.falls}`;
+  return { warehouse, problem, advice: `Under warehouses.${warehouse} in the settings, set ${advice.setting}` };
 }

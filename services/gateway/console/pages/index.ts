@@ -1,7 +1,9 @@
 import type { FunctionComponent } from 'preact';
-import { AlertsPage } from './alerts';
+import { ActionsPage } from './actions';
+import { AttentionCount, AttentionPage } from './attention/page';
+import { RaisedAlertsPage } from './attention/raised';
 import { ChannelsPage } from './channels';
-import { DeadLettersPage } from './dead-letters';
+import { DeadLettersPage } from './dead-letters/page';
 import { DeliveriesPage, DeliveryPage } from './deliveries';
 import { LotPage, LotsPage } from './lots';
 import { OrderPage, OrdersPage } from './orders';
@@ -23,7 +25,11 @@ type Section = Readonly<{
 
 export const SECTIONS: readonly Section[] = [
   { title: 'Overview', pages: { '': OverviewPage } },
-  { title: 'Needs attention', pages: { alerts: AlertsPage } },
+  {
+    title: 'Needs attention',
+    pages: { alerts: AttentionPage, 'recent-alerts': RaisedAlertsPage },
+    Count: AttentionCount,
+  },
 
   { title: 'Stock', pages: { stock: StockPage, sku: SkuPage }, startsGroup: true },
   { title: 'Orders', pages: { orders: OrdersPage, order: OrderPage } },
@@ -40,6 +46,7 @@ export const SECTIONS: readonly Section[] = [
   },
 
   { title: 'Dead letters', pages: { 'dead-letters': DeadLettersPage } },
+  { title: 'Who did what', pages: { actions: ActionsPage } },
 
   { title: 'Reports', pages: { reports: ReportsPage }, startsGroup: true },
 ];

@@ -3,7 +3,7 @@ import { useParameter } from '../parts/address';
 import type { Answer } from '../parts/api';
 import { Badge } from '../parts/badge';
 import { money, NONE, time, words } from '../parts/format';
-import { Card, Heading } from '../parts/layout';
+import { Card, Facts, Heading } from '../parts/layout';
 import { Link, Pager, SkuLink } from '../parts/links';
 import { type Column, Table } from '../parts/table';
 import { Live, useApi } from '../parts/use-api';
@@ -21,20 +21,17 @@ const COLUMNS: readonly Column<Lot>[] = [
     ),
   },
   { heading: 'Status', cell: ({ status }) => <Badge state={status} /> },
-  {
-    heading: 'Assets',
-    cell: ({ assets }) =>
-      assets.map(({ sku, quantity }) => (
-        <div key={sku}>
-          {quantity} × <SkuLink sku={sku} />
-        </div>
-      )),
-  },
+  { heading: 'Assets', cell: (lot) => <Assets lot={lot} /> },
   { heading: 'Seller', cell: ({ seller }) => seller },
   { heading: 'Ends', cell: ({ closedAt, endsAt }) => time(closedAt ?? endsAt) },
-  { heading: 'Best bidder', cell: ({ winner, leader }) => winner ?? leader?.bidder ?? NONE },
-  { heading: 'Escrow', cell: ({ escrow }) => (escrow ? words(escrow) : NONE) },
-  { heading: 'Price', cell: (lot) => money(lot.price ?? lot.leader?.amount ?? lot.startPrice, lot), kind: 'numeric' },
+  {
+    heading: 'Best bid',
+    cell: (lot) => (lot.leader ? `${money(lot.leader.amount, lot)}, ${lot.leader.bidder}` : NONE),
+  },
+  { heading: 'Price', cell: (lot) => ifSold(lot, lot.price ?? 0), kind: 'numeric' },
+  { heading: 'Fees', cell: (lot) => ifSold(lot, lot.amountDue - lot.sellerPayout), kind: 'numeric' },
+  { heading: 'Payout', cell: (lot) => ifSold(lot, lot.sellerPayout), kind: 'numeric' },
+  { heading: 'Owed', cell: (lot) => <Owed lot={lot} /> },
 ];
 
 const AUDIT: readonly Column<Detail['audit'][number]>[] = [
@@ -43,11 +40,59 @@ const AUDIT: readonly Column<Detail['audit'][number]>[] = [
   { heading: 'Detail', cell: ({ detail }) => detail, kind: 'prose' },
 ];
 
+/** A lot that is unsold, or whose sale was undone, has no price and pays nobody. */
+function ifSold(lot: Lot, amount: number): string {
+  return lot.status === 'sold' ? money(amount, lot) : NONE;
+}
+
+function Assets({ lot }: Readonly<{ lot: Lot }>): VNode[] {
+  return lot.assets.map(({ sku, quantity, state }) => (
+    <div key={`${sku} ${state}`}>
+      {quantity} × <SkuLink sku={sku} />
+    </div>
+  ));
+}
+
+function Owed({ lot }: Readonly<{ lot: Lot }>): VNode {
+  if (lot.status !== 'sold') return <>{NONE}</>;
+  if (lot.owed === 0) return <Badge tone="good">paid</Badge>;
+  return (
+    <>
+      <Badge tone="warn">{money(lot.owed, lot)}</Badge>
+      {lot.payBy && <div class="muted">by {time(lot.payBy)}</div>}
+    </>
+  );
+}
+
+function Settlement({ lot }: Readonly<{ lot: Lot }>): VNode {
+  const paidBy = (payer: string): (readonly [string, number])[] =>
+    lot.fees.filter((fee) => fee.payer === payer).map(({ name, amount }) => [`${name}, from the ${payer}`, amount]);
+  const rows: (readonly [string, number])[] = [
+    ['Price', lot.price ?? 0],
+    ...paidBy('buyer'),
+    ['Due from the buyer', lot.amountDue],
+    ['Paid', lot.paid],
+    [lot.payBy ? `Owed by ${time(lot.payBy)}` : 'Owed', lot.owed],
+    ['Commission', lot.platformFee],
+    ...paidBy('seller'),
+    ['Payout to the seller', lot.sellerPayout],
+  ];
+  const columns: Column<readonly [string, number]>[] = [
+    { heading: 'Item', cell: ([item]) => item, kind: 'prose' },
+    { heading: 'Amount', cell: ([, amount]) => money(amount, lot), kind: 'numeric' },
+  ];
+  return (
+    <Card title="Settlement">
+      <Table label="Settlement" rows={rows} rowKey={(_, index) => index} columns={columns} keepColumns />
+    </Card>
+  );
+}
+
 export function LotsPage(): VNode {
   const page = useApi('/v1/lots', { after: useParameter('after') });
   return (
     <>
-      <Heading title="Lots" about="Auctions, and the stock that they hold." />
+      <Heading title="Lots" about="Auctions, with the stock that they hold and the money that they move." />
       <Card>
         <Live of={page}>
           {({ lots, next }) => (
@@ -83,8 +128,20 @@ function LotDetail({ lot }: Readonly<{ lot: Detail }>): VNode {
   return (
     <>
       <Card>
-        <Table label="Lot" rows={[lot]} rowKey={() => 0} columns={COLUMNS.slice(1)} />
+        <Facts
+          of={{
+            Status: <Badge state={lot.status} />,
+            Assets: <Assets lot={lot} />,
+            Seller: lot.seller,
+            'Start price': money(lot.startPrice, lot),
+            Reserve: lot.reservePrice === null ? null : money(lot.reservePrice, lot),
+            [lot.closedAt ? 'Closed' : 'Ends']: time(lot.closedAt ?? lot.endsAt),
+            Winner: lot.winner,
+            Escrow: lot.escrow && words(lot.escrow),
+          }}
+        />
       </Card>
+      {lot.status === 'sold' && <Settlement lot={lot} />}
       <div class="halves">
         <Card title="Bids">
           <Table label="Bids" rows={lot.bids} rowKey={({ eventId }) => eventId} columns={bids} empty="No bids." />

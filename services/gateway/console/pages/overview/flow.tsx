@@ -4,6 +4,7 @@ import type { Answer } from '../../parts/api';
 import { Badge } from '../../parts/badge';
 import { counted, number, roughly, seconds } from '../../parts/format';
 import { FAST_MS } from '../../parts/use-api';
+import { ChannelBadge, useChannels } from '../channels';
 
 type Status = Answer<'/v1/status'>;
 type Health = Answer<'/v1/health'>;
@@ -17,7 +18,6 @@ const SOURCES = [
   { service: 'skus', label: 'Catalogue', topic: 'catalog.skus' },
 ];
 const DRAWN = ['ledger', ...SOURCES.map(({ service }) => service)];
-const CHANNEL_STATES: Readonly<Record<string, string>> = { ok: 'in sync', unheard: 'no acks' };
 const RATE_SAMPLES = 6;
 /** Progress is stored a moment after the work, so a little lag is always seen under traffic. */
 const USUAL_LAG = 1000;
@@ -86,12 +86,13 @@ function Lag({ status, service }: Readonly<{ status: Status; service: string }>)
 }
 
 function ChannelNode({ name, health }: Pick<Props, 'health'> & Readonly<{ name: string }>): VNode {
-  const { state, p99LatencyMs: ms = null } = health?.channels?.find(({ channel }) => channel === name) ?? {};
+  const own = useChannels().data?.channels.find(({ channel }) => channel === name);
+  const delay = own?.p99Seconds ?? null;
   const offered = health?.stock?.channels.find(({ channel }) => channel === name)?.offeredUnits;
-  const facts = [offered !== undefined && `${number(offered)} on sale`, ms !== null && `P99 ${seconds(ms / 1000)}`];
+  const facts = [offered !== undefined && `${number(offered)} on sale`, delay !== null && `P99 ${seconds(delay)}`];
   return (
     <Node title={name} note={facts.filter(Boolean).join(' · ')}>
-      {state && <Badge state={state}>{CHANNEL_STATES[state]}</Badge>}
+      {own && <ChannelBadge channel={own} />}
     </Node>
   );
 }

@@ -5,9 +5,9 @@ import { Badge } from '../../parts/badge';
 import { NONE, number, percent, seconds } from '../../parts/format';
 import { Card, Heading, Tile } from '../../parts/layout';
 import { Live, useApi } from '../../parts/use-api';
+import { WorthALook } from '../attention/page';
 import { Flow } from './flow';
 import { LiveAvailability } from './live-availability';
-import { WorthALook } from './worth-a-look';
 
 type Health = Answer<'/v1/health'>;
 
