@@ -64,7 +64,8 @@ export class Output {
     const key = `${reference} ${firstName(sku)}`;
     // A sale hands the lot's units to its order, which is no new promise.
     this.held.add(key.replace(/^auction\//, ''), reserved);
-    if (reserved > 0 && this.mostFree(sku) < 0) this.overdrawn.add(key);
+    // Nor is a reservation's move to another warehouse.
+    if (reserved > 0 && !reason?.startsWith('routed') && this.mostFree(sku) < 0) this.overdrawn.add(key);
   }
 
   private followDiscarded({ sku, warehouse, cause, reason, occurredAt }, moved: number): void {

@@ -26,7 +26,7 @@ export function checkListings({ output, outside }: Evidence, findings: Findings)
 }
 
 export function checkRefunds({ expected, output, outside, now, restored }: Evidence, findings: Findings): void {
-  for (const { order, sku, held } of expected.orders.lines(now)) {
+  for (const { order, sku, held, expired } of expected.orders.lines(now)) {
     if (!outside.channels.includes(order.split('/')[0])) continue;
     const key = `${order} ${sku}`;
     // A marketplace takes a call that repeats an id as the same refund.
@@ -34,7 +34,9 @@ export function checkRefunds({ expected, output, outside, now, restored }: Evide
     const outcomes = output.outcomes.of(key);
     if (outcomes.at(-1) === 'rejected' && held > 0) {
       findings.same('refunds', `the refunds of ${key}`, `${refunds}`, `${held}`);
-    } else if (refunds.length > (outcomes.includes('rejected') && (restored || !outside.startedLast) ? 1 : 0)) {
+    } else if (
+      refunds.length > (outcomes.includes('rejected') && (restored || expired || !outside.startedLast) ? 1 : 0)
+    ) {
       findings.report('refunds', `${key} was refunded ${refunds}, and no rejection of it stands`);
     }
   }

@@ -13,6 +13,8 @@ export type Line = {
   everShipped: boolean;
   /** The channel has promised it, and may have edited it since. */
   accepted: boolean;
+  /** It is a hold that ran out. Only a refund tells its marketplace that it was rejected. */
+  expired: boolean;
 };
 
 type OrderEvent = {
@@ -38,6 +40,7 @@ export class ExpectedOrders {
       events.sort((a, b) => a.occurredAt.localeCompare(b.occurredAt));
       const [{ occurredAt, accepted = false }] = events;
       const { lines, shipments } = events.findLast(({ type }) => type === 'state') ?? stateOf(events, now);
+      const expired = hasExpired(events, now);
       const everyShipment = events.flatMap((event) => (event.type === 'shipped' ? event : (event.shipments ?? [])));
       for (const sku of new Set(events.flatMap(({ lines = [] }) => lines.map((line) => line.sku)))) {
         const unitsIn = (some: OrderEvent['lines']) => some.find((line) => line.sku === sku)?.quantity ?? 0;
@@ -46,7 +49,7 @@ export class ExpectedOrders {
           .filter(({ units }) => units > 0);
         const held = shipped.reduce((left, { units }) => left - units, unitsIn(lines));
         const everShipped = everyShipment.some((each) => unitsIn(each.lines) > 0);
-        yield { order, sku, placedAt: Date.parse(occurredAt), held, shipped, everShipped, accepted };
+        yield { order, sku, placedAt: Date.parse(occurredAt), held, shipped, everShipped, accepted, expired };
       }
     }
   }
@@ -54,9 +57,12 @@ export class ExpectedOrders {
 
 /** The state that a shop would report after these events. In the traffic they ship or cancel an order whole. */
 function stateOf(events: OrderEvent[], now: number): Pick<OrderEvent, 'lines' | 'shipments'> {
-  const [placed, paid, cancelled, shipped] = ['placed', 'paid', 'cancelled', 'shipped'].map((wanted) =>
+  const [placed, cancelled, shipped] = ['placed', 'cancelled', 'shipped'].map((wanted) =>
     events.find(({ type }) => type === wanted),
   );
-  const expired = !paid && Date.parse(placed.expiresAt) <= now;
-  return { lines: cancelled || expired ? [] : placed.lines, shipments: shipped ? [shipped] : [] };
+  return { lines: cancelled || hasExpired(events, now) ? [] : placed.lines, shipments: shipped ? [shipped] : [] };
+}
+
+function hasExpired(events: OrderEvent[], now: number): boolean {
+  return !events.some(({ type }) => type === 'paid') && events.some(({ expiresAt }) => Date.parse(expiresAt) <= now);
 }
