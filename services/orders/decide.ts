@@ -30,7 +30,7 @@ import {
   takeShortfall,
 } from './requests';
 import { moveTo, route } from './routing';
-import { openUnits } from './status';
+import { openUnits, placedAt } from './status';
 
 export type Command =
   | Exclude<OrdersMessage, Answer | OrdersMessageOf<'unmatched'>>
@@ -113,7 +113,9 @@ export function record(change: Change, command: Command, { now, loggedAt, format
     case 'answers':
       takeAnswers(order, command.answers);
       // The ledger remembers an order for longer than this service does.
-      if (order.lines.length + order.updates.length + order.states.length > 0) changedAt(now);
+      if (order.lines.length + order.updates.length + order.states.length === 0) return;
+      // What an answer makes it ask for, such as a kit's parts, dates from the order, so that later picks count for it.
+      changedAt(placedAt(order) ?? now);
       return;
     case 'deadline':
       // One deadline passes. A later one that has also come waits for its own turn, and for the input before it.

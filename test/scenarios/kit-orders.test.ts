@@ -272,6 +272,19 @@ const scenarios = [
       alerts: { oversold: undefined },
     },
   },
+  ...[
+    ['name', catalog('SET', { sameAs: 'A' }), 2],
+    ['kit', kit('SET', [['A', 2]]), 1],
+  ].map(([what, entry, units]) => ({
+    name: `an order for a ${what} that arrives after its own pick has those units`,
+    events: [
+      entry,
+      count('A', 2, '01:00'),
+      move('p', 'A', -2, '03:00', { kind: 'pick' }),
+      sets('placed', '02:00', units),
+    ],
+    expect: { stock: { A: level(0, 2, 0) }, outcomes: ['X/SET reserved'] },
+  })),
   {
     name: "a kit is backordered within its part's limit",
     events: [...set, catalog('B', { backorderLimit: 1 }), sets('placed', '02:00', 4), move('e1', 'B', 1, '03:00')],
