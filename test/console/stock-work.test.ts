@@ -91,7 +91,13 @@ describe.each(SIZES)('on a %s', (size) => {
     await approve.waitFor();
     expect([await inView(approve), await inView(page.locator('td.cell-prose'))]).toEqual([true, true]);
     let calls = 0;
-    await page.route('**/v1/snapshots/approve', (route) => (++calls === 1 ? route.abort() : route.continue()));
+    let release;
+    const released = new Promise((resolve) => {
+      release = resolve;
+    });
+    await page.route('**/v1/snapshots/approve', (route) =>
+      ++calls === 1 ? route.abort() : released.then(() => route.continue()),
+    );
     await approve.dblclick();
     await sign(page, 'stock desk', 'the site has closed');
     await shows(page.getByRole('alert'), 'Approve failed');
@@ -99,6 +105,8 @@ describe.each(SIZES)('on a %s', (size) => {
     expect(await Promise.all(parts.map(inView))).toEqual([true, true, true, true]);
     await expectSound(page);
     await button(page, 'Approve').dblclick();
+    await page.getByLabel('Reason').press('Enter');
+    release();
     await shows(page.locator('main'), 'stock desk: the site has closed');
     expect([calls, await page.getByRole('dialog').count()]).toEqual([2, 0]);
   });
@@ -200,7 +208,9 @@ test('the overview goes on after the channels change five times', async () => {
       await send(count('AFTER', ++units, { countedAt: ago(0) }));
       expect(await page.locator('.card', { hasText: 'Live availability' }).innerText()).toContain('AFTER');
     });
-    await shows(page.locator('.flow'), /shop5 [\d,]+ on sale/);
+    await send(count(`NEW-${units}`, 1));
+    const { skus } = (await api.get('/v1/health')).body.stock;
+    await shows(page.locator('.hub'), ` ${skus} SKUs`);
     await expectSound(page);
   }
 });
