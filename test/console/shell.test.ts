@@ -3,7 +3,7 @@ import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { ago, count, holdSnapshot, startGateway, TOKENS } from '../gateway/rig';
 import { eventually } from '../support/eventually';
-import { at, expectSound, SIZES, shows, useBrowser, visit } from './browser';
+import { at, expectSound, hasFocus, inView, press, SIZES, shows, useBrowser, visit } from './browser';
 
 const SKU = '<script>alert(1)</script>';
 const IMAGE = '"><img src=x onerror=alert(2)>';
@@ -24,6 +24,10 @@ describe('with no tokens', () => {
     await send(count(SKU, 10), count(SKU, IMAGE), count('W'.repeat(256), 1));
     await send(
       { topic: 'orders.events', value: { type: 'placed', channel: 'web', orderId: IMAGE, occurredAt: ago(1), lines } },
+      {
+        topic: 'stock.deliveries',
+        value: { type: 'expected', deliveryId: IMAGE, to: 'w1', occurredAt: ago(1), lines },
+      },
       { topic: 'auction.events', value: { type: 'listed', occurredAt: ago(1), ...lot } },
     );
   });
@@ -58,12 +62,16 @@ describe('with no tokens', () => {
       [at('sku', { sku: 'W'.repeat(256) }), 'On sale'],
       ['orders', IMAGE],
       [at('order', { channel: 'web', orderId: IMAGE }), SKU],
+      ['deliveries', IMAGE],
+      [at('delivery', { deliveryId: IMAGE }), SKU],
       ['snapshots', IMAGE],
       [at('snapshot', { snapshotId: IMAGE }), 'Would be zeroed in w2'],
       ['lots', IMAGE],
       [at('lot', { lotId: IMAGE }), 'Audit trail'],
       ['alerts', IMAGE],
       ['dead-letters', SKU],
+      ['channels', 'amazon'],
+      ['actions', 'Who did what'],
       ['sku?sku=nothing', 'there is no SKU "nothing"'],
     ];
     for (const [hash, text] of pages) {
@@ -71,6 +79,14 @@ describe('with no tokens', () => {
       await shows(page.locator('main'), text);
       await expectSound(page);
     }
+  });
+
+  test.each(SIZES)('a section is reached by keyboard on a %s, and its page takes the focus', async (size) => {
+    const page = await open(api.url, '', size);
+    if (size === 'phone') await press(page.getByRole('button', { name: 'Menu' }));
+    await press(page.getByRole('navigation', { name: 'Sections' }).getByRole('link', { name: 'Deliveries' }));
+    await shows(page.locator('h1'), 'Deliveries');
+    expect([await hasFocus(page.locator('main')), await inView(page.locator('h1'))]).toEqual([true, true]);
   });
 
   test("another site's page can neither read, write nor frame it", async () => {

@@ -7,6 +7,7 @@ import { Card, Facts, Heading } from '../parts/layout';
 import { Link, Pager, SkuLink } from '../parts/links';
 import { type Column, numberColumn, Table } from '../parts/table';
 import { Live, useApi } from '../parts/use-api';
+import { DeliveryActions } from './delivery-actions';
 
 type Summary = Answer<'/v1/deliveries'>['deliveries'][number];
 type Line = Answer<'/v1/delivery'>['lines'][number];
@@ -82,7 +83,11 @@ export function DeliveryPage(): VNode {
   const found = useApi('/v1/delivery', { deliveryId });
   return (
     <>
-      <Heading title={deliveryId} about="A delivery, and what has become of each line." />
+      <Heading title={deliveryId} about="A delivery, and what has become of each line.">
+        {found.data && !['arrived', 'closed'].includes(found.data.status) && (
+          <DeliveryActions deliveryId={deliveryId} incoming={found.data.incoming} />
+        )}
+      </Heading>
       <Live of={found}>
         {(delivery) => (
           <>

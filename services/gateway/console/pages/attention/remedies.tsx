@@ -2,9 +2,9 @@ import type { VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
 import { Action, ActionDialog, type Signed } from '../../parts/action';
 import { type Answer, get, post } from '../../parts/api';
-import { Field } from '../../parts/dialog';
 import { SLOW_MS, useApi } from '../../parts/use-api';
 import { CauseActions } from '../dead-letters/closing';
+import { DeliveryActions } from '../delivery-actions';
 import { AdjustDialog, CountDialog, MapCodeDialog } from '../sku/dialogs';
 import { SnapshotActions } from '../snapshots/decisions';
 
@@ -46,7 +46,7 @@ export function Remedies({ item }: Props): VNode | null {
     case 'snapshot':
       return <SnapshotDecisions item={item} />;
     case 'overdue':
-      return <DeliveryRemedies item={item} />;
+      return <DeliveryActions deliveryId={item.subject} incoming={item.size} />;
     case 'dead_letters':
       return item.letters ? <CauseActions cause={item.letters} /> : null;
     case 'to_cancel':
@@ -102,29 +102,4 @@ function SnapshotDecisions({ item: { about } }: Props): VNode | null {
   const places = useApi('/v1/snapshots', { snapshotId }, { everyMs: SLOW_MS }).data?.snapshots;
   const snapshot = places?.find((each) => each.warehouse === warehouse && each.channel === channel);
   return snapshot ? <SnapshotActions snapshot={snapshot} /> : null;
-}
-
-function DeliveryRemedies({ item: { subject: deliveryId, size } }: Props): VNode {
-  const reschedule = async (signed: Signed, fields: FormData): Promise<string> => {
-    await post('/v1/delivery/reschedule', { deliveryId, dueAt: String(fields.get('dueAt')), ...signed });
-    return `${deliveryId} has its new date.`;
-  };
-  const close = async (signed: Signed): Promise<string> => {
-    await post('/v1/delivery/close', { deliveryId, ...signed });
-    return `${deliveryId} is closed.`;
-  };
-  return (
-    <>
-      <Action label="New date" about={`for ${deliveryId}`} primary>
-        <ActionDialog title={`When is ${deliveryId} due?`} confirm="Set the date" act={reschedule}>
-          <Field label="Due on" name="dueAt" type="date" />
-        </ActionDialog>
-      </Action>
-      <Action label="Close" about={deliveryId}>
-        <ActionDialog title={`Close ${deliveryId}?`} confirm="Close it" danger act={close}>
-          <p>The {size} units that have not arrived are no longer expected. Any that were dispatched count as lost.</p>
-        </ActionDialog>
-      </Action>
-    </>
-  );
 }

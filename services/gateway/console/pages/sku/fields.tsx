@@ -7,12 +7,12 @@ export const UNITS = { type: 'number', step: 0.001, min: 0.001, inputMode: 'deci
 
 const SUGGESTIONS = 8;
 
-/** Suggests the SKUs that start with what has been typed. */
+/** Suggests the SKUs whose code or name has what has been typed. */
 export function SkuField({ label, name, initial }: Readonly<{ label: string; name: string; initial: string }>): VNode {
   const list = useId();
   const [typed, setTyped] = useState(initial);
-  const query = { prefix: typed, limit: SUGGESTIONS };
-  const { data } = useApi('/v1/catalog', query, { everyMs: false, enabled: typed.trim() !== '' });
+  const query = { q: typed, limit: SUGGESTIONS };
+  const { data } = useApi('/v1/search', query, { everyMs: false, enabled: typed.trim() !== '' });
   return (
     <div>
       <Field
@@ -23,7 +23,7 @@ export function SkuField({ label, name, initial }: Readonly<{ label: string; nam
         onInput={(event) => setTyped(event.currentTarget.value)}
       />
       <datalist id={list}>
-        {data?.entries.map((entry) => (
+        {data?.skus.map((entry) => (
           <option key={entry.sku} value={entry.sku}>
             {entry.name}
           </option>
