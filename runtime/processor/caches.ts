@@ -2,6 +2,7 @@ import { hasCode } from '../errors';
 import type { Processor } from '../service';
 import type { StageEnvironment, StandbyStatus } from '../stages/stage';
 import { isDamage } from '../store/cache-file';
+import { Pace } from './pace';
 import { PartitionCache } from './partition-cache';
 import { Standby } from './standby';
 import { Turns } from './turns';
@@ -28,15 +29,17 @@ type Slot<S> = {
 /** One processor's caches. Each is lent to the session that owns its partition, kept up by a standby, or closed. */
 export class Caches<S> {
   private readonly slots = new Map<number, Slot<S>>();
-  /** Standbys warm up one at a time, so the first partitions can move while the rest are still being read. */
-  private readonly turns = new Turns();
+  /** Standbys warm up one at a time. Each then has the whole cache, so fewer rows reach SQLite twice. */
+  private readonly shared: Readonly<{ turns: Turns; pace: Pace }>;
   private owned: readonly number[] = [];
   private standbys: readonly number[] = [];
 
   constructor(
     private readonly env: StageEnvironment<S>,
     private readonly processor: Processor<S, unknown>,
-  ) {}
+  ) {
+    this.shared = { turns: new Turns(), pace: new Pace(env.clock, () => this.owned.length > 0) };
+  }
 
   statusOf(index: number): StandbyStatus {
     const slot = this.slots.get(index);
@@ -78,7 +81,7 @@ export class Caches<S> {
     const slot = this.slot(index);
     if (slot.lent || this.owned.includes(index)) return;
     if (this.standbys.includes(index)) {
-      slot.standby ??= new Standby(this.env, this.processor, slot.cache, this.turns, slot.free, slot.current);
+      slot.standby ??= new Standby(this.env, this.processor, slot.cache, this.shared, slot.free, slot.current);
       return;
     }
     this.stopStandby(slot);

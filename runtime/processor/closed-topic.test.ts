@@ -65,7 +65,7 @@ class Rig {
     if (this.replicas[index] === this.owner) return;
     const { replay } = await this.catchUp(this.replicas[index]);
     const tidying = Compaction.ofStandby(replay.store, replay.progress?.completeFrom ?? 0, replay.closedCopies.upTo);
-    while (!tidying.tidy(3));
+    while (!tidying.done) tidying.tidy(3);
   }
 
   async moveTo(index, options = {}) {

@@ -1,8 +1,7 @@
 import { crc32c } from '@node-rs/crc32';
 import { FORMAT_LEVEL } from '../codec/format-level';
 import { checkFormat } from '../codec/pack';
-import type { Bounds, LogAccess, TopicPartition } from '../log/log';
-import { readRange } from '../log/read';
+import type { Bounds, Page, TopicPartition } from '../log/log';
 import type { LogRecord } from '../log/record-batch';
 import type { ClosedCopies } from './bookkeeping';
 import { journalLoss } from './faults';
@@ -18,23 +17,16 @@ export function closedKey(table: string, journalId: string): string {
 
 export type ClosedRecord = Readonly<{ table: string; record: LogRecord }>;
 
-/** Yields, a page at a time, the records that belong to the journal. */
-export async function* readClosed(
-  source: LogAccess,
-  { start, end, ...at }: TopicPartition & Bounds,
-  journalId: string,
-  signal?: AbortSignal,
-): AsyncGenerator<ClosedRecord[]> {
+/** The records of a page that belong to the journal. */
+export function closedRecordsOf({ records }: Page, at: TopicPartition, journalId: string): ClosedRecord[] {
   const suffix = closedKey('', journalId);
-  for await (const { records } of readRange(source, { ...at, offset: start }, end, signal)) {
-    yield records.flatMap((record) => {
-      if (record.fault !== null) throw journalLoss(at, `cannot be read at offset ${record.offset}: ${record.fault}`);
-      const key = String(record.key);
-      if (!key.endsWith(suffix)) return [];
-      checkFormat(record, record.bytes[record.valueStart] ?? 0, FORMAT_LEVEL);
-      return { table: key.slice(0, -suffix.length), record };
-    });
-  }
+  return records.flatMap((record) => {
+    if (record.fault !== null) throw journalLoss(at, `cannot be read at offset ${record.offset}: ${record.fault}`);
+    const key = String(record.key);
+    if (!key.endsWith(suffix)) return [];
+    checkFormat(record, record.bytes[record.valueStart] ?? 0, FORMAT_LEVEL);
+    return { table: key.slice(0, -suffix.length), record };
+  });
 }
 
 /** What a new store has read of the closed topic, to be compared with what its journal says was written. */

@@ -39,7 +39,8 @@ export class Journal {
     private readonly minTrimBytes: number,
   ) {
     this.id = id;
-    this.start = { topic, partition, offset: start };
+    // The last owner may have compacted, and not yet trimmed.
+    this.start = { topic, partition, offset: Math.max(start, Math.min(completeFrom ?? 0, store.file.replayPoint)) };
     this.end = end;
   }
 

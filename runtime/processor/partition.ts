@@ -30,6 +30,8 @@ export const IDLE_AFTER_MS = 10_000;
 
 /** What a session gives each of its partitions. */
 export type PartitionHooks<S> = Readonly<{
+  /** A time of `clock.elapsed`, before which the journal is not trimmed. */
+  trimsFrom: number;
   barriers: Barriers<S>;
   setAside: Map<string, SetAsideRequest>;
   wake(): void;
@@ -166,7 +168,8 @@ export class Partition<S, M> {
 
   /** Where its topics can be trimmed to, leaving out those that have not moved since the last call. */
   takeTrims(withInboxes: boolean): LogPosition[] {
-    const moved = [...this.journal.starts, ...(withInboxes ? this.positions() : [])].filter(
+    const starts = this.env.clock.elapsed() >= this.hooks.trimsFrom ? this.journal.starts : [];
+    const moved = [...starts, ...(withInboxes ? this.positions() : [])].filter(
       ({ topic, offset }) => offset > (this.trimmed.get(topic) ?? 0),
     );
     for (const { topic, offset } of moved) this.trimmed.set(topic, offset);

@@ -7,7 +7,6 @@ import type { LogRecord } from '../log/record-batch';
 import type { Processor } from '../service';
 import type { RowCache } from '../store/row-cache';
 import type { Store } from '../store/store';
-import { sleep } from '../time/clock';
 import {
   CLOSED_COPIES_KEY,
   type ClosedCopies,
@@ -17,11 +16,14 @@ import {
   type Progress,
   progressTable,
 } from './bookkeeping';
-import { ClosedReceipts, readClosed } from './closed-topic';
+import { ClosedReceipts, closedRecordsOf } from './closed-topic';
 import { journalLoss } from './faults';
+import { Pace } from './pace';
 
 /** Applies one partition's journal to a store, and halts if part of it is missing. */
 export class Replay {
+  /** A standby sets a slower one. */
+  pace: Pace;
   /** The hash of the newest commit in the store's file, until the journal has shown that commit too. */
   private awaitedCommit: number | null;
   private next: number;
@@ -38,6 +40,7 @@ export class Replay {
     /** For a store that is open already: where to go on from, and how far the journal had been read into it. */
     private readonly resumed: Readonly<{ from: number; readUpTo: number }> | null = null,
   ) {
+    this.pace = new Pace(source.clock);
     this.awaitedCommit = store.file.commitHash;
     this.next = resumed?.from ?? store.file.replayPoint;
     this.commit = this.next === 0 ? 0 : null;
@@ -90,31 +93,41 @@ export class Replay {
   }
 
   /** The range's end must have been found after the journal's start. */
-  async readClosed(range: TopicPartition & Bounds, journalId: string, signal?: AbortSignal): Promise<void> {
-    const receipts = new ClosedReceipts(range);
+  async readClosed(
+    { start, end, ...at }: TopicPartition & Bounds,
+    journalId: string,
+    signal?: AbortSignal,
+  ): Promise<void> {
+    const receipts = new ClosedReceipts(at);
     this.receipts = receipts;
     this.store.file.isWhole = false;
-    for await (const page of readClosed(this.source, range, journalId, signal)) {
-      for (const { record } of page) receipts.add(record);
+    const apply = (page: Page): void => {
+      const closed = closedRecordsOf(page, at, journalId);
+      for (const { record } of closed) receipts.add(record);
       this.store.applyClosed(
-        page.map(({ table, record }) => ({
+        closed.map(({ table, record }) => ({
           table,
           entries: record.bytes.subarray(record.valueStart + 1, record.valueEnd),
         })),
       );
-      await sleep(this.source.clock, 0);
+    };
+    for await (const page of readRange(this.source, { ...at, offset: start }, end, signal)) {
+      await this.pace.runPage(page, apply, signal);
     }
   }
 
   async upTo(end: number, signal?: AbortSignal): Promise<void> {
-    const { source } = this;
-    for await (const page of readRange(source, { ...this.journal, offset: this.next }, end, signal)) {
-      this.applyPage(page);
-      await sleep(source.clock, 0);
+    for await (const page of readRange(this.source, { ...this.journal, offset: this.next }, end, signal)) {
+      await this.take(page, signal);
     }
   }
 
-  applyPage({ records, next, epoch }: Page): void {
+  /** The page must begin at `position`. */
+  take(page: Page, signal?: AbortSignal): Promise<void> {
+    return this.pace.runPage(page, (slice) => this.applyPage(slice), signal);
+  }
+
+  private applyPage({ records, next, epoch }: Page): void {
     for (const record of records) this.apply(record);
     this.next = next;
     this.epoch = epoch;

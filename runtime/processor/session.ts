@@ -141,6 +141,7 @@ export class Session<S, M> {
       const replay = (): Promise<Restored> => restore(env, this.processor, this.ownership, cache, signal);
       const restored = await (wasCaughtUp ? replay() : this.turns.take(replay, signal));
       partition = new Partition(env, this.processor, restored, {
+        trimsFrom: env.clock.elapsed() + (wasCaughtUp ? env.limits.trimGraceMs : 0),
         barriers: this.barriers,
         setAside: this.halts.requestsFor(index),
         wake: this.wakeup.trigger,

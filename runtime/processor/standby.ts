@@ -6,6 +6,7 @@ import { Compaction } from '../store/compaction';
 import { backoffMs } from '../time/backoff';
 import { expiryTime, sleep, Wakeup } from '../time/clock';
 import { Halt } from './faults';
+import type { Pace } from './pace';
 import type { PartitionCache } from './partition-cache';
 import type { Replay } from './replay';
 import type { Turns } from './turns';
@@ -30,7 +31,7 @@ export class Standby<S> {
     private readonly env: StageEnvironment<S>,
     private readonly processor: Processor<S, unknown>,
     private readonly cache: PartitionCache<S>,
-    private readonly turns: Turns,
+    private readonly shared: Readonly<{ turns: Turns; pace: Pace }>,
     /** It begins when this resolves. */
     cacheIsFree: Promise<void>,
     public caughtUp: boolean,
@@ -51,7 +52,7 @@ export class Standby<S> {
     while (!signal.aborted) {
       try {
         const warmUp = (): Promise<Replay> => this.warmUp(signal);
-        await this.follow(await (this.caughtUp ? warmUp() : this.turns.take(warmUp, signal)), signal);
+        await this.follow(await (this.caughtUp ? warmUp() : this.shared.turns.take(warmUp, signal)), signal);
       } catch (error) {
         if (error === signal.reason) return;
         if (!hasCode(error, 'unavailable')) this.setCaughtUp(false);
@@ -83,6 +84,7 @@ export class Standby<S> {
   }
 
   private async readToEnd(replay: Replay, signal: AbortSignal): Promise<void> {
+    replay.pace = this.shared.pace;
     await this.cache.readClosed(replay, signal);
     for (const { end } of await this.env.log.bounds([this.cache.journal])) await replay.upTo(end, signal);
   }
@@ -100,19 +102,20 @@ export class Standby<S> {
       while (!signal.aborted) {
         const page = cursor.take();
         store.now = expiryTime(env.clock);
-        if (page) replay.applyPage(page);
+        if (page) await replay.take(page, signal);
         // The owner has compacted. The file must not need what it now trims, nor keep the rows that have expired.
         const completeFrom = replay.progress?.completeFrom ?? 0;
         if (!tidying && completeFrom > tidiedUpTo) {
           tidying = Compaction.ofStandby(store, completeFrom, replay.closedCopies.upTo);
           tidiedUpTo = completeFrom;
         }
-        if (tidying?.tidy(TIDIED_ROWS)) tidying = null;
+        if (tidying) await replay.pace.run(() => tidying?.tidy(TIDIED_ROWS), signal);
+        if (tidying?.done) tidying = null;
         await lag.reached(replay.position.offset);
         this.setCaughtUp(lag.caughtUp);
         this.problem = null;
         if (lag.caughtUp) this.failures = 0;
-        await (page || tidying ? sleep(env.clock, 0) : wakeup.wait(IDLE_MS));
+        if (!page && !tidying) await wakeup.wait(IDLE_MS);
       }
     } finally {
       signal.removeEventListener('abort', wakeup.trigger);

@@ -13,6 +13,8 @@ export type Limits = Readonly<{
   cacheBytes: number;
   /** A partition's journal is not trimmed until this much of it could go. */
   minTrimBytes: number;
+  /** Nor for this long after a standby has taken over, so that the last owner can come back and read on from its disk. */
+  trimGraceMs: number;
   /** A smaller cache file is checked row by row about as quickly as its seal would be. */
   minSealBytes: number;
   /** The messages and outputs in one commit. */
@@ -30,6 +32,7 @@ export type Limits = Readonly<{
 export const DEFAULT_LIMITS: Limits = {
   cacheBytes: 96 * 2 ** 20,
   minTrimBytes: 16 * 2 ** 20,
+  trimGraceMs: 300_000,
   minSealBytes: 4 * 2 ** 20,
   batchWork: 12_000,
   batchMs: 200,

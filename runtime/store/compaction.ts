@@ -120,12 +120,11 @@ export class Compaction {
     return writer.finish();
   }
 
-  /** Does to the file what a slice does, and copies nothing to the journal. Returns whether it has finished. */
-  tidy(rowCount: number): boolean {
+  /** Does to the file what a slice does, and copies nothing to the journal. */
+  tidy(rowCount: number): void {
     this.slice(rowCount, FORMAT_LEVEL);
     if (this.done) this.finish();
     this.store.check();
-    return this.done;
   }
 
   /** Call once the last slice has committed. */

@@ -102,6 +102,7 @@ export class World {
     this.limits = {
       cacheBytes: random.pick([0, 2 ** 18, 2 ** 20, 2 ** 24]),
       minTrimBytes: random.pick([200, 2000, 2 ** 20]),
+      trimGraceMs: seed % 2 === 0 ? 0 : 500,
       minSealBytes: seed % 3 === 0 ? 0 : Infinity,
       batchWork: random.pick([8, 64, 40_000]),
       batchMs: random.pick([0, 200, 200]),

@@ -1,5 +1,5 @@
-/** Standbys that catch up one after another share a rebalance, unless they take longer than this. */
-const REPORT_EVERY_MS = 2000;
+/** A member that owns nothing warms up twice as fast, so it reports when all have caught up, or after this long. */
+const REPORT_EVERY_MS = 30_000;
 
 /** A member's standbys, and what its group has heard of them. The group hears only when the member joins again. */
 export class StandbyState {

@@ -1,5 +1,5 @@
 import type { Suite } from '../harness/suite';
-import { handOver } from './hand-over';
+import { failover } from './failover';
 import { kits } from './kits';
 import { latencies } from './latency';
 import { marketplaces } from './marketplaces';
@@ -30,13 +30,13 @@ export const SUITES: Suite[] = [
   ...queries,
   reports,
   restore,
-  handOver,
   startUp,
   idle,
   slowClients,
   ...parts,
   marketplaces,
   ageing,
+  failover,
   tenMillion,
   day,
 ];
