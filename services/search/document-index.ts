@@ -80,9 +80,13 @@ export class DocumentIndex<D> {
     return this.keysWhere('expiresAt <= ?', now);
   }
 
-  /** Those that a whole reading of their partition has not shown, because they ended while it was not being read. */
-  olderThan({ partition, generation }: Stamp): string[] {
-    return this.keysWhere('partition = ? AND generation < ?', partition, generation);
+  /**
+   * Those that a whole reading of their partition has not shown, because they ended while it was not being read. It does
+   * not show closed rows again, which end by expiring.
+   */
+  olderThan({ partition, generation }: Stamp, closesRows: boolean): string[] {
+    const open = closesRows ? 'AND expiresAt IS NULL' : '';
+    return this.keysWhere(`partition = ? AND generation < ? ${open}`, partition, generation);
   }
 
   *save(): Generator<void> {

@@ -7,6 +7,7 @@ import { damage, isDamage } from '../../runtime/store/cache-file';
 import { backoffMs } from '../../runtime/time/backoff';
 import { expiryTime, sleep, Wakeup } from '../../runtime/time/clock';
 import { journalTopic, missingTopic } from '../../runtime/topic';
+import { closesRows, withClosed } from './closed-rows';
 import type { IndexFile, Progress } from './index-file';
 import { JournalIndexer, type Unread } from './journal-indexer';
 import { Pace } from './pace';
@@ -113,7 +114,12 @@ export class Follower {
         if (at.topic !== topics[index] || !held) return [];
         return unreadOf({ ...at, settings }, file.progressOf(at.topic, at.partition), held) ?? [];
       });
-      if (unread.length > 0) await indexer.index(unread, this.stopping.signal);
+      const { service, rows } = indexer.journal;
+      const whole = unread.map(async ({ from, end }) => {
+        const known = file.progressOf(from.topic, from.partition);
+        return { from: rows.some(closesRows) ? await withClosed(env, service, from, known) : from, end };
+      });
+      if (unread.length > 0) await indexer.index(await pace.wait(Promise.all(whole)), this.stopping.signal);
     }
     await pace.run(file.delete(['order'], (index) => index.expired(expiryTime(env.clock))));
     await pace.run(file.commit([]));
@@ -145,7 +151,7 @@ export class Follower {
   }
 }
 
-/** A journal is whole from its start. So where it has been trimmed past the index, it is read from there again. */
+/** A journal is whole from its start, but for its closed rows. So where it has been trimmed past the index, it is read from there again. */
 function unreadOf(
   now: Pick<Progress, 'topic' | 'partition' | 'topicId' | 'settings'>,
   known: Progress | undefined,

@@ -24,6 +24,8 @@ export type Progress = Stamp &
     settings: string;
     /** Set while it is being read again from its start: by this offset, every row has been seen. */
     wholeAt: number | null;
+    /** How far the closed topic has been read, and must be before the journal is read on. */
+    closed?: Readonly<{ topicId: string; offset: number; end: number }>;
   }>;
 
 /** The index, in one SQLite file. Questions see what has been written, whether or not that has committed. */

@@ -3,11 +3,11 @@ import type { Environment } from '../../domain/service';
 import { ByteReader } from '../../runtime/codec/bytes';
 import { FORMAT_LEVEL } from '../../runtime/codec/format-level';
 import { checkFormat } from '../../runtime/codec/pack';
-import type { Page } from '../../runtime/log/log';
-import { readRange } from '../../runtime/log/read';
+import { closedRecordsOf } from '../../runtime/processor/closed-topic';
 import { readBodyLength, readRow } from '../../runtime/store/entry';
 import type { Table } from '../../runtime/table';
 import { expiryTime } from '../../runtime/time/clock';
+import { closesRows, type Read, readOn } from './closed-rows';
 import type { IndexFile, Progress } from './index-file';
 import type { Pace } from './pace';
 
@@ -17,7 +17,7 @@ const MERGED_BYTES = 24 * 2 ** 20;
 
 /** A part of one partition that is still to be read. */
 export type Unread = Readonly<{ from: Progress; end: number }>;
-type Reading = { progress: Progress; readonly end: number; readonly pages: AsyncGenerator<Page> };
+type Reading = { progress: Progress; readonly end: number; readonly pages: AsyncGenerator<Read> };
 /** The newest version of a row, still packed. A deleted one has no bytes. */
 type Entry = Readonly<{ table: Table<unknown>; bytes: Buffer | null; at: number; stamp: Progress }>;
 type Merging = IndexedRows & Readonly<{ describe: Describe<unknown, unknown>; entries: Map<string, Entry> }>;
@@ -41,7 +41,11 @@ export class JournalIndexer {
     const done = new AbortController();
     const stop = (): void => done.abort();
     signal.addEventListener('abort', stop);
-    const all = unread.map(({ from, end }) => ({ progress: from, end, pages: readRange(env, from, end, done.signal) }));
+    const all = unread.map(({ from, end }) => ({
+      progress: from,
+      end,
+      pages: readOn(env, this.journal.service, { from, end }, done.signal),
+    }));
     try {
       for (let open: Reading[] = all; open.length > 0; open = open.filter((it) => it.progress.offset < it.end)) {
         const pages = await pace.wait(Promise.all(open.map((reading) => reading.pages.next())));
@@ -60,13 +64,16 @@ export class JournalIndexer {
     }
   }
 
-  private *merge({ records, next, epoch }: Page, reading: Reading): Generator<void> {
+  private *merge({ page, isClosed }: Read, reading: Reading): Generator<void> {
     const stamp = reading.progress;
-    for (const record of records) {
+    const { next, epoch } = page;
+    const records = isClosed
+      ? closedRecordsOf(page, stamp, stamp.topicId)
+      : page.records.map((record) => ({ table: String(record.key), record }));
+    for (const { table: name, record } of records) {
       const { bytes, valueStart, valueEnd } = record;
       if (record.fault !== null) throw new Error(`${stamp.topic} cannot be read at ${record.offset}: ${record.fault}`);
       this.mergedBytes += valueEnd - valueStart;
-      const name = String(record.key);
       const into = this.merging.find(({ tables }) => tables.some((table) => table.name === name));
       const table = into?.tables.find((each) => each.name === name);
       if (!into || !table) continue;
@@ -80,7 +87,8 @@ export class JournalIndexer {
       }
       yield;
     }
-    reading.progress = { ...stamp, offset: next, epoch };
+    const closed = isClosed && stamp.closed;
+    reading.progress = closed ? { ...stamp, closed: { ...closed, offset: next } } : { ...stamp, offset: next, epoch };
   }
 
   private async write(readings: readonly Reading[]): Promise<void> {
@@ -98,11 +106,12 @@ export class JournalIndexer {
       entries.clear();
     }
     this.mergedBytes = 0;
-    const kinds = this.merging.map(({ kind }) => kind);
     for (const reading of readings) {
       const { progress } = reading;
       if (progress.wholeAt === null || progress.offset < progress.wholeAt) continue;
-      await pace.run(file.delete(kinds, (index) => index.olderThan(progress)));
+      for (const rows of this.merging) {
+        await pace.run(file.delete([rows.kind], (index) => index.olderThan(progress, closesRows(rows))));
+      }
       reading.progress = { ...progress, wholeAt: null };
     }
     await pace.run(file.commit(readings.map(({ progress }) => progress)));
