@@ -30,7 +30,9 @@ beforeAll(async () => {
 afterAll(() => deployment.close());
 
 test('lots lists them, and filters', async () => {
-  expect((await deployment.cli(['lots'])).stdout).toMatch(/^open +open +seller +2100\S+ +15\.99 EUR +cy +-$/m);
+  const { stdout } = await deployment.cli(['lots']);
+  expect(stdout).toMatch(/^open +open +seller +2100\S+ +15\.99 EUR +cy( +-){4}$/m);
+  expect(stdout).toMatch(/ sold .* held +45\.04 EUR +0\.00 EUR +-$/m);
   expect(await json('lots', '--status', 'sold', '--winner', 'ann')).toMatchObject([{ lotId: FORMULA }]);
 });
 
