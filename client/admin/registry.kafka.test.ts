@@ -1,4 +1,5 @@
 import { SchemaRegistry, SchemaType } from '@kafkajs/confluent-schema-registry';
+import { fromUnits } from '../../runtime/codec/quantity';
 import { Records } from '../../runtime/log/record-batch';
 import { avroSchema } from '../../runtime/wire';
 import { catalogSkus, stockIncrements, stockSnapshots } from '../../schemas/topics/inbound';
@@ -82,7 +83,7 @@ test("Apicurio's global id in a header is read", async () => {
   const decoder = connection.wire.decoder(stockSnapshots);
   await decoder.prepare(records);
   expect(records.map((record) => outcomeOf(() => decoder.decode(record)))).toMatchObject([
-    { sku: 'G', quantity: 9, countedAt },
+    { sku: 'G', quantity: fromUnits(9), countedAt },
     expect.stringContaining('has no schema with the global id'),
   ]);
 });
@@ -92,7 +93,7 @@ test("another client's Avro, an unknown id and our own counts are each read for 
   const records = new Records().add(null, await theirs.encode(theirCountId, tally)).add(null, framed(2e9, []));
   await connection.log.append([{ topic: 'stock.snapshots', partition: 0, records }]);
   const count = { sku: 'A', warehouse: 'leeds', channel: null, quantity: 4, countedAt, snapshotId: null };
-  await sendValues(connection, stockSnapshots, [count]);
+  await sendValues(connection, stockSnapshots, [{ ...count, quantity: fromUnits(4) }]);
   const value = { ...count, countedAt: '2026-03-01T09:30:00.000Z' };
   expect(await entriesOf(connection, 'stock.snapshots')).toMatchObject([
     { value },
@@ -115,7 +116,7 @@ test('another client reads our Avro', async () => {
     tracked: null,
     backorderLimit: null,
   };
-  await sendValues(connection, catalogSkus, [entry]);
+  await sendValues(connection, catalogSkus, [{ ...entry, buffer: { ...buffer, minUnits: fromUnits(1) } }]);
   const [record] = await storedRecords(connection.log, { topic: 'catalog.skus', partition: 0 });
   expect(await theirs.decode(record.value)).toEqual(entry);
 });

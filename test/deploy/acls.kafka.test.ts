@@ -14,7 +14,7 @@ import { loadServices, SERVICE_NAMES, startHost } from '../../services/hosting';
 import { Api } from '../gateway/rig';
 import { eventually } from '../support/eventually';
 import { type Grant, grant } from '../support/kafka-log';
-import { auction, BASE_SETTINGS, count, end, move, order, send } from '../support/scenario';
+import { auction, BASE_SETTINGS, count, delivery, end, move, order, send } from '../support/scenario';
 import { startSecureBroker } from '../support/secure-broker';
 
 const PREFIX = 'shop.';
@@ -121,6 +121,7 @@ test('each service works under its own login, with only the ACLs on the page', a
   const time = (minutes) => new Date(Date.now() + minutes * 60_000).toISOString();
   const lot = { lotId: 'L', seller: 's', assets: [{ sku: 'A', quantity: 1 }], currency: 'EUR', startPrice: 10 };
   const rounds = [
+    [delivery('expected', 'PO', time(-10), [['A', 1]])],
     [send('catalog.skus', { sku: 'A' }), count('A', 5, time(-9), { snapshotId: 's' }), count('B', 1, time(-9))],
     [end('s', 1, time(-9)), move('m', 'C', 1, time(-8)), order('placed', 'o', time(-7), [['A', 99]])],
     [auction('listed', time(-6), { ...lot, endsAt: time(60) }), order('placed', 'u', time(-6), [['unknown', 1]])],
@@ -145,6 +146,9 @@ test('each service works under its own login, with only the ACLs on the page', a
       'dead-letters',
       'dead-letters.closed',
       'actions',
+      // A service owns these as it does its journal, and writes them only when it compacts.
+      'ledger.closed',
+      'orders.closed',
     ]);
   });
   for (const path of ['/v1/status', '/v1/alerts', '/v1/dead-letters']) expect((await api.get(path)).status).toBe(200);

@@ -49,7 +49,7 @@ test('a seller moves from the embedded log to more partitions on Kafka, and late
   ]);
   await kafka.settle();
   const later = (await kafka.report()).stock;
-  expect(later['SKU-0']).toEqual({ onHand: 13, reserved: 0, available: { web: 13, amazon: 13 } });
+  expect(later['SKU-0']).toEqual({ onHand: 13, reserved: 0, incoming: 0, available: { web: 13, amazon: 13 } });
   await second.stop();
 
   const { stderr } = await kafka.cli(['restore', file]);
