@@ -10,3 +10,7 @@ export function sum<T>(items: readonly T[], of: (item: T) => number): number {
 export function sumUnits<T>(items: readonly T[], of: (item: T) => number): number {
   return toUnits(sum(items, (item) => fromUnits(of(item))));
 }
+
+export function unitsOf(parts: readonly Readonly<{ units: number }>[]): number {
+  return sum(parts, ({ units }) => units);
+}

@@ -43,17 +43,25 @@ export interface Rows<T> {
 
 export type KeyRange = Readonly<{ prefix?: string; after?: string | null; limit: number }>;
 
-/** Every row under a prefix, in order. It reads `pageRows` at a time, so a caller that stops early reads little. */
-export function* scanAll<T>(
+/** Few enough that an order hardly waits for a page. */
+const PAGE_ROWS = 1000;
+
+/** One page of rows. `next` is the `after` of the following page, or null after the last. */
+export function scanPage<T>(
   rows: Pick<Rows<T>, 'scan'>,
-  pageRows: number,
-  prefix = '',
-): Generator<[key: string, row: T]> {
+  { prefix, after, limit = PAGE_ROWS }: Partial<KeyRange>,
+): { page: [key: string, row: T][]; next: string | null } {
+  const page = rows.scan({ prefix, after, limit });
+  return { page, next: page[limit - 1]?.[0] ?? null };
+}
+
+/** Every row under a prefix, in order. It reads `limit` at a time, so a caller that stops early reads little. */
+export function* scanAll<T>(rows: Pick<Rows<T>, 'scan'>, prefix = '', limit = PAGE_ROWS): Generator<[string, T]> {
   let after: string | null = null;
   do {
-    const page: [string, T][] = rows.scan({ prefix, after, limit: pageRows });
+    const { page, next }: ReturnType<typeof scanPage<T>> = scanPage(rows, { prefix, after, limit });
     yield* page;
-    after = page[pageRows - 1]?.[0] ?? null;
+    after = next;
   } while (after !== null);
 }
 

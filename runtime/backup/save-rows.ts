@@ -56,7 +56,7 @@ export async function saveRows<S>(
 }
 
 function* allRows<T>(stored: StoredTable<T>, now: number): Generator<[key: string, row: T]> {
-  yield* scanAll({ scan: (range) => stored.scan(range, now) }, PAGE_ROWS);
+  yield* scanAll({ scan: (range) => stored.scan(range, now) }, '', PAGE_ROWS);
   for (const key of stored.closedKeys()) {
     const row = stored.get(key, now);
     if (row !== undefined) yield [key, row];

@@ -47,7 +47,7 @@ function bidderView({ bidder, strikes, wallets }: Account): BidderView {
 
 export function countOverdue({ closeTimers }: Books, now: number): number {
   let count = 0;
-  for (const [, { endsAt }] of scanAll(closeTimers, TIMERS_PER_SCAN)) {
+  for (const [, { endsAt }] of scanAll(closeTimers, '', TIMERS_PER_SCAN)) {
     if (endsAt > now) break;
     count++;
   }

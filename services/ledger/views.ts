@@ -2,7 +2,7 @@ import type { Channel, Settings } from '../../domain/settings';
 import { sum } from '../../domain/sum';
 import { exactText, fromUnits, inUnits, toUnits, unitsRoundedDown } from '../../runtime/codec/quantity';
 import { type Answer, answer } from '../../runtime/query';
-import { scanWhere } from '../../runtime/table';
+import { scanPage, scanWhere } from '../../runtime/table';
 import {
   type ChannelSteps,
   channelOrderQuery,
@@ -50,8 +50,6 @@ import {
 import { isCatalogued, type Published, preferredPositions, type SkuRow, skuTable, spareUnits } from './stock/sku';
 import { recentDrift } from './stock/totals';
 
-const EXPORT_PAGE = 1000;
-
 export function stockAnswers(ledger: Ledger): Answer[] {
   const rows = ledger.context.rows(skuTable);
   const about = <V>(sku: string, view: (ledger: Ledger, sku: string, row: SkuRow) => V): V | null => {
@@ -64,11 +62,11 @@ export function stockAnswers(ledger: Ledger): Answer[] {
       scanWhere(rows, page, (row) => withRemoved || !isHidden(row)).map(([sku, row]) => stockView(ledger, sku, row)),
     ),
     answer(positionPageQuery, ({ after }) => {
-      const page = rows.scan({ after, limit: EXPORT_PAGE });
+      const { page, next } = scanPage(rows, { after });
       const lines = page.flatMap(([sku, row]) =>
         isHidden(row) ? [] : positionLines(sku, row, ledger.context.settings),
       );
-      return { lines, next: page[EXPORT_PAGE - 1]?.[0] ?? null };
+      return { lines, next };
     }),
     answer(supplyQuery, ({ skus }) => skus.map((sku) => about(sku, supplyOf))),
     answer(explainQuery, ({ sku }) => about(sku, explanation)),

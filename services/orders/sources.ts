@@ -1,5 +1,5 @@
 /** Which warehouses hold a request's units. The ledger says so with each grant, and again when that changes. */
-import { sum } from '../../domain/sum';
+import { unitsOf } from '../../domain/sum';
 import type { OrdersMessageOf, Source } from '../../schemas/messages/orders';
 import { eachPartRequest, eachPartRequestOf } from './kits';
 import type { Line, Order, PartRequest, ReservationRequest } from './order';
@@ -31,13 +31,13 @@ export function takeSources(order: Order, { sku, from, routed }: OrdersMessageOf
     const kept: Source[] = [];
     for (const { warehouse, units } of asked.from) {
       const there = supply.filter((source) => source.warehouse === warehouse);
-      kept.push(...take(there, Math.min(units, wanted - unitsIn(kept))));
+      kept.push(...take(there, Math.min(units, wanted - unitsOf(kept))));
     }
     holders.push({ asked, request, wanted, kept });
   });
   for (const { asked, request, wanted, kept } of holders) {
-    const lost = Math.min(wanted, unitsIn(asked.from)) > unitsIn(kept);
-    const gained = take(supply, wanted - unitsIn(kept));
+    const lost = Math.min(wanted, unitsOf(asked.from)) > unitsOf(kept);
+    const gained = take(supply, wanted - unitsOf(kept));
     // A backorder's units were in no warehouse, so they have not moved when stock comes to cover them.
     request.moved ||= request.published && asked.state === 'reserved' && lost && gained.length > 0;
     asked.from = [...kept, ...gained];
@@ -53,8 +53,4 @@ function take(sources: readonly Source[], wanted: number): Source[] {
     rest -= units;
     return units > 0 ? { ...source, units } : [];
   });
-}
-
-function unitsIn(sources: readonly Source[]): number {
-  return sum(sources, ({ units }) => units);
 }

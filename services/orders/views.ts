@@ -1,4 +1,4 @@
-import { sum } from '../../domain/sum';
+import { sum, unitsOf } from '../../domain/sum';
 import { inUnits, toUnits } from '../../runtime/codec/quantity';
 import { formatOptionalTime, formatTime } from '../../runtime/wire/time';
 import type { LineUnits, OrderEventView, OrderLineView, OrderSummary, OrderView } from '../../schemas/queries/orders';
@@ -7,7 +7,7 @@ import { partsIn } from './kits';
 import { byState, sharesOf, warehousesOf } from './line-states';
 import { type Order, type ReservationRequest, type Update, WHOLE_ORDER } from './order';
 import { outcomeOf, promisedAtOf } from './outcomes';
-import { type LineProgress, unitsIn } from './progress/line-progress';
+import type { LineProgress } from './progress/line-progress';
 import { chronologically } from './progress/naming';
 import { type Progress, progressOf } from './progress/progress';
 import { sourcesOf } from './sources';
@@ -73,7 +73,7 @@ export function viewOf(order: Order): OrderView {
     returns: [...progress.returns]
       .map(([sku, { returns, announced }]) => ({
         sku,
-        ...inUnits({ restocked: unitsIn(returns), announced: unitsIn(announced) }),
+        ...inUnits({ restocked: unitsOf(returns), announced: unitsOf(announced) }),
       }))
       .filter(({ restocked, announced }) => restocked + announced > 0),
     events: eventsOf(order),

@@ -3,7 +3,7 @@ import { mapQuantities } from '../../runtime/codec/map-quantities';
 import { toUnits } from '../../runtime/codec/quantity';
 import { answer } from '../../runtime/query';
 import { type Handlers, relay, timer } from '../../runtime/service';
-import { rowKey } from '../../runtime/table';
+import { rowKey, scanPage } from '../../runtime/table';
 import { ledgerBulk } from '../../schemas/messages/ledger';
 import { type SnapshotsMessage, snapshotsInbox } from '../../schemas/messages/snapshots';
 import { snapshotSkusQuery, snapshotsQuery } from '../../schemas/queries/snapshots';
@@ -14,8 +14,6 @@ import { routeCount, routeEnd } from './routes';
 import { alertToDrift } from './sku-lists';
 import { SNAPSHOT_TABLES, skusTable, snapshotKey, snapshotTable } from './tables';
 import { Tracker } from './tracker';
-
-const PAGE_ROWS = 1000;
 
 function open(context: Context): Handlers<SnapshotsMessage> {
   const tracker = new Tracker(context);
@@ -34,8 +32,8 @@ function open(context: Context): Handlers<SnapshotsMessage> {
     answers: [
       answer(snapshotsQuery, ({ snapshotId, prefix: idIsPrefix, after }) => {
         const prefix = snapshotId === null || idIsPrefix ? (snapshotId ?? '') : rowKey(snapshotId, '');
-        const page = context.rows(snapshotTable).scan({ prefix, after, limit: PAGE_ROWS });
-        return { snapshots: page.map(([, snapshot]) => snapshot), next: page[PAGE_ROWS - 1]?.[0] ?? null };
+        const { page, next } = scanPage(context.rows(snapshotTable), { prefix, after });
+        return { snapshots: page.map(([, snapshot]) => snapshot), next };
       }),
       answer(snapshotSkusQuery, (scope) => {
         const row = context.rows(skusTable).get(snapshotKey(scope));

@@ -11,8 +11,6 @@ import { apply, finish, hold, survey, undo, warn } from './steps';
 import { blanksWarning, mayZeroTooMuch } from './suspect-rows';
 import { familyTable, openTable, snapshotKey, snapshotTable } from './tables';
 
-const PAGE_ROWS = 1000;
-
 type Family = Infer<typeof familyTable.shape>;
 
 function awaitsRows({ state }: Snapshot): boolean {
@@ -81,7 +79,7 @@ export class Tracker {
 
   /** Format level 1 held a snapshot for its row count with no survey, and nobody should approve one blind. */
   surveyHeld(): void {
-    for (const [key] of scanAll(this.context.rows(openTable), PAGE_ROWS)) {
+    for (const [key] of scanAll(this.context.rows(openTable))) {
       const snapshot = this.snapshots.get(key);
       if (snapshot?.state !== 'held' || snapshot.stocked > 0 || snapshot.awaited > 0) continue;
       survey(this.context, snapshot);

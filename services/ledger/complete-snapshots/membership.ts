@@ -19,7 +19,6 @@ import { type Position, positionKey } from '../stock/position';
 import type { Totals } from '../stock/totals';
 
 export const MAX_MEMBERSHIPS = 8;
-const PAGE = 1000;
 /** Membership must outlive the snapshots service's memory, or an approval would find every position left out. */
 const MEMBERSHIP_MEMORY_MS = 2 * SNAPSHOT_MEMORY_MS;
 
@@ -127,7 +126,7 @@ export class SnapshotMembership {
   /** The ids of those snapshots that are still remembered. */
   identify(numbers: readonly number[]): { number: number; snapshotId: string }[] {
     if (numbers.some((number) => number > this.known.upTo)) {
-      const ids = new Map([...scanAll(this.seenRows, PAGE)].map(([snapshotId, { number }]) => [number, snapshotId]));
+      const ids = new Map([...scanAll(this.seenRows)].map(([snapshotId, { number }]) => [number, snapshotId]));
       this.known = { upTo: this.totals.snapshots, ids };
     }
     return [...new Set(numbers)].flatMap((number) => {

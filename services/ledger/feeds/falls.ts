@@ -1,8 +1,8 @@
-import { sum } from '../../../domain/sum';
+import { sum, unitsOf } from '../../../domain/sum';
 import { MAX_QUANTITY } from '../../../schemas/values';
 import type { Ledger } from '../ledger';
 import { countsNet, isInCount, type Position, reportsPicks } from '../stock/position';
-import { addNewestOrder, shippableUnits, unitsOf, unitsPlacedBy } from '../stock/reserved-units';
+import { addNewestOrder, shippableUnits, unitsPlacedBy } from '../stock/reserved-units';
 import { reservedUnits, type Sku } from '../stock/sku';
 import { capDoubt, doubtFall, explainByShipment, type OpenThen, reduceDoubt } from './doubt';
 import { forgetNetCount, logNetCount, restateFall } from './net-counts';

@@ -1,9 +1,10 @@
 import { UNASSIGNED } from '../../../domain/levels';
+import { unitsOf } from '../../../domain/sum';
 import { REASONS } from '../../../schemas/topics/entry-reasons';
 import type { Cause, Ledger } from '../ledger';
 import { move, release, reserve } from '../stock/bookings';
 import { countsNet, impliedLevel, isInCount, isSellable, type Position, reportsPicks } from '../stock/position';
-import { canServe, orderedUnits, positionAt, UNSOLD_LOTS, unitsOf } from '../stock/reserved-units';
+import { canServe, orderedUnits, positionAt, UNSOLD_LOTS } from '../stock/reserved-units';
 import { preferredPositions, type Sku } from '../stock/sku';
 import { reduceDoubt } from './doubt';
 import { unpickedUnits } from './falls';

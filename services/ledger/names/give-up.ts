@@ -16,8 +16,6 @@ import { forwardedTable, holdRoute, incrementRoute, mergedIntoTable, orderRoute 
 
 // A name's side of a merge. Its stock and its reserved units leave together, so no unit is ever free in between.
 
-const PAGE = 1000;
-
 /** The SKU that a row is another name for, if it is one. */
 export function standsFor({ definition }: SkuRow): string | null {
   return definition?.type === 'name' ? definition.sku : null;
@@ -99,7 +97,7 @@ function snapshotsOf({ namedBy, undo }: Position): number[] {
 function takeHolds({ context }: Ledger, { name, row }: Sku): HandedStock['holds'] {
   if (reservedUnits(row) === 0) return [];
   const rows = context.rows(holdTable);
-  return [...scanAll(rows, PAGE)].flatMap(([key, held]) => {
+  return [...scanAll(rows)].flatMap(([key, held]) => {
     const [holdId = '', sku] = keyParts(key);
     if (sku !== name) return [];
     rows.delete(key);
@@ -110,7 +108,7 @@ function takeHolds({ context }: Ledger, { name, row }: Sku): HandedStock['holds'
 function takeUnassigned({ context }: Ledger, { name, row }: Sku): OrderName[] {
   if (!row.positions.some(({ warehouse }) => warehouse === UNASSIGNED)) return [];
   const rows = context.rows(unassignedTable);
-  return [...scanAll(rows, PAGE, rowKey(name, ''))].map(([key]) => {
+  return [...scanAll(rows, rowKey(name, ''))].map(([key]) => {
     const [, , channel = '', orderId = ''] = keyParts(key);
     rows.delete(key);
     return { channel, orderId };

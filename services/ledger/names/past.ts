@@ -5,8 +5,6 @@ import type { Ledger } from '../ledger';
 import { movementShape, type Position, positionKey } from '../stock/position';
 import type { Sku } from '../stock/sku';
 
-const PAGE = 1000;
-
 /** All that a position remembers of its movements, gathered from the rows that counts/movement-memory.ts keeps. */
 export const pastShape = record('Past', {
   /** In the order of their booking, with their ids. */
@@ -21,7 +19,7 @@ export type Past = Infer<typeof pastShape>;
 /** Deletes the rows of a position's past, and returns it. */
 export function takePast({ context }: Ledger, sku: Sku, position: Position): Past {
   const take = <T>(rows: Rows<T>): [string, T][] => {
-    const found = position.chunks === 0 ? [] : [...scanAll(rows, PAGE, rowKey(positionKey(sku.name, position), ''))];
+    const found = position.chunks === 0 ? [] : [...scanAll(rows, rowKey(positionKey(sku.name, position), ''))];
     for (const [key] of found) rows.delete(key);
     return found.map(([key, row]) => [keyParts(key).at(-1) ?? '', row]);
   };

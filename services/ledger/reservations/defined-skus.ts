@@ -1,12 +1,13 @@
 import { createHash } from 'node:crypto';
 import { UNASSIGNED } from '../../../domain/levels';
+import { unitsOf } from '../../../domain/sum';
 import { keyParts, rowKey, scanAll } from '../../../runtime/table';
 import type { Definition } from '../../../schemas/messages/definition';
 import type { LineMessage } from '../../../schemas/messages/ledger-lines';
 import type { OrderName } from '../../../schemas/messages/orders';
 import { noteOpenUnits } from '../feeds/falls';
 import type { Ledger } from '../ledger';
-import { type Part, positionAt, unitsOf } from '../stock/reserved-units';
+import { type Part, positionAt } from '../stock/reserved-units';
 import { hasReport, type Sku } from '../stock/sku';
 import { type Booking, bookingFor, releaseUnits, upToDate } from './booking';
 import { tellOrder } from './replies';
@@ -20,7 +21,6 @@ import { noteToldOrder } from './told-orders';
 // A kit, another name and untracked goods have no stock to reserve. An order that asks for one is told the definition,
 // and then asks for the parts itself. Only an order that had the SKU's own stock before it was defined keeps that.
 
-const PAGE = 1000;
 const REDEFINED = 'the catalogue says what the SKU stands for';
 
 /** A name's units are real even if the line was unmatched, and go to the SKU that it stands for with the rest. */
@@ -55,7 +55,7 @@ export function sendOpenOrdersToParts(ledger: Ledger, requests: Requests, sku: S
   const { definition, positions } = sku.row;
   if (definition === null || (positions.length === 0 && requests.count(sku.name) === 0)) return;
   const waiting = [...requests.parked.of(sku.name)].filter(({ request }) => request !== null);
-  const unassigned = [...scanAll(ledger.context.rows(unassignedTable), PAGE, rowKey(sku.name, ''))].map(([key]) => {
+  const unassigned = [...scanAll(ledger.context.rows(unassignedTable), rowKey(sku.name, ''))].map(([key]) => {
     const [, , channel = '', orderId = ''] = keyParts(key);
     return { channel, orderId };
   });

@@ -1,3 +1,4 @@
+import { unitsOf } from '../../../domain/sum';
 import type { Demand, OrderMessage } from '../../../schemas/messages/ledger-orders';
 import { orderKey } from '../../../schemas/messages/orders';
 import { MAX_UNITS } from '../../../schemas/values';
@@ -7,7 +8,7 @@ import { reconcile } from '../feeds/reconcile';
 import type { Ledger } from '../ledger';
 import { ownId } from '../names/holder';
 import { release, reserve } from '../stock/bookings';
-import { addPart, positionAt, unitsOf } from '../stock/reserved-units';
+import { addPart, positionAt } from '../stock/reserved-units';
 import type { Sku } from '../stock/sku';
 import { type Booking, bookingFor, upToDate } from './booking';
 import { keepsOwnStock, sendToParts } from './defined-skus';

@@ -1,3 +1,4 @@
+import { unitsOf } from '../../../domain/sum';
 import { auctionsInbox } from '../../../schemas/messages/auctions';
 import type { OrderMessage } from '../../../schemas/messages/ledger-orders';
 import { orderKey, ordersInbox } from '../../../schemas/messages/orders';
@@ -5,7 +6,7 @@ import { AUCTION_CHANNEL } from '../../../schemas/values';
 import { noteOpenUnits } from '../feeds/falls';
 import type { Ledger } from '../ledger';
 import { ownId } from '../names/holder';
-import { addReservedFor, type Part, positionAt, unitsOf } from '../stock/reserved-units';
+import { addReservedFor, type Part, positionAt } from '../stock/reserved-units';
 import type { Sku } from '../stock/sku';
 import { type Booking, bookingFor, releaseUnits, upToDate } from './booking';
 import type { Requests } from './requests';

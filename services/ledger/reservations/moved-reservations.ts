@@ -1,9 +1,10 @@
+import { unitsOf } from '../../../domain/sum';
 import { groupBy } from '../../../runtime/collections';
 import { type Timer, timer } from '../../../runtime/service';
-import { keyParts } from '../../../runtime/table';
+import { keyParts, scanPage } from '../../../runtime/table';
 import type { Ledger } from '../ledger';
 import { followMerge } from '../names/forwarding';
-import { addPart, type Part, reservedFor, takeParts, unitsOf } from '../stock/reserved-units';
+import { addPart, type Part, reservedFor, takeParts } from '../stock/reserved-units';
 import type { Sku } from '../stock/sku';
 import { type Booking, bookingFor } from './booking';
 import { getReservation, putReservation, type Reservation, reservationTable } from './reservation';
@@ -63,7 +64,7 @@ export function listingWalk(ledger: Ledger): Timer<unknown> {
   return timer({
     table: listingWalkTable,
     fire(_key, { dueAt, after }): void {
-      const page = context.rows(reservationTable).scan({ after, limit: RESERVATIONS_PER_BATCH });
+      const { page, next } = scanPage(context.rows(reservationTable), { after, limit: RESERVATIONS_PER_BATCH });
       for (const [key, row] of page.filter(([, { held, listed }]) => held.length > 0 && !listed)) {
         const [channel = '', orderId = '', name = ''] = keyParts(key);
         const sku = ledger.review(name);
@@ -74,7 +75,6 @@ export function listingWalk(ledger: Ledger): Timer<unknown> {
         putReservation(bookingFor(ledger, sku, { channel, orderId }, context.now), row);
         if (sku.row.positions.length > 1) ledger.movedReservations.add(name);
       }
-      const next = page[RESERVATIONS_PER_BATCH - 1]?.[0] ?? null;
       context.rows(listingWalkTable).put(WALK_KEY, { dueAt: next === null ? null : dueAt, after: next });
     },
   });

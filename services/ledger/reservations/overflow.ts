@@ -1,8 +1,8 @@
+import { unitsOf } from '../../../domain/sum';
 import { ONE_UNIT } from '../../../runtime/codec/quantity';
 import type { Demand } from '../../../schemas/messages/ledger-orders';
 import { MAX_QUANTITY } from '../../../schemas/values';
 import type { Position } from '../stock/position';
-import { unitsOf } from '../stock/reserved-units';
 import type { SkuRow } from '../stock/sku';
 
 /** It would take millions of orders of this size to overflow a balance, so they are always booked. */

@@ -74,7 +74,7 @@ export class Queue<T extends Readonly<{ sku: string; turn: number }>> {
 
   constructor(context: Context, stored: Table<T>) {
     this.rows = context.rows(stored);
-    for (const [key, row] of [...scanAll(this.rows, PAGE)].sort((a, b) => a[1].turn - b[1].turn)) {
+    for (const [key, row] of [...scanAll(this.rows, '', PAGE)].sort((a, b) => a[1].turn - b[1].turn)) {
       this.remember(key, row);
       this.nextTurn = row.turn + 1;
     }

@@ -6,8 +6,6 @@ import type { OrderName } from '../../../schemas/messages/orders';
 // Reservations are stored by order, and most are never looked for by SKU. Those that may be are listed here: the
 // uncovered ones and, once a reservation in this partition has followed the goods, all that are open.
 
-const PAGE = 1000;
-
 /** By SKU, channel and order. */
 export const listedTable = table('listed_reservation', flag);
 
@@ -17,7 +15,7 @@ export const listingWalkTable = table('listing_walk', walk, { dueAt: (row) => ro
 export const WALK_KEY = 'walk';
 
 export function listedOrders(context: Context, sku: string): OrderName[] {
-  return [...scanAll(context.rows(listedTable), PAGE, rowKey(sku, ''))].map(([key]) => {
+  return [...scanAll(context.rows(listedTable), rowKey(sku, ''))].map(([key]) => {
     const [, channel = '', orderId = ''] = keyParts(key);
     return { channel, orderId };
   });

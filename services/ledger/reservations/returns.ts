@@ -1,9 +1,10 @@
 import { UNASSIGNED } from '../../../domain/levels';
+import { unitsOf } from '../../../domain/sum';
 import type { DatedUnits, Demand } from '../../../schemas/messages/ledger-orders';
 import { REASONS } from '../../../schemas/topics/entry-reasons';
 import { announceReturn, endAnnouncement, move } from '../stock/bookings';
 import { type Position, reportsPicks } from '../stock/position';
-import { addPart, type Part, positionAt, takeParts, unitsOf } from '../stock/reserved-units';
+import { addPart, type Part, positionAt, takeParts } from '../stock/reserved-units';
 import { isKnownWarehouse, sourcesIn } from './allocation';
 import { type Booking, channelOf, datedCause } from './booking';
 import { difference } from './difference';

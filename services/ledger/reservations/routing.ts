@@ -1,9 +1,10 @@
 import { UNASSIGNED } from '../../../domain/levels';
+import { unitsOf } from '../../../domain/sum';
 import type { LineMessage } from '../../../schemas/messages/ledger-lines';
 import type { Source } from '../../../schemas/messages/orders';
 import type { Ledger } from '../ledger';
 import { freeUnits, type Position } from '../stock/position';
-import { type Part, positionAt, unitsOf } from '../stock/reserved-units';
+import { type Part, positionAt } from '../stock/reserved-units';
 import type { Sku } from '../stock/sku';
 import { preferring, servingPositions } from './allocation';
 import { type Booking, bookingFor, channelOf, releaseUnits, reserveUnits, upToDate } from './booking';

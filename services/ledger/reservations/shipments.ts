@@ -1,10 +1,11 @@
+import { unitsOf } from '../../../domain/sum';
 import type { DatedUnits, Demand } from '../../../schemas/messages/ledger-orders';
 import { REASONS } from '../../../schemas/topics/entry-reasons';
 import { doubtLateOrder, shipDoubted } from '../feeds/doubt';
 import { logShipment, readPickLog } from '../feeds/pick-log';
 import { fulfil, move, reserve } from '../stock/bookings';
 import { isInCount, type Movement, reportsPicks } from '../stock/position';
-import { addPart, canServe, locate, type Part, positionAt, takeParts, unitsOf } from '../stock/reserved-units';
+import { addPart, canServe, locate, type Part, positionAt, takeParts } from '../stock/reserved-units';
 import { isKnownWarehouse, sourcesIn } from './allocation';
 import { type Booking, channelOf, datedCause, releaseUnits, reserveUnits } from './booking';
 import { difference } from './difference';

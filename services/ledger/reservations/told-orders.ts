@@ -13,7 +13,6 @@ import { listedOrders } from './reservation-list';
 // News for orders whose lines are undecided or unmatched. Without it, a line would be refunded for want of a part that
 // a queued record takes out of its kit, and would hold a misspelt SKU for good.
 
-const PAGE = 1000;
 const UNDECIDED_MS = 2 * TIMEOUT_MS;
 const UNMATCHED_MS = 190 * DAY_MS;
 
@@ -29,7 +28,7 @@ export function noteToldOrder({ context }: Ledger, { name, row }: Sku, { channel
 
 export function tellRedefined(ledger: Ledger, { name, row: { definition } }: Sku): void {
   const rows = ledger.context.rows(toldOrderTable);
-  for (const [key, until] of [...scanAll(rows, PAGE, rowKey(name, ''))]) {
+  for (const [key, until] of [...scanAll(rows, rowKey(name, ''))]) {
     const [, channel = '', orderId = ''] = keyParts(key);
     if (until > ledger.context.now)
       tellOrder(ledger, { channel, orderId }, { type: 'redefined', sku: name, definition });

@@ -1,11 +1,12 @@
 import { UNASSIGNED } from '../../../domain/levels';
+import { unitsOf } from '../../../domain/sum';
 import { keyParts, rowKey, scanAll } from '../../../runtime/table';
 import { waitForFirstCounts } from '../feeds/first-counts';
 import { silentWarehouses } from '../feeds/silent-warehouses';
 import type { Ledger } from '../ledger';
 import { move } from '../stock/bookings';
 import type { Position } from '../stock/position';
-import { type Part, unitsOf } from '../stock/reserved-units';
+import type { Part } from '../stock/reserved-units';
 import type { Sku, SkuRow } from '../stock/sku';
 import { servingPositions } from './allocation';
 import { type Booking, bookingFor, releaseUnits, upToDate } from './booking';
@@ -14,7 +15,6 @@ import { bookReturns } from './returns';
 import { tellWhereReserved } from './routing';
 import { bookDifference, unship } from './shipments';
 
-const PAGE = 1000;
 const REASSIGNED = 'moved to a warehouse that holds the SKU';
 
 export function hasUnassigned(row: SkuRow): boolean {
@@ -37,7 +37,7 @@ export function reassign(ledger: Ledger, sku: Sku): void {
     const served = position.channel === null ? undefined : settings.channelsByName.get(position.channel);
     if (servingPositions(sku.row, served, settings).length === 0) continue;
     if (silentWarehouses(ledger, served).length > 0) waitForFirstCounts(ledger.context);
-    for (const [key] of scanAll(ledger.context.rows(unassignedTable), PAGE, rowKey(sku.name, String(index), ''))) {
+    for (const [key] of scanAll(ledger.context.rows(unassignedTable), rowKey(sku.name, String(index), ''))) {
       const [, , channel = '', orderId = ''] = keyParts(key);
       const booking = bookingFor(ledger, sku, { channel, orderId }, now);
       rebook({ ...booking, why: { ...booking.why, reason: REASSIGNED } }, index);

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Context } from '../../../domain/service';
+import { unitsOf } from '../../../domain/sum';
 import { ownId } from '../names/holder';
-import { unitsOf } from '../stock/reserved-units';
 import {
   type Holder,
   holderKey,

@@ -1,14 +1,12 @@
 import { sum } from '../../../domain/sum';
 import { inUnits } from '../../../runtime/codec/quantity';
 import { type Answer, answer } from '../../../runtime/query';
+import { scanPage } from '../../../runtime/table';
 import { contentsQuery, matchingQuery, type UnmatchedSku } from '../../../schemas/queries/ledger';
 import type { Ledger } from '../ledger';
 import { UNSOLD_LOTS } from '../stock/reserved-units';
 import { hasReport, reservedUnits, type SkuRow, skuTable } from '../stock/sku';
 import { contentsOf, isHidden } from './removal';
-
-/** Few enough that an order hardly waits for a page. */
-const PAGE_SKUS = 1000;
 
 export function upkeepAnswers({ context }: Ledger): Answer[] {
   const rows = context.rows(skuTable);
@@ -18,12 +16,12 @@ export function upkeepAnswers({ context }: Ledger): Answer[] {
       return row && !isHidden(row) ? { contents: contentsOf(row) } : null;
     }),
     answer(matchingQuery, ({ after }) => {
-      const page = rows.scan({ after, limit: PAGE_SKUS });
+      const { page, next } = scanPage(rows, { after });
       const listed = page.filter(([, row]) => !isHidden(row));
       return {
         known: listed.filter(([, row]) => isKnown(row)).map(([sku]) => sku),
         unmatched: listed.flatMap(([sku, row]) => (isKnown(row) ? [] : (unmatchedView(sku, row) ?? []))),
-        next: page[PAGE_SKUS - 1]?.[0] ?? null,
+        next,
       };
     }),
   ];

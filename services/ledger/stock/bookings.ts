@@ -1,4 +1,5 @@
 import assert from 'node:assert';
+import { unitsOf } from '../../../domain/sum';
 import { REASONS } from '../../../schemas/topics/entry-reasons';
 import { restateDifference } from '../counts/count-differences';
 import { applyMovement } from '../counts/count-rules';
@@ -8,7 +9,7 @@ import { noteHeldByCount } from '../feeds/falls';
 import type { Cause, Ledger } from '../ledger';
 import { noteLateMovement } from '../undo/undo-steps';
 import { impliedLevel, isInCount, type Movement, notePicks, type Position, reportsPicks } from './position';
-import { addReservedFor, unitsOf } from './reserved-units';
+import { addReservedFor } from './reserved-units';
 import type { Sku } from './sku';
 
 /** `channel` is that of the order. A 0.2.0 replica would not keep it up to date, so it is noted only from level 2. */

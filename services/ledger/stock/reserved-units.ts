@@ -1,6 +1,6 @@
 import assert from 'node:assert';
 import type { Settings } from '../../../domain/settings';
-import { sum } from '../../../domain/sum';
+import { sum, unitsOf } from '../../../domain/sum';
 import { type Infer, integer, quantity, record } from '../../../runtime/codec/shape';
 import type { Position } from './position';
 import { type SkuRow, serves } from './sku';
@@ -20,10 +20,6 @@ export type Part = Infer<typeof partShape>;
 
 export function positionAt(row: SkuRow, index: number): Position {
   return row.positions[index] ?? assert.fail(`there is no position ${index} among ${row.positions.length}`);
-}
-
-export function unitsOf(parts: readonly Readonly<{ units: number }>[]): number {
-  return sum(parts, ({ units }) => units);
 }
 
 export function addPart(parts: Part[], position: number, units: number): void {

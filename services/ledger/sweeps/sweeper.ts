@@ -11,7 +11,6 @@ import { type Job, type Sweep, sweepTable } from './sweeps';
 
 /** A batch takes one slice, which is short enough that orders hardly wait for it. */
 const SLICE_SKUS = 500;
-const PAGE = 1000;
 
 /**
  * Walks a partition's SKUs a slice at a time. Its place is in a row, so it goes on after a crash. The sweeps that start
@@ -39,7 +38,7 @@ export class Sweeper {
     const { after } = oldest;
     const onlySelling = oldest.job.type === 'latency';
     const dueBy = Math.max(oldest.startedAt, this.ledger.context.now);
-    const together = [...scanAll(this.sweeps, PAGE)]
+    const together = [...scanAll(this.sweeps)]
       .filter(([, sweep]) => sweep.startedAt <= dueBy)
       .filter(([, sweep]) => sweep.after === after && (sweep.job.type === 'latency') === onlySelling)
       .sort(([, a], [, b]) => a.startedAt - b.startedAt);

@@ -1,4 +1,4 @@
-import { sum } from '../../../domain/sum';
+import { sum, unitsOf } from '../../../domain/sum';
 import type { DatedUnits } from '../../../schemas/messages/ledger-orders';
 import { type Line, RELEASE_REFERENCE, type Update } from '../order';
 import type { Quantities } from './quantities';
@@ -107,7 +107,7 @@ export class LineProgress {
 
   /** Where the state says that more has shipped than the events do, its latest shipments make up the difference. */
   addStatedShipments(): void {
-    const more = unitsIn(this.statedShipments) - this.shipped;
+    const more = unitsOf(this.statedShipments) - this.shipped;
     if (more <= 0) return;
     this.shipments.push(...lastUnits(this.statedShipments, more));
     this.shipped += more;
@@ -138,12 +138,8 @@ export function dated({ movedAt, warehouse }: Update, units: number): DatedUnits
   return { at: movedAt, warehouse, units };
 }
 
-export function unitsIn(movements: readonly DatedUnits[]): number {
-  return sum(movements, ({ units }) => units);
-}
-
 function lastUnits(movements: readonly DatedUnits[], units: number): DatedUnits[] {
-  let skipped = Math.max(0, unitsIn(movements) - units);
+  let skipped = Math.max(0, unitsOf(movements) - units);
   return movements
     .toSorted((a, b) => a.at - b.at)
     .flatMap((movement) => {

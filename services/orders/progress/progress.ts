@@ -1,7 +1,7 @@
-import { sum } from '../../../domain/sum';
+import { sum, unitsOf } from '../../../domain/sum';
 import type { Order, OrderState, Update } from '../order';
 import { placedAt } from '../status';
-import { dated, LineProgress, unitsIn } from './line-progress';
+import { dated, LineProgress } from './line-progress';
 import { chronologically, type Named, type Naming, resolveNames } from './naming';
 import { quantitiesOf } from './quantities';
 import { isAboutReturn, type Returns, returnsOf } from './returns';
@@ -43,7 +43,7 @@ export function progressOf(order: Order, part = wholeOf(order)): Progress {
 
 /** Gives each line what the newest state says has shipped of it. A shipment with no lines takes the rest. */
 function noteStatedShipments({ lines, stated, statedWhole }: Naming): void {
-  const rest = (line: LineProgress): number => line.ordered - line.rejected - unitsIn(line.statedShipments);
+  const rest = (line: LineProgress): number => line.ordered - line.rejected - unitsOf(line.statedShipments);
   for (const { update, lines: named, quantity } of stated.filter((each) => each.update.kind === 'shipped')) {
     for (const [line, units] of divide(quantity, named, [rest])) line.statedShipments.push(dated(update, units));
   }
@@ -109,7 +109,7 @@ function shareOut(order: Order, named: Named): Share[] {
   const quantity = named.quantity - (kind === 'cancelled' && stands ? refundReported(order, named) : 0);
   const open = (line: LineProgress): number => line.left - line.named.shipped - line.named.cancelled;
   // A shipment goes first to the lines that the state says have shipped, so that the two accounts meet.
-  const stated = (line: LineProgress): number => unitsIn(line.statedShipments) - line.named.shipped;
+  const stated = (line: LineProgress): number => unitsOf(line.statedShipments) - line.named.shipped;
   return divide(quantity, lines, kind === 'shipped' ? [stated, open] : [open]).map(([line, units]) => {
     if (stands) line.named[kind] += units;
     return { update, at: timeOf(order, update, line.startsAt), line, units };

@@ -86,7 +86,7 @@ export class Graph {
     const found = new Set([sku]);
     for (const inner of found) {
       if (this.node(inner).holders === 0) continue;
-      for (const [key] of scanAll(this.holders, PAGE_ROWS, rowKey(inner, ''))) found.add(keyParts(key)[1] ?? '');
+      for (const [key] of scanAll(this.holders, rowKey(inner, ''), PAGE_ROWS)) found.add(keyParts(key)[1] ?? '');
     }
     return [...found].slice(1);
   }
