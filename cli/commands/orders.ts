@@ -1,7 +1,7 @@
 import { type Command, Option } from 'commander';
 import { sumUnits } from '../../domain/sum';
 import { ORDER_FILTERS } from '../../schemas/queries/order-states';
-import type { OrderSummary, ResolvedDoubt } from '../../schemas/queries/orders';
+import type { OrderSummary, ResolvedDoubt } from '../../schemas/queries/order-views';
 import type { OrderFilter } from '../../schemas/queries/search';
 import { command, connected } from '../command';
 import { countOption, type JsonFlag, nameOption, signed } from '../options';

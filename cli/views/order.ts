@@ -1,5 +1,5 @@
 import type { StateUnits } from '../../schemas/queries/order-states';
-import type { OrderView } from '../../schemas/queries/orders';
+import type { OrderView } from '../../schemas/queries/order-views';
 import { formatTable, safeText } from '../output';
 
 export function describeOrder(order: OrderView): string {

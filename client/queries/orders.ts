@@ -8,15 +8,13 @@ import { StocklineError } from '../../runtime/errors';
 import type { Connection } from '../../runtime/service';
 import { ledgerLive } from '../../schemas/messages/ledger';
 import { type OrderName, orderKey, ordersInbox } from '../../schemas/messages/orders';
+import type { OrderSummary, OrderView, ResolvedDoubt } from '../../schemas/queries/order-views';
 import {
   type OrderHealth,
   type OrderPageRequest,
-  type OrderSummary,
-  type OrderView,
   orderHealthQuery,
   orderPageQuery,
   orderQuery,
-  type ResolvedDoubt,
 } from '../../schemas/queries/orders';
 import { AUCTION_CHANNEL } from '../../schemas/values';
 import { recordAction } from '../actions/actions';

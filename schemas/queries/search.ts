@@ -4,7 +4,7 @@ import { LOT_STATUSES } from '../topics/settlement';
 import { deliverySummary } from './delivery-views';
 import { LINE_STATES, type ORDER_FILTERS, ORDER_STATUSES } from './order-states';
 import { STOCK_STATES, type StockSort, type StockState } from './stock-filters';
-import { amount, byName, flag, int, level, list, text, time } from './stock-views';
+import { amount, byName, flag, int, level, list, next, text, time } from './stock-views';
 
 export const MAX_SEARCH_LENGTH = 200;
 export const MAX_MATCHES = 100;
@@ -44,7 +44,7 @@ export type ListedLot = z.infer<typeof listedLot>;
 const behind = flag.describe('The index is more than a few seconds behind, so recent changes may be missing.');
 const page = {
   total: int.nullable().describe('How many pass the filters. It is null with `q`.'),
-  next: text.nullable().describe('Pass this as `after` for the next page. It is null on the last.'),
+  next,
   behind,
 };
 

@@ -11,6 +11,7 @@ export const time = z.string().meta({ format: 'date-time' });
 export const list = <T extends z.ZodType>(item: T): z.ZodReadonly<z.ZodArray<T>> => z.array(item).readonly();
 export const byName = z.record(text, int);
 
+export const next = text.nullable().describe('Pass this as `after` for the next page. It is null on the last.');
 export const place = { warehouse: text, channel: text.nullable() };
 export const level = { onHand: amount, reserved: amount };
 

@@ -1,6 +1,5 @@
 import { z } from 'zod';
-import { ORDER_STATUSES } from '../../schemas/queries/order-states';
-import { stateUnits } from '../../schemas/queries/search';
+import { SNAPSHOT_STATES } from '../../schemas/queries/snapshots';
 import {
   amount,
   byName,
@@ -9,6 +8,7 @@ import {
   int,
   level,
   list,
+  next,
   place,
   text,
   time,
@@ -16,8 +16,6 @@ import {
 import { LOT_STATUSES } from '../../schemas/topics/settlement';
 
 // Each route's result must fit its schema here to compile. The console takes its types from the same schemas.
-
-export const next = text.nullable().describe('Pass this as `after` for the next page. It is null on the last.');
 
 const position = { ...place, ...level };
 
@@ -44,71 +42,8 @@ const range = { low: amount.describe('The least on hand since the point before.'
 export const series = z.object({ sku: text, points: list(z.object({ bookedAt: time, ...level, ...range })), behind });
 
 export { delivery, deliveryPage } from '../../schemas/queries/delivery-views';
+export { order, orderPage, resolvedDoubt } from '../../schemas/queries/order-views';
 export { explanation } from '../../schemas/queries/stock-views';
-
-const orderLines = list(z.object({ lineId: text, sku: text, quantity: amount }));
-const orderSummary = z.object({
-  channel: text,
-  orderId: text,
-  status: z.enum(ORDER_STATUSES),
-  placedAt: time.nullable(),
-  openUnits: amount,
-  warehouses: list(text).describe('Where the open units are reserved.'),
-  doubted: orderLines,
-  unmatched: orderLines,
-});
-const lineUnits = {
-  ordered: amount,
-  rejected: amount,
-  cancelled: amount,
-  shipped: amount,
-  open: amount,
-  toRefund: amount,
-};
-const verdict = z.enum(['keep', 'reject']);
-const resolvedDoubts = list(z.object({ lineId: text, quantity: amount, verdict, by: text, reason: text, at: time }));
-export const order = orderSummary.extend({
-  orderNumber: text.nullable(),
-  warehouse: text.nullable().describe('The warehouse that the order asks for.'),
-  buyer: text.nullable(),
-  paid: flag,
-  expiresAt: time.nullable(),
-  lines: list(
-    z.object({
-      lineId: text,
-      sku: text,
-      ...lineUnits,
-      states: stateUnits.describe('What has become of its units.'),
-      warehouses: list(text).describe('Where they are reserved, or were shipped from.'),
-      outcomes: list(z.object({ quantity: amount, outcome: text })),
-      parts: list(z.object({ sku: text, quantity: amount }))
-        .nullable()
-        .describe('What one unit takes of each stocked SKU. Empty if untracked, and null for plain stock.'),
-      from: list(z.object({ warehouse: text, sku: text, quantity: amount })).describe(
-        'Where the open units are reserved.',
-      ),
-      promisedAt: time.nullable(),
-    }),
-  ),
-  returns: list(z.object({ sku: text, restocked: amount, announced: amount })),
-  events: list(
-    z.object({
-      type: text,
-      occurredAt: time,
-      reference: text.nullable(),
-      lineId: text.nullable(),
-      sku: text.nullable(),
-      quantity: amount.nullable(),
-      warehouse: text.nullable(),
-      stated: flag.describe('The newest state lists it. The two accounts of a line are not added.'),
-    }),
-  ),
-  replaces: list(text),
-  replacedBy: text.nullable(),
-  resolvedDoubts,
-});
-export const resolvedDoubt = z.object({ resolved: resolvedDoubts, order });
-export const orderPage = z.object({ orders: list(orderSummary), next });
 
 const lotSummary = z.object({
   lotId: text,
@@ -142,18 +77,7 @@ export const lotPage = z.object({ lots: list(lotSummary), next });
 export const snapshot = z.object({
   snapshotId: text,
   ...place,
-  state: z.enum([
-    'partial',
-    'receiving',
-    'incomplete',
-    'surveying',
-    'held',
-    'applying',
-    'applied',
-    'discarded',
-    'undoing',
-    'undone',
-  ]),
+  state: z.enum(SNAPSHOT_STATES),
   rows: int,
   declaredRows: int.nullable(),
   stocked: int,
@@ -182,7 +106,6 @@ const concern = { sku: about, warehouse: about, channel: about, orderId: about, 
 export const alert = z.object({ id: text, kind: text, raisedAt: time, message: text, ...concern });
 export const alerts = z.object({ alerts: list(alert) });
 
-export { letterPage as deadLetters } from '../../schemas/queries/letter-views';
 export const retried = z.object({ retried: int, skipped: int });
 export const discarded = z.object({ discarded: int });
 

@@ -1,7 +1,13 @@
 import { sum, unitsOf } from '../../domain/sum';
 import { inUnits, toUnits } from '../../runtime/codec/quantity';
 import { formatOptionalTime, formatTime } from '../../runtime/wire/time';
-import type { LineUnits, OrderEventView, OrderLineView, OrderSummary, OrderView } from '../../schemas/queries/orders';
+import type {
+  LineUnits,
+  OrderEventView,
+  OrderLineView,
+  OrderSummary,
+  OrderView,
+} from '../../schemas/queries/order-views';
 import type { ListedOrder } from '../../schemas/queries/search';
 import { partsIn } from './kits';
 import { byState, sharesOf, warehousesOf } from './line-states';

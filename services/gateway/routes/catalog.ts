@@ -3,8 +3,7 @@ import { removeSku } from '../../../client/admin/remove-sku';
 import { catalogPage } from '../../../client/queries/catalog';
 import { MAX_STOCK_PAGE } from '../../../client/queries/stock';
 import { MAX_UNMATCHED, unmatchedSkus } from '../../../client/queries/unmatched';
-import { amount, flag, int, list, text, time } from '../../../schemas/queries/stock-views';
-import { next } from '../answers';
+import { amount, flag, int, list, next, text, time } from '../../../schemas/queries/stock-views';
 import { limit, name, optionalSignature, read, write } from '../route';
 
 const optionalAmount = amount.nullable();
