@@ -1,5 +1,5 @@
-import { secretVariable } from '../../connectors/marketplace/open-account';
 import type { Variables } from '../../runtime/hosting/variables';
+import { variableName } from '../../runtime/hosting/variables';
 import { systemClock } from '../../runtime/time/clock';
 import { serveStandIn } from '../../sandbox/stand-in/serve';
 import { Shop } from '../../sandbox/stand-in/shop';
@@ -23,7 +23,7 @@ export async function openWebShop(skus: readonly string[]): Promise<WebShop> {
   const listings = new Map(skus.map((sku) => [sku, shop.list(sku, 200)]));
   const { url, close } = await serveStandIn(shopifyStandIn, shop);
   const variables = Object.entries(secrets(shop)).map(([name, value]) => [
-    secretVariable(marketplace, name, SHOP_CHANNEL),
+    variableName(marketplace.name, name, SHOP_CHANNEL),
     value,
   ]);
   return {

@@ -3,7 +3,7 @@ import { recordAction } from '../../client/actions/actions';
 import { type CatalogPlan, planChanges, sendPlan } from '../../client/admin/change-catalog';
 import type { Signature } from '../../client/admin/operator';
 import { namesDeployment, withConnection } from '../../client/connect';
-import { requireRunning } from '../../client/queries/places';
+import { requireRunning } from '../../client/running';
 import type { Connection } from '../../runtime/service';
 import { type CatalogFile, type CatalogOptions, readCatalogFile } from '../../stock-files/catalog/catalog-file';
 import { columnName, columnNames } from '../../stock-files/header';

@@ -9,6 +9,7 @@ import { tooFarAhead } from '../../domain/arrival';
 import { parseSettings } from '../../domain/settings';
 import { sum } from '../../domain/sum';
 import { toUnits } from '../../runtime/codec/quantity';
+import { inChunks } from '../../runtime/collections';
 import { StocklineError } from '../../runtime/errors';
 import type { Connection } from '../../runtime/service';
 import { requireFormatLevel } from '../../runtime/settings/published-settings';
@@ -74,10 +75,7 @@ export async function send(
   if (connection && !flags.dryRun) {
     await requireFormatLevel(connection, 2);
     const events = deliveries.flatMap(({ lines, ...delivery }) =>
-      Array.from({ length: Math.ceil(lines.length / EVENT_LINES) }, (_, index): DeliveryEvent => {
-        const part = lines.slice(index * EVENT_LINES, (index + 1) * EVENT_LINES);
-        return { ...delivery, type, reference, occurredAt, lines: part };
-      }),
+      inChunks(lines, EVENT_LINES).map((lines): DeliveryEvent => ({ ...delivery, type, reference, occurredAt, lines })),
     );
     const detail = `${type}: ${deliveries.map(({ deliveryId }) => deliveryId).join(', ')}`;
     await recordAction(connection, { action: 'import', subject: basename(path), detail, by, reason });

@@ -5,7 +5,7 @@ import type { Connection } from '../../runtime/service';
 import { stockQuery } from '../../schemas/queries/ledger';
 import { type Component, writeComponents } from '../../stock-files/catalog/lists';
 import { recordAction } from '../actions/actions';
-import { requireRunning } from '../queries/places';
+import { requireRunning } from '../running';
 import { planChanges, sendPlan } from './change-catalog';
 import { checkRequest, type Signature } from './operator';
 

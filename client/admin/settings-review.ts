@@ -5,7 +5,8 @@ import { StocklineError } from '../../runtime/errors';
 import type { Connection } from '../../runtime/service';
 import { readPublished } from '../../runtime/settings/published-settings';
 import { type ChannelLoss, type PlaceStock, settingsPreviewQuery } from '../../schemas/queries/previews';
-import { placesInBook, requireRunning, walkLedger } from '../queries/places';
+import { placesInBook, walkLedger } from '../queries/places';
+import { requireRunning } from '../running';
 
 export type SettingsReview = Readonly<{
   /** The channels that would lose something, or why that is not known. */

@@ -5,6 +5,7 @@ import type { LogAccess } from '../../runtime/log/log';
 import { catchUp, type Lag, readLag } from '../../runtime/stages/catch-up';
 import { groupOf, type TopicBase } from '../../runtime/topic';
 import { allTopics, INBOXES, PACKED_OUTPUTS } from '../../schemas/topics';
+import { isRunning } from '../running';
 
 export type ServiceStatus = Readonly<{
   service: string;
@@ -66,7 +67,7 @@ export async function describeWait({ log }: LogAccess, unfinished: readonly Lag[
         ([topic, lags]) => `${sum(lags, ({ behind }) => behind)} unread in ${topic}`,
       );
       const reasons = [
-        ...((await log.members(groupOf(service))).length === 0 ? ['not running'] : []),
+        ...((await isRunning({ log }, service)) ? [] : ['not running']),
         ...haltedIn(own).map(({ partition }) => `partition ${partition} has halted`),
         ...unread,
         ...(own.some(({ busy }) => busy) ? ['timers are due, such as a sweep or a short order line'] : []),
@@ -118,7 +119,7 @@ export async function topicsInUse({ log }: LogAccess): Promise<TopicBase[]> {
       groupOf(service),
       own.map(({ name }) => ({ topic: name, partition: 0 })),
     );
-    if (offsets.some(Boolean) || (await log.members(groupOf(service))).length > 0) continue;
+    if (offsets.some(Boolean) || (await isRunning({ log }, service))) continue;
     for (const topic of own) unused.add(topic);
   }
   return READ_TOPICS.filter((topic) => !unused.has(topic));

@@ -3,10 +3,10 @@ import { AIMS } from '../../domain/aims';
 import type { Settings } from '../../domain/settings';
 import { hasCode } from '../../runtime/errors';
 import type { Connection } from '../../runtime/service';
-import { groupOf } from '../../runtime/topic';
 import { formatOptionalTime } from '../../runtime/wire/time';
 import { type ChannelHealth, channelHealthQuery } from '../../schemas/queries/channels';
 import { flag, time } from '../../schemas/queries/stock-views';
+import { isRunning } from '../running';
 import { channelView, listChannels } from './channels';
 
 export const channelSync = channelView.extend({
@@ -53,7 +53,7 @@ function stateOf(health: ChannelHealth | undefined, hasProblems: boolean, isSlow
 
 /** A deployment may do without the channels service, so it is not waited for. */
 async function readHealths({ log, queries }: Connection): Promise<ChannelHealth[]> {
-  if ((await log.members(groupOf(channelHealthQuery.service))).length === 0) return [];
+  if (!(await isRunning({ log }, channelHealthQuery.service))) return [];
   try {
     return (await queries.askAll(channelHealthQuery, {})).flat();
   } catch (error) {

@@ -3,9 +3,9 @@ import { connectorStatus, readConnectorStatus } from '../../connectors/engine/st
 import { connectorName } from '../../connectors/kit/state';
 import type { Settings } from '../../domain/settings';
 import type { LogAccess } from '../../runtime/log/log';
-import { groupOf } from '../../runtime/topic';
 import { formatOptionalTime } from '../../runtime/wire/time';
 import { list, text, time } from '../../schemas/queries/stock-views';
+import { isRunning } from '../running';
 
 const { mode, listings, differences } = connectorStatus.shape;
 
@@ -27,7 +27,7 @@ export function listChannels(source: LogAccess, settings: Settings): Promise<Cha
   const views = settings.channels.map(async ({ name, connector }): Promise<ChannelView> => {
     const status = connector ? await readConnectorStatus(source, name) : null;
     const problems = [...(status?.problems ?? [])];
-    if (connector && (await source.log.members(groupOf(connectorName(name)))).length === 0) {
+    if (connector && !(await isRunning(source, connectorName(name)))) {
       problems.unshift('its connector is not running; start the connector service with its secrets, and read its log');
     } else if (status && status.mode !== connector?.mode)
       problems.unshift(`its connector is still in ${status.mode} mode`);

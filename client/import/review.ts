@@ -11,8 +11,8 @@ import type { Snapshot } from '../../schemas/queries/snapshots';
 import { quoted } from '../../stock-files/rows';
 import { snapshotsBooked } from '../admin/snapshots';
 import { allRows } from '../queries/pages';
-import { requireRunning } from '../queries/places';
 import { snapshotPages } from '../queries/snapshots';
+import { requireRunning } from '../running';
 import { type Comparison, compare, totalChanges } from './compare';
 import { contentPrefix, type Draft, IMPORT_PREFIX, importId } from './import-id';
 

@@ -1,4 +1,4 @@
-import { groupBy } from '../../runtime/collections';
+import { groupBy, inChunks } from '../../runtime/collections';
 import { partitionFor } from '../../runtime/log/partitioner';
 import type { Connection } from '../../runtime/service';
 import { formatOptionalTime, formatTime } from '../../runtime/wire/time';
@@ -9,7 +9,7 @@ import {
   catalogQuery,
   waitingSkusQuery,
 } from '../../schemas/queries/skus';
-import { pagesAfter } from './pages';
+import { inEachPartition, pagesAfter } from './pages';
 import { bySku, merged, type PageOptions } from './stock';
 
 /** Few enough that the longest names fit in one request. */
@@ -34,7 +34,7 @@ export async function catalogPage(
 
 /** Every entry in order, or those with a prefix, a batch at a time. */
 export async function* allEntries({ queries }: Connection, prefix?: string): AsyncGenerator<CatalogEntry[]> {
-  const partitions = Array.from({ length: await queries.partitions(catalogPageQuery.service) }, (_, partition) =>
+  const partitions = await inEachPartition(queries, catalogPageQuery, (partition) =>
     pagesAfter<CatalogView>((last, limit) =>
       queries.askPartition(catalogPageQuery, partition, { after: last?.sku ?? null, prefix, limit }),
     ),
@@ -47,9 +47,8 @@ export async function entriesOf({ queries }: Connection, skus: Iterable<string>)
   const partitions = await queries.partitions(catalogEntriesQuery.service);
   const found = new Map<string, CatalogView>();
   const ask = async ([partition, own]: [number, string[]]): Promise<void> => {
-    for (let from = 0; from < own.length; from += SKUS_PER_QUESTION) {
-      const request = { skus: own.slice(from, from + SKUS_PER_QUESTION) };
-      for (const entry of await queries.askPartition(catalogEntriesQuery, partition, request))
+    for (const skus of inChunks(own, SKUS_PER_QUESTION)) {
+      for (const entry of await queries.askPartition(catalogEntriesQuery, partition, { skus }))
         found.set(entry.sku, entry);
     }
   };

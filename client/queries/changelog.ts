@@ -4,6 +4,7 @@ import type { Connection } from '../../runtime/service';
 import { sleep } from '../../runtime/time/clock';
 import { type Projected, progressQuery } from '../../schemas/queries/changelog';
 import { ledgerChanges } from '../../schemas/topics/ledger-entry';
+import { inEachPartition } from './pages';
 
 const TIMEOUT_MS = 5000;
 const POLL_MS = 25;
@@ -27,12 +28,10 @@ export async function awaitChangelog({ log, clock, queries }: Reader, partition:
 
 /** Fails unless every partition of the changelog has read all that the ledger has booked so far. */
 export async function requireCaughtUp(reader: Reader): Promise<void> {
-  const length = await reader.queries.partitions(progressQuery.service);
-  const check = async (partition: number): Promise<void> => {
+  await inEachPartition(reader.queries, progressQuery, async (partition) => {
     const end = await awaitChangelog(reader, partition);
     requireCurrent(await reader.queries.askPartition(progressQuery, partition, {}), partition, end);
-  };
-  await Promise.all(Array.from({ length }, (_, partition) => check(partition)));
+  });
 }
 
 /** A list that stops early is still true, but a sum with entries missing is wrong. */

@@ -2,7 +2,7 @@ import { StocklineError } from '../../runtime/errors';
 import type { Connection } from '../../runtime/service';
 import { deliveryPageQuery, deliveryQuery } from '../../schemas/queries/deliveries';
 import type { Delivery, DeliveryPage, DeliverySummary } from '../../schemas/queries/delivery-views';
-import { allRows, pagesOf } from './pages';
+import { allRows, inEachPartition, pagesOf } from './pages';
 import { byCodePoints } from './stock';
 
 type Reader = Pick<Connection, 'queries'>;
@@ -29,12 +29,11 @@ export async function deliveryPage(
 
 /** Every delivery, the soonest first. Those with no date come last. */
 export async function allDeliveries({ queries }: Reader): Promise<DeliverySummary[]> {
-  const length = await queries.partitions(deliveryPageQuery.service);
-  const partitions = Array.from({ length }, (_, partition) =>
+  const partitions = await inEachPartition(queries, deliveryPageQuery, (partition) =>
     allRows(pagesOf(queries, deliveryPageQuery, partition, ({ deliveryId }) => deliveryId)),
   );
   const due = ({ dueAt }: DeliverySummary): number => (dueAt === null ? Number.MAX_SAFE_INTEGER : Date.parse(dueAt));
-  return (await Promise.all(partitions)).flat().sort((a, b) => due(a) - due(b) || byId(a, b));
+  return partitions.flat().sort((a, b) => due(a) - due(b) || byId(a, b));
 }
 
 function byId(a: DeliverySummary, b: DeliverySummary): number {

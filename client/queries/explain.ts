@@ -1,10 +1,10 @@
 import { placeKey } from '../../domain/levels';
 import { hasCode } from '../../runtime/errors';
-import { groupOf } from '../../runtime/topic';
 import { formatTime } from '../../runtime/wire/time';
 import { lastAckQuery } from '../../schemas/queries/channels';
 import { type ChannelSteps, type Explanation, explainQuery } from '../../schemas/queries/ledger';
 import type { Explained } from '../../schemas/queries/stock-views';
+import { isRunning } from '../running';
 import type { Reader } from './changelog';
 import { toPosition, unknownSku } from './stock';
 
@@ -14,8 +14,7 @@ type Steps = Explained['channels'][number];
 export async function explain({ log, queries }: Reader, sku: string): Promise<Explained> {
   const explanation = await queries.ask(explainQuery, sku, { sku });
   if (!explanation) throw unknownSku(sku);
-  // A question for a service that is not running would wait in case it is only restarting.
-  const running = (await log.members(groupOf(lastAckQuery.service))).length > 0;
+  const running = await isRunning({ log }, lastAckQuery.service);
   const channels = explanation.channels.map(async (own): Promise<Steps> => {
     const steps = { ...own, notServing: notServing(explanation, own) };
     const unknown = { ...steps, lastAck: null, ackUnavailable: true };

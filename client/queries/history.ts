@@ -23,13 +23,7 @@ export async function historyOf(reader: Reader, sku: string, options: HistoryOpt
   const end = await awaitChangelog(reader, partition);
   const request = { sku, order, after, from, to, limit: within(limit, 1, MAX_HISTORY_PAGE) };
   const { offset, result } = await reader.queries.askPartition(historyQuery, partition, request);
-  return {
-    sku,
-    total: result.total,
-    entries: result.entries.map(toEntry),
-    next: result.next,
-    behind: offset < end,
-  };
+  return { sku, total: result.total, entries: result.entries.map(toEntry), next: result.next, behind: offset < end };
 }
 
 /** A SKU's totals by booking time, for a step chart. The first point may lie before `from`, to give the level there. */

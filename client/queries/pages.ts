@@ -47,3 +47,12 @@ export async function allRows<R>(pages: AsyncIterable<readonly R[]>): Promise<R[
   for await (const page of pages) for (const row of page) rows.push(row);
   return rows;
 }
+
+/** Calls `each` for every partition of the service that answers a question, all at once. */
+export async function inEachPartition<R>(
+  queries: QueryClient,
+  { service }: Readonly<{ service: string }>,
+  each: (partition: number) => R | Promise<R>,
+): Promise<R[]> {
+  return Promise.all(Array.from({ length: await queries.partitions(service) }, (_, partition) => each(partition)));
+}

@@ -1,17 +1,8 @@
 import { placeKey } from '../../domain/levels';
 import { addUnits } from '../../runtime/codec/quantity';
-import { StocklineError } from '../../runtime/errors';
-import type { LogAccess } from '../../runtime/log/log';
 import type { Query, QueryClient } from '../../runtime/query';
-import { groupOf } from '../../runtime/topic';
 import { type PlaceStock, placesQuery } from '../../schemas/queries/previews';
-import { linkedPages } from './pages';
-
-/** Fails at once, where a question for a service that is not running would wait in case it is only restarting. */
-export async function requireRunning({ log }: LogAccess, service: string): Promise<void> {
-  if ((await log.members(groupOf(service))).length > 0) return;
-  throw new StocklineError('unavailable', `the ${service} service is not running`);
-}
+import { inEachPartition, linkedPages } from './pages';
 
 /** Walks every partition of the ledger at once, and hands each page over as it comes. */
 export async function walkLedger<A, P extends Readonly<{ next: string | null }>>(
@@ -20,11 +11,10 @@ export async function walkLedger<A, P extends Readonly<{ next: string | null }>>
   argsOf: (after: string | null) => NoInfer<A>,
   take: (page: P) => void,
 ): Promise<void> {
-  const walk = async (partition: number): Promise<void> => {
+  await inEachPartition(queries, question, async (partition) => {
     for await (const page of linkedPages((after) => queries.askPartition(question, partition, argsOf(after))))
       take(page);
-  };
-  await Promise.all(Array.from({ length: await queries.partitions(question.service) }, (_, at) => walk(at)));
+  });
 }
 
 /** Every warehouse in the book, with its shared stock and each channel's own apart. It reads the whole catalogue. */

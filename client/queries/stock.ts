@@ -11,7 +11,7 @@ import {
 } from '../../schemas/queries/ledger';
 import type { Stock } from '../../schemas/queries/stock-views';
 import { awaitChangelog, changelogPartition, type Reader, requireCurrent } from './changelog';
-import { linesOf, linkedPages, pagesAfter } from './pages';
+import { inEachPartition, linesOf, linkedPages, pagesAfter } from './pages';
 
 export const MAX_STOCK_PAGE = 500;
 
@@ -59,23 +59,22 @@ export async function stockPage({ queries }: Reader, options: PageOptions = {}):
 
 /** Every SKU in order, a batch at a time. Each is as it was when it was read. */
 export async function* allStock(reader: Reader): AsyncGenerator<Stock[]> {
-  const count = await reader.queries.partitions(stockPageQuery.service);
-  const partitions = Array.from({ length: count }, (_, partition) => stockInPartition(reader, partition));
+  const partitions = await inEachPartition(reader.queries, stockPageQuery, (at) => stockInPartition(reader, at));
   for await (const views of merged(partitions)) yield views.map(toStock);
 }
 
 /** The same for only the figures of each position, which is several times as quick. */
 export async function* allPositions({ queries }: Reader): AsyncGenerator<PositionLine[]> {
-  const length = await queries.partitions(positionPageQuery.service);
   const pagesOf = (partition: number): AsyncGenerator<PositionLine[]> =>
     linesOf(linkedPages((after) => queries.askPartition(positionPageQuery, partition, { after })));
-  yield* merged(Array.from({ length }, (_, partition) => pagesOf(partition)));
+  yield* merged(await inEachPartition(queries, positionPageQuery, pagesOf));
 }
 
 /** Every SKU that had an entry by then, in order, a batch at a time. */
 export async function* allStockThen(reader: Reader, moment: Moment): AsyncGenerator<StockThen[]> {
-  const count = await reader.queries.partitions(pastStockPageQuery.service);
-  const partitions = Array.from({ length: count }, (_, partition) => pastStockInPartition(reader, partition, moment));
+  const partitions = await inEachPartition(reader.queries, pastStockPageQuery, (partition) =>
+    pastStockInPartition(reader, partition, moment),
+  );
   for await (const batch of merged(partitions)) yield batch.map((past) => ({ ...past, available: null }));
 }
 

@@ -1,7 +1,8 @@
 import { z } from 'zod';
 import { type Account, defineMarketplace, type Listing } from '../marketplace/marketplace';
+import { appSecrets } from '../marketplace/oauth';
 import { pushEach } from '../marketplace/push-each';
-import { type AllegroContext, cost, openAllegro, secrets, settings } from './api';
+import { type AllegroContext, cost, openAllegro, settings } from './api';
 import { pushOne, search } from './offers';
 import { orders } from './orders';
 import { reject } from './refunds';
@@ -10,7 +11,7 @@ import { reject } from './refunds';
 export const allegro = defineMarketplace({
   name: 'allegro',
   settings,
-  secrets,
+  secrets: appSecrets,
   limits: { calls: { perSecond: 145, burst: 300 }, patches: { perSecond: 41, burst: 40 } },
   open,
 });

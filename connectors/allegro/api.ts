@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { address } from '../marketplace/address';
 import { type Answer, basicLogin, type Http } from '../marketplace/http';
 import type { Context } from '../marketplace/marketplace';
-import { requestGrant } from '../marketplace/oauth';
+import { type appSecrets, refreshForm, requestGrant } from '../marketplace/oauth';
 import { type Grant, LoginNeeded, type Person } from '../marketplace/tokens';
 
 const MEDIA_TYPE = 'application/vnd.allegro.public.v1+json';
@@ -13,12 +13,8 @@ export const settings = z.strictObject({
   loginUrl: address.default('https://allegro.pl'),
   userAgent: z.string().regex(/^[ -~]+\/[!-~]+ \(\+https?:\/\/[!-~]+\)$/, 'give it as Name/1.0 (+https://example.com)'),
 });
-export const secrets = z.object({
-  CLIENT_ID: z.string(),
-  CLIENT_SECRET: z.string(),
-  REFRESH_TOKEN: z.string().optional(),
-});
-export type AllegroContext = Context<z.infer<typeof settings>, z.infer<typeof secrets>>;
+
+export type AllegroContext = Context<z.infer<typeof settings>, z.infer<typeof appSecrets>>;
 export type Allegro = Pick<AllegroContext, 'memory' | 'clock'> & Readonly<{ http: Http }>;
 
 const problems = z.object({
@@ -57,11 +53,7 @@ function logIn(context: AllegroContext): ReturnType<AllegroContext['tokens']> {
     requestGrant(http, { path: '/auth/oauth/token', form, cost: {} });
   return context.tokens({
     encryptWith: secret,
-    renew(stored): Promise<Grant> {
-      const refreshToken = stored ?? firstToken;
-      if (!refreshToken) throw new LoginNeeded('the seller has not logged in');
-      return grant({ grant_type: 'refresh_token', refresh_token: refreshToken });
-    },
+    renew: (stored) => grant(refreshForm(stored ?? firstToken)),
     async walkThrough(person: Person): Promise<Grant> {
       const offered = (await http({ path: '/auth/oauth/device', form: { client_id: id }, cost: {} })).json(device);
       person.tell(`Open ${offered.verification_uri_complete} as the seller, and confirm.`);

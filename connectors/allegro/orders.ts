@@ -3,7 +3,7 @@ import { formatTime } from '../../runtime/wire/time';
 import { DAY_MS, MINUTE_MS } from '../../schemas/values';
 import type { Memory, OrderPage } from '../marketplace/marketplace';
 import { replacedOrders } from '../marketplace/merged-orders';
-import { type PulledOrder, readOrder } from '../marketplace/pulled-order';
+import { type PulledOrder, readOrder, skusOf } from '../marketplace/pulled-order';
 import { linesOf, movementOf, name, time } from '../shop';
 import { type Allegro, cost } from './api';
 
@@ -89,8 +89,7 @@ function stateOf(memory: Memory, form: CheckoutForm): PulledOrder {
   return {
     orderId,
     events: [{ type: 'state', occurredAt, lines, shipments, paid, buyer: buyer?.email }],
-    skus: named.flatMap(({ sku }) => sku ?? []),
-    linesWithoutSku: all.flatMap(({ lineId, sku }) => (sku === null ? [lineId] : [])),
+    ...skusOf(all),
     replaces: replacedOrders(memory, orderId, lines, paid),
   };
 }

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { formatTime } from '../../runtime/wire/time';
 import { DAY_MS, MINUTE_MS } from '../../schemas/values';
 import type { OrderPage, Rejection, RejectionResult } from '../marketplace/marketplace';
-import { type PulledOrder, readOrder } from '../marketplace/pulled-order';
+import { type PulledOrder, readOrder, skusOf } from '../marketplace/pulled-order';
 import { type Line, linesOf, type Movement, movementOf, name, time } from '../shop';
 import type { Amazon } from './api';
 
@@ -111,7 +111,6 @@ function stateOf(given: Order): PulledOrder {
   return {
     orderId: given.orderId,
     events: [{ type: 'state', occurredAt, lines: linesOf(named), shipments, paid }],
-    skus: named.flatMap(({ sku }) => sku ?? []),
-    linesWithoutSku: all.flatMap(({ lineId, sku }) => (sku === null ? [lineId] : [])),
+    ...skusOf(all),
   };
 }

@@ -3,7 +3,7 @@ import { Throttled } from '../kit/verdict';
 import { address } from '../marketplace/address';
 import { type Answer, basicLogin, type Http } from '../marketplace/http';
 import type { Context, Memory } from '../marketplace/marketplace';
-import { requestGrant } from '../marketplace/oauth';
+import { type appSecrets, refreshForm, requestGrant } from '../marketplace/oauth';
 import type { RateLimit } from '../marketplace/rate-limits';
 import { type Grant, LoginNeeded, type Person } from '../marketplace/tokens';
 import { fromXml, integer, repeated, toXml } from './xml';
@@ -21,12 +21,8 @@ export const settings = z.strictObject({
   ruName: z.string().min(1).optional(),
   callsPerDay: z.int().min(DEFAULT_CALLS_PER_DAY).default(DEFAULT_CALLS_PER_DAY),
 });
-export const secrets = z.object({
-  CLIENT_ID: z.string(),
-  CLIENT_SECRET: z.string(),
-  REFRESH_TOKEN: z.string().optional(),
-});
-export type EbayContext = Context<z.infer<typeof settings>, z.infer<typeof secrets>>;
+
+export type EbayContext = Context<z.infer<typeof settings>, z.infer<typeof appSecrets>>;
 
 const problem = z.object({
   ErrorCode: z.string(),
@@ -142,11 +138,7 @@ function logIn(context: EbayContext): ReturnType<EbayContext['tokens']> {
     requestGrant(http, { path: '/identity/v1/oauth2/token', form, cost: {} });
   return context.tokens({
     encryptWith: secret,
-    renew(stored): Promise<Grant> {
-      const refreshToken = stored ?? givenToken;
-      if (!refreshToken) throw new LoginNeeded('the seller has not logged in');
-      return grant({ grant_type: 'refresh_token', refresh_token: refreshToken });
-    },
+    renew: (stored) => grant(refreshForm(stored ?? givenToken)),
     async walkThrough(person: Person): Promise<Grant> {
       if (!ruName) throw new LoginNeeded("set connector.ruName to the application's RuName, or give a refresh token");
       const query = { client_id: id, redirect_uri: ruName, response_type: 'code', scope: SCOPES.join(' ') };

@@ -2,7 +2,8 @@ import { z } from 'zod';
 import { formatTime } from '../../runtime/wire/time';
 import { DAY_MS, HOUR_MS, MINUTE_MS } from '../../schemas/values';
 import { type Account, defineMarketplace } from '../marketplace/marketplace';
-import { DEFAULT_CALLS_PER_DAY, type EbayContext, openEbay, secrets, settings, tradingLimit } from './api';
+import { appSecrets } from '../marketplace/oauth';
+import { DEFAULT_CALLS_PER_DAY, type EbayContext, openEbay, settings, tradingLimit } from './api';
 import { read, search } from './listings';
 import { orders, reject } from './orders';
 import { Quantities, REVISION_SIZE, ZERO_WOULD_END } from './quantities';
@@ -16,7 +17,7 @@ const user = z.object({ User: z.object({ UserID: z.string() }) });
 export const ebay = defineMarketplace({
   name: 'ebay',
   settings,
-  secrets,
+  secrets: appSecrets,
   limits: {
     trading: tradingLimit(DEFAULT_CALLS_PER_DAY),
     calls: CALLS,

@@ -3,7 +3,7 @@ import { formatTime } from '../../runtime/wire/time';
 import { DAY_MS, MINUTE_MS } from '../../schemas/values';
 import type { OrderPage, Rejection, RejectionResult } from '../marketplace/marketplace';
 import { replacedOrders } from '../marketplace/merged-orders';
-import { type PulledOrder, readOrder } from '../marketplace/pulled-order';
+import { type PulledOrder, readOrder, skusOf } from '../marketplace/pulled-order';
 import { linesOf, movementOf, name, time } from '../shop';
 import { type Ebay, pagesOf } from './api';
 import { integer, repeated } from './xml';
@@ -119,8 +119,7 @@ function stateOf({ memory }: Ebay, given: Order): PulledOrder {
   return {
     orderId: given.OrderID,
     events: [{ type: 'state', occurredAt, lines, shipments, paid }],
-    skus: named.flatMap(({ sku }) => sku ?? []),
-    linesWithoutSku: all.flatMap(({ lineId, sku }) => (sku === null ? [lineId] : [])),
+    ...skusOf(all),
     replaces: replacedOrders(memory, given.OrderID, lines, paid),
   };
 }

@@ -15,3 +15,16 @@ export async function requestGrant(http: Http, request: Request): Promise<Grant>
   const { access_token: accessToken, expires_in: expiresInSeconds, refresh_token: refreshToken } = answer.json(granted);
   return { accessToken, expiresInSeconds, refreshToken: refreshToken ?? undefined };
 }
+
+/** The secrets of an application that the seller logs in to. Without a refresh token, `stockline connect` gets one. */
+export const appSecrets = z.object({
+  CLIENT_ID: z.string(),
+  CLIENT_SECRET: z.string(),
+  REFRESH_TOKEN: z.string().optional(),
+});
+
+/** The form that renews such a login. */
+export function refreshForm(refreshToken: string | undefined): Record<string, string> {
+  if (!refreshToken) throw new LoginNeeded('the seller has not logged in');
+  return { grant_type: 'refresh_token', refresh_token: refreshToken };
+}

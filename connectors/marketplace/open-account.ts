@@ -2,6 +2,7 @@ import { setMaxListeners } from 'node:events';
 import { z } from 'zod';
 import { misconfigured } from '../../runtime/errors';
 import type { Variables } from '../../runtime/hosting/variables';
+import { variableName } from '../../runtime/hosting/variables';
 import { type Clock, sleep } from '../../runtime/time/clock';
 import { describe, Failed, Refused, Throttled } from '../kit/verdict';
 import { httpClient } from './http';
@@ -73,13 +74,9 @@ export function settingsOf(marketplace: Marketplace, channel: string, given: obj
   throw misconfigured(`the settings are not valid:\n  ${problems.join('\n  ')}`);
 }
 
-export function secretVariable(marketplace: Pick<Marketplace, 'name'>, secret: string, channel: string): string {
-  return `STOCKLINE_${marketplace.name}_${secret}_${channel}`.toUpperCase().replaceAll('-', '_');
-}
-
 export function secretsOf(marketplace: Marketplace, channel: string, variables: Variables): unknown {
   const { secrets } = marketplace;
-  const variable = (secret: PropertyKey): string => secretVariable(marketplace, String(secret), channel);
+  const variable = (secret: PropertyKey): string => variableName(marketplace.name, String(secret), channel);
   const names = secrets instanceof z.ZodObject ? Object.keys(secrets.shape) : [];
   const given = Object.fromEntries(names.map((name) => [name, variables[variable(name)]?.trim() || undefined]));
   const parsed = secrets.safeParse(given);

@@ -1,5 +1,5 @@
 import { ZodError, z } from 'zod';
-import type { OrderReport } from '../shop';
+import type { Line, OrderReport } from '../shop';
 
 /** An order as it stands, which is one `state` event. */
 export type PulledOrder = OrderReport &
@@ -28,4 +28,10 @@ export function readOrder(orderId: string, translate: () => PulledOrder): Pulled
 export function unreadable(orderId: string, error: unknown): UnreadableOrder {
   if (!(error instanceof ZodError)) throw error;
   return { orderId, unreadable: z.prettifyError(error) };
+}
+
+/** What a pulled order says of its lines' SKUs. */
+export function skusOf(lines: readonly Line[]): Pick<PulledOrder, 'skus' | 'linesWithoutSku'> {
+  const linesWithoutSku = lines.flatMap(({ lineId, sku }) => (sku === null ? [lineId] : []));
+  return { skus: lines.flatMap(({ sku }) => sku ?? []), linesWithoutSku };
 }

@@ -2,11 +2,11 @@ import pino from 'pino';
 import { stockOf } from '../../client/queries/stock';
 import { sendEvents } from '../../client/topics/send';
 import { readConnectorStatus } from '../../connectors/engine/status';
-import { secretVariable } from '../../connectors/marketplace/open-account';
 import type { HttpRequest } from '../../connectors/marketplace/transport';
 import { MARKETPLACES } from '../../connectors/marketplaces';
 import { parseSettings } from '../../domain/settings';
 import { StocklineError } from '../../runtime/errors';
+import { variableName } from '../../runtime/hosting/variables';
 import { readAll } from '../../runtime/log/read';
 import { sleep } from '../../runtime/time/clock';
 import { Sandbox } from '../../sandbox/sandbox';
@@ -66,7 +66,7 @@ export class Market {
       if (!MARKETPLACES.includes(standIn.marketplace)) (MARKETPLACES as unknown[]).unshift(standIn.marketplace);
       this.remotes[channel] = new Remote(standIn, `http://127.0.0.1:${index + 1}`, this.clock);
       for (const [name, value] of Object.entries(this.remotes[channel].secrets)) {
-        this.variables[secretVariable(standIn.marketplace, name, channel)] = value;
+        this.variables[variableName(standIn.marketplace.name, name, channel)] = value;
       }
     }
   }

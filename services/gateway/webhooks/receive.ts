@@ -3,13 +3,14 @@ import { type Outgoing, prepareEvent } from '../../../client/topics/send';
 import type { Shop } from '../../../connectors/shop';
 import { resolveChannel } from '../../../domain/settings/names';
 import { hasCode, messageOf } from '../../../runtime/errors';
+import { variableName } from '../../../runtime/hosting/variables';
 import { orderEvents } from '../../../schemas/topics/inbound';
 import { readJsonWithLongIds } from '../json-body';
 import { ignoredLines } from '../metrics';
 import { Refusal } from '../refusal';
 import type { Call, Gateway } from '../route';
 import { downgrade } from './downgrade';
-import { isSigned, variableName } from './secrets';
+import { isSigned } from './secrets';
 
 /** How much of an unreadable delivery its dead letter keeps. It fits in a record however it is escaped. */
 const KEPT_BYTES = 150_000;
@@ -29,6 +30,7 @@ export async function receive(shop: Shop, { gateway, request, body }: Call): Pro
   const channel = resolveChannel(gateway.settings(), Object(request.params).channel)?.name;
   const variable = (name: string): string | undefined =>
     channel && gateway.variables[variableName(shop.name, name, channel)];
+  // The URL is not signed, so with one secret for all channels a delivery could be replayed into another of them.
   // During a rotation a shop may sign with either.
   const secrets = ['SECRET', 'PREVIOUS_SECRET'].flatMap((name) => variable(name) || []);
   const secretName = variableName(shop.name, 'SECRET', channel ?? '<channel>');
