@@ -1,4 +1,4 @@
-import { StocklineError } from '../runtime/errors';
+import { unavailable } from '../runtime/errors';
 import type { LogAccess } from '../runtime/log/log';
 import { groupOf } from '../runtime/topic';
 
@@ -9,6 +9,5 @@ export async function isRunning({ log }: Pick<LogAccess, 'log'>, service: string
 }
 
 export async function requireRunning(source: LogAccess, service: string): Promise<void> {
-  if (!(await isRunning(source, service)))
-    throw new StocklineError('unavailable', `the ${service} service is not running`);
+  if (!(await isRunning(source, service))) throw unavailable(`the ${service} service is not running`);
 }

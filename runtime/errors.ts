@@ -30,13 +30,15 @@ export function hasCode(error: unknown, ...codes: ErrorCode[]): error is Stockli
   return error instanceof StocklineError && codes.includes(error.code);
 }
 
-export function badRecord(cause: string): StocklineError {
-  return new StocklineError('bad_record', cause);
+function errorsOf(code: ErrorCode): (message: string, options?: ErrorOptions) => StocklineError {
+  return (message, options) => new StocklineError(code, message, options);
 }
 
-export function misconfigured(message: string): StocklineError {
-  return new StocklineError('misconfigured', message);
-}
+export const wrongUsage = errorsOf('usage');
+export const notFound = errorsOf('not_found');
+export const unavailable = errorsOf('unavailable');
+export const misconfigured = errorsOf('misconfigured');
+export const badRecord = errorsOf('bad_record');
 
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);

@@ -1,6 +1,6 @@
 import { type Codec, codec } from './codec/codec';
 import type { Shape } from './codec/shape';
-import { StocklineError } from './errors';
+import { misconfigured, type StocklineError } from './errors';
 
 export type Config = Readonly<Record<string, string>>;
 
@@ -119,5 +119,5 @@ export function groupOf(service: string): string {
 }
 
 export function missingTopic(name: string): StocklineError {
-  return new StocklineError('misconfigured', `the topic ${name} does not exist; run "stockline apply" first`);
+  return misconfigured(`the topic ${name} does not exist; run "stockline apply" first`);
 }

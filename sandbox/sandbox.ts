@@ -3,7 +3,7 @@ import { pino } from 'pino';
 import { apply } from '../client/admin/apply';
 import { sendEvents } from '../client/topics/send';
 import { parseSettings, type Settings } from '../domain/settings';
-import { StocklineError } from '../runtime/errors';
+import { unavailable } from '../runtime/errors';
 import type { Host } from '../runtime/hosting/host';
 import { openEmbeddedLog } from '../runtime/log/embedded';
 import { IDLE_MS } from '../runtime/processor/session';
@@ -57,7 +57,7 @@ export class Sandbox {
       wire: openWire({ registryUrl: null, output: 'json', prefix: '' }),
       queries: routedQueryClient({ log, clock }, async (service, partition, name, args) => {
         const host = this.hosts.get(service);
-        if (!host) throw new StocklineError('unavailable', `no ${service} service is running`);
+        if (!host) throw unavailable(`no ${service} service is running`);
         // The round trip makes an answer what it would be over HTTP.
         return JSON.parse(JSON.stringify((await host.ask(service, partition, name, args)) ?? null));
       }),

@@ -1,6 +1,6 @@
 import type { Service } from '../domain/service';
 import { parseSettings, type Settings } from '../domain/settings';
-import { StocklineError } from '../runtime/errors';
+import { wrongUsage } from '../runtime/errors';
 import { Host, type HostOptions } from '../runtime/hosting/host';
 import { allTopics } from '../schemas/topics';
 import { SERVICES } from '.';
@@ -10,7 +10,7 @@ export const SERVICE_NAMES: readonly string[] = Object.keys(SERVICES);
 export function checkServiceNames(names: readonly string[]): void {
   const unknown = names.find((name) => !SERVICE_NAMES.includes(name));
   if (unknown === undefined) return;
-  throw new StocklineError('usage', `there is no service called "${unknown}"; choose from ${SERVICE_NAMES.join(', ')}`);
+  throw wrongUsage(`there is no service called "${unknown}"; choose from ${SERVICE_NAMES.join(', ')}`);
 }
 
 export function loadServices(names: readonly string[]): Promise<Service[]> {

@@ -1,4 +1,4 @@
-import { StocklineError } from '../runtime/errors';
+import { badRecord, type StocklineError } from '../runtime/errors';
 
 /** Only a workbook has numbers. Every cell of a text file is a string. */
 export type Cell = string | number;
@@ -23,7 +23,7 @@ export function isEmpty({ cells }: Row): boolean {
 }
 
 export function badFile(problem: string, cause?: unknown): StocklineError {
-  return new StocklineError('bad_record', problem, { cause });
+  return badRecord(problem, { cause });
 }
 
 /** A file's text, short and in quotes, for a message. */

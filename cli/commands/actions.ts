@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import type { ActionFilter } from '../../client/actions/actions';
-import { StocklineError } from '../../runtime/errors';
+import { wrongUsage } from '../../runtime/errors';
 import { command, connected } from '../command';
 import { countOption, type JsonFlag } from '../options';
 import { plural, print, printJson, printTable, warn } from '../output';
@@ -17,8 +17,7 @@ export function declare(program: Command): void {
 async function list(text: string | undefined, { json, ...filter }: JsonFlag & ActionFilter): Promise<void> {
   const { listActions } = await import('../../client/actions/actions.js');
   const { ACTIONS } = await import('../../schemas/queries/action-views.js');
-  if (filter.action && !ACTIONS.includes(filter.action))
-    throw new StocklineError('usage', `--action is one of ${ACTIONS.join(', ')}`);
+  if (filter.action && !ACTIONS.includes(filter.action)) throw wrongUsage(`--action is one of ${ACTIONS.join(', ')}`);
   const { actions, next } = await connected((connection) => listActions(connection, { ...filter, text }));
   const rows = actions.map(({ at, by, action, subject, detail, reason }) => [at, by, action, subject, detail, reason]);
   if (json) await printJson(actions);

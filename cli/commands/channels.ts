@@ -1,7 +1,7 @@
 import { createInterface } from 'node:readline/promises';
 import type { Command } from 'commander';
 import type { LoadOptions } from '../../client/channels/opening-stock';
-import { StocklineError } from '../../runtime/errors';
+import { wrongUsage } from '../../runtime/errors';
 import { command, connected } from '../command';
 import { type JsonFlag, optionallySigned } from '../options';
 import { print, printJson, warn } from '../output';
@@ -45,7 +45,7 @@ async function ask(question: string): Promise<string> {
   const lines = createInterface({ input: process.stdin });
   try {
     for await (const line of lines) return line.trim();
-    throw new StocklineError('usage', 'the login needs an answer, so run this in a terminal');
+    throw wrongUsage('the login needs an answer, so run this in a terminal');
   } finally {
     lines.close();
   }

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import type { Closing } from '../../client/dead-letters/dead-letters';
-import { StocklineError } from '../../runtime/errors';
+import { wrongUsage } from '../../runtime/errors';
 import type { Letter } from '../../schemas/queries/letter-views';
 import { command, connected } from '../command';
 import { countOption, optionallySigned } from '../options';
@@ -96,7 +96,7 @@ async function retry(ids: readonly number[], options: Options): Promise<void> {
 
 async function discard(ids: readonly number[], options: Options & Readonly<{ all?: boolean }>): Promise<void> {
   if (ids.length === 0 && !options.all && options.cause === undefined)
-    throw new StocklineError('usage', 'name the letters to discard, or add --cause or --all');
+    throw wrongUsage('name the letters to discard, or add --cause or --all');
   const client = await import('../../client/dead-letters/dead-letters.js');
   const result = await connected((connection) => client.discardDeadLetters(connection, selectionOf(ids, options)));
   await (options.json ? printJson(result) : print(`Discarded ${plural(result.discarded, 'letter')}.`));

@@ -1,7 +1,7 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import type { Signature } from '../../client/admin/operator';
 import type { Repaired } from '../../client/admin/repairs';
-import { StocklineError } from '../../runtime/errors';
+import { wrongUsage } from '../../runtime/errors';
 import { formatTime } from '../../runtime/wire/time';
 import { command, connected } from '../command';
 import { signed, timeOption } from '../options';
@@ -65,7 +65,7 @@ async function count(sku: string, quantity: number, options: Options): Promise<v
 }
 
 async function republish(sku: string | undefined, options: Options): Promise<void> {
-  if ((sku === undefined) === !options.all) throw new StocklineError('usage', 'name one SKU, or add --all');
+  if ((sku === undefined) === !options.all) throw wrongUsage('name one SKU, or add --all');
   const client = await import('../../client/admin/repairs.js');
   await connected((connection) => client.republish(connection, { ...options, sku }));
   if (options.json) await printJson({ sku: sku ?? null, channel: options.channel ?? null });

@@ -1,5 +1,5 @@
 import { type Command, Option } from 'commander';
-import { StocklineError } from '../../runtime/errors';
+import { notFound } from '../../runtime/errors';
 import { command, connected } from '../command';
 import { countOption, decimalOption, encodingOption, optionallySigned, signed } from '../options';
 import { print, printJson, printTable } from '../output';
@@ -74,6 +74,6 @@ async function waiting({ first, json }: Readonly<{ first: number; json?: boolean
 async function show(sku: string): Promise<void> {
   const { catalogEntry } = await import('../../client/queries/catalog.js');
   const entry = await connected((connection) => catalogEntry(connection, sku));
-  if (!entry) throw new StocklineError('not_found', `${JSON.stringify(sku)} is not in the catalogue`);
+  if (!entry) throw notFound(`${JSON.stringify(sku)} is not in the catalogue`);
   await printJson(entry);
 }

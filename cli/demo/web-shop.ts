@@ -1,5 +1,4 @@
-import type { Variables } from '../../runtime/hosting/variables';
-import { variableName } from '../../runtime/hosting/variables';
+import { type Variables, variableName } from '../../runtime/hosting/variables';
 import { systemClock } from '../../runtime/time/clock';
 import { serveStandIn } from '../../sandbox/stand-in/serve';
 import { Shop } from '../../sandbox/stand-in/shop';

@@ -10,7 +10,7 @@ import { parseSettings } from '../../domain/settings';
 import { sum } from '../../domain/sum';
 import { toUnits } from '../../runtime/codec/quantity';
 import { inChunks } from '../../runtime/collections';
-import { StocklineError } from '../../runtime/errors';
+import { wrongUsage } from '../../runtime/errors';
 import type { Connection } from '../../runtime/service';
 import { requireFormatLevel } from '../../runtime/settings/published-settings';
 import { formatOptionalTime, formatTime } from '../../runtime/wire/time';
@@ -34,7 +34,7 @@ const EVENT_LINES = 500;
 export async function importDeliveries(path: string, flags: Flags): Promise<void> {
   const { type, dryRun } = flags;
   if (type === 'received' && flags.reference === undefined)
-    throw new StocklineError('usage', 'give the receipt a --reference, so that importing it again adds nothing');
+    throw wrongUsage('give the receipt a --reference, so that importing it again adds nothing');
   const { deliveries, occurredAt } =
     dryRun && !namesDeployment()
       ? await send(null, path, flags)
@@ -70,8 +70,7 @@ export async function send(
   );
   const occurredAt = flags.occurredAt ?? Math.min(now, Math.floor((await stat(path)).mtimeMs));
   const fault = tooFarAhead(occurredAt, now);
-  if (fault !== null)
-    throw new StocklineError('usage', `--occurred-at: ${fault}; use --due for when the goods will come`);
+  if (fault !== null) throw wrongUsage(`--occurred-at: ${fault}; use --due for when the goods will come`);
   if (connection && !flags.dryRun) {
     await requireFormatLevel(connection, 2);
     const events = deliveries.flatMap(({ lines, ...delivery }) =>

@@ -5,7 +5,7 @@ import { readSettingsFile } from '../../client/admin/settings';
 import { refuseObjections, reviewSettings } from '../../client/admin/settings-review';
 import { connect, type OpenConnection } from '../../client/connect';
 import { countFrom, type Machine } from '../../client/environment';
-import { StocklineError } from '../../runtime/errors';
+import { misconfigured } from '../../runtime/errors';
 import type { Variables } from '../../runtime/hosting/variables';
 import { isLoopback } from '../../runtime/http/access';
 import type { Served } from '../../runtime/http/served';
@@ -107,11 +107,11 @@ function cacheBytes(variables: Variables): number {
 function checkMachine({ usesKafka, http, peerToken }: Machine, everything: boolean): void {
   if (!everything && !usesKafka) {
     const advice = 'set KAFKA_BOOTSTRAP_SERVERS, or use a plain "stockline run" for them all on the embedded log';
-    throw new StocklineError('misconfigured', `running services by name needs brokers; ${advice}`);
+    throw misconfigured(`running services by name needs brokers; ${advice}`);
   }
   if (!isLoopback(http.host) && peerToken === null) {
     const advice = 'set STOCKLINE_PEER_TOKEN to one secret that all services and commands share';
-    throw new StocklineError('misconfigured', `${http.host} can be reached from other machines; ${advice}`);
+    throw misconfigured(`${http.host} can be reached from other machines; ${advice}`);
   }
 }
 

@@ -2,7 +2,7 @@ import { isMainThread } from 'node:worker_threads';
 import { destination, type Logger, pino } from 'pino';
 import { collectDefaultMetrics } from 'prom-client';
 import type { OpenConnection } from '../../client/connect';
-import { StocklineError } from '../../runtime/errors';
+import { misconfigured } from '../../runtime/errors';
 import type { Variables } from '../../runtime/hosting/variables';
 import { type Served, served } from '../../runtime/http/served';
 import { onceAvailable } from '../../runtime/time/backoff';
@@ -48,7 +48,7 @@ export function startOnceAvailable<T>({ clock, logger }: OpenConnection, start: 
 export function openLogger({ STOCKLINE_LOG_LEVEL: level }: Variables): Logger {
   const levels = [...Object.keys(pino.levels.values), 'silent'];
   if (level && !levels.includes(level)) {
-    throw new StocklineError('misconfigured', `STOCKLINE_LOG_LEVEL must be one of ${levels.join(', ')}`);
+    throw misconfigured(`STOCKLINE_LOG_LEVEL must be one of ${levels.join(', ')}`);
   }
   const formatters = { level: (label: string): object => ({ level: label }) };
   // Writing at once keeps the lines of two threads whole, and loses none at an exit.

@@ -2,7 +2,7 @@ import { withConnection } from '../../client/connect';
 import { type LotDetail, type LotFilter, listLots, lotDetail, owedOn } from '../../client/queries/auctions';
 import { listSettlements, type Period, SETTLEMENT_COLUMNS } from '../../client/queries/settlements';
 import { formatMoney } from '../../domain/money';
-import { StocklineError } from '../../runtime/errors';
+import { wrongUsage } from '../../runtime/errors';
 import type { AuditView, LotView } from '../../schemas/queries/auctions';
 import { type Layout, printCsv, printJsonList, printTables } from '../long-lists';
 import type { JsonFlag } from '../options';
@@ -31,8 +31,7 @@ export function showLots({ json, ...filter }: JsonFlag & LotFilter): Promise<voi
 }
 
 export function exportSettlements({ json, ...period }: JsonFlag & Period): Promise<void> {
-  if ((period.from ?? -Infinity) >= (period.to ?? Infinity))
-    throw new StocklineError('usage', '--from must be before --to');
+  if ((period.from ?? -Infinity) >= (period.to ?? Infinity)) throw wrongUsage('--from must be before --to');
   return withConnection((connection) => {
     const pages = listSettlements(connection, period);
     return json ? printJsonList(pages) : printCsv(pages, SETTLEMENTS);

@@ -1,7 +1,7 @@
 import { type Edited, mapCode, setKit } from '../../client/admin/edit-catalog';
 import type { Signature } from '../../client/admin/operator';
 import { withConnection } from '../../client/connect';
-import { StocklineError } from '../../runtime/errors';
+import { wrongUsage } from '../../runtime/errors';
 import { readComponents } from '../../stock-files/catalog/lists';
 import type { JsonFlag } from '../options';
 import { print, printJson, safeText } from '../output';
@@ -17,7 +17,7 @@ export async function kit(sku: string, parts: string, options: Options): Promise
   const readNumber = (text: string): number | null => (/^\d+(\.\d+)?$/.test(text) ? Number(text) : null);
   const components = parts.trim() === '' ? [] : readComponents(parts, readNumber);
   if (typeof components === 'string')
-    throw new StocklineError('usage', `${JSON.stringify(components)} is not a part; write them as MUG:1; TEA:2`);
+    throw wrongUsage(`${JSON.stringify(components)} is not a part; write them as MUG:1; TEA:2`);
   const edited = await withConnection((connection) => setKit(connection, { ...options, sku, components }));
   await report(edited, components.length > 0 ? `a kit of ${parts}` : 'not a kit', options);
 }

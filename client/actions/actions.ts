@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { checkFormat } from '../../runtime/codec/pack';
 import { identifier, optional, record, text } from '../../runtime/codec/shape';
-import { messageOf, StocklineError } from '../../runtime/errors';
+import { messageOf, wrongUsage } from '../../runtime/errors';
 import type { LogAccess } from '../../runtime/log/log';
 import { readRange } from '../../runtime/log/read';
 import { type LogRecord, Records } from '../../runtime/log/record-batch';
@@ -34,7 +34,7 @@ export function checkOptionalSignature(request: Partial<Signature>): Pick<Action
     const { by, reason } = parseJson(optionalSignature, { by: request.by, reason: request.reason });
     return { by, reason: reason?.trim() ? reason : null };
   } catch (cause) {
-    throw new StocklineError('usage', messageOf(cause), { cause });
+    throw wrongUsage(messageOf(cause), { cause });
   }
 }
 

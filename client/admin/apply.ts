@@ -1,6 +1,6 @@
 import { parseSettings, type Settings } from '../../domain/settings';
 import { FINISH_UPGRADE, FORMAT_LEVEL } from '../../runtime/codec/format-level';
-import { misconfigured, StocklineError } from '../../runtime/errors';
+import { misconfigured } from '../../runtime/errors';
 import type { Log, TopicInfo } from '../../runtime/log/log';
 import { eachPartition } from '../../runtime/log/partitions';
 import type { Connection } from '../../runtime/service';
@@ -64,8 +64,7 @@ export async function apply(
   const fixed = published?.partitions ?? existing.get(ledgerLive.name)?.partitions;
   const partitions = requested ?? fixed ?? DEFAULT_PARTITIONS;
   if (partitions !== (fixed ?? partitions)) {
-    throw new StocklineError(
-      'misconfigured',
+    throw misconfigured(
       `this deployment has ${fixed} partitions and cannot change to ${partitions}, because each SKU's state lives ` +
         `in one of them; unset STOCKLINE_PARTITIONS, or set it to ${fixed}, or see "stockline restore --help"`,
     );
@@ -115,7 +114,7 @@ function checkPartitions(topics: readonly TopicBase[], existing: Map<string, Top
   });
   if (problems.length === 0) return;
   const advice = 'Delete those that hold nothing of value, or start afresh under another STOCKLINE_PREFIX';
-  throw new StocklineError('misconfigured', `some topics do not fit:\n  ${problems.join('\n  ')}\n${advice}`);
+  throw misconfigured(`some topics do not fit:\n  ${problems.join('\n  ')}\n${advice}`);
 }
 
 function differences(path: string, before: unknown, after: unknown): string[] {

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { type EntryChange, recordFault } from '../../domain/catalog-record';
-import { hasCode, StocklineError } from '../../runtime/errors';
+import { hasCode, unavailable } from '../../runtime/errors';
 import type { Connection } from '../../runtime/service';
 import { catchUp } from '../../runtime/stages/catch-up';
 import { logTime } from '../../runtime/time/log-time';
@@ -74,7 +74,7 @@ export async function sendPlan(connection: Connection, { entries }: CatalogPlan)
 
 async function awaitCatalog(connection: Connection, otherwise: string): Promise<void> {
   await catchUp(connection, [catalogSkus, skusLive], AbortSignal.timeout(WAIT_MS)).catch((cause: unknown) => {
-    throw new StocklineError('unavailable', `the skus service has not caught up; ${otherwise}`, { cause });
+    throw unavailable(`the skus service has not caught up; ${otherwise}`, { cause });
   });
 }
 

@@ -1,4 +1,4 @@
-import { StocklineError } from '../../runtime/errors';
+import { unavailable, wrongUsage } from '../../runtime/errors';
 import type { Connection } from '../../runtime/service';
 import { catchUpInOrder } from '../../runtime/stages/catch-up';
 import { logTime } from '../../runtime/time/log-time';
@@ -34,7 +34,7 @@ export async function rescheduleDelivery(
 ): Promise<Delivery> {
   const delivery = await deliveryOf(connection, deliveryId);
   if (delivery.status === 'closed' || delivery.status === 'arrived')
-    throw new StocklineError('usage', `nothing more of ${JSON.stringify(deliveryId)} is expected`);
+    throw wrongUsage(`nothing more of ${JSON.stringify(deliveryId)} is expected`);
   const detail = `due at ${formatTime(dueAt)}`;
   await recordAction(connection, { action: 'reschedule_delivery', subject: deliveryId, detail, by, reason });
   return book(connection, delivery, { type: 'expected', dueAt });
@@ -52,9 +52,7 @@ async function book(
   // A delivery tells each of its SKUs, and hears back from them.
   const stages = [[stockDeliveries], [ledgerLive], [ledgerLive], [ledgerLive]];
   await catchUpInOrder(connection, stages, AbortSignal.timeout(WAIT_MS)).catch((cause: unknown) => {
-    throw new StocklineError('unavailable', 'the change was sent, and takes effect when the ledger reads it', {
-      cause,
-    });
+    throw unavailable('the change was sent, and takes effect when the ledger reads it', { cause });
   });
   return deliveryOf(connection, deliveryId);
 }

@@ -1,6 +1,6 @@
 import type { EntryChange } from '../../domain/catalog-record';
 import { identifier } from '../../runtime/codec/shape';
-import { StocklineError } from '../../runtime/errors';
+import { notFound, wrongUsage } from '../../runtime/errors';
 import type { Connection } from '../../runtime/service';
 import { stockQuery } from '../../schemas/queries/ledger';
 import { type Component, writeComponents } from '../../stock-files/catalog/lists';
@@ -36,21 +36,15 @@ async function edit(connection: Connection, request: Edit, change: EntryChange, 
   await requireRunning(connection, 'skus');
   const plan = await planChanges(connection, new Map([[sku, change]]));
   const fault = plan.faults.get(sku);
-  if (fault) throw new StocklineError('usage', fault);
+  if (fault) throw wrongUsage(fault);
   if (change.sameAs === sku || change.components?.some((part) => part.sku === sku))
-    throw new StocklineError('usage', `${JSON.stringify(sku)} cannot stand for itself`);
+    throw wrongUsage(`${JSON.stringify(sku)} cannot stand for itself`);
   for (const other of plan.unknown) {
     if (!(await connection.queries.ask(stockQuery, other, { sku: other }))?.positions.length)
-      throw new StocklineError(
-        'not_found',
-        `there is no SKU ${JSON.stringify(other)}; check its spelling, or count it first`,
-      );
+      throw notFound(`there is no SKU ${JSON.stringify(other)}; check its spelling, or count it first`);
   }
   if (plan.entries.length === 0) return { sku, changed: false };
   await recordAction(connection, { action: 'edit_catalog', subject: sku, detail, by, reason });
   if ((await sendPlan(connection, plan)).length === 0) return { sku, changed: true };
-  throw new StocklineError(
-    'usage',
-    'the catalogue refused it, as it does a kit that would hold itself; its dead letter says why',
-  );
+  throw wrongUsage('the catalogue refused it, as it does a kit that would hold itself; its dead letter says why');
 }

@@ -1,5 +1,5 @@
 import { type Fields, type InferFields, identifier, record, text } from '../../runtime/codec/shape';
-import { messageOf, StocklineError } from '../../runtime/errors';
+import { messageOf, unavailable, wrongUsage } from '../../runtime/errors';
 import { partitionFor } from '../../runtime/log/partitioner';
 import { partitionsOf } from '../../runtime/log/partitions';
 import type { Connection } from '../../runtime/service';
@@ -21,7 +21,7 @@ export function checkRequest<F extends Fields>(fields: F, request: Signature): I
     if (reason.trim() === '') throw new RangeError('reason: say why');
     return { ...parseJson(record('Request', fields), request), by, reason };
   } catch (cause) {
-    throw new StocklineError('usage', messageOf(cause), { cause });
+    throw wrongUsage(messageOf(cause), { cause });
   }
 }
 
@@ -42,6 +42,6 @@ export async function postAndWait<M>(
   const stages = [inbox, ...onward].map((topic) => [topic]);
   await catchUpInOrder(connection, stages, AbortSignal.timeout(WAIT_MS), isOthers).catch((cause: unknown) => {
     const queued = `the request is queued, and takes effect when the ${inbox.reader} service reads it; do not repeat it`;
-    throw new StocklineError('unavailable', queued, { cause });
+    throw unavailable(queued, { cause });
   });
 }

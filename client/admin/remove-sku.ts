@@ -1,4 +1,4 @@
-import { StocklineError } from '../../runtime/errors';
+import { wrongUsage } from '../../runtime/errors';
 import type { Connection } from '../../runtime/service';
 import { requireFormatLevel } from '../../runtime/settings/published-settings';
 import { logTime } from '../../runtime/time/log-time';
@@ -23,14 +23,11 @@ export async function removeSku(
   const entry = await queries.ask(catalogQuery, sku, { sku });
   const inLedger = await queries.ask(contentsQuery, sku, { sku });
   if (!entry && !inLedger) throw unknownSku(sku);
-  if (inLedger?.contents) throw new StocklineError('usage', `${quote(sku)} is not empty: it has ${inLedger.contents}`);
+  if (inLedger?.contents) throw wrongUsage(`${quote(sku)} is not empty: it has ${inLedger.contents}`);
   const holders = (await queries.askAll(holdersQuery, { sku, limit: LISTED_HOLDERS })).flat();
   if (holders.length > 0) {
     const named = holders.map((holder) => quote(holder)).join(', ');
-    throw new StocklineError(
-      'usage',
-      `${quote(sku)} is part of a kit or has another name; first change or remove ${named}`,
-    );
+    throw wrongUsage(`${quote(sku)} is part of a kit or has another name; first change or remove ${named}`);
   }
   const updatedAt = Math.max(await logTime(connection), entry?.updatedAt ?? 0);
   const removal = {
@@ -46,6 +43,6 @@ export async function removeSku(
   // The record of a kit or a name goes to the partition with the definitions, and back.
   await postAndWait(connection, skusLive, sku, removal, [skusLive, skusLive, ledgerLive]);
   const after = await queries.ask(contentsQuery, sku, { sku });
-  if (after) throw new StocklineError('usage', `${quote(sku)} was not removed, because an event for it came meanwhile`);
+  if (after) throw wrongUsage(`${quote(sku)} was not removed, because an event for it came meanwhile`);
   return { sku };
 }

@@ -4,7 +4,7 @@ import { type Place, placeName } from '../../domain/levels';
 import { lookAlikeFault, resolveChannel, resolveWarehouse } from '../../domain/settings/names';
 import { ONE_UNIT, toUnits } from '../../runtime/codec/quantity';
 import { identifier, optional, time } from '../../runtime/codec/shape';
-import { StocklineError } from '../../runtime/errors';
+import { notFound, wrongUsage } from '../../runtime/errors';
 import type { Connection } from '../../runtime/service';
 import { requireFormatLevel } from '../../runtime/settings/published-settings';
 import { logTime } from '../../runtime/time/log-time';
@@ -35,17 +35,17 @@ export async function adjustStock(connection: Connection, request: AdjustRequest
     { ...target, delta: units, id: optional(identifier) },
     request,
   );
-  if (delta === 0) throw new StocklineError('usage', 'an adjustment of 0 changes nothing');
+  if (delta === 0) throw wrongUsage('an adjustment of 0 changes nothing');
   await requireStorable(connection, delta);
   const sku = await stockedAs(connection, named.sku);
   await requireStock(connection, sku);
   const place = await placeOf(connection, { ...named, sku });
   const before = await positionAt(connection, place);
   if (!before) {
-    throw new StocklineError('not_found', `${quote(place.sku)} has no such position; "stockline count" can open one`);
+    throw notFound(`${quote(place.sku)} has no such position; "stockline count" can open one`);
   }
   if (Math.abs(before.onHand + toUnits(delta)) > MAX_UNITS) {
-    throw new StocklineError('usage', `that would take the position past the limit of ${MAX_UNITS} units`);
+    throw wrongUsage(`that would take the position past the limit of ${MAX_UNITS} units`);
   }
   const repair = { by, reason, delta, repairId: id ?? randomUUID(), occurredAt: await logTime(connection) };
   const detail = `${delta > 0 ? '+' : ''}${toUnits(delta)} in ${placeName(place)}`;
@@ -74,7 +74,7 @@ export async function countStock(
   const now = await logTime(connection);
   const countedAt = statedAt ?? now;
   const fault = tooFarAhead(countedAt, now);
-  if (fault !== null) throw new StocklineError('usage', fault);
+  if (fault !== null) throw wrongUsage(fault);
   const detail = `${toUnits(quantity)} in ${placeName(place)}, where the book had ${before?.onHand ?? 0}`;
   await recordAction(connection, { action: 'count', subject: place.sku, detail, by, reason });
   await postAndWait(connection, ledgerLive, place.sku, {
@@ -110,7 +110,7 @@ async function requireStorable(connection: Connection, quantity: number): Promis
 
 async function requireStock(connection: Connection, sku: string): Promise<void> {
   if ((await positionsOf(connection, sku)).length > 0) return;
-  throw new StocklineError('not_found', `the ledger has no stock record of ${quote(sku)}; "stockline count" opens one`);
+  throw notFound(`the ledger has no stock record of ${quote(sku)}; "stockline count" opens one`);
 }
 
 async function channelNamed(connection: Connection, name: string | null): Promise<string | null> {
@@ -119,12 +119,12 @@ async function channelNamed(connection: Connection, name: string | null): Promis
   const channel = resolveChannel(settings, name);
   if (channel) return channel.name;
   const known = settings.channels.map((it) => it.name).join(', ');
-  throw new StocklineError('usage', `there is no channel ${quote(name)}; the channels are ${known}`);
+  throw wrongUsage(`there is no channel ${quote(name)}; the channels are ${known}`);
 }
 
 async function warehouseNamed(connection: Connection, name: string): Promise<string> {
   const match = resolveWarehouse(await publishedSettings(connection), name);
-  if (match.looksLike !== null) throw new StocklineError('usage', lookAlikeFault(match));
+  if (match.looksLike !== null) throw wrongUsage(lookAlikeFault(match));
   return match.name;
 }
 
@@ -142,7 +142,7 @@ async function placeOf(
       .map((position) => quote(position.warehouse))
       .sort()
       .join(', ') || 'no warehouse';
-  throw new StocklineError('usage', `name the warehouse: ${quote(sku)} has ${stock} in ${where}`);
+  throw wrongUsage(`name the warehouse: ${quote(sku)} has ${stock} in ${where}`);
 }
 
 async function positionsOf({ queries }: Connection, sku: string): Promise<readonly PositionView[]> {

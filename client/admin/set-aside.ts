@@ -1,4 +1,4 @@
-import { StocklineError } from '../../runtime/errors';
+import { notFound, unavailable } from '../../runtime/errors';
 import { SET_ASIDE, type SetAsideRequest } from '../../runtime/processor/halts';
 import { query } from '../../runtime/query';
 import type { Connection } from '../../runtime/service';
@@ -23,7 +23,7 @@ export async function setAside(connection: Connection, id: string, signature: Si
   const { by, reason } = checkRequest({}, signature);
   const isOurs = (halt: string | null): boolean => halt?.includes(`set-aside ${id} `) ?? false;
   const halted = (await readHalted(connection)).find((candidate) => isOurs(candidate.reason));
-  if (!halted) throw new StocklineError('not_found', `no partition is halted at ${id}; see "stockline status"`);
+  if (!halted) throw notFound(`no partition is halted at ${id}; see "stockline status"`);
   const { service, partition } = halted;
   const inboxes = INBOXES.filter(({ reader }) => reader === service);
   const ownLags = async (): Promise<Lag[]> =>
@@ -46,5 +46,5 @@ export async function setAside(connection: Connection, id: string, signature: Si
     }
   }
   const problem = `${service} partition ${partition} has the request, but is still catching up; see "stockline status"`;
-  throw new StocklineError('unavailable', problem);
+  throw unavailable(problem);
 }

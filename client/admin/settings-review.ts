@@ -1,7 +1,7 @@
 import { parseSettings, type Settings } from '../../domain/settings';
 import { foldName } from '../../domain/settings/names';
 import { addUnits } from '../../runtime/codec/quantity';
-import { StocklineError } from '../../runtime/errors';
+import { misconfigured, StocklineError } from '../../runtime/errors';
 import type { Connection } from '../../runtime/service';
 import { readPublished } from '../../runtime/settings/published-settings';
 import { type ChannelLoss, type PlaceStock, settingsPreviewQuery } from '../../schemas/queries/previews';
@@ -36,7 +36,7 @@ export async function reviewSettings(connection: Connection, wanted: Settings | 
 export function refuseObjections({ objections }: SettingsReview): void {
   if (objections.length === 0) return;
   const advice = 'If that is meant, run "stockline apply --yes".';
-  throw new StocklineError('misconfigured', `the settings were not applied:\n  ${objections.join('\n  ')}\n${advice}`);
+  throw misconfigured(`the settings were not applied:\n  ${objections.join('\n  ')}\n${advice}`);
 }
 
 /** The settings that availability depends on. */

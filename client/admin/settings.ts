@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { parseSettings, type Settings } from '../../domain/settings';
-import { messageOf, StocklineError } from '../../runtime/errors';
+import { messageOf, misconfigured } from '../../runtime/errors';
 import type { LogAccess } from '../../runtime/log/log';
 import { requirePublished } from '../../runtime/settings/published-settings';
 
@@ -22,6 +22,6 @@ export async function readSettingsFile(named: string | null): Promise<Settings |
     // Without `stringKeys`, a warehouse called 0077 would become 77.
     return parseSettings(parse(text, { stringKeys: true, merge: true }));
   } catch (cause) {
-    throw new StocklineError('misconfigured', `${file}: ${messageOf(cause).trimEnd()}`, { cause });
+    throw misconfigured(`${file}: ${messageOf(cause).trimEnd()}`, { cause });
   }
 }

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { type Place, placeName } from '../../domain/levels';
 import { resolveChannel, resolveWarehouse } from '../../domain/settings/names';
 import { flag, identifier, optional } from '../../runtime/codec/shape';
-import { StocklineError } from '../../runtime/errors';
+import { notFound, unavailable, wrongUsage } from '../../runtime/errors';
 import type { Connection } from '../../runtime/service';
 import { requireFormatLevel } from '../../runtime/settings/published-settings';
 import { catchUpInOrder } from '../../runtime/stages/catch-up';
@@ -54,8 +54,7 @@ async function decide(connection: Connection, type: keyof typeof DECISIONS, deci
 
   let matches = await find(named);
   const [waiting, ...others] = among(matches, 'from');
-  if (others.length > 0)
-    throw new StocklineError('usage', `${name} waits in several places; name the warehouse and channel`);
+  if (others.length > 0) throw wrongUsage(`${name} waits in several places; name the warehouse and channel`);
   if (waiting) {
     const { snapshotId, warehouse, channel } = waiting;
     const detail = `in ${placeName(waiting)}`;
@@ -68,7 +67,7 @@ async function decide(connection: Connection, type: keyof typeof DECISIONS, deci
   const state = matches[0]?.state;
   if (!state) throw unknownSnapshot(id);
   const advice = state === 'incomplete' || state === 'receiving' ? '; send its missing rows, or discard it' : '';
-  throw new StocklineError('usage', `cannot ${type} ${name}, which is ${state}${advice}`);
+  throw wrongUsage(`cannot ${type} ${name}, which is ${state}${advice}`);
 }
 
 /** Takes back the counts of a snapshot or an import, in every place. It returns once that has begun. */
@@ -84,7 +83,7 @@ export async function undoSnapshot(
   if (snapshots.length === 0) throw unknownSnapshot(id);
   if (snapshots.some(({ undoable }) => !undoable)) {
     const why = 'it began before the upgrade to format level 2; send a new count instead';
-    throw new StocklineError('usage', `cannot undo the snapshot ${JSON.stringify(id)}: ${why}`);
+    throw wrongUsage(`cannot undo the snapshot ${JSON.stringify(id)}: ${why}`);
   }
   await recordAction(connection, { action: 'undo_snapshot', subject: id, by, reason });
   await postAll(
@@ -105,7 +104,7 @@ export async function undoSnapshot(
 export async function clearStock(connection: Connection, request: ClearRequest): Promise<Cleared[]> {
   const { by, reason, dryRun, ...named } = checkRequest({ ...WHERE, dryRun: optional(flag) }, request);
   if (named.warehouse === null && named.channel === null)
-    throw new StocklineError('usage', 'name the warehouse or the channel whose stock is to be cleared');
+    throw wrongUsage('name the warehouse or the channel whose stock is to be cleared');
   await requireFormatLevel(connection, 2);
   await snapshotsBooked(connection);
   const countedAt = connection.clock.now();
@@ -113,7 +112,7 @@ export async function clearStock(connection: Connection, request: ClearRequest):
   const places = await within(connection, inBook, named);
   if (places.length === 0) {
     const warehouses = [...new Set(inBook.map(({ warehouse }) => JSON.stringify(warehouse)))].join(', ') || 'none';
-    throw new StocklineError('not_found', `the book has no such stock; its warehouses are ${warehouses}`);
+    throw notFound(`the book has no such stock; its warehouses are ${warehouses}`);
   }
   const snapshotId = `clear-${randomUUID().slice(0, 8)}`;
   const clear = { type: 'clear', snapshotId, countedAt, by, reason } as const;
@@ -134,7 +133,7 @@ export async function snapshotsBooked(connection: Connection): Promise<void> {
   const stages = [[stockSnapshots, snapshotEnds], [ledgerBulk], [ledgerBulk], [snapshotsInbox]];
   await catchUpInOrder(connection, stages, AbortSignal.timeout(BOOKING_WAIT_MS)).catch((cause: unknown) => {
     const advice = 'try again when "stockline status --wait" returns';
-    throw new StocklineError('unavailable', `earlier counts are still being booked; ${advice}`, { cause });
+    throw unavailable(`earlier counts are still being booked; ${advice}`, { cause });
   });
 }
 

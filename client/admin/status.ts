@@ -1,6 +1,6 @@
 import { sum } from '../../domain/sum';
 import { groupBy } from '../../runtime/collections';
-import { StocklineError } from '../../runtime/errors';
+import { unavailable } from '../../runtime/errors';
 import type { LogAccess } from '../../runtime/log/log';
 import { catchUp, type Lag, readLag } from '../../runtime/stages/catch-up';
 import { groupOf, type TopicBase } from '../../runtime/topic';
@@ -97,10 +97,9 @@ export async function waitUntilCaughtUp(
   } catch (error) {
     if (!timeout.signal.aborted) throw error;
     const halted = haltedIn(unfinished);
-    if (halted.length > 0) throw new StocklineError('unavailable', halted.map(describeHalted).join('\n'));
+    if (halted.length > 0) throw unavailable(halted.map(describeHalted).join('\n'));
     const services = [...new Set(unfinished.map(({ service }) => service))].join(', ');
-    throw new StocklineError(
-      'unavailable',
+    throw unavailable(
       `still waiting for ${services} after ${timeoutMs / 1000} s; "stockline status" shows what is running`,
     );
   } finally {

@@ -6,7 +6,7 @@ import type { Channel, Settings } from '../../domain/settings';
 import { lookAlikeFault, resolveWarehouse } from '../../domain/settings/names';
 import { sum } from '../../domain/sum';
 import { groupBy, inChunks } from '../../runtime/collections';
-import { StocklineError } from '../../runtime/errors';
+import { unavailable, wrongUsage } from '../../runtime/errors';
 import type { Connection } from '../../runtime/service';
 import { formatTime } from '../../runtime/wire/time';
 import { catalogSkus, stockSnapshots } from '../../schemas/topics/inbound';
@@ -35,19 +35,16 @@ export async function checkLoadable(
   const [only, ...others] = channel.warehouses ?? settings.warehouses.keys();
   const match = resolveWarehouse(settings, options.warehouse ?? only ?? DEFAULT_WAREHOUSE);
   if (options.loadStock && !options.warehouse && others.length > 0) {
-    throw new StocklineError('usage', `say with --warehouse where the stock is: ${[only, ...others].join(', ')}`);
+    throw wrongUsage(`say with --warehouse where the stock is: ${[only, ...others].join(', ')}`);
   }
-  if (match.looksLike !== null) throw new StocklineError('usage', lookAlikeFault(match));
+  if (match.looksLike !== null) throw wrongUsage(lookAlikeFault(match));
   if (options.loadStock && channel.warehouses?.includes(match.name) === false) {
-    throw new StocklineError('usage', `${channel.name} does not sell from ${match.name}`);
+    throw wrongUsage(`${channel.name} does not sell from ${match.name}`);
   }
   if (!options.loadStock && !options.loadCatalog) return match.name;
   const status = await readStatus(connection);
   if (status.some(({ service, replicas }) => ['ledger', 'skus'].includes(service) && replicas === 0)) {
-    throw new StocklineError(
-      'unavailable',
-      'start "stockline run" first, so that what is already in stock can be left as it is',
-    );
+    throw unavailable('start "stockline run" first, so that what is already in stock can be left as it is');
   }
   return match.name;
 }

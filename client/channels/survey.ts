@@ -1,4 +1,5 @@
 /** What `stockline connect` does. It reads the marketplace, and changes nothing there. */
+
 import { firstBelief, wantedOf } from '../../connectors/engine/belief';
 import { type Standing, standingOf } from '../../connectors/engine/belief-table';
 import { Notes } from '../../connectors/engine/notes';
@@ -9,7 +10,7 @@ import { LoginNeeded, type Person } from '../../connectors/marketplace/tokens';
 import type { Transport } from '../../connectors/marketplace/transport';
 import { checkConnector } from '../../connectors/marketplaces';
 import { resolveChannel } from '../../domain/settings/names';
-import { StocklineError } from '../../runtime/errors';
+import { notFound, unavailable } from '../../runtime/errors';
 import type { Variables } from '../../runtime/hosting/variables';
 import { rangesOf, readRanges } from '../../runtime/log/ranges';
 import type { Connection } from '../../runtime/service';
@@ -55,7 +56,7 @@ export async function surveyChannel(connection: Connection, options: SurveyOptio
   const own = resolveChannel(settings, options.channel);
   if (!own?.connector) {
     const advice = `give it channels.${own?.name ?? options.channel}.connector, and run "stockline apply"`;
-    throw new StocklineError('not_found', `the settings name no marketplace for this channel; ${advice}`);
+    throw notFound(`the settings name no marketplace for this channel; ${advice}`);
   }
   const { name: channel, connector } = own;
   const { clock } = connection;
@@ -70,7 +71,7 @@ export async function surveyChannel(connection: Connection, options: SurveyOptio
       tokenStore: tokenStore(connection, channel),
     });
     const rethrow = (error: unknown): never => {
-      throw new StocklineError('unavailable', `${connector.marketplace}: ${opened.explain(error).message}`);
+      throw unavailable(`${connector.marketplace}: ${opened.explain(error).message}`);
     };
     const { account, warnings = [] } = await logIn(opened, options).catch(rethrow);
     const countedAt = clock.now();

@@ -1,5 +1,5 @@
 import { groupBy } from '../../runtime/collections';
-import { StocklineError } from '../../runtime/errors';
+import { notFound } from '../../runtime/errors';
 import type { LogAccess } from '../../runtime/log/log';
 import type { LogRecord } from '../../runtime/log/record-batch';
 import { formatTime } from '../../runtime/wire/time';
@@ -122,7 +122,7 @@ async function close(
   }
   if (closed > 0 || letters.length === 0) return closed;
   const advice = `if it was interrupted, try again in ${CLAIM_MS / 60_000} minutes`;
-  throw new StocklineError('not_found', `another request has just taken the same dead letters; ${advice}`);
+  throw notFound(`another request has just taken the same dead letters; ${advice}`);
 }
 
 async function requireOpen(source: LogAccess, selection: Selection): Promise<readonly OpenLetter[]> {
@@ -132,7 +132,7 @@ async function requireOpen(source: LogAccess, selection: Selection): Promise<rea
   if (missing.size === 0 && (open.length > 0 || selection.cause === undefined)) return open;
   const what =
     missing.size > 0 ? `the id ${[...missing].join(' or ')}` : `the cause ${JSON.stringify(selection.cause)}`;
-  throw new StocklineError('not_found', `no open dead letter has ${what}; see "stockline dead-letters list"`);
+  throw notFound(`no open dead letter has ${what}; see "stockline dead-letters list"`);
 }
 
 /** Oldest first. */

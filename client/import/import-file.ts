@@ -1,7 +1,7 @@
 import { type Stats, statSync } from 'node:fs';
 import { tooFarAhead } from '../../domain/arrival';
 import { addUnits } from '../../runtime/codec/quantity';
-import { hasCode, StocklineError } from '../../runtime/errors';
+import { hasCode, wrongUsage } from '../../runtime/errors';
 import { formatTime } from '../../runtime/wire/time';
 import type { PreviewRow } from '../../schemas/queries/previews';
 import { badFile } from '../../stock-files/rows';
@@ -50,7 +50,7 @@ async function readAndSend(path: string, options: ImportOptions, to: Destination
   const countedAt = options.countedAt ?? Math.floor(stats.mtimeMs);
   if (tooFarAhead(countedAt, options.now) !== null) {
     const time = formatTime(countedAt);
-    throw new StocklineError('usage', `the count is dated ${time}, in the future; give its time with --counted-at`);
+    throw wrongUsage(`the count is dated ${time}, in the future; give its time with --counted-at`);
   }
   const progress = (step: Step) => (share: number) => options.onProgress?.(step, share);
   return withStockFile(path, { ...options, onProgress: progress('reading') }, async (file) => {

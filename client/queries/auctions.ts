@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { identifier } from '../../runtime/codec/shape';
-import { StocklineError } from '../../runtime/errors';
+import { notFound } from '../../runtime/errors';
 import type { Connection } from '../../runtime/service';
 import { auctionsInbox } from '../../schemas/messages/auctions';
 import {
@@ -39,7 +39,7 @@ export async function* listLots(
 export async function lotDetail(connection: Connection, lotId: string): Promise<LotDetail> {
   const { queries } = connection;
   const lot = await queries.askPartition(lotQuery, 0, { lotId });
-  if (!lot) throw new StocklineError('not_found', `no lot has the id ${JSON.stringify(lotId)}`);
+  if (!lot) throw notFound(`no lot has the id ${JSON.stringify(lotId)}`);
   const bids = await allRows(
     pagesAfter<BidView>((last, limit) =>
       queries.askPartition(bidsPageQuery, 0, { lotId, after: last?.eventId ?? null, limit }),
@@ -60,7 +60,7 @@ export async function liftStrike(
 ): Promise<BidderView> {
   const { bidder, by, reason } = checkRequest({ bidder: identifier }, request);
   const { strikes } = await findBidder(connection, bidder);
-  if (strikes === 0) throw new StocklineError('not_found', `${JSON.stringify(bidder)} has no strike`);
+  if (strikes === 0) throw notFound(`${JSON.stringify(bidder)} has no strike`);
   const command = { type: 'liftStrike', commandId: randomUUID(), bidder, by, reason } as const;
   await recordAction(connection, { action: 'lift_strike', subject: bidder, by, reason });
   await postAndWait(connection, auctionsInbox, null, command);
@@ -69,7 +69,7 @@ export async function liftStrike(
 
 async function findBidder({ queries }: Connection, bidder: string): Promise<BidderView> {
   const view = await queries.askPartition(bidderQuery, 0, { bidder });
-  if (!view) throw new StocklineError('not_found', `${JSON.stringify(bidder)} has neither bid nor paid`);
+  if (!view) throw notFound(`${JSON.stringify(bidder)} has neither bid nor paid`);
   return view;
 }
 

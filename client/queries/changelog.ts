@@ -1,4 +1,4 @@
-import { StocklineError } from '../../runtime/errors';
+import { unavailable } from '../../runtime/errors';
 import { partitionFor } from '../../runtime/log/partitioner';
 import type { Connection } from '../../runtime/service';
 import { sleep } from '../../runtime/time/clock';
@@ -38,5 +38,5 @@ export async function requireCaughtUp(reader: Reader): Promise<void> {
 export function requireCurrent<R>({ offset, result }: Projected<R>, partition: number, end: number): R {
   if (offset >= end) return result;
   const progress = `it has read partition ${partition} of ${ledgerChanges.name} to offset ${offset} of ${end}`;
-  throw new StocklineError('unavailable', `the changelog is behind: ${progress}; try again shortly`);
+  throw unavailable(`the changelog is behind: ${progress}; try again shortly`);
 }

@@ -1,4 +1,4 @@
-import { StocklineError } from '../../runtime/errors';
+import { notFound } from '../../runtime/errors';
 import type { Connection } from '../../runtime/service';
 import { deliveryPageQuery, deliveryQuery } from '../../schemas/queries/deliveries';
 import type { Delivery, DeliveryPage, DeliverySummary } from '../../schemas/queries/delivery-views';
@@ -11,8 +11,7 @@ export const MAX_DELIVERY_PAGE = 500;
 
 export async function deliveryOf({ queries }: Reader, deliveryId: string): Promise<Delivery> {
   const delivery = await queries.ask(deliveryQuery, deliveryId, { deliveryId });
-  if (!delivery)
-    throw new StocklineError('not_found', `there is no delivery ${JSON.stringify(deliveryId)}, or it has expired`);
+  if (!delivery) throw notFound(`there is no delivery ${JSON.stringify(deliveryId)}, or it has expired`);
   return delivery;
 }
 

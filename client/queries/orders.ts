@@ -4,7 +4,7 @@ import { resolveChannel } from '../../domain/settings/names';
 import { sumUnits } from '../../domain/sum';
 import { addUnits } from '../../runtime/codec/quantity';
 import { identifier, optional } from '../../runtime/codec/shape';
-import { StocklineError } from '../../runtime/errors';
+import { notFound, wrongUsage } from '../../runtime/errors';
 import type { Connection } from '../../runtime/service';
 import { ledgerLive } from '../../schemas/messages/ledger';
 import { type OrderName, orderKey, ordersInbox } from '../../schemas/messages/orders';
@@ -29,7 +29,7 @@ export type OrderListOptions = Readonly<{ only: OrderPageRequest['only']; cursor
 export async function getOrder(connection: Connection, channel: string, orderId: string): Promise<OrderView> {
   const order = await askOnChannel(connection, await publishedSettings(connection), { channel, orderId });
   if (order) return order;
-  throw new StocklineError('not_found', `there is no order ${JSON.stringify(orderKey(channel, orderId))}`);
+  throw notFound(`there is no order ${JSON.stringify(orderKey(channel, orderId))}`);
 }
 
 /** Finds an order by `channel/orderId`, or by its id alone among the channels in the settings. */
@@ -43,10 +43,10 @@ export async function findOrder(connection: Connection, name: string): Promise<O
   const found = answers.filter((order) => order !== null);
   if (found.length > 1) {
     const names = found.map((order) => orderKey(order.channel, order.orderId)).join(', ');
-    throw new StocklineError('usage', `several channels have that order; name one of ${names}`);
+    throw wrongUsage(`several channels have that order; name one of ${names}`);
   }
   if (found[0]) return found[0];
-  throw new StocklineError('not_found', `there is no order ${JSON.stringify(name)}; try CHANNEL/ORDER`);
+  throw notFound(`there is no order ${JSON.stringify(name)}; try CHANNEL/ORDER`);
 }
 
 /** A page of orders, partition by partition. Pass `next` as the cursor of the following page, until it is null. */
@@ -55,7 +55,7 @@ export async function listOrders(
   { only, cursor, limit = 100 }: OrderListOptions,
 ): Promise<{ orders: OrderSummary[]; next: string | null }> {
   if (!Number.isInteger(limit) || limit < 1 || limit > MAX_PAGE) {
-    throw new StocklineError('usage', `a page holds 1 to ${MAX_PAGE} orders`);
+    throw wrongUsage(`a page holds 1 to ${MAX_PAGE} orders`);
   }
   const partitions = await queries.partitions(orderPageQuery.service);
   let { partition, after } = readCursor(cursor ?? '0.');
@@ -74,7 +74,7 @@ export async function listOrders(
 
 function readCursor(cursor: string): { partition: number; after: string | null } {
   const [, partition, after = ''] = /^(\d{1,6})\.([\w-]*)$/.exec(cursor) ?? [];
-  if (partition === undefined) throw new StocklineError('usage', 'the cursor is not one that a page of orders gave');
+  if (partition === undefined) throw wrongUsage('the cursor is not one that a page of orders gave');
   return { partition: Number(partition), after: Buffer.from(after, 'base64url').toString() || null };
 }
 
@@ -124,7 +124,7 @@ export async function resolveDoubt(
   const { channel, orderId } = before;
   const key = orderKey(channel, orderId);
   const what = lineId === null ? 'no line' : `no line ${JSON.stringify(lineId)}`;
-  const noDoubt = new StocklineError('not_found', `the order ${JSON.stringify(key)} has ${what} in doubt`);
+  const noDoubt = notFound(`the order ${JSON.stringify(key)} has ${what} in doubt`);
   // No line is in doubt below format level 2, so an older replica is never sent this command.
   if (!before.doubted.some((line) => line.lineId === (lineId ?? line.lineId))) throw noDoubt;
   const command = { type: 'resolveDoubt', channel, orderId, lineId, verdict, repair: { by, reason } } as const;

@@ -1,5 +1,5 @@
 import { placeKey } from '../../domain/levels';
-import { StocklineError } from '../../runtime/errors';
+import { notFound, type StocklineError } from '../../runtime/errors';
 import type { Connection } from '../../runtime/service';
 import { formatOptionalTime, formatTime } from '../../runtime/wire/time';
 import { type Snapshot, type SnapshotSkus, snapshotSkusQuery, snapshotsQuery } from '../../schemas/queries/snapshots';
@@ -41,7 +41,7 @@ export async function snapshotsNamed(reader: Reader, id: string): Promise<Snapsh
 
 export function unknownSnapshot(id: string): StocklineError {
   const advice = '"stockline snapshots list" shows those that are';
-  return new StocklineError('not_found', `the snapshot ${JSON.stringify(id)} is not known; ${advice}`);
+  return notFound(`the snapshot ${JSON.stringify(id)} is not known; ${advice}`);
 }
 
 /** Those that need a person come first, so that no limit hides them, and then the newest. */

@@ -1,4 +1,4 @@
-import { StocklineError } from '../../runtime/errors';
+import { notFound, type StocklineError } from '../../runtime/errors';
 import { formatOptionalTime } from '../../runtime/wire/time';
 import { type Moment, type PastStock, pastStockPageQuery, pastStockQuery } from '../../schemas/queries/changelog';
 import {
@@ -23,7 +23,7 @@ export type StockPage<S> = Readonly<{ stock: S[]; next: string | null }>;
 export type PageOptions = Readonly<{ after?: string | null; limit?: number; prefix?: string }>;
 
 export function unknownSku(sku: string): StocklineError {
-  return new StocklineError('not_found', `there is no SKU ${JSON.stringify(sku)}; case and leading zeros matter`);
+  return notFound(`there is no SKU ${JSON.stringify(sku)}; case and leading zeros matter`);
 }
 
 export async function stockOf({ queries }: Reader, sku: string): Promise<Stock> {

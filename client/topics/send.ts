@@ -1,4 +1,4 @@
-import { hasCode, messageOf, StocklineError } from '../../runtime/errors';
+import { hasCode, messageOf, wrongUsage } from '../../runtime/errors';
 import { partitionFor } from '../../runtime/log/partitioner';
 import { partitionsOf } from '../../runtime/log/partitions';
 import type { Connection } from '../../runtime/service';
@@ -21,10 +21,10 @@ const inboundByName = new Map(INBOUND.map((topic) => [topic.name, topic]));
  */
 export function prepareEvent(event: unknown): Outgoing {
   const { topic: name, value } = Object(event);
-  if (typeof name !== 'string' || value === undefined) throw unsendable('expected {"topic": ..., "value": ...}');
+  if (typeof name !== 'string' || value === undefined) throw wrongUsage('expected {"topic": ..., "value": ...}');
   const topic = inboundByName.get(name);
   if (!topic) {
-    throw unsendable(
+    throw wrongUsage(
       `${JSON.stringify(name.slice(0, 100))} is not an inbound topic; use ${[...inboundByName.keys()].join(', ')}`,
     );
   }
@@ -74,17 +74,13 @@ function jsonOf(value: unknown, replacer?: typeof keepInfinity): Buffer {
   try {
     json = Buffer.from(JSON.stringify(value, replacer));
   } catch (error) {
-    throw unsendable(error instanceof RangeError ? 'the value is nested too deeply' : messageOf(error));
+    throw wrongUsage(error instanceof RangeError ? 'the value is nested too deeply' : messageOf(error));
   }
   if (json.length <= MAX_VALUE_BYTES) return json;
-  throw unsendable(`the value has ${json.length} bytes, and the limit is ${MAX_VALUE_BYTES}`);
+  throw wrongUsage(`the value has ${json.length} bytes, and the limit is ${MAX_VALUE_BYTES}`);
 }
 
 /** A number such as 1e999 would be written as null, and an optional field would then pass for absent. */
 function keepInfinity(_name: string, value: unknown): unknown {
   return typeof value === 'number' && !Number.isFinite(value) ? String(value) : value;
-}
-
-function unsendable(message: string): StocklineError {
-  return new StocklineError('usage', message);
 }

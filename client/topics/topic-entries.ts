@@ -1,6 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import { PackReader } from '../../runtime/codec/pack';
-import { hasCode, StocklineError } from '../../runtime/errors';
+import { hasCode, wrongUsage } from '../../runtime/errors';
 import type { LogRecord } from '../../runtime/log/record-batch';
 import { DEAD_LETTER_HEADERS } from '../../runtime/stages/dead-letter';
 import { deadLettersTopic, type PackedTopic, type Topic, type TopicBase } from '../../runtime/topic';
@@ -72,7 +72,7 @@ function topicNamed(name: string): TopicBase {
   const topic = allTopics([name.slice(name.indexOf('.') + 1)]).find((known) => known.name === name);
   if (topic) return topic;
   const names = [...INBOUND, ...outboundTopics(['<channel>']), deadLettersTopic].map((known) => known.name);
-  throw new StocklineError('usage', `there is no topic called ${JSON.stringify(name)}; try ${names.join(', ')}`);
+  throw wrongUsage(`there is no topic called ${JSON.stringify(name)}; try ${names.join(', ')}`);
 }
 
 function isPublic(topic: TopicBase): topic is Topic<unknown> {

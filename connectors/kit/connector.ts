@@ -1,4 +1,4 @@
-import { messageOf, StocklineError } from '../../runtime/errors';
+import { messageOf, misconfigured } from '../../runtime/errors';
 import type { Membership } from '../../runtime/log/log';
 import type { Connection } from '../../runtime/service';
 import { sleep } from '../../runtime/time/clock';
@@ -40,7 +40,7 @@ export async function attachDriver(
   const topics = [availability(channel).name, connectorState(channel).name, orderRejections.name];
   if (!/^[a-z0-9_-]+$/.test(channel) || (await connection.log.describe(topics)).size < topics.length) {
     const remedy = 'name it in the settings and run "stockline apply"';
-    throw new StocklineError('misconfigured', `the channel ${JSON.stringify(channel)} has no topics; ${remedy}`);
+    throw misconfigured(`the channel ${JSON.stringify(channel)} has no topics; ${remedy}`);
   }
   return new Instance(channel, openDriver, { ...connection, logger: connection.logger.child({ connector: channel }) });
 }

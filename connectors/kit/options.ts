@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { StocklineError } from '../../runtime/errors';
+import { misconfigured } from '../../runtime/errors';
 import { HOUR_MS } from '../../schemas/values';
 
 /** A SKU's availability, as it is to be pushed. */
@@ -105,7 +105,7 @@ export function planOf(options: ConnectorOptions): Plan {
   const parsed = schema.safeParse(options);
   if (parsed.success) return { ...parsed.data, push: options.push, onOutcome: options.onOutcome };
   const problems = parsed.error.issues.map(({ path, message }) => [...path, message].join(': '));
-  throw new StocklineError('misconfigured', `the connector's options are not valid:\n  ${problems.join('\n  ')}`);
+  throw misconfigured(`the connector's options are not valid:\n  ${problems.join('\n  ')}`);
 }
 
 function isTimeZone(timeZone: string): boolean {

@@ -1,8 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import { z } from 'zod';
 import { misconfigured } from '../../runtime/errors';
-import type { Variables } from '../../runtime/hosting/variables';
-import { variableName } from '../../runtime/hosting/variables';
+import { type Variables, variableName } from '../../runtime/hosting/variables';
 import { type Clock, sleep } from '../../runtime/time/clock';
 import { describe, Failed, Refused, Throttled } from '../kit/verdict';
 import { httpClient } from './http';

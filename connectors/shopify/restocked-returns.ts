@@ -2,8 +2,9 @@
  * A return can restock goods with no refund, and the order does not show that. The webhook that does show it names
  * neither the order nor a SKU, so those come from the Admin API.
  */
+
 import { z } from 'zod';
-import { messageOf, StocklineError } from '../../runtime/errors';
+import { messageOf, unavailable } from '../../runtime/errors';
 import { formatTime } from '../../runtime/wire/time';
 import { asEvents, type Ignored, id, movementOf, name, type OrderReport, time } from '../shop';
 import { stockLines } from './movements';
@@ -78,9 +79,7 @@ export async function fetchReverseOrder(
       after = found.lineItems.pageInfo.endCursor;
     }
   } catch (cause) {
-    throw new StocklineError('unavailable', `cannot ask Shopify what a return restocked: ${messageOf(cause)}`, {
-      cause,
-    });
+    throw unavailable(`cannot ask Shopify what a return restocked: ${messageOf(cause)}`, { cause });
   }
 }
 

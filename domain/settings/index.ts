@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { exactQuantity } from '../../runtime/codec/quantity';
 import { MAX_IDENTIFIER_LENGTH } from '../../runtime/codec/shape';
-import { StocklineError } from '../../runtime/errors';
+import { misconfigured, type StocklineError } from '../../runtime/errors';
 import { AUCTION_CHANNEL, MAX_UNITS } from '../../schemas/values';
 import { auctionSettings } from './auctions';
 import { foldName, type WarehouseNames } from './names';
@@ -188,5 +188,5 @@ function explain(issue: z.core.$ZodIssue): string[] {
 }
 
 function invalid(problems: readonly string[]): StocklineError {
-  return new StocklineError('misconfigured', `the settings are not valid:\n  ${problems.join('\n  ')}`);
+  return misconfigured(`the settings are not valid:\n  ${problems.join('\n  ')}`);
 }

@@ -13,7 +13,7 @@ import {
 import { dirname } from 'node:path';
 import { deflateRawSync, inflateRawSync } from 'node:zlib';
 import { FORMAT_LEVEL, readableLevel } from '../codec/format-level';
-import { StocklineError } from '../errors';
+import { misconfigured, type StocklineError } from '../errors';
 
 /**
  * A backup is the magic line, the format level at which its rows are packed, frames, and the SHA-256 of all that. A frame is the lengths of its label
@@ -117,7 +117,7 @@ export class FileReader<L> {
   }
 
   private refusal(problem: string): StocklineError {
-    return new StocklineError('misconfigured', `${this.path} ${problem}`);
+    return misconfigured(`${this.path} ${problem}`);
   }
 
   private read(at: number, length: number): Buffer {
@@ -132,7 +132,7 @@ export function checkReplaceable(path: string): void {
   const descriptor = stats.isFile() ? openSync(path, 'r') : null;
   const isBackup = descriptor !== null && startsAsBackup(descriptor);
   if (descriptor !== null) closeSync(descriptor);
-  if (!isBackup) throw new StocklineError('misconfigured', `${path} exists and is not a backup; choose another name`);
+  if (!isBackup) throw misconfigured(`${path} exists and is not a backup; choose another name`);
 }
 
 function startsAsBackup(descriptor: number): boolean {

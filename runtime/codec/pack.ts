@@ -1,4 +1,4 @@
-import { StocklineError } from '../errors';
+import { misconfigured } from '../errors';
 import type { LogRecord, Records } from '../log/record-batch';
 import { ByteReader, ByteWriter } from './bytes';
 import type { Codec } from './codec';
@@ -96,5 +96,5 @@ export class PackReader<T> implements PackHeader {
 export function checkFormat(record: Pick<LogRecord, 'offset' | 'fault'>, found: number, newest: number): void {
   if (record.fault === null && found >= 1 && found <= newest) return;
   const problem = record.fault ?? `it has format ${found}, and this release reads up to ${newest}; upgrade Stockline`;
-  throw new StocklineError('misconfigured', `cannot read the internal record at offset ${record.offset}: ${problem}`);
+  throw misconfigured(`cannot read the internal record at offset ${record.offset}: ${problem}`);
 }

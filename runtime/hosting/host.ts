@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { Registry } from 'prom-client';
-import { StocklineError } from '../errors';
+import { misconfigured, unavailable } from '../errors';
 import type { Connection, Environment, Service } from '../service';
 import { SettingsReader } from '../settings/settings-reader';
 import { DEFAULT_LIMITS, type Limits } from '../stages/stage';
@@ -78,7 +78,7 @@ export class Host<S> {
 
   async ask(service: string, partition: number, name: string, args: unknown): Promise<unknown> {
     const hosted = this.services.find((candidate) => candidate.service.name === service);
-    if (!hosted) throw new StocklineError('unavailable', `this process does not run ${service}`);
+    if (!hosted) throw unavailable(`this process does not run ${service}`);
     return hosted.ask(partition, name, args);
   }
 
@@ -107,6 +107,6 @@ async function checkTopics({ log }: Connection, topics: readonly TopicBase[], pa
     if (fitsDeployment(topic, info.partitions, partitions)) continue;
     const wanted = partitionCount(topic, partitions);
     const message = `${topic.name} has ${info.partitions} partitions, and must have ${wanted}; see "stockline restore --help"`;
-    throw new StocklineError('misconfigured', message);
+    throw misconfigured(message);
   }
 }

@@ -1,4 +1,4 @@
-import { StocklineError } from '../errors';
+import { notFound, unavailable } from '../errors';
 import type { Membership } from '../log/log';
 import { SET_ASIDE, type SetAsideRequest } from '../processor/halts';
 import { ProcessorStage } from '../processor/processor-stage';
@@ -43,7 +43,7 @@ export class HostedService<S> {
     const own = service.consumers?.({ ...shared, logger }) ?? [];
     this.topics = [...(processor?.inboxes ?? []), ...[...relays, ...own].map(({ topic }) => topic)];
     const membership = (): Membership => {
-      if (!this.membership) throw new StocklineError('unavailable', `${name} has not joined its group`);
+      if (!this.membership) throw unavailable(`${name} has not joined its group`);
       return this.membership;
     };
     const env = {
@@ -105,7 +105,7 @@ export class HostedService<S> {
   }
 
   async ask(partition: number, name: string, args: unknown): Promise<unknown> {
-    const unknown = (): Error => new StocklineError('not_found', `${this.service.name} does not answer "${name}"`);
+    const unknown = (): Error => notFound(`${this.service.name} does not answer "${name}"`);
     if (!this.answering) throw unknown();
     if (name === SET_ASIDE && this.answering instanceof ProcessorStage) {
       return this.answering.halts.setAside(partition, args as SetAsideRequest);

@@ -1,6 +1,6 @@
 import { Agent, request } from 'node:http';
 import { text } from 'node:stream/consumers';
-import { type ErrorCode, hasCode, messageOf, StocklineError } from '../errors';
+import { type ErrorCode, hasCode, messageOf, StocklineError, unavailable } from '../errors';
 import type { LogAccess, Member } from '../log/log';
 import { type QueryClient, routedQueryClient } from '../query';
 import { sleep } from '../time/clock';
@@ -28,7 +28,7 @@ export function httpQueryClient(source: LogAccess, token: string | null): QueryC
     const owner = (await members).find(({ tasks }) => tasks.includes(query.partition));
     if (!owner) {
       const message = `no ${query.service} service is running partition ${query.partition}; start it with "stockline run"`;
-      throw new StocklineError('unavailable', message);
+      throw unavailable(message);
     }
     const { result, error } = await postJson(agent, owner.address, token, query);
     if (error) throw new StocklineError(error.code, error.message);
@@ -64,6 +64,6 @@ async function postJson(agent: Agent, address: string, token: string | null, bod
   } catch (cause) {
     // What follows the port is a secret.
     const message = `cannot reach the ${body.service} service at ${address.split('/')[0]}: ${messageOf(cause)}`;
-    throw new StocklineError('unavailable', message, { cause });
+    throw unavailable(message, { cause });
   }
 }

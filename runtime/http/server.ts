@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import type { IncomingMessage, Server, ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { AggregatorRegistry, Registry } from 'prom-client';
-import { messageOf, StocklineError } from '../errors';
+import { messageOf, misconfigured } from '../errors';
 import { boundedServer, unreadAnswerLimit } from './bounded-server';
 import { PeerQueries } from './peer-queries';
 import { QUERY_PATH } from './query-client';
@@ -29,7 +29,7 @@ export class HttpServer {
     const http = new HttpServer(new PeerQueries(peerToken));
     await once(http.server.listen(port, host), 'listening').catch((cause) => {
       const message = `cannot listen on ${host}:${port} (${messageOf(cause)}); set STOCKLINE_HTTP to another address, or to port 0 for any free one`;
-      throw new StocklineError('misconfigured', message, { cause });
+      throw misconfigured(message, { cause });
     });
     return http;
   }

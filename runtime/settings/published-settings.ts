@@ -1,5 +1,5 @@
 import { FINISH_UPGRADE, FORMAT_LEVEL, readableLevel } from '../codec/format-level';
-import { StocklineError } from '../errors';
+import { misconfigured } from '../errors';
 import type { LogAccess } from '../log/log';
 import { readAll } from '../log/read';
 import { type LogRecord, Records } from '../log/record-batch';
@@ -45,13 +45,13 @@ export async function requirePublished(source: LogAccess): Promise<Published> {
 /** For a command that only a higher format level can store. */
 export async function requireFormatLevel(source: LogAccess, level: number): Promise<void> {
   if ((await requirePublished(source)).formatLevel >= level) return;
-  throw new StocklineError('misconfigured', `this needs format level ${level}; ${FINISH_UPGRADE}`);
+  throw misconfigured(`this needs format level ${level}; ${FINISH_UPGRADE}`);
 }
 
 export function refuseHalfRestored(published: Published | null): void {
   if (!published?.restoring) return;
   const advice = 'wait for "stockline restore" to end, or run it again with the same file';
-  throw new StocklineError('misconfigured', `this deployment is only partly restored; ${advice}`);
+  throw misconfigured(`this deployment is only partly restored; ${advice}`);
 }
 
 export async function publishSettings(

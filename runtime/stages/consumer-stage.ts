@@ -1,4 +1,4 @@
-import { hasCode, messageOf, StocklineError } from '../errors';
+import { hasCode, messageOf, unavailable } from '../errors';
 import type { Cursor } from '../log/log';
 import { requireTopic } from '../log/partitions';
 import { Truncation } from '../log/truncation';
@@ -107,10 +107,9 @@ export class ConsumerStage implements Stage {
   async withAnswers<R>(partition: number, use: (answers: readonly Answer[]) => R): Promise<R> {
     if (!this.consumer.answers) return use([]);
     const loss = this.readings.get(partition)?.loss;
-    if (loss)
-      throw new StocklineError('unavailable', `${this.topic} partition ${partition} has halted: ${loss}${WAY_OUT}`);
+    if (loss) throw unavailable(`${this.topic} partition ${partition} has halted: ${loss}${WAY_OUT}`);
     if (this.readings.has(partition) && !this.isStandby(partition)) return use(this.consumer.answers(partition));
-    throw new StocklineError('unavailable', `${this.env.service} partition ${partition} is moving between replicas`);
+    throw unavailable(`${this.env.service} partition ${partition} is moving between replicas`);
   }
 
   async measure(): Promise<void> {

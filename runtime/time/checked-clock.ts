@@ -1,6 +1,6 @@
 import type { Logger } from 'pino';
 import { readableLevel } from '../codec/format-level';
-import { messageOf, StocklineError } from '../errors';
+import { messageOf, unavailable } from '../errors';
 import type { Log } from '../log/log';
 import { readAll } from '../log/read';
 import { Records } from '../log/records';
@@ -90,7 +90,7 @@ export class CheckedClock implements Clock {
     const time = check.brokers ? await logTime({ log: check.log, clock: machine }) : machine.now();
     if (Math.abs(time - machine.now()) > MAX_START_GAP_MS) {
       const clocks = `this machine's clock says ${iso(machine.now())}, and the brokers' ${iso(time)}`;
-      throw new StocklineError('unavailable', `${clocks}; set the wrong one right`);
+      throw unavailable(`${clocks}; set the wrong one right`);
     }
     this.origin = time - this.elapsed();
     this.expiry = { time: saved ?? time, elapsed: this.elapsed() };

@@ -1,4 +1,4 @@
-import { StocklineError } from '../errors';
+import { unavailable } from '../errors';
 import type { LogAccess } from '../log/log';
 import { readRange } from '../log/read';
 import { Records } from '../log/records';
@@ -20,5 +20,5 @@ export async function logTime({ log, clock }: LogAccess): Promise<number> {
       return Math.min(Math.max(clock.now(), timestamp), timestamp + Math.ceil(clock.elapsed() - started));
     }
   }
-  throw new StocklineError('unavailable', `the topic ${clockTopic.name} lacks the record that was just written to it`);
+  throw unavailable(`the topic ${clockTopic.name} lacks the record that was just written to it`);
 }

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { badRecord, hasCode, messageOf, StocklineError } from '../errors';
+import { badRecord, hasCode, messageOf, unavailable } from '../errors';
 import type { LogRecord } from '../log/record-batch';
 import type { Topic } from '../topic';
 import type { AvroRead } from './avro-reader';
@@ -41,7 +41,7 @@ export class InputDecoder<T> implements Decoder<T> {
     const body = bodyOf(record, framing);
     if (!framing) return this.readPlain(body);
     const meanings = this.schemas.get(framing.id);
-    if (meanings === undefined) throw new StocklineError('unavailable', `schema ${framing.id} has not been fetched`);
+    if (meanings === undefined) throw unavailable(`schema ${framing.id} has not been fetched`);
     if (typeof meanings === 'string') {
       // JSON whose schema is named in a header can be read without it.
       if (framing.prefixBytes === 0 && body[0] === OPENING_BRACE) return this.readPlain(body);
@@ -100,7 +100,7 @@ export class OutputDecoder<T> implements Decoder<T> {
     const framing = framingOf(record);
     const body = bodyOf(record, framing);
     if (!framing) return this.check(readJson(body));
-    if (!this.readAvro) throw new StocklineError('unavailable', 'the record has not been prepared');
+    if (!this.readAvro) throw unavailable('the record has not been prepared');
     return this.check(this.readAvro(body));
   }
 }

@@ -1,5 +1,5 @@
 import { COMPATIBILITY, SchemaRegistry, SchemaType } from '@kafkajs/confluent-schema-registry';
-import { messageOf, StocklineError } from '../errors';
+import { messageOf, StocklineError, unavailable } from '../errors';
 
 export type RegistryOptions = Readonly<{
   url: string;
@@ -108,7 +108,7 @@ export class Registry {
     if (status === 401) problem = 'refused the login; check SCHEMA_REGISTRY_USER and SCHEMA_REGISTRY_PASSWORD';
     if (status === 403)
       problem = `forbids the request (${detail}); grant SCHEMA_REGISTRY_USER what docs/security.md lists`;
-    return new StocklineError('unavailable', `the schema registry at ${this.url} ${problem}`, { cause });
+    return unavailable(`the schema registry at ${this.url} ${problem}`, { cause });
   }
 
   /** Each call has its own client, because a client's cache would outlive the registry's data. */

@@ -1,4 +1,4 @@
-import { misconfigured, StocklineError } from '../errors';
+import { misconfigured, unavailable } from '../errors';
 import type { Topic } from '../topic';
 import { avroEncoder } from './avro-encoder';
 import { avroSchema, NAMESPACE } from './avro-schema';
@@ -29,8 +29,7 @@ export class Subjects {
     if (found) return found.encoder;
     // Stockline reads its inbound topics itself, and takes JSON there.
     if (isInbound(topic)) return jsonEncoder(topic);
-    throw new StocklineError(
-      'unavailable',
+    throw unavailable(
       `${this.subjectOf(topic)} lacks this release's schema; run "stockline apply". ` +
         'If the registry has lost its data, restore it first if you can',
     );

@@ -1,8 +1,7 @@
 import type { Limits } from '../../connectors/kit/options';
 import type { Endpoint } from '../../connectors/webhook/webhook';
-import { StocklineError } from '../../runtime/errors';
-import type { Variables } from '../../runtime/hosting/variables';
-import { variableName } from '../../runtime/hosting/variables';
+import { misconfigured, type StocklineError } from '../../runtime/errors';
+import { type Variables, variableName } from '../../runtime/hosting/variables';
 
 const PREFIX = 'STOCKLINE_WEBHOOK_';
 const SECRET = /^whsec_([A-Za-z0-9+/]+={0,2})$/;
@@ -22,13 +21,10 @@ export type Webhook = Readonly<{ endpoint: Endpoint; limits: Partial<Limits> }>;
 /** Null if the channel has no URL. A variable with the channel's name at its end overrides the one without. */
 export function webhookOf(variables: Variables, channel: string): Webhook | null {
   const read = (name: string): string | undefined =>
-    variables[variableName('WEBHOOK', name, channel)] || variables[PREFIX + name] || undefined;
+    variables[ownName(name, channel)] || variables[PREFIX + name] || undefined;
   // The values stay out of messages, because a URL may hold a token too.
   const invalid = (name: string, rule: string): StocklineError =>
-    new StocklineError(
-      'misconfigured',
-      `${variableName('WEBHOOK', name, channel)} or ${PREFIX}${name} must be ${rule}`,
-    );
+    misconfigured(`${ownName(name, channel)} or ${PREFIX}${name} must be ${rule}`);
 
   const url = read('URL');
   if (!url) return null;
@@ -51,8 +47,10 @@ export function webhookOf(variables: Variables, channel: string): Webhook | null
 
 /** A misspelt name would otherwise leave a channel unserved without a word. */
 export function unusedVariables(variables: Variables, channels: readonly string[]): string[] {
-  const used = new Set(
-    NAMES.flatMap((name) => [PREFIX + name, ...channels.map((channel) => variableName('WEBHOOK', name, channel))]),
-  );
+  const used = new Set(NAMES.flatMap((name) => [PREFIX + name, ...channels.map((channel) => ownName(name, channel))]));
   return Object.keys(variables).filter((name) => name.startsWith(PREFIX) && !used.has(name));
+}
+
+function ownName(name: string, channel: string): string {
+  return variableName('WEBHOOK', name, channel);
 }

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { createTransport, type NodemailerError, type Transporter } from 'nodemailer';
 import { addressIn } from '../../domain/email-address';
-import { messageOf, StocklineError } from '../../runtime/errors';
+import { messageOf, misconfigured, unavailable } from '../../runtime/errors';
 import type { Variables } from '../../runtime/hosting/variables';
 import { isLoopback } from '../../runtime/http/access';
 import type { Mail } from '../../schemas/messages/mailer';
@@ -27,10 +27,10 @@ export function smtpSettings({ SMTP_URL: url, SMTP_FROM: from = '' }: Variables)
   if (!url) return null;
   const parsed = URL.canParse(url) ? new URL(url) : null;
   if (!parsed?.hostname || !['smtp:', 'smtps:'].includes(parsed.protocol)) {
-    throw new StocklineError('misconfigured', 'SMTP_URL must look like smtp://user:password@host:587, or smtps://');
+    throw misconfigured('SMTP_URL must look like smtp://user:password@host:587, or smtps://');
   }
   const domain = addressIn(from)?.split('@')[1];
-  if (!domain) throw new StocklineError('misconfigured', 'SMTP_URL needs SMTP_FROM, such as "Shop <shop@example.com>"');
+  if (!domain) throw misconfigured('SMTP_URL needs SMTP_FROM, such as "Shop <shop@example.com>"');
   // Otherwise anyone on the path could hide STARTTLS, and read the password.
   return { url, from, domain, requireTLS: parsed.password !== '' && !isLoopback(parsed.hostname) };
 }
@@ -93,6 +93,6 @@ export class Smtp implements MailTransport {
       const suspect = code !== 'EAUTH' && ++this.brokenSessions >= BROKEN_SESSIONS_TO_DEFER;
       if (suspect && (await this.transport.verify().catch(() => false))) return 'deferred';
     }
-    throw new StocklineError('unavailable', `the mail server takes no mail: ${messageOf(error)}`, { cause: error });
+    throw unavailable(`the mail server takes no mail: ${messageOf(error)}`, { cause: error });
   }
 }

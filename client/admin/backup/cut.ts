@@ -1,6 +1,6 @@
 import { parseSettings, type Settings } from '../../../domain/settings';
 import type { Stateful } from '../../../runtime/backup/save-rows';
-import { StocklineError } from '../../../runtime/errors';
+import { unavailable } from '../../../runtime/errors';
 import { type Range, rangesOf } from '../../../runtime/log/ranges';
 import { readRange } from '../../../runtime/log/read';
 import type { Connection } from '../../../runtime/service';
@@ -50,7 +50,7 @@ export async function takeCut(
     }
     if (clock.elapsed() + BETWEEN_PAUSES_MS >= deadline) {
       const advice = '"stockline status" shows which are behind';
-      throw new StocklineError('unavailable', `the services never came to rest, so there is no backup; ${advice}`);
+      throw unavailable(`the services never came to rest, so there is no backup; ${advice}`);
     }
     await sleep(clock, BETWEEN_PAUSES_MS);
   }

@@ -8,7 +8,7 @@ import { restoreRows } from '../../../runtime/backup/restore-rows';
 import { type Stateful, statefulOf } from '../../../runtime/backup/save-rows';
 import { restorePacks, restoreRecords } from '../../../runtime/backup/topics';
 import { FORMAT_LEVEL } from '../../../runtime/codec/format-level';
-import { StocklineError } from '../../../runtime/errors';
+import { misconfigured } from '../../../runtime/errors';
 import { rangesOf } from '../../../runtime/log/ranges';
 import { progressTable } from '../../../runtime/processor/bookkeeping';
 import type { Connection } from '../../../runtime/service';
@@ -104,9 +104,9 @@ function manifestOf(file: BackupReader, services: readonly Stateful<Settings>[])
     const tables = services.find(({ name }) => name === label.service)?.processor.tables;
     if (tables?.some(({ name }) => name === label.table)) continue;
     const problem = `this release has no table called ${label.table} in ${label.service}; upgrade Stockline`;
-    throw new StocklineError('misconfigured', problem);
+    throw misconfigured(problem);
   }
-  if (!manifest) throw new StocklineError('misconfigured', 'the backup has no manifest');
+  if (!manifest) throw misconfigured('the backup has no manifest');
   return manifest;
 }
 
@@ -114,10 +114,7 @@ async function refuseRunning({ log }: Connection, names: readonly string[]): Pro
   const members = await Promise.all(names.map((name) => log.members(groupOf(name))));
   const running = names.filter((_, index) => members[index]?.length);
   if (running.length === 0) return;
-  throw new StocklineError(
-    'misconfigured',
-    `stop every service and connector before a restore; running now: ${running.join(', ')}`,
-  );
+  throw misconfigured(`stop every service and connector before a restore; running now: ${running.join(', ')}`);
 }
 
 /** Makes the topics and marks the deployment as partly restored, or finds that mark. Returns the partition count. */
@@ -135,13 +132,13 @@ async function begin(
   const elsewhere = 'restore under another STOCKLINE_PREFIX, or into another STOCKLINE_DATA_DIR for the embedded log';
   if (published?.restoring) {
     const problem = `an interrupted restore into ${published.partitions} partitions needs the same file and count to go on`;
-    throw new StocklineError('misconfigured', `${problem}; otherwise ${elsewhere}`);
+    throw misconfigured(`${problem}; otherwise ${elsewhere}`);
   }
   const stateTopics = [...services.map(({ name }) => journalTopic(name, 'fixed').name), ledgerChanges.name];
   const used = new Set((await rangesOf(connection, stateTopics)).flatMap(({ topic, end }) => (end > 0 ? [topic] : [])));
   if (used.size > 0) {
     const problem = `this deployment already has state, in ${[...used].join(', ')}`;
-    throw new StocklineError('misconfigured', `${problem}; ${elsewhere}`);
+    throw misconfigured(`${problem}; ${elsewhere}`);
   }
   const existing =
     published?.partitions ?? (await connection.log.describe([ledgerLive.name])).get(ledgerLive.name)?.partitions;

@@ -1,7 +1,7 @@
 import { connectorName } from '../../../connectors/kit/state';
 import type { Settings } from '../../../domain/settings';
 import { sum } from '../../../domain/sum';
-import { hasCode, StocklineError } from '../../../runtime/errors';
+import { hasCode, unavailable } from '../../../runtime/errors';
 import { rangesOf } from '../../../runtime/log/ranges';
 import type { Connection } from '../../../runtime/service';
 import { OffsetCopier } from '../../../runtime/stages/offset-copies';
@@ -100,7 +100,7 @@ async function setOffsets(
         if (!hasCode(error, 'unavailable')) throw error;
       }
     }
-    throw new StocklineError('unavailable', `could not set the offsets of ${group}; run the restore again`);
+    throw unavailable(`could not set the offsets of ${group}; run the restore again`);
   } finally {
     await membership.leave();
   }
