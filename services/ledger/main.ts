@@ -1,6 +1,7 @@
 import type { Context, Service } from '../../domain/service';
 import type { Handlers } from '../../runtime/service';
 import { type LedgerMessage, ledgerBulk, ledgerLive } from '../../schemas/messages/ledger';
+import { stockAnswers } from './answers';
 import { onLatency, onSettings, salesTimer } from './availability/buffer-upkeep';
 import { onRepublish, republishedTable } from './availability/republish';
 import { MEMBERSHIP_TABLES } from './complete-snapshots/membership';
@@ -46,7 +47,7 @@ import { totalsTable } from './stock/totals';
 import { Sweeper } from './sweeps/sweeper';
 import { sweepTable } from './sweeps/sweeps';
 import { onUndoSnapshot } from './undo/undo';
-import { stockAnswers, stockHealth } from './views';
+import { stockHealth } from './views';
 
 const tables = [
   skuTable,
