@@ -43,8 +43,8 @@ export async function connect(
 }
 
 /** Whether there may be a deployment. Connecting where there is none would create an embedded log. */
-export function namesDeployment(variables: Variables = process.env): boolean {
-  const machine = readEnvironment(variables);
+export function namesDeployment(): boolean {
+  const machine = readEnvironment(process.env);
   return machine.usesKafka || existsSync(embeddedLogFile(machine));
 }
 

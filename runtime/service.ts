@@ -149,7 +149,7 @@ export type Handlers<M> = Readonly<{
 export type Timer<T> = Readonly<{
   table: Table<T>;
   /**
-   * The timer waits until everything that these topics held when it fell due has been applied, hop by hop. So a
+   * The timer waits until everything that these topics held when it fell due has been applied, stage by stage. So a
    * payment that is queued is read before its deadline fires, however far behind its service is.
    */
   after?: readonly (readonly TopicBase[])[];

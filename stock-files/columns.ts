@@ -3,7 +3,7 @@ import { BIN, CHANNEL, DESCRIPTION, LOT, QUANTITY, SKU, WAREHOUSE } from './head
 import { PLATFORMS, type Platform } from './platforms';
 import { QuantityReader } from './quantity';
 import type { Row } from './rows';
-import { HEADER_MARK } from './source';
+import { FULL_SCORE } from './source';
 
 export type ColumnFlags = Readonly<
   Partial<Record<'skuColumn' | 'warehouseColumn' | 'binColumn' | 'channelColumn', string>> & {
@@ -38,7 +38,7 @@ export type Columns = Readonly<{
   unknown: readonly number[];
 }>;
 
-const MARKED = PLATFORMS.map((platform) => ({ platform, marks: platform.marks.map((list) => names(list)) }));
+const KNOWN = PLATFORMS.map((platform) => ({ platform, knownBy: platform.knownBy.map((list) => names(list)) }));
 
 /** How much a row looks like the header. Of rows that name the same, the wider one is likelier. */
 export function rateHeader(row: Row, flags: ColumnFlags): number {
@@ -49,7 +49,7 @@ export function rateHeader(row: Row, flags: ColumnFlags): number {
   const [flag] = flags.quantityColumn ?? [];
   const sku = has(skuRole(platform, flags));
   const quantity = has(quantityRole(platform, flag)) || (!flag && warehouseColumns(header, platform).size > 0);
-  if (sku && quantity) return HEADER_MARK;
+  if (sku && quantity) return FULL_SCORE;
   return Number(sku || quantity) + 1 - 1 / (1 + header.names.filter(Boolean).length);
 }
 
@@ -96,7 +96,7 @@ function isHeaderless(row: Row, { skuColumn, quantityColumn: [flag] = [] }: Colu
 }
 
 function platformOf(header: Header): Platform | null {
-  return MARKED.find(({ marks }) => marks.every((mark) => header.indexOf(mark) !== null))?.platform ?? null;
+  return KNOWN.find(({ knownBy }) => knownBy.every((oneOf) => header.indexOf(oneOf) !== null))?.platform ?? null;
 }
 
 function skuRole(platform: Platform | null, flags: ColumnFlags): Role {

@@ -17,7 +17,7 @@ const DIALECT: Options = {
   max_record_size: MAX_ROW_BYTES,
 };
 
-/** Opens a text file with the separator under which `rate` gives one of its top rows the highest mark. */
+/** Opens a text file with the separator under which `rate` gives one of its top rows the highest score. */
 export async function openCsv(path: string, encoding: string, rate: (row: Row) => number): Promise<Sheet> {
   let sample = '';
   for await (const text of readText(path, encoding, () => {})) {
@@ -25,11 +25,11 @@ export async function openCsv(path: string, encoding: string, rate: (row: Row) =
     if (sample.length >= SAMPLE_CHARACTERS) break;
   }
   if (sample.includes('\0')) throw wrongEncoding('it has NUL bytes, so it is not CSV or not UTF-8');
-  let best = { separator: ',', mark: -1, width: 1 };
+  let best = { separator: ',', score: -1, width: 1 };
   for (const delimiter of SEPARATORS) {
     for (const cells of parseAll(sample, { ...DIALECT, delimiter, to: HEAD_ROWS, skip_records_with_error: true })) {
-      const mark = rate({ line: 0, cells });
-      if (mark > best.mark) best = { separator: delimiter, mark, width: cells.length };
+      const score = rate({ line: 0, cells });
+      if (score > best.score) best = { separator: delimiter, score, width: cells.length };
     }
   }
   return { name: null, rows: (onProgress) => readRows(readText(path, encoding, onProgress), best) };

@@ -5,7 +5,7 @@ export type CellByHeader = (headers: string) => string | null;
 export type Platform = Readonly<{
   name: string;
   /** The export is known by having one header from each of these lists. */
-  marks: readonly string[];
+  knownBy: readonly string[];
   /** These come before the usual names. A `warehouse` of null says that the export has no such column. */
   sku?: string;
   quantity?: string;
@@ -47,50 +47,50 @@ const untracked = (cell: CellByHeader): string | false => is(/^(n|no|false|0)$/i
 export const PLATFORMS: readonly Platform[] = [
   {
     name: 'Shopify inventory',
-    marks: ['on hand (current), on hand (new)'],
+    knownBy: ['on hand (current), on hand (new)'],
     correction: () => 'on hand (new)',
     unavailable: 'unavailable (not editable), unavailable',
     repeatsRows: true,
   },
-  { name: 'Shopify inventory', marks: ['handle', 'on hand'], unavailable: 'unavailable', repeatsRows: true },
-  { name: 'Shopify inventory', marks: ['handle', 'HS code', 'COO', 'location'], repeatsRows: true },
+  { name: 'Shopify inventory', knownBy: ['handle', 'on hand'], unavailable: 'unavailable', repeatsRows: true },
+  { name: 'Shopify inventory', knownBy: ['handle', 'HS code', 'COO', 'location'], repeatsRows: true },
   {
     name: 'Shopify inventory',
-    marks: ['handle', 'HS code', 'COO'],
+    knownBy: ['handle', 'HS code', 'COO'],
     // Every column that is not Shopify's own is a location.
     columnPerWarehouse: /^(?!(?:handle|title|option ?\d.*|sku|barcode|hs.?code|coo|variant.+)$)(.+)$/i,
     repeatsRows: true,
   },
   {
     name: 'Shopify products',
-    marks: [`variant inventory qty, ${SHOPIFY_TRACKER}`],
+    knownBy: [`variant inventory qty, ${SHOPIFY_TRACKER}`],
     repeatsRows: true,
     notStock: (cell) => cell(SHOPIFY_TRACKER) === '' && UNTRACKED,
   },
   {
     // Its merchant column, mfn-fulfillable-quantity, is the availability that Amazon was last sent, and no count.
     name: 'Amazon FBA inventory',
-    marks: ['afn-fulfillable-quantity, mfn-fulfillable-quantity'],
+    knownBy: ['afn-fulfillable-quantity, mfn-fulfillable-quantity'],
     quantity: 'afn-fulfillable-quantity',
     heldAt: FBA_WAREHOUSE,
     repeatsRows: true,
   },
   {
     name: 'Amazon FBA inventory',
-    marks: ['fulfillment-channel-sku, fnsku', 'asin', 'quantity available, available'],
+    knownBy: ['fulfillment-channel-sku, fnsku', 'asin', 'quantity available, available'],
     quantity: 'quantity available, available',
     heldAt: FBA_WAREHOUSE,
     notStock: (cell) => is(/^unsellable$/i, cell('warehouse-condition-code')) && 'its units are unsellable',
   },
   {
     name: 'Amazon listings',
-    marks: ['seller-sku', 'listing-id, fulfillment-channel, fulfilment-channel'],
+    knownBy: ['seller-sku', 'listing-id, fulfillment-channel, fulfilment-channel'],
     repeatsRows: true,
     notStock: (cell) => is(/^amazon/i, cell('fulfillment-channel, fulfilment-channel')) && 'Amazon holds its stock',
   },
   {
     name: 'eBay listings',
-    marks: [EBAY_SKU],
+    knownBy: [EBAY_SKU],
     sku: EBAY_SKU,
     quantity: 'available quantity, quantity available',
     warehouse: null,
@@ -101,27 +101,27 @@ export const PLATFORMS: readonly Platform[] = [
       return (cell('relationship') === '' ? Boolean(details) : is(/;[^=;|]*([;|]|$)/, details)) && PARENT;
     },
   },
-  { name: 'Etsy listings', marks: ['title', 'currency_code', 'quantity'], listsSkus: true, repeatsRows: true },
+  { name: 'Etsy listings', knownBy: ['title', 'currency_code', 'quantity'], listsSkus: true, repeatsRows: true },
   {
     name: 'WooCommerce products',
-    marks: ['type, Typ, tipo, rodzaj', 'in stock?, Vorrätig?, ¿en inventario?, ¿en stock?, w magazynie?'],
+    knownBy: ['type, Typ, tipo, rodzaj', 'in stock?, Vorrätig?, ¿en inventario?, ¿en stock?, w magazynie?'],
     repeatsRows: true,
     notStock: (cell) => is(/^(variable|grouped)/, cell('type, Typ, tipo, rodzaj')) && PARENT,
   },
   {
     name: 'Magento products',
-    marks: ['store_view_code, attribute_set_code, use_config_manage_stock, is_in_stock', 'qty'],
+    knownBy: ['store_view_code, attribute_set_code, use_config_manage_stock, is_in_stock', 'qty'],
     repeatsRows: true,
     notStock(cell): string | false {
       if (is(/^(configurable|grouped|bundle)$/, cell('product_type, _type'))) return PARENT;
       return cell('manage_stock') === '0' && cell('use_config_manage_stock') === '0' && UNTRACKED;
     },
   },
-  { name: 'Shopware 5', marks: ['ordernumber', 'instock'], repeatsRows: true },
-  { name: 'Shopware 6', marks: ['id', 'parent_id', 'product_number'], family: { id: 'id', parent: 'parent_id' } },
+  { name: 'Shopware 5', knownBy: ['ordernumber', 'instock'], repeatsRows: true },
+  { name: 'Shopware 6', knownBy: ['id', 'parent_id', 'product_number'], family: { id: 'id', parent: 'parent_id' } },
   {
     name: 'PrestaShop stock',
-    marks: ['product reference', 'combination reference', 'physical quantity'],
+    knownBy: ['product reference', 'combination reference', 'physical quantity'],
     sku: 'product reference',
     variantSku: 'combination reference',
     quantity: 'physical quantity',
@@ -131,43 +131,43 @@ export const PLATFORMS: readonly Platform[] = [
       'the combination has no reference of its own',
   },
   // Its warehouse column holds an id that is 0 unless advanced stock management is on.
-  { name: 'PrestaShop products', marks: ['reference', 'minimal quantity'], sku: 'reference', warehouse: null },
+  { name: 'PrestaShop products', knownBy: ['reference', 'minimal quantity'], sku: 'reference', warehouse: null },
   {
     name: 'PrestaShop products',
-    marks: ['product id, id', 'reference', 'price (tax excl.), base price'],
+    knownBy: ['product id, id', 'reference', 'price (tax excl.), base price'],
     sku: 'reference',
   },
   {
     name: 'Square items',
-    marks: ['token, reference handle, variation name', 'item name'],
+    knownBy: ['token, reference handle, variation name', 'item name'],
     columnPerWarehouse: /^current quantity (.+)$/i,
     quantity: 'current quantity',
     correction: (header) => header.replace(/^current/i, 'new'),
   },
   {
     name: 'Loyverse items',
-    marks: ['handle', 'track stock'],
+    knownBy: ['handle', 'track stock'],
     columnPerWarehouse: /^in stock \[(.+)\]$/i,
     notStock: untracked,
   },
-  { name: 'Lightspeed R-Series items', marks: ['system id', 'custom sku'], sku: 'custom sku' },
+  { name: 'Lightspeed R-Series items', knownBy: ['system id', 'custom sku'], sku: 'custom sku' },
   {
     name: 'Lightspeed X-Series products',
-    marks: ['handle', 'supply_price, retail_price, composite_sku, track_inventory'],
+    knownBy: ['handle', 'supply_price, retail_price, composite_sku, track_inventory'],
     columnPerWarehouse: /^inventory_(?!(?:quantity|qty|policy|tracker)$)(.+)$/i,
     notStock: (cell) => (cell('composite_sku') ? 'it lists a part of a composite product' : untracked(cell)),
   },
   {
     name: 'Zoho items',
-    marks: ['item name', 'stock on hand', 'opening stock, item type'],
+    knownBy: ['item name', 'stock on hand', 'opening stock, item type'],
     notStock: (cell) => (is(/^(sales|purchases)/i, cell('item type')) ? UNTRACKED : untracked(cell)),
   },
   {
     name: 'SAP warehouse stock',
-    marks: [SAP_MATERIAL, SAP_UNRESTRICTED],
+    knownBy: [SAP_MATERIAL, SAP_UNRESTRICTED],
     sku: SAP_MATERIAL,
     quantity: SAP_UNRESTRICTED,
     warehouse: 'plant, Plnt, Werk, centro, WERKS',
   },
-  { name: 'items that may be untracked', marks: [TRACKING], notStock: untracked },
+  { name: 'items that may be untracked', knownBy: [TRACKING], notStock: untracked },
 ];

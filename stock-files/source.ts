@@ -5,16 +5,16 @@ import { formatOf } from './formats';
 import { badFile, HEAD_ROWS, isEmpty, quoted, type Row, type Sheet, textOf } from './rows';
 import { openWorkbook, type Workbook } from './xlsx/workbook';
 
-/** The mark of a row that names every column that is needed. */
-export const HEADER_MARK = 3;
+/** The score of a row that names every column that is needed. */
+export const FULL_SCORE = 3;
 const HEAD_BYTES = 512;
 const MAX_HEADER_ROWS = 3;
 
-/** How much a row looks like the header, from 0 to `HEADER_MARK`. The whole part counts the columns that it names. */
+/** How much a row looks like the header, from 0 to `FULL_SCORE`. The whole part counts the columns that it names. */
 export type RateHeader = (row: Row) => number;
 export type SourceOptions = Readonly<{ sheet?: string; encoding?: string }>;
 export type Source = Readonly<{ sheet: Sheet; header: Row; close(): void }>;
-type Candidate = Readonly<{ sheet: Sheet; header: Row; mark: number }>;
+type Candidate = Readonly<{ sheet: Sheet; header: Row; score: number }>;
 
 /** Opens a text file or a workbook of any kind of rows, and finds the sheet and the header that `rate` likes best. */
 export async function openSource(path: string, options: SourceOptions, rate: RateHeader): Promise<Source> {
@@ -59,8 +59,8 @@ function wantedSheets({ sheets }: Workbook, name: string | undefined): Sheet[] {
 async function chooseSheet(sheets: readonly Sheet[], rate: RateHeader): Promise<Candidate> {
   const candidates: Candidate[] = [];
   for (const sheet of sheets) candidates.push(...(await likeliestHeader(sheet, rate)));
-  const top = Math.floor(Math.max(...candidates.map(({ mark }) => mark)));
-  const best = candidates.filter(({ mark }) => mark >= top);
+  const top = Math.floor(Math.max(...candidates.map(({ score }) => score)));
+  const best = candidates.filter(({ score }) => score >= top);
   if (!best[0]) throw badFile('it is empty');
   if (best.length === 1) return best[0];
   throw badFile(`the sheets ${namesOf(best.map(({ sheet }) => sheet))} could each be meant; choose one with --sheet`);
@@ -68,13 +68,13 @@ async function chooseSheet(sheets: readonly Sheet[], rate: RateHeader): Promise<
 
 async function likeliestHeader(sheet: Sheet, rate: RateHeader): Promise<Candidate[]> {
   const top: Row[] = [];
-  await findRow(sheet, (row) => top.push(row) === HEAD_ROWS || rate(row) === HEADER_MARK);
+  await findRow(sheet, (row) => top.push(row) === HEAD_ROWS || rate(row) === FULL_SCORE);
   const rows = top.filter((row) => !isEmpty(row));
-  const rated = (header: Row): Candidate => ({ sheet, header, mark: rate(header) });
+  const rated = (header: Row): Candidate => ({ sheet, header, score: rate(header) });
   const stacks = rows.map((row, i) => rated(stacked(row, rows.slice(Math.max(0, i + 1 - MAX_HEADER_ROWS), i))));
   // The sort is stable, so one row wins over a stack, and a higher row over a lower one.
-  const all = [...rows.map(rated), ...stacks.filter(({ mark }) => mark === HEADER_MARK)];
-  return all.sort((a, b) => b.mark - a.mark).slice(0, 1);
+  const all = [...rows.map(rated), ...stacks.filter(({ score }) => score === FULL_SCORE)];
+  return all.sort((a, b) => b.score - a.score).slice(0, 1);
 }
 
 /** A header that is spread over several rows: each column has the lowest of its texts. */

@@ -56,7 +56,7 @@ export async function importDeliveries(path: string, flags: Flags): Promise<void
 }
 
 /** With no connection, or in a dry run, it only reads the file. */
-export async function send(
+async function send(
   connection: Connection | null,
   path: string,
   flags: Flags,

@@ -1,6 +1,6 @@
 import type { ChannelSync } from '../../client/channels/channel-sync';
 import type { Survey, SurveyedListing } from '../../client/channels/survey';
-import type { Standing } from '../../connectors/engine/belief-table';
+import type { Standing } from '../../connectors/engine/listing-table';
 import { type Cell, formatTable, plural, safeText } from '../output';
 
 const FIRST_ROWS = 20;

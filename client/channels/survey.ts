@@ -1,7 +1,7 @@
 /** What `stockline connect` does. It reads the marketplace, and changes nothing there. */
 
-import { firstBelief, wantedOf } from '../../connectors/engine/belief';
-import { type Standing, standingOf } from '../../connectors/engine/belief-table';
+import { firstState, wantedOf } from '../../connectors/engine/listing-state';
+import { type Standing, standingOf } from '../../connectors/engine/listing-table';
 import { Notes } from '../../connectors/engine/notes';
 import { tokenStore } from '../../connectors/engine/token-store';
 import type { Account, Listing } from '../../connectors/marketplace/marketplace';
@@ -124,7 +124,7 @@ function compare(
   available: ReadonlyMap<string, number>,
 ): Pick<Survey, 'listings' | 'unlistedSkus'> {
   const listings = found.map((listing): SurveyedListing => {
-    const row = firstBelief(listing, available.get(listing.sku ?? '') ?? null, 0);
+    const row = firstState(listing, available.get(listing.sku ?? '') ?? null, 0);
     const { id, sku, title = null, quantity: shows, leaveAlone = null } = listing;
     return { id, sku, title, standing: standingOf(row), shows, available: wantedOf(row), leaveAlone };
   });

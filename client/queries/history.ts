@@ -40,7 +40,7 @@ export async function seriesOf(reader: Reader, sku: string, options: SeriesOptio
   };
 }
 
-export function toEntry(entry: HistoryEntry): Entry {
+function toEntry(entry: HistoryEntry): Entry {
   return { ...entry, occurredAt: formatTime(entry.occurredAt), bookedAt: formatTime(entry.bookedAt) };
 }
 

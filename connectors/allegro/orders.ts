@@ -54,7 +54,7 @@ export async function* orders({ http, memory, clock }: Allegro, cursor: string |
   }
 }
 
-export function isCancelled({ status, fulfillment }: CheckoutForm): boolean {
+function isCancelled({ status, fulfillment }: CheckoutForm): boolean {
   return status === 'CANCELLED' || fulfillment?.status === 'CANCELLED';
 }
 

@@ -4,7 +4,7 @@ import type { Driver, DriverSession } from '../kit/driver';
 import { type Plan, planOf } from '../kit/options';
 import type { ConnectorState } from '../kit/state';
 import { type OpenAccount, openAccount, secretsOf } from '../marketplace/open-account';
-import { BeliefTable } from './belief-table';
+import { ListingTable } from './listing-table';
 import { Listings } from './listings';
 import { loopsOf } from './loops';
 import { Notes } from './notes';
@@ -23,7 +23,7 @@ export async function attachMarketplace(connection: Connection, setup: Setup): P
 
 class MarketplaceDriver implements Driver {
   readonly plan: Plan;
-  readonly tables: readonly [BeliefTable, Notes, Notes];
+  readonly tables: readonly [ListingTable, Notes, Notes];
   private readonly stopping = new AbortController();
   private readonly horizon: Listings['horizon'];
   private readonly opened: OpenAccount;
@@ -39,7 +39,7 @@ class MarketplaceDriver implements Driver {
     const { channel, acceptLostInput } = setup;
     const memory = new Notes(state.db, 'memory', clock);
     this.horizon = { bookedUpTo: -Infinity, sessionStart: clock.now() };
-    this.tables = [new BeliefTable(state.db, this.horizon), memory, new Notes(state.db, NOTES_TABLE, clock)];
+    this.tables = [new ListingTable(state.db, this.horizon), memory, new Notes(state.db, NOTES_TABLE, clock)];
     const surroundings = { clock, memory, tokenStore: tokenStore(connection, channel), signal: this.stopping.signal };
     this.opened = openAccount(setup.marketplace, { ...setup, ...surroundings });
     const { pushSize, pushesPerSecond, concurrency, dailyBudget } = this.opened.account.pace;
@@ -77,7 +77,7 @@ class MarketplaceDriver implements Driver {
     const { lastPushAt = null, lastPullAt = null } = statusIn(notes.get(STATUS_NOTE)) ?? {};
     const isLive = setup.settings.mode === 'live';
     const engine = { ...this.opened, setup, isLive, connection, session, notes, activity: { lastPushAt, lastPullAt } };
-    const listings = new Listings(engine, table, this.horizon, (sku) => state.listings.get(sku)?.available ?? null);
+    const listings = new Listings(engine, table, this.horizon, (sku) => state.pushStates.get(sku)?.available ?? null);
     const puller = new OrderPuller(engine, listings);
     this.running = { engine, listings, puller, pusher: new Pusher(engine, listings) };
     return setup.removed ? [] : loopsOf(engine, listings, puller);

@@ -1,14 +1,23 @@
 import { inChunks } from '../../runtime/collections';
 import { Wakeup } from '../../runtime/time/clock';
 import type { Listing } from '../marketplace/marketplace';
-import { type Belief, factsOf, firstBelief, type Horizon, listingOf, targetOf, wantedOf, withReading } from './belief';
-import type { BeliefTable, Entry } from './belief-table';
+import {
+  factsOf,
+  firstState,
+  type Horizon,
+  type ListingState,
+  listingOf,
+  targetOf,
+  wantedOf,
+  withReading,
+} from './listing-state';
+import type { Entry, ListingTable } from './listing-table';
 import type { Engine } from './setup';
 
 const ROWS_PER_TURN = 1000;
 const EDITS_TO_NAME = 10;
 
-/** Keeps the beliefs true to what is seen and heard, and queues each listing that they show to be wrong. */
+/** Keeps the listings' states true to what is seen and heard, and queues each listing that they show to be wrong. */
 export class Listings {
   /** The listings in a push. Nothing else reads them meanwhile. */
   readonly pushing = new Set<string>();
@@ -18,14 +27,14 @@ export class Listings {
 
   constructor(
     private readonly engine: Engine,
-    readonly table: BeliefTable,
+    readonly table: ListingTable,
     readonly horizon: { -readonly [K in keyof Horizon]: Horizon[K] },
     private readonly availabilityOf: (sku: string) => number | null,
   ) {
     this.readDue = new Wakeup(engine.connection.clock);
   }
 
-  needsPush(row: Belief): boolean {
+  needsPush(row: ListingState): boolean {
     const { isLive, setup } = this.engine;
     return isLive && (!setup.removed || row.available === 0) && targetOf(row, this.horizon) !== row.quantity;
   }
@@ -43,7 +52,7 @@ export class Listings {
     const facts = factsOf(listing);
     this.table.markScanned(id);
     if (!row) {
-      this.putAndQueue(id, firstBelief(listing, this.availabilityFor(facts.sku), this.now()), 'first load');
+      this.putAndQueue(id, firstState(listing, this.availabilityFor(facts.sku), this.now()), 'first load');
     } else if (row.leaveAlone !== facts.leaveAlone || row.sku !== facts.sku || row.details !== facts.details) {
       // A read may need the new SKU or details to find the listing at all.
       this.readSoon(id, { ...this.withFacts(row, listing), unsure: true });
@@ -58,7 +67,7 @@ export class Listings {
     }
   }
 
-  readSoon(id: string, row: Belief, delayMs = 0): void {
+  readSoon(id: string, row: ListingState, delayMs = 0): void {
     this.reading.delete(id);
     this.put(id, { ...row, readAt: Math.max(row.appliedBy, Math.min(row.readAt ?? Infinity, this.now() + delayMs)) });
   }
@@ -94,7 +103,7 @@ export class Listings {
     return found;
   }
 
-  withListing(row: Belief, listing: Listing): Belief {
+  withListing(row: ListingState, listing: Listing): ListingState {
     return withReading(this.withFacts(row, listing), listing.quantity, this.now(), this.horizon);
   }
 
@@ -113,13 +122,13 @@ export class Listings {
     return entries.length > 0;
   }
 
-  put(id: string, row: Belief): Belief {
+  put(id: string, row: ListingState): ListingState {
     this.table.put(id, row);
     if (row.readAt !== null) this.readDue.trigger();
     return row;
   }
 
-  putAndQueue(id: string, row: Belief, rank: 'first load' | null = null): void {
+  putAndQueue(id: string, row: ListingState, rank: 'first load' | null = null): void {
     const { session, setup } = this.engine;
     this.put(id, row);
     // Once a removed channel has had its zeros, its listings are the seller's own again.
@@ -129,7 +138,7 @@ export class Listings {
     session.wake();
   }
 
-  private withFacts(row: Belief, listing: Listing): Belief {
+  private withFacts(row: ListingState, listing: Listing): ListingState {
     const facts = factsOf(listing);
     return { ...row, ...facts, available: facts.sku === row.sku ? row.available : this.availabilityFor(facts.sku) };
   }

@@ -1,12 +1,12 @@
 import { sleep } from '../../runtime/time/clock';
-import { STANDINGS } from './belief-table';
-import { Chores } from './chores';
+import { STANDINGS } from './listing-table';
 import type { Listings } from './listings';
+import { LoopRunner } from './loop-runner';
 import type { OrderPuller } from './order-puller';
 import { lastScanOf, scan } from './scanner';
 import type { Engine } from './setup';
 import { type ConnectorStatus, STATUS_NOTE } from './status';
-import { tendUploads } from './uploader';
+import { runUploads } from './uploader';
 
 const STATUS_INTERVAL_MS = 2000;
 const LONGEST_REST_MS = 10_000;
@@ -20,7 +20,7 @@ export function loopsOf(engine: Engine, listings: Listings, puller: OrderPuller)
   const { clock } = connection;
   const { bulkUpload } = account;
   const { pullSeconds } = setup.settings;
-  const chores = new Chores(engine);
+  const runner = new LoopRunner(engine);
 
   const caughtUp = session.catchUp();
 
@@ -40,25 +40,25 @@ export function loopsOf(engine: Engine, listings: Listings, puller: OrderPuller)
     return restMs > 0 ? Math.min(restMs, LONGEST_REST_MS) : LONGEST_REST_MS;
   }
   async function report(): Promise<number> {
-    notes.set(STATUS_NOTE, JSON.stringify(statusOf(engine, listings, chores)));
+    notes.set(STATUS_NOTE, JSON.stringify(statusOf(engine, listings, runner)));
     session.wake();
     return STATUS_INTERVAL_MS;
   }
 
   return [
     resume(),
-    chores.repeat('pull orders', pull),
-    chores.repeat('wait for orders to be booked', () => puller.confirm().then(() => LONGEST_REST_MS), {
+    runner.repeat('pull orders', pull),
+    runner.repeat('wait for orders to be booked', () => puller.confirm().then(() => LONGEST_REST_MS), {
       wakeup: puller.pulled,
     }),
-    chores.repeat('find listings', () => scan(engine, listings), { leastBackoffMs: SCAN_BACKOFF_MS }),
-    chores.repeat('read listings back', readBack, { wakeup: listings.readDue }),
-    chores.repeat('report its status', report),
-    ...(bulkUpload && engine.isLive ? [chores.repeat('upload', () => tendUploads(engine, listings, bulkUpload))] : []),
+    runner.repeat('find listings', () => scan(engine, listings), { leastBackoffMs: SCAN_BACKOFF_MS }),
+    runner.repeat('read listings back', readBack, { wakeup: listings.readDue }),
+    runner.repeat('report its status', report),
+    ...(bulkUpload && engine.isLive ? [runner.repeat('upload', () => runUploads(engine, listings, bulkUpload))] : []),
   ];
 }
 
-function statusOf(engine: Engine, { table }: Listings, { problems }: Chores): ConnectorStatus {
+function statusOf(engine: Engine, { table }: Listings, { problems }: LoopRunner): ConnectorStatus {
   const different = table.find('withStanding', STANDINGS.indexOf('different'), DIFFERENCES_TO_SHOW);
   return {
     mode: engine.setup.settings.mode,

@@ -2,8 +2,8 @@ import { inChunks } from '../../runtime/collections';
 import type { Figure, PushResult } from '../kit/options';
 import { Refused, Throttled } from '../kit/verdict';
 import type { Change, Untaken } from '../marketplace/marketplace';
-import { type Belief, listingOf, targetOf, wantedOf, withFall } from './belief';
-import type { Entry } from './belief-table';
+import { type ListingState, listingOf, targetOf, wantedOf, withFall } from './listing-state';
+import type { Entry } from './listing-table';
 import type { Listings } from './listings';
 import type { Engine } from './setup';
 
@@ -62,7 +62,7 @@ export class Pusher {
   }
 
   /** A zero can give nothing back, so it does not wait. A listing that seems right is checked, as it was queued for a reason. */
-  private mustReadFirst(row: Belief): boolean {
+  private mustReadFirst(row: ListingState): boolean {
     if (!this.listings.needsPush(row)) return true;
     return this.engine.account.pace.comparesAndSets ? row.unsure : wantedOf(row) !== 0;
   }
@@ -115,7 +115,7 @@ export class Pusher {
   }
 
   /** A push that did not know what it replaced may have wiped out the sign of a sale. */
-  private noteTaken({ listing: { id }, quantity }: Change, before: Belief, knewQuantity: boolean): void {
+  private noteTaken({ listing: { id }, quantity }: Change, before: ListingState, knewQuantity: boolean): void {
     const { applyDelayMs = 0 } = this.engine.account.pace;
     const now = this.engine.connection.clock.now();
     const blind = !knewQuantity || before.appliedBy > 0;

@@ -1,7 +1,7 @@
 import { HOUR_MS } from '../../schemas/values';
 import { Refused, Throttled } from '../kit/verdict';
 import type { BulkUpload } from '../marketplace/marketplace';
-import { listingOf, targetOf, withFall } from './belief';
+import { listingOf, targetOf, withFall } from './listing-state';
 import type { Listings } from './listings';
 import type { Engine } from './setup';
 
@@ -14,7 +14,7 @@ const LOST_UPLOAD_MS = HOUR_MS;
 const LONGEST_UPLOAD_MS = 24 * HOUR_MS;
 
 /** Sends a large backlog in bulk, and reads it back afterwards. An upload is known by the time at which it began. */
-export async function tendUploads(engine: Engine, listings: Listings, bulk: BulkUpload): Promise<number> {
+export async function runUploads(engine: Engine, listings: Listings, bulk: BulkUpload): Promise<number> {
   const { notes, connection } = engine;
   for (const [key, id] of notes.entries(PREFIX)) {
     const upload = Number(key.slice(PREFIX.length));

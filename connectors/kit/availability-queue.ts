@@ -2,10 +2,10 @@ import type { Connection } from '../../runtime/service';
 import type { Availability } from '../../schemas/topics/outbound';
 import { MINUTE_MS } from '../../schemas/values';
 import type { Backlog } from './backlog';
-import { beginPush, isCurrent, type Listing, refunded, taken, withAvailability, withinBudget } from './listing';
 import { itemsSent } from './metrics';
 import type { Figure, Plan, RefusedRow } from './options';
 import type { PreparedCall, PushQueue } from './push-queue';
+import { beginPush, isCurrent, type PushState, refunded, taken, withAvailability, withinBudget } from './push-state';
 import type { Reports } from './reports';
 import { Backoff, park } from './retry';
 import { reasonOf, type Setback } from './verdict';
@@ -16,8 +16,8 @@ const BUDGET_CHECK_MS = 15 * MINUTE_MS;
 const FAILURES_TO_REPORT = 3;
 const REFUSAL = { kind: 'refused', retryAfterMs: 0 } as const;
 
-/** A listing as it was when its push began. */
-type Sent = Listing & Readonly<{ sku: string }>;
+/** A SKU as it was when its push began. */
+type Sent = PushState & Readonly<{ sku: string }>;
 
 export class AvailabilityQueue implements PushQueue {
   readonly backoff = new Backoff();
@@ -30,7 +30,7 @@ export class AvailabilityQueue implements PushQueue {
   constructor(
     private readonly plan: Plan,
     private readonly connection: Pick<Connection, 'clock' | 'logger'>,
-    readonly backlog: Backlog<Listing>,
+    readonly backlog: Backlog<PushState>,
     private readonly reports: Reports,
   ) {
     this.batchSize = plan.batchSize;
@@ -164,7 +164,7 @@ export class AvailabilityQueue implements PushQueue {
 }
 
 /** A change that came during the push has not been tried, so it is treated as it would be had it come just after. */
-function blamed(row: Listing, sent: Sent, setback: Omit<Setback, 'reason'>, now: number): Listing {
+function blamed(row: PushState, sent: Sent, setback: Omit<Setback, 'reason'>, now: number): PushState {
   const untried = row.version !== sent.version && (!row.suspect || row.available === 0);
   if (!untried) park(row, setback, now);
   return row;

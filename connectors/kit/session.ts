@@ -65,7 +65,7 @@ export class Session {
       onProgress: this.wake,
       onProblem: (problem) => this.reports.alert('channel_stale', `the connector of ${plan.channel}: ${problem}`),
     };
-    const pushes = new AvailabilityQueue(plan, connection, state.listings, this.reports);
+    const pushes = new AvailabilityQueue(plan, connection, state.pushStates, this.reports);
     this.pushes = pushes;
     const outcomes = new OutcomeQueue(plan, connection, state, this.reports);
     this.availabilityReader = new TopicReader(env, availability(plan.channel), {
@@ -86,7 +86,7 @@ export class Session {
   }
 
   pending(): number {
-    return this.state.listings.pending() + this.state.lines.pending();
+    return this.state.pushStates.pending() + this.state.lines.pending();
   }
 
   /** Ends only once no call is in flight, so that the next instance can start at once. */
@@ -145,9 +145,9 @@ export class Session {
 
   /** Until its topics are read, a row may be older than an unread record. A stale zero only offers less. */
   private openQueues(): void {
-    const { listings, lines } = this.state;
-    if (this.availabilityReader.haltReason !== null) listings.sendable = 'zeros';
-    else listings.sendable = this.availabilityCaughtUp ? 'all' : 'none';
+    const { pushStates, lines } = this.state;
+    if (this.availabilityReader.haltReason !== null) pushStates.sendable = 'zeros';
+    else pushStates.sendable = this.availabilityCaughtUp ? 'all' : 'none';
     const mustWait = this.plan.serialOutcomes && lines.inFlight.size > 0;
     lines.sendable = this.outcomeReader.mayDeliver && !mustWait ? 'all' : 'none';
   }

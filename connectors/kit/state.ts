@@ -8,9 +8,9 @@ import { connectorState } from '../../schemas/topics/connector-state';
 import { orderOutcomes } from '../../schemas/topics/outbound';
 import { orderRejections } from '../../schemas/topics/rejections';
 import { Backlog } from './backlog';
-import { listings } from './listing';
 import { owedLines } from './owed-line';
 import { addStateRecord, lostProgress, PROGRESS_KEY, type Progress, readState } from './progress';
+import { pushStates } from './push-state';
 import type { SavedTable } from './saved-table';
 import { StandingRejections } from './standing-rejections';
 
@@ -28,11 +28,11 @@ export function connectorName(channel: string): string {
  */
 export class ConnectorState {
   readonly db: Database = openScratch('', CACHE_MIB);
-  readonly listings = new Backlog(this.db, listings);
+  readonly pushStates = new Backlog(this.db, pushStates);
   readonly lines = new Backlog(this.db, owedLines);
   readonly standing = new StandingRejections(this.db);
   progress: Progress = {};
-  private readonly tables: SavedTable[] = [this.listings, this.lines];
+  private readonly tables: SavedTable[] = [this.pushStates, this.lines];
   private savedProgress = '';
 
   private constructor(

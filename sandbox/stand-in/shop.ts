@@ -172,9 +172,9 @@ export class Shop {
   }
 
   /** For a stand-in: the API cancels a whole order. */
-  cancelThroughApi(order: ShopOrder, restock = this.traits.restocksOnCancel, reference = ''): void {
+  cancelThroughApi(order: ShopOrder, restock = this.traits.restocksOnCancel): void {
     for (const { id: lineId, quantity, refunded } of order.lines) {
-      const refund = { orderId: order.id, lineId, quantity: quantity - refunded, reference, at: this.now() };
+      const refund = { orderId: order.id, lineId, quantity: quantity - refunded, reference: '', at: this.now() };
       if (refund.quantity > 0) this.refunds.push(refund);
     }
     this.cancel(order, restock);

@@ -9,7 +9,7 @@ const totals = {
   lost: amount.describe('What was dispatched and had not arrived when the delivery was closed.'),
 };
 
-export const DELIVERY_STATUSES = ['expected', 'dispatched', 'overdue', 'arrived', 'closed'] as const;
+const DELIVERY_STATUSES = ['expected', 'dispatched', 'overdue', 'arrived', 'closed'] as const;
 
 export const deliverySummary = z.object({
   deliveryId: text,

@@ -12,7 +12,7 @@ import {
 import type { Topic } from '../../runtime/topic';
 import { inbound } from './inbound';
 
-export const MAX_DELIVERY_LINES = 2000;
+const MAX_DELIVERY_LINES = 2000;
 export const MAX_DELIVERY_SKUS = 10_000;
 export const MAX_LINE_UNITS = 1e9;
 

@@ -14,7 +14,7 @@ import { Evidence } from './feeds/mismatch';
 import { asNoted, isOnlyNoted } from './kits/noted-stock';
 import { tellSubscribers } from './kits/subscribers';
 import { Subscriptions } from './kits/subscriptions';
-import { listingWalkTable, WALK_KEY } from './reservations/reservation-list';
+import { BACKFILL_KEY, backfillTable } from './reservations/reservation-list';
 import type { Position } from './stock/position';
 import { emptySku, isCatalogued, type Sku, type SkuRow, skuTable } from './stock/sku';
 import { readTotals, TOTALS_KEY, type Totals, totalsTable } from './stock/totals';
@@ -48,7 +48,7 @@ export class Ledger {
 
   constructor(readonly context: Context) {
     this.rows = context.rows(skuTable);
-    this.listsReservations = context.rows(listingWalkTable).get(WALK_KEY) !== undefined;
+    this.listsReservations = context.rows(backfillTable).get(BACKFILL_KEY) !== undefined;
     this.totals = readTotals(context.rows(totalsTable));
     this.memory = new MovementMemory(context);
     this.drift = new DriftWatch(context, this.totals);

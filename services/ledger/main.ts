@@ -33,10 +33,10 @@ import { onHandover } from './names/merge';
 import { NAME_TABLES } from './names/tables';
 import { previewAnswers } from './previews/answers';
 import { onLookUp } from './reservations/defined-skus';
-import { listingWalk, tellMovedOrders } from './reservations/moved-reservations';
+import { backfillTimer, tellMovedOrders } from './reservations/moved-reservations';
 import { QUEUE_TABLES } from './reservations/queue';
 import { holdTable, reservationTable, unassignedTable } from './reservations/reservation';
-import { listedTable, listingWalkTable } from './reservations/reservation-list';
+import { backfillTable, listedTable } from './reservations/reservation-list';
 import { Reservations } from './reservations/reservations';
 import { tellRedefined, toldOrderTable } from './reservations/told-orders';
 import { findMissingRows } from './restore/missing-rows';
@@ -63,7 +63,7 @@ const tables = [
   unassignedTable,
   listedTable,
   toldOrderTable,
-  listingWalkTable,
+  backfillTable,
   ...QUEUE_TABLES,
   pickLogTable,
   feedVerdictTable,
@@ -161,7 +161,7 @@ function open(context: Context): Handlers<LedgerMessage> {
       ledger.drift.timer(),
       salesTimer(ledger),
       sweeper.timer(),
-      listingWalk(ledger),
+      backfillTimer(ledger),
       incomingTimer(ledger),
       deliveryTimer(context),
       ledger.subscriptions.timer(),

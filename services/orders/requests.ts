@@ -1,4 +1,7 @@
-/** Makes a line's reservation requests, and rejects them. `request-states.ts` has their states. */
+/**
+ * Makes a line's reservation requests, and rejects them. `request-states.ts` has their states. This service moves no
+ * money: it publishes the rejection, and the channel's connector asks the marketplace to refund it.
+ */
 import type { Settings } from '../../domain/settings';
 import { sum } from '../../domain/sum';
 import type { OrdersMessageOf } from '../../schemas/messages/orders';

@@ -1,7 +1,7 @@
 import { Header, names, type Ranks, type Role } from '../header';
 import { SKU } from '../header-names';
 import type { Row } from '../rows';
-import { HEADER_MARK } from '../source';
+import { FULL_SCORE } from '../source';
 
 /** The headers of each column but the SKU's. The first of each is the one that `skus list --csv` writes. */
 const HEADERS = {
@@ -43,7 +43,7 @@ export function rateCatalogHeader(row: Row, flags: CatalogFlags): number {
   const header = new Header(row);
   if (header.candidates(skuRole(header, flags)).length === 0) return 0;
   const fields = Object.keys(HEADERS) as Field[];
-  return fields.some((field) => header.candidates(roleOf(field, flags)).length > 0) ? HEADER_MARK : 1;
+  return fields.some((field) => header.candidates(roleOf(field, flags)).length > 0) ? FULL_SCORE : 1;
 }
 
 export function chooseCatalogColumns(header: Header, flags: CatalogFlags): CatalogColumns {

@@ -1,7 +1,7 @@
 import { Header, names, type Ranks, type Role } from '../header';
 import { SKU, WAREHOUSE } from '../header-names';
 import type { Row } from '../rows';
-import { HEADER_MARK } from '../source';
+import { FULL_SCORE } from '../source';
 
 export const FILE_TYPES = ['expected', 'dispatched', 'received'] as const;
 export type FileType = (typeof FILE_TYPES)[number];
@@ -64,7 +64,7 @@ export function headerRater(type: FileType, flags: ColumnFlags): (row: Row) => n
   return (row) => {
     const header = new Header(row);
     const found = [sku, quantity].filter((role) => header.candidates(role).length > 0).length;
-    return found === 2 ? HEADER_MARK : found + 1 - 1 / (1 + header.texts.filter(Boolean).length);
+    return found === 2 ? FULL_SCORE : found + 1 - 1 / (1 + header.texts.filter(Boolean).length);
   };
 }
 

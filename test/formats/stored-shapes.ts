@@ -1,6 +1,6 @@
-import { belief } from '../../connectors/engine/belief';
-import { listing } from '../../connectors/kit/listing';
+import { listingState } from '../../connectors/engine/listing-state';
 import { owedLine } from '../../connectors/kit/owed-line';
+import { pushState } from '../../connectors/kit/push-state';
 import { statefulOf } from '../../runtime/backup/save-rows';
 import { copiedRecordShape } from '../../runtime/backup/topics';
 import { ByteWriter } from '../../runtime/codec/bytes';
@@ -22,9 +22,9 @@ export async function storedShapes(): Promise<Record<string, Shape<unknown>>> {
     ...BOOKKEEPING.map(({ name, shape }) => [`table ${name}`, shape]),
     ...[...INBOXES, ...PACKED_OUTPUTS].map(({ name, shape }) => [`topic ${name}`, shape]),
     ['changelog span', span],
-    ['connector listing', listing],
+    ['connector listing', pushState],
     ['connector line', owedLine],
-    ['connector belief', belief],
+    ['connector belief', listingState],
     ['backup record', copiedRecordShape],
     ['backup notification', notifications.shape],
   ]);

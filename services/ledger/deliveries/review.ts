@@ -10,7 +10,7 @@ import { type BookedLine, OVERDUE_AFTER_MS, skuDeliveriesTable } from './tables'
 
 // Brings a SKU's stock, and what is incoming, in line with its deliveries and its counts.
 
-/** Each round settles at least one more count, and a position remembers few. */
+/** Each round reconciles at least one more count, and a position remembers few. */
 const MAX_ROUNDS = 8;
 const PROGRESS_FIELDS = ['incoming', 'arrived', 'lost', 'noted'] as const;
 

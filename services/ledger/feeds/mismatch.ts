@@ -33,7 +33,7 @@ function noEvidence(): FeedEvidence {
  * Most falls must match an order. So must a fair share of the shipments, or a seller who always has orders open would
  * hear of every run of breakages.
  */
-export function mismatchIn(evidence: FeedEvidence): FallSource | undefined {
+function mismatchIn(evidence: FeedEvidence): FallSource | undefined {
   return (['loss', 'count'] as const).find((source) => {
     const { falls, matches } = evidence[source];
     return matches >= MIN_MATCHES && 2 * matches > falls && 4 * matches > evidence.shipments;

@@ -48,7 +48,7 @@ export function giveUpStock(ledger: Ledger, requests: Requests, sku: Sku): void 
   const queued = [...stock.parked, ...stock.doubted, ...stock.tentative];
   noteRoutes(ledger, name, to, stock);
   const orders = [...queued, ...takeUnassigned(ledger, sku), ...listedOrders(context, name)];
-  // Any other reservation follows its units later: with its order's next message, or when the listing walk finds it.
+  // Any other reservation follows its units later: with its order's next message, or when the backfill finds it.
   if (reservedUnits(row) > 0) ledger.movedReservations.add(name);
   const reservations = takeReservations(ledger, name, to, orders);
   sendHandover(context, name, to, { merge, places: row.positions, stock, reservations });

@@ -8,7 +8,7 @@ import { addPart, type Part, reservedFor, takeParts } from '../stock/reserved-un
 import type { Sku } from '../stock/sku';
 import { type Booking, bookingFor } from './booking';
 import { getReservation, putReservation, type Reservation, reservationTable } from './reservation';
-import { listedOrders, listingWalkTable, WALK_KEY } from './reservation-list';
+import { BACKFILL_KEY, backfillTable, listedOrders } from './reservation-list';
 import { tellWhereReserved } from './routing';
 
 // A channel's reserved units follow the goods with no order's row being read. At the end of the batch, this works out
@@ -21,7 +21,7 @@ type Open = Readonly<{ booking: Booking; row: Reservation }>;
 export function tellMovedOrders(ledger: Ledger): void {
   const { context, movedReservations } = ledger;
   if (movedReservations.size === 0) return;
-  if (!ledger.listsReservations) context.rows(listingWalkTable).put(WALK_KEY, { dueAt: context.now, after: null });
+  if (!ledger.listsReservations) context.rows(backfillTable).put(BACKFILL_KEY, { dueAt: context.now, after: null });
   ledger.listsReservations = true;
   for (const name of movedReservations) {
     const sku = ledger.review(name);
@@ -59,10 +59,10 @@ function shareOut(sku: Sku, channel: string, orders: readonly Open[]): void {
   }
 }
 
-export function listingWalk(ledger: Ledger): Timer<unknown> {
+export function backfillTimer(ledger: Ledger): Timer<unknown> {
   const { context } = ledger;
   return timer({
-    table: listingWalkTable,
+    table: backfillTable,
     fire(_key, { dueAt, after }): void {
       const { page, next } = scanPage(context.rows(reservationTable), { after, limit: RESERVATIONS_PER_BATCH });
       for (const [key, row] of page.filter(([, { held, listed }]) => held.length > 0 && !listed)) {
@@ -75,7 +75,7 @@ export function listingWalk(ledger: Ledger): Timer<unknown> {
         putReservation(bookingFor(ledger, sku, { channel, orderId }, context.now), row);
         if (sku.row.positions.length > 1) ledger.movedReservations.add(name);
       }
-      context.rows(listingWalkTable).put(WALK_KEY, { dueAt: next === null ? null : dueAt, after: next });
+      context.rows(backfillTable).put(BACKFILL_KEY, { dueAt: next === null ? null : dueAt, after: next });
     },
   });
 }

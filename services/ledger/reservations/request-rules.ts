@@ -2,6 +2,7 @@ import type { RequestAnswer } from '../../../schemas/messages/orders';
 
 // A reservation request asks for units of one SKU, for an order line or a lot. These are all the rules for answering
 // one. requests.ts applies them, and the orders service decides what an answer means for the order.
+// A group is a set of requests that are wanted all or none: a lot's SKUs, a kit's parts, or a `cancel-order` order.
 
 /** Every request starts as `parked`, and most leave that state at once. They are stored by position. */
 export const REQUEST_STATES = ['granted', 'parked', 'short', 'doubted'] as const;
@@ -9,7 +10,10 @@ export type RequestState = (typeof REQUEST_STATES)[number];
 
 /** The answers that each state allows, and the state that each leads to. */
 export const MOVES: Readonly<Record<RequestState, Partial<Record<RequestAnswer, RequestState>>>> = {
-  /** Nothing is reserved. It waits for the input that was queued before it, and for undecided groups. */
+  /**
+   * Nothing is reserved. It waits for the input that was queued before it, and for undecided groups. That is a moment
+   * unless a service is behind, and 15 minutes at most (`TIMEOUT_MS` in queue.ts).
+   */
   parked: {
     reserved: 'granted',
     backordered: 'granted',

@@ -9,10 +9,10 @@ import type { OrderName } from '../../../schemas/messages/orders';
 /** By SKU, channel and order. */
 export const listedTable = table('listed_reservation', flag);
 
-/** The walk that lists the reservations from before the first move. Its row stays, and says that all are listed. */
+/** The sweep that lists the reservations from before the first move. Its row stays, and says that all are listed. */
 const walk = record('ListingWalk', { dueAt: optional(time), after: optional(text) });
-export const listingWalkTable = table('listing_walk', walk, { dueAt: (row) => row.dueAt });
-export const WALK_KEY = 'walk';
+export const backfillTable = table('listing_walk', walk, { dueAt: (row) => row.dueAt });
+export const BACKFILL_KEY = 'walk';
 
 export function listedOrders(context: Context, sku: string): OrderName[] {
   return [...scanAll(context.rows(listedTable), rowKey(sku, ''))].map(([key]) => {

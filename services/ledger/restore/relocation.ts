@@ -19,7 +19,7 @@ import { sellingTable } from '../ledger';
 import { NAME_TABLES } from '../names/tables';
 import { QUEUE_TABLES } from '../reservations/queue';
 import { holdTable, reservationTable, unassignedTable } from '../reservations/reservation';
-import { listedTable, listingWalkTable } from '../reservations/reservation-list';
+import { backfillTable, listedTable } from '../reservations/reservation-list';
 import { toldOrderTable } from '../reservations/told-orders';
 import { skuTable } from '../stock/sku';
 import { totalsTable } from '../stock/totals';
@@ -41,7 +41,7 @@ export async function relocate(to: Destination<Settings>): Promise<Relocation> {
       byKeyPart(to, listedTable),
       byKeyPart(to, toldOrderTable),
       // A new partition may have SKUs from an old one that listed none.
-      moving(listingWalkTable, { move: (key) => putEverywhere(to, listingWalkTable, key, { dueAt: 0, after: null }) }),
+      moving(backfillTable, { move: (key) => putEverywhere(to, backfillTable, key, { dueAt: 0, after: null }) }),
       byKeyPart(to, reservationTable, 2),
       // Each kit subscribes again when the restored ledger reviews it.
       moving(subscriptionTable, {}),

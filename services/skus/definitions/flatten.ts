@@ -2,7 +2,7 @@ import { formatQuantity, fromUnits, multiply, ONE_UNIT } from '../../../runtime/
 import { type Definition, partsOf } from '../../../schemas/messages/definition';
 import { MAX_PARTS } from '../../../schemas/topics/inbound';
 
-export const MAX_DEPTH = 10;
+const MAX_DEPTH = 10;
 const MAX_PART_QUANTITY = fromUnits(1e9);
 
 /** The SKUs at the bottom of a definition, untracked ones included. `isOneSku` is true of a stocked SKU and its names. */

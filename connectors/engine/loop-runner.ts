@@ -9,7 +9,7 @@ const ALERT_AFTER_MS = 5 * 60_000;
 const LOGIN_RETRY_MS = 60_000;
 
 /** Runs the engine's loops. A loop that fails backs off by itself, and the others go on. */
-export class Chores {
+export class LoopRunner {
   /** Why a loop is failing, by what it does. */
   readonly problems = new Map<string, string>();
   /** Loops mostly fail for one cause, which is worth one alert. */

@@ -10,7 +10,7 @@ const ANY_UNITS = 2 ** 40;
 const MOST_FALLS = 16;
 const RESUMING_MS = 5 * 60_000;
 
-export const belief = record('Belief', {
+export const listingState = record('Belief', {
   sku: optional(text),
   leaveAlone: optional(text),
   maxQuantity: optional(integer),
@@ -34,34 +34,34 @@ export const belief = record('Belief', {
   /** The bulk upload that may still change it. */
   upload: optional(integer),
 });
-export type Belief = Infer<typeof belief>;
+export type ListingState = Infer<typeof listingState>;
 
 /** Orders placed up to `bookedUpTo` are in the availability that the connector holds. */
 export type Horizon = Readonly<{ bookedUpTo: number; sessionStart: number }>;
 
-export function firstBelief(listing: Listing, available: number | null, now: number): Belief {
+export function firstState(listing: Listing, available: number | null, now: number): ListingState {
   const nothingPending = { unsure: false, edit: null, readAt: null, appliedBy: 0, unapplied: 0, upload: null };
   const falls = [{ at: now, units: ANY_UNITS }];
   return { ...factsOf(listing), quantity: listing.quantity, available, falls, ...nothingPending };
 }
 
-export function factsOf(listing: Listing): Pick<Belief, 'sku' | 'leaveAlone' | 'maxQuantity' | 'details'> {
+export function factsOf(listing: Listing): Pick<ListingState, 'sku' | 'leaveAlone' | 'maxQuantity' | 'details'> {
   const { sku, leaveAlone = null, maxQuantity = null, details = null } = listing;
   return { sku: sku?.trim() || null, leaveAlone, maxQuantity, details };
 }
 
-export function listingOf(id: string, { sku, quantity, leaveAlone, maxQuantity, details }: Belief): Listing {
+export function listingOf(id: string, { sku, quantity, leaveAlone, maxQuantity, details }: ListingState): Listing {
   const rest = { leaveAlone: leaveAlone ?? undefined, maxQuantity: maxQuantity ?? undefined };
   return { id, sku, quantity, ...rest, details: details ?? undefined };
 }
 
 /** What the listing should come to show. Null if it is not Stockline's to set. */
-export function wantedOf({ available, leaveAlone, maxQuantity }: Belief): number | null {
+export function wantedOf({ available, leaveAlone, maxQuantity }: ListingState): number | null {
   return available === null || leaveAlone !== null ? null : Math.min(available, maxQuantity ?? available);
 }
 
 /** What it may show now. Units that it seems to have sold are taken off, and those that it may have sold are not added. */
-export function targetOf(row: Belief, { bookedUpTo, sessionStart }: Horizon): number {
+export function targetOf(row: ListingState, { bookedUpTo, sessionStart }: Horizon): number {
   const wanted = wantedOf(row) ?? row.quantity;
   const lost = row.edit && row.edit.at > bookedUpTo && wantedOf(row) !== null ? row.edit.lost : 0;
   const most = lost > 0 ? Math.max(wanted - lost, 0) : wanted;
@@ -72,14 +72,14 @@ export function targetOf(row: Belief, { bookedUpTo, sessionStart }: Horizon): nu
   return Math.max(row.quantity, Math.min(most, wanted - unbooked), 0);
 }
 
-export function withFall(row: Belief, at: number, { bookedUpTo }: Horizon, units = ANY_UNITS): Belief {
+export function withFall(row: ListingState, at: number, { bookedUpTo }: Horizon, units = ANY_UNITS): ListingState {
   const falls = row.falls.filter((fall) => fall.at > bookedUpTo);
   const merged = falls.length < MOST_FALLS ? 0 : (falls.pop()?.units ?? 0);
   return { ...row, falls: [...falls, { at, units: Math.min(units + merged, ANY_UNITS) }] };
 }
 
 /** Takes in a quantity that was read once the last push must have been applied. */
-export function withReading(row: Belief, quantity: number, now: number, horizon: Horizon): Belief {
+export function withReading(row: ListingState, quantity: number, now: number, horizon: Horizon): ListingState {
   if (quantity === row.quantity) {
     const isApplied = row.appliedBy > 0 || quantity === wantedOf(row);
     return { ...row, appliedBy: 0, unapplied: isApplied ? 0 : row.unapplied };

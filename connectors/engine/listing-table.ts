@@ -2,13 +2,13 @@ import type { Database, Statement } from 'better-sqlite3';
 import { ByteReader, ByteWriter } from '../../runtime/codec/bytes';
 import { codec } from '../../runtime/codec/codec';
 import type { SavedTable, StoredRow } from '../kit/saved-table';
-import { type Belief, belief, type Horizon, targetOf, wantedOf } from './belief';
+import { type Horizon, type ListingState, listingState, targetOf, wantedOf } from './listing-state';
 
 export const STANDINGS = ['same', 'different', 'noSku', 'unknownSku', 'leftAlone'] as const;
 export type Standing = (typeof STANDINGS)[number];
-export type Entry = [id: string, row: Belief];
+export type Entry = [id: string, row: ListingState];
 
-const rows = codec(belief);
+const rows = codec(listingState);
 /** The conditions by which rows are found. Each has an index, and takes one value. */
 const SEARCHES = {
   ofSku: 'sku = ?',
@@ -20,7 +20,7 @@ const SEARCHES = {
 } as const;
 
 /** Every listing of a channel, in SQLite so that memory does not follow their number. */
-export class BeliefTable implements SavedTable {
+export class ListingTable implements SavedTable {
   readonly name = 'belief';
   readonly counts: Record<Standing, number> = { same: 0, different: 0, noSku: 0, unknownSku: 0, leftAlone: 0 };
   private readonly out = new ByteWriter();
@@ -39,7 +39,7 @@ export class BeliefTable implements SavedTable {
       ${sparse.map((column) => `CREATE INDEX belief_${column} ON belief (${column}) WHERE ${column} IS NOT NULL`).join(';')}`);
   }
 
-  get(id: string): Belief | undefined {
+  get(id: string): ListingState | undefined {
     const bytes = this.sql('SELECT row FROM belief WHERE id = ?').pluck().get(id);
     return Buffer.isBuffer(bytes) ? decode(bytes) : undefined;
   }
@@ -63,7 +63,7 @@ export class BeliefTable implements SavedTable {
   }
 
   /** Null deletes the row. */
-  put(id: string, row: Belief | null): void {
+  put(id: string, row: ListingState | null): void {
     this.out.length = 0;
     if (row) rows.write(this.out, row);
     this.write(id, row, row && this.out.view(), row && this.waitsFor(row), 1);
@@ -98,7 +98,7 @@ export class BeliefTable implements SavedTable {
 
   private write(
     id: string,
-    row: Belief | null,
+    row: ListingState | null,
     bytes: Buffer | null,
     waitsFor: number | null,
     unsaved: 1 | null,
@@ -114,7 +114,7 @@ export class BeliefTable implements SavedTable {
   }
 
   /** The time up to which orders must be booked before the row is worth another look. */
-  private waitsFor(row: Belief): number | null {
+  private waitsFor(row: ListingState): number | null {
     const { bookedUpTo, sessionStart } = this.horizon;
     const isHeld = row.appliedBy === 0 && targetOf(row, this.horizon) < (wantedOf(row) ?? -Infinity);
     if (!isHeld) return row.edit?.at ?? null;
@@ -128,7 +128,7 @@ export class BeliefTable implements SavedTable {
   }
 }
 
-export function standingOf(row: Belief): Standing {
+export function standingOf(row: ListingState): Standing {
   if (row.leaveAlone !== null) return 'leftAlone';
   if (row.sku === null) return 'noSku';
   if (row.available === null) return 'unknownSku';
@@ -136,10 +136,10 @@ export function standingOf(row: Belief): Standing {
 }
 
 /** An upload may be applied hours later, so it takes no zero, and no listing that is being sold or has been refused. */
-function isFitForUpload(row: Belief): boolean {
+function isFitForUpload(row: ListingState): boolean {
   return row.available !== 0 && row.upload === null && row.readAt === null && row.unapplied === 0;
 }
 
-function decode(bytes: Buffer): Belief {
+function decode(bytes: Buffer): ListingState {
   return rows.read(new ByteReader(bytes));
 }

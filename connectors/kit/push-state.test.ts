@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { RANKS } from './backlog';
-import { beginPush, listings, taken, withAvailability, withinBudget } from './listing';
+import { beginPush, pushStates, taken, withAvailability, withinBudget } from './push-state';
 
 const change = (version, available, causedAt = version * 1000) => ({
   sku: 'A',
@@ -12,7 +12,7 @@ const change = (version, available, causedAt = version * 1000) => ({
 });
 const push = (row, day = 'mon') => taken(beginPush(row, day), row);
 const showing = (available) => push(withAvailability(undefined, change(1, available)));
-const rankOf = (row) => listings.spotOf(row)?.rank ?? null;
+const rankOf = (row) => pushStates.spotOf(row)?.rank ?? null;
 
 test('a change is ranked against what the channel shows, and not against the change before it', () => {
   const after = (...changes) =>

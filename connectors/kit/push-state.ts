@@ -5,7 +5,8 @@ import { type QueueSpot, RANKS, type RowKind } from './backlog';
 import type { Figure } from './options';
 import { NO_RETRY, retryFields } from './retry';
 
-export const listing = record('Listing', {
+/** What one SKU has been sent on a channel, and what it is still owed. */
+export const pushState = record('Listing', {
   /** The newest availability. */
   version: integer,
   available: integer,
@@ -22,18 +23,18 @@ export const listing = record('Listing', {
   day: text,
   ...retryFields,
 });
-export type Listing = Infer<typeof listing>;
+export type PushState = Infer<typeof pushState>;
 
-export const listings: RowKind<Listing> = { name: 'listing', codec: codec(listing), spotOf };
+export const pushStates: RowKind<PushState> = { name: 'listing', codec: codec(pushState), spotOf };
 
 const UNSENT = { laterCausedAt: null, takenVersion: 0, shown: null, spent: 0, day: '', ...NO_RETRY };
 
 /** A new version is pushed even if its quantity is the last one pushed, because the channel deducts its own sales. */
-export function isCurrent(row: Listing): boolean {
+export function isCurrent(row: PushState): boolean {
   return row.version === row.takenVersion && row.available === row.shown;
 }
 
-function spotOf(row: Listing): QueueSpot | null {
+function spotOf(row: PushState): QueueSpot | null {
   if (isCurrent(row)) return null;
   const { available, shown, causedAt } = row;
   if (row.strikes > 0 && !row.suspect) return { rank: RANKS.retry, turn: causedAt };
@@ -44,7 +45,10 @@ function spotOf(row: Listing): QueueSpot | null {
   return { rank: available < shown ? RANKS.fall : RANKS.rise, turn: causedAt };
 }
 
-export function withAvailability(row: Listing | undefined, { version, available, causedAt }: Availability): Listing {
+export function withAvailability(
+  row: PushState | undefined,
+  { version, available, causedAt }: Availability,
+): PushState {
   if (!row) return { version, available, causedAt, ...UNSENT };
   const next = { ...row, version, available, laterCausedAt: row.laterCausedAt ?? causedAt };
   if (isCurrent(row) || row.shown === null) next.causedAt = causedAt;
@@ -55,25 +59,25 @@ export function withAvailability(row: Listing | undefined, { version, available,
 }
 
 /** The zero that takes a listing off sale is never held back; every other push must leave room for it. */
-export function withinBudget(row: Listing, dailyBudget: number | null, day: string): boolean {
+export function withinBudget(row: PushState, dailyBudget: number | null, day: string): boolean {
   if (dailyBudget === null || (row.available === 0 && row.shown !== 0)) return true;
   return spentOn(row, day) < dailyBudget - 1;
 }
 
-export function beginPush(row: Listing, day: string): Listing {
+export function beginPush(row: PushState, day: string): PushState {
   const shown = row.shown === null ? null : Math.max(row.shown, row.available);
   return { ...row, laterCausedAt: null, takenVersion: 0, shown, spent: spentOn(row, day) + 1, day };
 }
 
-export function taken(row: Listing, { version, available }: Figure): Listing {
+export function taken(row: PushState, { version, available }: Figure): PushState {
   return { ...row, causedAt: row.laterCausedAt ?? row.causedAt, takenVersion: version, shown: available, ...NO_RETRY };
 }
 
 /** For a push that the channel certainly did not count. */
-export function refunded(row: Listing): Listing {
+export function refunded(row: PushState): PushState {
   return { ...row, spent: row.spent - 1 };
 }
 
-function spentOn(row: Listing, day: string): number {
+function spentOn(row: PushState, day: string): number {
   return row.day === day ? row.spent : 0;
 }
