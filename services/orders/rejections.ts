@@ -32,7 +32,9 @@ export function noteRefunds(order: Order, before: Rejections): void {
 }
 
 export function announceRejections({ channel, orderId }: Order, progress: Progress, before: Rejections): Effect[] {
-  return [...rejectionsOf(progress)]
+  const after = rejectionsOf(progress);
+  if (after.size === 0) return [];
+  return [...after]
     .filter(([line, { toRefund }]) => toRefund !== before.get(line)?.toRefund)
     .map(([{ lineId, sku }, { toRefund }]) => ({
       type: 'rejection',
