@@ -11,6 +11,8 @@ const ROWS_AT_ONCE = 32;
 const ROWS_CHECKED_AT_ONCE = 1000;
 /** A stored value is the body's length, a checksum of the key and the body, and then the body. */
 const HEADER_BYTES = 8;
+/** With a bare parameter here, SQLite compiles the statement again at each call, which is most of a short scan's cost. */
+const LIMIT = 'LIMIT +?';
 
 export type Saved = readonly [key: string, body: Buffer];
 
@@ -62,12 +64,12 @@ export class SqliteTable {
     this.remove = db.prepare(`DELETE FROM ${table} WHERE key = ?`);
     // A buffer for each row would cost several times as much as reading the row.
     const range = `SELECT json_group_array(key), CAST(group_concat(value, '') AS BLOB)
-      FROM (SELECT key, value FROM ${table} WHERE key >= ? ORDER BY key LIMIT ?)`;
+      FROM (SELECT key, value FROM ${table} WHERE key >= ? ORDER BY key ${LIMIT})`;
     this.range = db.prepare<[string, number], [string, Buffer | null]>(range).raw();
     if (dueAt) {
       this.timer = {
         earliest: plucked(`SELECT min(due) FROM ${table} WHERE due IS NOT NULL`),
-        due: plucked(`SELECT key FROM ${table} WHERE due <= ? ORDER BY due, key LIMIT ?`),
+        due: plucked(`SELECT key FROM ${table} WHERE due <= ? ORDER BY due, key ${LIMIT}`),
       };
     }
   }
