@@ -114,6 +114,11 @@ export class Input {
     });
   }
 
+  /** Gives SKUs product names, in order. */
+  names(skus: number, nameOf: (sku: number) => string): Load {
+    return this.encode(catalogSkus, skus, (sku) => ({ sku: skuName(sku), name: nameOf(sku) }));
+  }
+
   /** Ships what the last call of `orders` placed, which changes no channel's figure. */
   shipments(): Load {
     return this.encode(orderEvents, this.unshipped.length, (index, occurredAt) =>

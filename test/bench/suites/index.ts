@@ -11,6 +11,7 @@ import { release } from './release';
 import { reports } from './reports';
 import { idle, startUp } from './resting';
 import { ageing, restore } from './restore';
+import { search } from './search';
 import { day, tenMillion } from './size';
 import { slowClients } from './slow-clients';
 import { peerHeap, throughput } from './throughput';
@@ -30,6 +31,7 @@ export const SUITES: Suite[] = [
   ...queries,
   reports,
   restore,
+  search,
   startUp,
   idle,
   slowClients,

@@ -6,12 +6,13 @@ import { ChannelsPage } from './channels';
 import { DeadLettersPage } from './dead-letters/page';
 import { DeliveriesPage, DeliveryPage } from './deliveries';
 import { LotPage, LotsPage } from './lots';
-import { OrderPage, OrdersPage } from './orders';
+import { OrdersPage } from './orders/list';
+import { OrderPage } from './orders/order';
 import { OverviewPage } from './overview/page';
 import { ReportsPage } from './reports';
 import { SkuPage } from './sku/page';
 import { SnapshotPage, SnapshotsPage } from './snapshots/page';
-import { StockPage } from './stock';
+import { StockPage } from './stock/page';
 import { UploadPage } from './upload/page';
 
 type Section = Readonly<{
