@@ -14,7 +14,7 @@ type Signed = JsonFlag & Readonly<{ reason: string; by: string }>;
 type Filter = 'stranded' | 'doubted' | 'unmatched' | 'rejected' | 'all';
 type ListOptions = JsonFlag &
   Pick<OrderFilter, 'state' | 'channel'> &
-  Readonly<Partial<Record<Filter, boolean>> & { limit: number }>;
+  Readonly<Partial<Record<Filter, boolean>> & { search?: string; limit: number }>;
 
 export function declare(program: Command): void {
   command(program, 'order', "show an order's lines, outcomes and events", 'stockline order web/1001')
@@ -34,6 +34,7 @@ export function declare(program: Command): void {
         .conflicts('stranded'),
     )
     .addOption(inAnyState('--channel <name>', "only this channel's").argParser(nameOption))
+    .addOption(inAnyState('--search <words>', 'only those with these words in their id or number, in any state'))
     .option('--stranded', 'only those that have been open for 48 hours')
     .addOption(new Option('--doubted', 'only the lines that wait for you to keep or reject them').conflicts('stranded'))
     .addOption(
@@ -66,9 +67,10 @@ async function show(name: string, { json }: JsonFlag): Promise<void> {
 
 async function list({ limit, json, ...filters }: ListOptions): Promise<void> {
   const only = (['stranded', 'doubted', 'unmatched'] as const).find((filter) => filters[filter]) ?? 'open';
-  const { all, rejected, state = rejected ? 'rejected' : undefined, channel } = filters;
-  if (all || state || channel) {
-    const filter = { state: all ? undefined : (state ?? only), channel };
+  const { all, rejected, state = rejected ? 'rejected' : undefined, channel, search: q } = filters;
+  if (all || state || channel || q !== undefined) {
+    const anyState = all || (q !== undefined && only === 'open');
+    const filter = { state: state ?? (anyState ? undefined : only), channel, q };
     return (await import('../views/search.js')).showOrderList(filter, { limit, json });
   }
   const found: OrderSummary[] = [];
