@@ -40,6 +40,7 @@ describe.each(SIZES)('on a %s', (size) => {
       .getByRole('button', { name: /^Retry letter/ })
       .first()
       .dblclick();
+    await expectSound(page);
     await page.getByLabel('Your name').fill('ann');
     await page.getByLabel('Reason').fill(`a double click on a ${size}`);
     await page.getByRole('dialog').getByRole('button', { name: 'Retry' }).dblclick();

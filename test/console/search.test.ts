@@ -1,7 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { ago, count, startGateway } from '../gateway/rig';
-import { eventually } from '../support/eventually';
-import { at, expectSound, hasFocus, press, SIZES, shows, sign, tabTo, useBrowser, visit } from './browser';
+import { at, expectSound, press, SIZES, shows, sign, tabTo, useBrowser, visit } from './browser';
 
 const MARKUP = '<img src=x onerror=alert(1)>';
 const FORMULA = '=1+1,"x"';
@@ -17,7 +16,8 @@ const order = (type, orderId, minutesAgo, lines, more = {}) => ({
 const widgets = (quantity) => [{ sku: 'WIDGET-XL-98431', quantity }];
 
 beforeAll(async () => {
-  ({ api, deployment, send } = await startGateway({ settings: { channels: { web: {} } }, partitions: 2 }));
+  const settings = { channels: { web: {} }, buffer: {} };
+  ({ api, deployment, send } = await startGateway({ settings, partitions: 2 }));
   await send(
     ...Array.from({ length: 60 }, (_, index) => count(`BOLT-${100 + index}`, 50 + index)),
     ...[count('WIDGET-XL-98431', 40), count(FORMULA, 1), count('GONE', 0), count('GONE', 0, { warehouse: MARKUP })],
@@ -36,6 +36,9 @@ test('the command and the API find, list and export the same, as text', async ()
   const cli = async (...args) => (await deployment.cli(args)).stdout;
   expect(await cli('search', '98431')).toMatch(/WIDGET-XL-98431.*web\/o-1 +#98431-A .*5 reserved, 3 shipped/s);
   expect(JSON.parse(await cli('orders', '--rejected', '--json'))).toMatchObject([{ orderId: MARKUP }]);
+  expect(JSON.parse(await cli('orders', '--search', 'IMG', '--json'))).toMatchObject([{ status: 'closed' }]);
+  expect(await cli('orders', '--search', 'IMG', '--state', 'shipped')).toBe('No order fits.\n');
+  expect(await cli('status')).toMatch(/On web, the buffer hides 1 of 62 stocked SKUs.*lastUnitsChannel: web/s);
   const csv = await cli('list', '--only', 'hidden', '--csv');
   expect(csv.split('\n')).toEqual([
     '\ufeffsku,name,type,warehouse,on_hand,reserved,free,incoming,states,available_web,buffered_web',
@@ -84,29 +87,5 @@ describe.each(SIZES)('on a %s', (size) => {
     await page.getByRole('dialog').getByRole('spinbutton').fill(String(units));
     await sign(page, 'stock desk', 'recount');
     await shows(page.locator('tbody'), `BOLT-159 ${units}`);
-  });
-
-  test('focus and scroll stay under traffic, on Next page and on Back', async () => {
-    const page = await open(api.url, 'stock', size);
-    const scroll = () => page.evaluate('scrollY');
-    const link = page.getByRole('link', { name: 'BOLT-120', exact: true });
-    await shows(page.locator('.note'), 'buffer hides');
-    await link.focus();
-    const before = await scroll();
-    const units = 300 + SIZES.indexOf(size);
-    await send(count('BOLT-120', units, { countedAt: ago(0) }));
-    await shows(page.locator('tbody'), `BOLT-120 ${units}`);
-    expect([await hasFocus(link), await scroll(), before === 0]).toEqual([true, before, false]);
-
-    await page.keyboard.press('Enter');
-    await shows(page.locator('h1'), 'BOLT-120');
-    await page.goBack();
-    await eventually(async () => expect([await hasFocus(link), await scroll()]).toEqual([true, before]));
-
-    const next = page.getByRole('link', { name: 'Next page' });
-    await next.focus();
-    await page.keyboard.press('Enter');
-    await shows(page.locator('tbody'), /^BOLT-149 /);
-    expect(await hasFocus(next)).toBe(true);
   });
 });

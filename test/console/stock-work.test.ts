@@ -1,6 +1,6 @@
 import { ago, count, holdSnapshot, startGateway } from '../gateway/rig';
 import { eventually } from '../support/eventually';
-import { at, expectSound, hasFocus, inView, press, SIZES, shows, sign, useBrowser, visit } from './browser';
+import { at, expectSound, hasFocus, inView, press, SIZES, shows, sign, tabTo, useBrowser, visit } from './browser';
 
 const { open } = useBrowser();
 const CHANNELS = { web: {}, amazon: { warehouses: ['w1'] } };
@@ -135,7 +135,8 @@ describe.each(SIZES)('on a %s', (size) => {
   test('focus and scroll stay under traffic, on Next page and on Back', async () => {
     const page = await open(api.url, 'stock', size);
     const link = page.getByRole('link', { name: 'desktop-20', exact: true });
-    await link.focus();
+    await page.getByRole('link', { name: 'desktop-19', exact: true }).focus();
+    await tabTo(link);
     const top = await scrolled(page);
     expect(top).toBeGreaterThan(0);
     const units = size === 'phone' ? 777 : 555;
@@ -154,6 +155,7 @@ describe.each(SIZES)('on a %s', (size) => {
     await page.keyboard.press('Enter');
     await shows(page.locator('tbody'), 'phone-9');
     expect([await hasFocus(next), await inView(next)]).toEqual([true, true]);
+    await expectSound(page);
   });
 
   test('a SKU shows stock that does not serve a channel, and when a movement happened', async () => {
@@ -161,6 +163,7 @@ describe.each(SIZES)('on a %s', (size) => {
     await send(movement('LATE', 'delivery', 24, twoDaysAgo.toISOString()));
     const page = await open(api.url, at('sku', { sku: 'FAR' }), size);
     await shows(page.locator('.channels'), /amazon .*Elsewhere in w9, which does not serve this channel 80 On hand/);
+    await expectSound(page);
     await visit(page, at('sku', { sku: 'LATE' }));
     const date = twoDaysAgo.toLocaleDateString('en-GB', { dateStyle: 'medium', timeZone: 'UTC' });
     await shows(
@@ -168,6 +171,17 @@ describe.each(SIZES)('on a %s', (size) => {
       new RegExp(`${date}, \\S+ booked \\d\\d:.* \\+24 to 29`),
     );
   });
+});
+
+test('a table that is wider than its screen stays scrolled sideways under traffic', async () => {
+  const page = await open(api.url, 'stock');
+  await page.setViewportSize({ width: 740, height: 360 });
+  const table = page.getByRole('region', { name: 'Stock' });
+  const left = () => table.evaluate((element) => element.scrollLeft);
+  await table.evaluate((element) => element.scrollTo(20, 0));
+  await send(count('FAR', 333, { countedAt: ago(0) }));
+  await shows(page.locator('tbody'), 'FAR 413');
+  expect(await left()).toBe(20);
 });
 
 test('the chart dips to a brief stock-out among 260 movements', async () => {
@@ -188,6 +202,7 @@ test('the chart dips to a brief stock-out among 260 movements', async () => {
       return data.some((red, at) => at % 4 === 0 && data[at + 1] - red > 50);
     });
     expect(inked).toBe(true);
+    await expectSound(page);
   }
 });
 
@@ -224,6 +239,7 @@ test('a frozen gateway is called out of date while its calls still wait, and the
     for (const page of pages) await page.getByText('This is out of date').waitFor({ timeout: 15_000 });
     for (const page of pages) expect(await inView(page.getByText('This is out of date'))).toBe(true);
     await shows(pages[0].locator('.tiles'), 'On hand 6');
+    for (const page of pages) await expectSound(page);
   } finally {
     running.child.kill('SIGCONT');
   }
