@@ -53,7 +53,11 @@ export class AvailabilityQueue implements PushQueue {
   pushAgain(sku: string, shown: number | null): void {
     const row = this.backlog.get(sku);
     if (this.backlog.inFlight.has(sku)) this.outdated.set(sku, shown);
-    else if (row && isCurrent(row)) this.backlog.put(sku, { ...row, takenVersion: 0, shown });
+    else if (row && isCurrent(row)) {
+      // The figure may be days old, and its age would pass for the channel's delay.
+      const causedAt = shown === null ? row.causedAt : this.connection.clock.now();
+      this.backlog.put(sku, { ...row, takenVersion: 0, shown, causedAt });
+    }
   }
 
   /** Takes a SKU out of the queue, because it has been sent by other means. */
