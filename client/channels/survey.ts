@@ -11,13 +11,17 @@ import type { Transport } from '../../connectors/marketplace/transport';
 import { checkConnector } from '../../connectors/marketplaces';
 import { resolveChannel } from '../../domain/settings/names';
 import { notFound, unavailable } from '../../runtime/errors';
-import type { Variables } from '../../runtime/hosting/variables';
+import { type Variables, variableName } from '../../runtime/hosting/variables';
 import { rangesOf, readRanges } from '../../runtime/log/ranges';
 import type { Connection } from '../../runtime/service';
 import { openScratch } from '../../runtime/store/scratch';
 import { availability } from '../../schemas/topics/outbound';
 import { publishedSettings } from '../admin/settings';
+import { awaitFirstPull } from './first-pull';
 import { checkLoadable, type Loaded, type LoadOptions, load, openUnits } from './opening-stock';
+
+const NOT_PULLED =
+  'Its connector has not taken in its open orders yet, so their units are still in the quantities below.';
 
 export type SurveyOptions = LoadOptions &
   Readonly<{
@@ -71,9 +75,12 @@ export async function surveyChannel(connection: Connection, options: SurveyOptio
       tokenStore: tokenStore(connection, channel),
     });
     const rethrow = (error: unknown): never => {
-      throw unavailable(`${connector.marketplace}: ${opened.explain(error).message}`);
+      const variables = variableName(connector.marketplace, '*', channel);
+      const advice = error instanceof LoginNeeded ? `; check the variables ${variables}` : '';
+      throw unavailable(`${connector.marketplace}: ${opened.explain(error).message}${advice}`);
     };
-    const { account, warnings = [] } = await logIn(opened, options).catch(rethrow);
+    const { account, warnings: ofAccount = [] } = await logIn(opened, options).catch(rethrow);
+    const warnings = (await awaitFirstPull(connection, channel)) ? ofAccount : [...ofAccount, NOT_PULLED];
     const countedAt = clock.now();
     // Orders are read first, so that one which is placed in between makes the opening stock too low, and not too high.
     const ordered = options.loadStock ? await openUnits(opened.account).catch(rethrow) : new Map<string, number>();

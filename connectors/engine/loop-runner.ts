@@ -1,12 +1,14 @@
 import { sleep, Wakeup } from '../../runtime/time/clock';
 import { retryDelayMs } from '../kit/retry';
 import { setbackOf } from '../kit/verdict';
-import { LoginNeeded } from '../marketplace/tokens';
+import { LoginNeeded, NotLoggedIn } from '../marketplace/tokens';
 import type { Engine } from './setup';
 
 /** A failure that passes sooner than this is not worth an alert. */
 const ALERT_AFTER_MS = 5 * 60_000;
 const LOGIN_RETRY_MS = 60_000;
+/** How often it looks for the login that `stockline connect` stores. */
+const LOGIN_CHECK_MS = 10_000;
 
 /** Runs the engine's loops. A loop that fails backs off by itself, and the others go on. */
 export class LoopRunner {
@@ -49,8 +51,11 @@ export class LoopRunner {
           session.reports.alert('channel_stale', `the connector of ${setup.channel} ${problem}`, { id });
           this.alerted = true;
         }
-        const waitMs = needsLogin ? LOGIN_RETRY_MS : retryAfterMs || retryDelayMs(episode.failures, clock.elapsed());
-        await sleep(clock, Math.max(waitMs, leastBackoffMs * Math.min(episode.failures, 10)), signal, 'poll');
+        const backoffMs = Math.max(
+          needsLogin ? LOGIN_RETRY_MS : retryAfterMs || retryDelayMs(episode.failures, clock.elapsed()),
+          leastBackoffMs * Math.min(episode.failures, 10),
+        );
+        await sleep(clock, error instanceof NotLoggedIn ? LOGIN_CHECK_MS : backoffMs, signal, 'poll');
       }
     }
   }

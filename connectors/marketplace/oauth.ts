@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { Http, Request } from './http';
-import { type Grant, LoginNeeded } from './tokens';
+import { type Grant, LoginNeeded, NotLoggedIn } from './tokens';
 
 const granted = z.object({
   access_token: z.string().min(1),
@@ -25,6 +25,6 @@ export const appSecrets = z.object({
 
 /** The form that renews such a login. */
 export function refreshForm(refreshToken: string | undefined): Record<string, string> {
-  if (!refreshToken) throw new LoginNeeded('the seller has not logged in');
+  if (!refreshToken) throw new NotLoggedIn('the seller has not logged in');
   return { grant_type: 'refresh_token', refresh_token: refreshToken };
 }

@@ -9,6 +9,9 @@ export class LoginNeeded extends Error {
   override readonly name = 'LoginNeeded';
 }
 
+/** There is no token to try, so the marketplace was not asked. */
+export class NotLoggedIn extends LoginNeeded {}
+
 /** With no `refreshToken`, the one before it stays. */
 export type Grant = Readonly<{ accessToken: string; expiresInSeconds: number; refreshToken?: string }>;
 

@@ -1,6 +1,6 @@
 import { describeChannels, describeSurvey } from '../../cli/views/channels';
 import { publishedSettings } from '../../client/admin/settings';
-import { listChannels } from '../../client/channels/channels';
+import { listChannelSync } from '../../client/channels/channel-sync';
 import { surveyChannel } from '../../client/channels/survey';
 import { catalogEntry } from '../../client/queries/catalog';
 import { allegroStandIn } from '../stand-ins/allegro';
@@ -18,7 +18,7 @@ function connect(options = {}) {
 
 async function channels() {
   const { connection } = market.sandbox;
-  return market.clock.run(listChannels(connection, await market.clock.run(publishedSettings(connection))));
+  return market.clock.run(listChannelSync(connection, await market.clock.run(publishedSettings(connection))));
 }
 
 beforeEach(async () => {
@@ -42,6 +42,7 @@ test('it prints what matches, what does not and what would change, and changes n
   await market.count({ A: 3, B: 4, UNLISTED: 1 });
   await market.sandbox.settle();
   expect(describeSurvey(await connect(), false)).toBe(`Logged in to the-seller.
+Its connector has not taken in its open orders yet, so their units are still in the quantities below.
 
 Already right: 1 listing
 LISTING  SKU  TITLE         SHOWS
@@ -101,8 +102,8 @@ test.each(['before', 'after'])(
 
 test('a connector with no login says so, and takes up the one that a person then gives', async () => {
   delete market.variables.STOCKLINE_ALLEGRO_REFRESH_TOKEN_SHOP;
-  shop.list('A', 5);
-  await market.count({ A: 2 });
+  shop.sell([[shop.list('A', 6), 1]]);
+  await market.count({ A: 3 });
   expect(describeChannels(await channels())).toContain('shop: its connector is not running');
   await market.startConnectors();
   await market.until(
@@ -111,10 +112,11 @@ test('a connector with no login says so, and takes up the one that a person then
   );
   expect(await market.alerts('channel_stale')).toEqual([expect.stringContaining('the seller has not logged in')]);
 
+  await market.clock.advance(5 * MINUTE);
+  expect(await connect()).toMatchObject({ warnings: [], listings: [{ shows: 5, available: 2 }] });
   await connect();
-  await connect();
-  await market.clock.advance(2 * MINUTE);
-  expect([asked.length, (await channels())[1]]).toEqual([
+  await market.clock.advance(15_000);
+  expect([asked.length, (await channels())[1]]).toMatchObject([
     1,
     {
       channel: 'shop',
@@ -134,6 +136,7 @@ test('what is wrong is named, and no secret is', async () => {
   await expect(connect({ channel: 'till' })).rejects.toThrow('give it channels.till.connector');
   await expect(connect({ variables: {} })).rejects.toThrow('set STOCKLINE_ALLEGRO_CLIENT_SECRET_SHOP');
   const variables = { ...market.variables, STOCKLINE_ALLEGRO_CLIENT_SECRET_SHOP: 'a wrong/secret' };
+  await expect(connect({ variables })).rejects.toThrow('HTTP 401; check the variables STOCKLINE_ALLEGRO_*_SHOP');
   const transport = async ({ headers }) => ({
     status: 400,
     headers: {},
