@@ -4,6 +4,7 @@ import type { Driver, DriverSession } from '../kit/driver';
 import { type Plan, planOf } from '../kit/options';
 import type { ConnectorState } from '../kit/state';
 import { type OpenAccount, openAccount, secretsOf } from '../marketplace/open-account';
+import { followAddress } from './address-change';
 import { ListingTable } from './listing-table';
 import { Listings } from './listings';
 import { loopsOf } from './loops';
@@ -77,6 +78,7 @@ class MarketplaceDriver implements Driver {
     const { lastPushAt = null, lastPullAt = null } = statusIn(notes.get(STATUS_NOTE)) ?? {};
     const isLive = setup.settings.mode === 'live';
     const engine = { ...this.opened, setup, isLive, connection, session, notes, activity: { lastPushAt, lastPullAt } };
+    followAddress(engine, table);
     const listings = new Listings(engine, table, this.horizon, (sku) => state.pushStates.get(sku)?.available ?? null);
     const puller = new OrderPuller(engine, listings);
     this.running = { engine, listings, puller, pusher: new Pusher(engine, listings) };

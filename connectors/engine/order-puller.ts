@@ -10,6 +10,7 @@ import type { OrderOutcome } from '../kit/options';
 import { reasonOf } from '../kit/verdict';
 import type { OrderPage } from '../marketplace/marketplace';
 import type { PulledOrder } from '../marketplace/pulled-order';
+import { OPEN_ORDERS_OWED } from './address-change';
 import type { Listings } from './listings';
 import type { Engine } from './setup';
 
@@ -19,7 +20,7 @@ const REMEMBERED_ORDERS = 50_000;
 const ORDER_PATH = [[orderEvents], [ordersInbox], [ledgerLive], [ordersInbox], [ledgerLive], [ledgerLive]];
 
 /** What is known once the pipeline has applied the events that have been sent. */
-type Milestone = Readonly<{ cursor: string | null; completeUpTo: number; sentEvents: number }>;
+type Milestone = Readonly<{ cursor: string | null; completeUpTo: number; sentEvents: number; owesOpenOrders: boolean }>;
 
 /** Takes in a marketplace's orders, and says up to what time they are in the availability. */
 export class OrderPuller {
@@ -34,19 +35,24 @@ export class OrderPuller {
     private readonly listings: Listings,
   ) {
     this.pulled = new Wakeup(engine.connection.clock);
-    this.reached = { cursor: engine.notes.get(CURSOR), completeUpTo: -Infinity, sentEvents: 0 };
+    const owesOpenOrders = engine.notes.get(OPEN_ORDERS_OWED) !== null;
+    this.reached = { cursor: engine.notes.get(CURSOR), completeUpTo: -Infinity, sentEvents: 0, owesOpenOrders };
     this.confirmed = this.reached;
   }
 
   async pull(): Promise<void> {
     const { account, activity, connection } = this.engine;
     const began = connection.clock.now();
-    const { cursor } = this.reached;
-    for await (const page of account.orders(cursor)) {
-      const events = await this.send(page, cursor === null);
-      this.advance({ cursor: page.cursor ?? this.reached.cursor, sentEvents: this.reached.sentEvents + events });
+    const { cursor, owesOpenOrders } = this.reached;
+    // The same shop may have moved, so the orders since the cursor are wanted too.
+    for (const from of owesOpenOrders && cursor !== null ? [cursor, null] : [cursor]) {
+      for await (const page of account.orders(from)) {
+        const events = await this.send(page, cursor === null || owesOpenOrders);
+        const next = from === cursor ? page.cursor : undefined;
+        this.advance({ cursor: next ?? this.reached.cursor, sentEvents: this.reached.sentEvents + events });
+      }
     }
-    this.advance({ completeUpTo: began - (account.pace.orderDelayMs ?? 0) });
+    this.advance({ completeUpTo: began - (account.pace.orderDelayMs ?? 0), owesOpenOrders: false });
     activity.lastPullAt = connection.clock.now();
   }
 
@@ -62,6 +68,7 @@ export class OrderPuller {
     await session.catchUp();
     this.confirmed = reached;
     notes.set(CURSOR, reached.cursor);
+    if (!reached.owesOpenOrders) notes.set(OPEN_ORDERS_OWED, null);
     listings.horizon.bookedUpTo = reached.completeUpTo;
     // A clock that has been set back must not hold every raise until it has caught up again.
     listings.horizon.sessionStart = Math.min(listings.horizon.sessionStart, connection.clock.now());

@@ -21,11 +21,16 @@ export async function actOnRejection(
   const key = `rejection/${id}`;
   const stage = notes.get(key);
   if (stage === 'ended') return;
-  if (!engine.isLive || decidedAt < setup.liveSince) {
-    connection.logger.info(
-      { orderId, lineId, sku, quantity },
-      'not acting on a rejection from before the channel was live',
-    );
+  const askPerson = (reason: string): void => {
+    const task = `cancel and refund ${quantity} of ${sku} on ${setup.channel} by hand (order ${orderId}, line ${lineId})`;
+    session.reports.alert('oversold', `${task}: ${reasonOf(engine.hide(reason))}`, { id, orderId, sku });
+  };
+  if (decidedAt < setup.connectedSince) {
+    connection.logger.info({ orderId, lineId, sku, quantity }, 'not acting on a rejection from before the connector');
+    return;
+  }
+  if (!engine.isLive || decidedAt < setup.modeSince) {
+    askPerson('it was oversold, and the channel was only watched; if you have the units, ship it instead');
     return;
   }
   // The try is on record before the marketplace can act on it, so that the next one knows of it after a crash.
@@ -43,10 +48,7 @@ export async function actOnRejection(
       mayHaveActed: stage !== null,
       rejectedLines,
     });
-    if (result !== 'done') {
-      const task = `cancel and refund ${quantity} of ${sku} on ${setup.channel} by hand (order ${orderId}, line ${lineId})`;
-      session.reports.alert('oversold', `${task}: ${reasonOf(engine.hide(result.askPerson))}`, { id, orderId, sku });
-    }
+    if (result !== 'done') askPerson(result.askPerson);
     notes.set(key, 'ended', KEEP_MS);
   } catch (error) {
     if (error instanceof Throttled && stage === null) notes.set(key, null);

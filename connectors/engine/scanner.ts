@@ -4,7 +4,7 @@ import type { Listing } from '../marketplace/marketplace';
 import type { Listings } from './listings';
 import type { Engine } from './setup';
 
-const LAST_SCAN = 'scan';
+export const LAST_SCAN = 'scan';
 const REST_PER_PAGE_MS = 30_000;
 const WAIT_STEP_MS = 1000;
 const LONGEST_WAIT_MS = MINUTE_MS;

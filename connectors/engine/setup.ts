@@ -12,8 +12,10 @@ export type Setup = Readonly<{
   channel: string;
   marketplace: Marketplace;
   settings: ConnectorSettings;
-  /** When the mode last became `live`. Earlier rejections are not acted on. */
-  liveSince: number;
+  /** When the channel got its connector. Earlier rejections were another program's to handle. */
+  connectedSince: number;
+  /** When the mode last changed. Rejections from before it became `live` are left to a person. */
+  modeSince: number;
   /** The channel has left the settings, so all that is left to do is to push its zeros. */
   removed: boolean;
   variables: Variables;

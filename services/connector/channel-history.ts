@@ -6,8 +6,9 @@ import { readNotice, SETTINGS_PARTITION } from '../../runtime/settings/published
 export type ChannelHistory = Readonly<{
   /** As it last stood in the settings. */
   connector: ConnectorSettings | undefined;
-  /** When its mode last became `live`; 0 if it has been so since the deployment's first settings. */
-  liveSince: number;
+  /** When it last got a connector, and when its mode last changed; 0 for the deployment's first settings. */
+  connectedSince: number;
+  modeSince: number;
   removedAt: number | null;
 }>;
 
@@ -26,8 +27,9 @@ export async function readChannelHistory(source: LogAccess): Promise<Map<string,
       }
       for (const { name, connector } of channels) {
         const known = history.get(name);
-        const wasLive = known?.connector?.mode === 'live' && known.removedAt === null;
-        history.set(name, { connector, liveSince: wasLive ? known.liveSince : at, removedAt: null });
+        const before = known?.connector && known.removedAt === null ? known : null;
+        const modeSince = before && before.connector?.mode === connector?.mode ? before.modeSince : at;
+        history.set(name, { connector, connectedSince: before?.connectedSince ?? at, modeSince, removedAt: null });
       }
     }
   }

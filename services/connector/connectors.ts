@@ -37,7 +37,7 @@ export async function startConnectors(env: Environment, transport: Transport = f
 
   async function attach(
     channel: string,
-    { connector: settings, liveSince, removedAt }: ChannelHistory,
+    { connector: settings, removedAt, ...since }: ChannelHistory,
   ): Promise<Connector | null> {
     const removed = removedAt !== null;
     if (removed && clock.now() - removedAt > SERVED_AFTER_REMOVAL_MS) return null;
@@ -49,7 +49,7 @@ export async function startConnectors(env: Environment, transport: Transport = f
     }
     try {
       const marketplace = checkConnector(channel, settings);
-      const setup = { channel, marketplace, settings, liveSince, removed, variables, transport, acceptLostInput };
+      const setup = { channel, marketplace, settings, ...since, removed, variables, transport, acceptLostInput };
       return await attachMarketplace(env, setup);
     } catch (error) {
       // One channel's missing secret must not stop the others, or the services that share this process.

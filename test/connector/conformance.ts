@@ -191,7 +191,11 @@ export function conformance(standIn: StandIn): void {
       await market.apply();
       await market.until(shown(short, plenty), [1, 7]);
       await pulls();
-      expect([shop.refunds, await askedOfPeople(), await market.apologies()]).toEqual([[], [], []]);
+      expect([shop.refunds, await askedOfPeople(), await market.apologies()]).toEqual([
+        [],
+        [expect.stringContaining('only watched')],
+        [],
+      ]);
 
       await market.stopConnectors();
       remote.settings = null;

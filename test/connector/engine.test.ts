@@ -3,11 +3,13 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { backup } from '../../client/admin/backup/backup';
 import { restore } from '../../client/admin/backup/restore';
+import { publishedSettings } from '../../client/admin/settings';
+import { listChannelSync } from '../../client/channels/channel-sync';
 import type { Account } from '../../connectors/marketplace/marketplace';
 import { loadServices, SERVICE_NAMES } from '../../services/hosting';
 import { allegroStandIn } from '../stand-ins/allegro';
 import { woocommerceStandIn } from '../stand-ins/woocommerce';
-import { Market, MINUTE, SECOND } from './market';
+import { Market, MINUTE, Remote, SECOND } from './market';
 
 let market: Market;
 let shop;
@@ -108,6 +110,58 @@ test('a connector that was down when its channel went live acts only on the reje
   await market.startConnectors();
   await market.clock.advance(10 * SECOND);
   expect([shop.refunds.map(({ orderId }) => orderId), (await market.apologies()).length]).toEqual([[orders[1].id], 1]);
+});
+
+test('the time for which a channel was watched is no part of its delay', async () => {
+  open();
+  const listing = shop.list('A', 9);
+  market.remotes.shop.settings = { mode: 'watch' };
+  await start({ A: 4 });
+  await market.clock.advance(2 * MINUTE);
+  market.remotes.shop.settings = { mode: 'live' };
+  await market.apply();
+  await market.clock.advance(10 * SECOND);
+  const { connection } = market.sandbox;
+  const views = await market.clock.run(
+    listChannelSync(connection, await market.clock.run(publishedSettings(connection))),
+  );
+  expect([listing.quantity, views[1].state]).toEqual([4, 'ok']);
+});
+
+test('a person is asked about what is rejected while watching, and not about what was before the connector', async () => {
+  open();
+  const listing = shop.list('A', 9);
+  const file = { channels: { shop: {} } };
+  await market.sandbox.apply(file);
+  await market.sandbox.startServices('snapshots', 'skus', 'ledger', 'orders', 'channels');
+  await market.count({ A: 0 });
+  await market.clock.advance(SECOND);
+  await sendAsWebhook({ id: 'old', lines: [{ id: '1', sku: 'A', quantity: 1 }] });
+  await market.clock.advance(SECOND);
+  market.remotes.shop.settings = { mode: 'watch' };
+  await start({});
+  const order = shop.sell([[listing, 2]]);
+  await market.clock.advance(10 * SECOND);
+  expect([(await market.records('orders.rejections')).length, await market.alerts('oversold')]).toEqual([
+    2,
+    [expect.stringContaining(`2 of A on shop by hand (order ${order.id},`)],
+  ]);
+});
+
+test("a channel that is given another address loads that shop's listings and open orders", async () => {
+  open(undefined, woocommerceStandIn);
+  const { standIn } = market.remotes.shop;
+  const real = new Remote(standIn, 'http://127.0.0.1:9', market.clock);
+  const [other, listing] = [real.shop.list('OTHER', 7), real.shop.list('B', 10)];
+  real.shop.sell([[listing, 3]]);
+  await market.clock.advance(10 * MINUTE);
+  shop.list('A', 1);
+  await start({ A: 1, B: 9 });
+  await market.stopConnectors();
+  market.remotes.shop = real;
+  await market.sellAtTill('A', 1);
+  await start({});
+  expect([other.quantity, listing.quantity, (await market.stock('B')).reserved]).toEqual([7, 6, 3]);
 });
 
 test("a listing's own sales spend none of its daily budget, whose last push is kept for a zero", async () => {
