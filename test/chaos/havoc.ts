@@ -10,7 +10,7 @@ import { checkInSync } from './kcat';
 
 const LEDGER = ['ledger'];
 const THE_REST = ['snapshots', 'increments', 'skus', 'orders', 'auctions', 'changelog', 'channels', 'connector'];
-/** A group's session ends after 10 s. */
+/** Long enough for a group's session to end, and for another replica to take over. */
 const PAUSE_MS = 13_000;
 const POLL_MS = 500;
 
