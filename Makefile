@@ -48,10 +48,10 @@ else
 	@$(MAKE) --no-print-directory test-newest-node
 endif
 
-# The suites that are left out test other programs, or the same code under more seeds.
+# Of the end-to-end suites, only those that start processes or open stored files are run again.
 test-newest-node: ## Install with the newest long-term Node and no compiler, and run the unit suites there
 	infra/local/on-newest-node npx jest --selectProjects unit --maxWorkers 100% \
-	  --testPathIgnorePatterns node_modules test/deploy test/simulation console
+	  --testPathIgnorePatterns node_modules '<rootDir>/test/(?!formats|gateway)'
 
 bench: build up ## Measure Stockline against Kafka Streams
 	$(RUN) test/bench/main.ts $(ARGS)

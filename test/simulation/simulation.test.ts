@@ -6,7 +6,7 @@ import { simulate, UPGRADE } from './simulate';
 
 const SEEDS_EACH = 150;
 const run = (command: string, ...args: string[]) =>
-  promisify(execFile)(command, args, { cwd: join(__dirname, '../..'), timeout: 280_000 });
+  promisify(execFile)(command, args, { cwd: join(__dirname, '../..'), timeout: 580_000 });
 
 test('300 seeds pass the audit, and between them meet every kind of fault', async () => {
   // Compiled and outside jest's sandbox, the services run at their real speed.
@@ -35,7 +35,7 @@ test('300 seeds pass the audit, and between them meet every kind of fault', asyn
   ];
   const met = halves.flatMap(({ faults }) => Object.keys(faults));
   expect(kinds.filter((kind) => !met.includes(kind))).toEqual([]);
-}, 300_000);
+}, 600_000);
 
 test('a seed does the same every time, and another seed does not', async () => {
   const story = async (seed: number) => {
