@@ -84,7 +84,7 @@ function Actions({
 }: Readonly<{ row: Stock; warehouse?: string }>): VNode | null {
   if (type !== 'stock') return null;
   return (
-    <div class="actions">
+    <>
       <Action label="Count" about={sku}>
         <CountDialog sku={sku} warehouse={warehouse} />
       </Action>
@@ -97,6 +97,6 @@ function Actions({
           <AdjustDialog sku={sku} warehouse={warehouse} />
         </Action>
       )}
-    </div>
+    </>
   );
 }

@@ -90,7 +90,8 @@ export function StockPage(): VNode {
   );
 }
 
+/** The first sentence is about the worst channel, and the last is the remedy. The Channel filter tells of the others. */
 function HiddenByBuffer(): VNode | null {
   const sentences = useApi('/v1/buffer', {}, { everyMs: SLOW_MS }).data?.sentences ?? [];
-  return sentences.length === 0 ? null : <Note>{sentences.join(' ')}</Note>;
+  return sentences.length === 0 ? null : <Note>{`${sentences[0]} ${sentences.at(-1)}`}</Note>;
 }
