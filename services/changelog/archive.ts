@@ -8,7 +8,7 @@ import { type LedgerEntry, ledgerChanges } from '../../schemas/topics/ledger-ent
 import { extend, SPAN_ENTRIES, type Span, spanAfter, spanPacking } from './span';
 
 /** Raise this when the tables or a span change. A file of another format, or format level, is rebuilt from the topic. */
-const FORMAT = 5;
+const FORMAT = 6;
 /** A slab takes entries until it has this many bytes, so that it about fills one page of the file. */
 const SLAB_BYTES = 3900;
 const CHECKSUM_BYTES = 4;

@@ -6,6 +6,7 @@ import fc from 'fast-check';
 import { historyOf, seriesOf } from '../../client/queries/history';
 import { allStockThen, stockThen } from '../../client/queries/stock';
 import { VirtualClock } from '../../runtime/time/virtual-clock';
+import { REASONS } from '../../schemas/topics/entry-reasons';
 import { all, changelog, entry, PARTITION, restocks, written } from '../../test/support/changelog-rig';
 
 /** Shares no code with the service. */
@@ -115,6 +116,24 @@ test.each([260, 4000])(
     expect(points.filter(({ low, high }) => low !== 50 || high !== 50)).toMatchObject([{ low: 0, high: 50 }]);
   },
 );
+
+test.each([
+  [260, 130],
+  [260, 255],
+  [12_000, 5000],
+  [12_000, 5119],
+])('a chart of %i movements that were sent at once keeps the stock-out after %i of them', async (count, out) => {
+  const rig = await changelog();
+  const changes = { 0: 50, [out]: -50, [out + 1]: 50, [out + 2]: -900, [out + 3]: 900 };
+  const movement = (_, at) => {
+    const reason = at === out + 3 ? REASONS.inCount : null;
+    return entry({ type: 'ADJUST', quantity: changes[at] ?? 0, reference: `m${at}`, reason });
+  };
+  await rig.read(Array.from({ length: count }, movement));
+  await written(rig);
+
+  expect((await seriesOf(rig, 'A', {})).points).toMatchObject([{ onHand: 50, low: 0, high: 50 }]);
+});
 
 test('a history between two times goes by when things happened, with signed units', async () => {
   const rig = await changelog();

@@ -1,6 +1,7 @@
 import { inUnits } from '../../runtime/codec/quantity';
 import type { SeriesPoint, SeriesRequest } from '../../schemas/queries/changelog';
 import type { History } from './history';
+import { settlesBefore } from './span';
 import { replay, type Stretch, stretches } from './stretches';
 
 /** A chart that covers more spans than this is drawn from their summaries. */
@@ -14,27 +15,29 @@ export function series(source: History, request: SeriesRequest): SeriesPoint[] {
   const shown = fromLastBefore(begun, ({ span }) => span.bookedAt.min < from);
   const points = shown.flatMap((stretch, index) => {
     const detailed = shown.length <= MAX_CHART_SPANS || index === 0 || index === shown.length - 1;
-    const goesOnAt = shown[index + 1]?.span.bookedAt.min;
-    return detailed ? everyLevel(source, stretch, goesOnAt) : summary(stretch, goesOnAt);
+    const endsSettled = shown[index + 1]?.span.startsSettled ?? true;
+    return detailed ? everyLevel(source, stretch, endsSettled) : summary(stretch, endsSettled);
   });
   const seen = fromLastBefore(
-    points.filter(({ bookedAt }) => bookedAt <= to),
+    merged(points, ({ bookedAt }) => bookedAt).filter(({ bookedAt }) => bookedAt <= to),
     ({ bookedAt }) => bookedAt < from,
   );
   return thin(seen, request.points).map(({ bookedAt, ...levels }) => ({ bookedAt, ...inUnits(levels) }));
 }
 
-/** Entries booked together took effect together, so only the totals after the last of them were ever true. */
-function everyLevel(source: History, stretch: Stretch, goesOnAt: number | undefined): SeriesPoint[] {
+function everyLevel(source: History, stretch: Stretch, endsSettled: boolean): SeriesPoint[] {
   return replay(source, stretch)
-    .filter(({ bookedAt }, index, all) => bookedAt !== (all[index + 1]?.bookedAt ?? goesOnAt))
+    .filter(({ bookedAt }, index, all) => {
+      const next = all[index + 1];
+      return next ? settlesBefore(next, bookedAt) : endsSettled;
+    })
     .map(({ bookedAt, onHand, reserved }) => ({ bookedAt, onHand, reserved, low: onHand, high: onHand }));
 }
 
-function summary({ span, opening, closing }: Stretch, goesOnAt: number | undefined): SeriesPoint[] {
+function summary({ span, opening, closing }: Stretch, endsSettled: boolean): SeriesPoint[] {
   const { settled } = span;
   const extremes = settled ? [opening.onHand + settled.low, opening.onHand + settled.high] : [];
-  if (span.bookedAt.max !== goesOnAt) {
+  if (endsSettled) {
     const [low, high] = [Math.min(closing.onHand, ...extremes), Math.max(closing.onHand, ...extremes)];
     return [{ bookedAt: span.bookedAt.max, ...closing, low, high }];
   }
@@ -54,8 +57,13 @@ function thin(points: SeriesPoint[], most: number): SeriesPoint[] {
   const start = points[1]?.bookedAt ?? 0;
   const width = (Math.abs((points.at(-1)?.bookedAt ?? 0) - start) + 1) / (most - 1);
   const period = ({ bookedAt }: SeriesPoint): number => Math.floor((bookedAt - start) / width);
-  const kept = points.slice(0, 2);
-  for (const point of points.slice(2)) {
+  return [...points.slice(0, 1), ...merged(points.slice(1), period)];
+}
+
+/** The last point of each period, with that period's low and high. */
+function merged(points: readonly SeriesPoint[], period: (point: SeriesPoint) => number): SeriesPoint[] {
+  const kept: SeriesPoint[] = [];
+  for (const point of points) {
     const last = kept.at(-1);
     if (!last || period(last) !== period(point)) kept.push(point);
     else

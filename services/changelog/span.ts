@@ -1,7 +1,18 @@
 import { applyEntry, levelAt, totalOf } from '../../domain/levels';
 import { inTransitChange } from '../../domain/movements';
 import { codec } from '../../runtime/codec/codec';
-import { type Infer, identifier, integer, list, optional, quantity, record, time } from '../../runtime/codec/shape';
+import {
+  flag,
+  type Infer,
+  identifier,
+  integer,
+  list,
+  optional,
+  quantity,
+  record,
+  time,
+} from '../../runtime/codec/shape';
+import { REASONS } from '../../schemas/topics/entry-reasons';
 import type { LedgerEntry } from '../../schemas/topics/ledger-entry';
 
 /** A question reads one summary for each span, and the entries of only those spans that it cuts through. */
@@ -15,7 +26,7 @@ const change = record('Change', {
   reserved: quantity,
 });
 
-/** The SKU's totals, from the span's start, after the last batch that ended in it; and the range of on hand after each. */
+/** The SKU's totals, from the span's start, when they last settled within it; and the range of on hand each time. */
 const settled = record('Settled', {
   bookedAt: time,
   onHand: quantity,
@@ -35,6 +46,8 @@ export const span = record('Span', {
   bookedAt: timeRange,
   changes: list(change),
   settled: optional(settled),
+  /** Whether the totals had settled before its first entry. */
+  startsSettled: flag,
   inTransit: quantity,
   /** The most by which an entry's times lie after its own booking or a later one. It is 0 unless a clock was wrong. */
   leadMs: integer,
@@ -47,8 +60,18 @@ export interface SpanReader {
   entries(span: Span, since?: number): LedgerEntry[];
 }
 
+/**
+ * Whether the totals between an entry and the one before it were ever true. Those between an entry and its correction
+ * were not, and the two are booked together. But a warehouse's movements are apart, even when it sends many at once.
+ */
+export function settlesBefore(entry: LedgerEntry, lastBookedAt: number | undefined): boolean {
+  if (entry.bookedAt !== lastBookedAt) return true;
+  return entry.cause === 'increment' && entry.reference !== null && entry.reason !== REASONS.inCount;
+}
+
 /** An empty span, for a SKU's next entry. */
-export function spanAfter(last: Span | undefined, { occurredAt, bookedAt }: LedgerEntry): Span {
+export function spanAfter(last: Span | undefined, first: LedgerEntry): Span {
+  const { occurredAt, bookedAt } = first;
   return {
     before: last ? last.before + last.count : 0,
     count: 0,
@@ -57,13 +80,14 @@ export function spanAfter(last: Span | undefined, { occurredAt, bookedAt }: Ledg
     bookedAt: { min: bookedAt, max: bookedAt },
     changes: [],
     settled: null,
+    startsSettled: settlesBefore(first, last?.bookedAt.max),
     inTransit: 0,
     leadMs: 0,
   };
 }
 
 export function extend(span: Span, entry: LedgerEntry, address: number): void {
-  if (entry.bookedAt !== span.bookedAt.max) settle(span);
+  if (span.count > 0 && settlesBefore(entry, span.bookedAt.max)) settle(span);
   span.count++;
   span.address = address;
   widen(span.occurredAt, entry.occurredAt);
