@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander';
 import { command } from '../command';
-import { decimalOption, encodingOption, nameOption, optionallySigned, timeOption } from '../options';
+import { decimalOption, encodingOption, nameOption, optionallySigned, signed, timeOption } from '../options';
 
 const views = (): Promise<typeof import('../views/deliveries.js')> => import('../views/deliveries.js');
 
@@ -16,11 +16,12 @@ export function declare(program: Command): void {
     .option('--json', 'print JSON')
     .action(async (id, options) => (await views()).show(id, options));
   const closes = 'say that nothing more of a delivery will come';
-  optionallySigned(command(group, 'close <id>', closes, 'stockline deliveries close PO-1042')).action(
-    async (deliveryId, options) => (await views()).close({ ...options, deliveryId }),
+  const short = 'stockline deliveries close PO-1042 --reason "the rest is discontinued"';
+  signed(command(group, 'close <id>', closes, short)).action(async (deliveryId, options) =>
+    (await views()).close({ ...options, deliveryId }),
   );
   const later = 'stockline deliveries reschedule PO-1042 --due 2026-03-20 --reason "held at customs"';
-  optionallySigned(command(group, 'reschedule <id>', 'give what is still to come a new date', later))
+  signed(command(group, 'reschedule <id>', 'give what is still to come a new date', later))
     .requiredOption('--due <time>', 'when it is now due', timeOption)
     .action(async (deliveryId, options) => (await views()).reschedule({ ...options, deliveryId, dueAt: options.due }));
 

@@ -23,12 +23,12 @@ export function declare(program: Command): void {
     .option('-n, --first <count>', 'how many to show', countOption, 100)
     .option('--json', 'print JSON')
     .action(async (options) => (await views()).unmatched(options));
-  optionallySigned(
+  signed(
     command(
       group,
       'remove <sku>',
       'take an empty SKU out of the catalogue and of every list',
-      'stockline skus remove MUG-TYPO',
+      'stockline skus remove MUG-TYPO --reason "a typo"',
     ),
   ).action(async (sku, options) => (await views()).remove(sku, options));
   const mapping = 'stockline skus map AMZ-77 MUG-1 --reason "the code on Amazon"';

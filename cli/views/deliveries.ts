@@ -21,16 +21,19 @@ export async function show(deliveryId: string, { json }: JsonFlag): Promise<void
   return print(`${summaries([delivery])}\n\n${formatTable(['SKU', ...UNIT_HEADINGS, ''], rows)}`);
 }
 
-export function close(request: DeliveryRequest): Promise<void> {
+export function close(request: DeliveryRequest & JsonFlag): Promise<void> {
   return withConnection(async (connection) => {
     const { deliveryId, incoming } = await deliveryOf(connection, request.deliveryId);
-    await closeDelivery(connection, request);
+    const closed = await closeDelivery(connection, request);
+    if (request.json) return printJson(closed);
     await print(safeText(`Closed ${deliveryId}, of which ${incoming} units were still incoming.`));
   });
 }
 
-export async function reschedule(request: DeliveryRequest & Readonly<{ dueAt: number }>): Promise<void> {
-  const { deliveryId, dueAt, incoming } = await withConnection((connection) => rescheduleDelivery(connection, request));
+export async function reschedule(request: DeliveryRequest & JsonFlag & Readonly<{ dueAt: number }>): Promise<void> {
+  const delivery = await withConnection((connection) => rescheduleDelivery(connection, request));
+  if (request.json) return printJson(delivery);
+  const { deliveryId, dueAt, incoming } = delivery;
   await print(safeText(`${incoming} units of ${deliveryId} are due at ${dueAt}.`));
 }
 

@@ -53,7 +53,7 @@ export async function unmatched({ first, json }: JsonFlag & Readonly<{ first: nu
   await printTable(['SKU', 'RESERVED', 'SHIPPED', 'NEEDED BY', 'LIKELIEST MATCH'], rows);
 }
 
-export async function remove(sku: string, signature: Partial<Signature>): Promise<void> {
-  await withConnection((connection) => removeSku(connection, { ...signature, sku }));
-  await print(`Removed ${safeText(sku)}. Its history stays.`);
+export async function remove(sku: string, { json, ...signature }: Signature & JsonFlag): Promise<void> {
+  const removed = await withConnection((connection) => removeSku(connection, { ...signature, sku }));
+  await (json ? printJson(removed) : print(`Removed ${safeText(sku)}. Its history stays.`));
 }

@@ -9,9 +9,9 @@ import { type DeliveryEvent, stockDeliveries } from '../../schemas/topics/delive
 import { recordAction } from '../actions/actions';
 import { deliveryOf } from '../queries/deliveries';
 import { sendValues } from '../topics/send';
-import type { Signature } from './operator';
+import { checkRequest, type Signature } from './operator';
 
-export type DeliveryRequest = Partial<Signature> & Readonly<{ deliveryId: string }>;
+export type DeliveryRequest = Signature & Readonly<{ deliveryId: string }>;
 
 const WAIT_MS = 30_000;
 
@@ -20,6 +20,7 @@ export async function closeDelivery(
   connection: Connection,
   { deliveryId, by, reason }: DeliveryRequest,
 ): Promise<Delivery> {
+  checkRequest({}, { by, reason });
   const delivery = await deliveryOf(connection, deliveryId);
   if (delivery.status === 'closed') return delivery;
   const detail = `${delivery.incoming} had not arrived`;
@@ -32,6 +33,7 @@ export async function rescheduleDelivery(
   connection: Connection,
   { deliveryId, dueAt, by, reason }: DeliveryRequest & Readonly<{ dueAt: number }>,
 ): Promise<Delivery> {
+  checkRequest({}, { by, reason });
   const delivery = await deliveryOf(connection, deliveryId);
   if (delivery.status === 'closed' || delivery.status === 'arrived')
     throw wrongUsage(`nothing more of ${JSON.stringify(deliveryId)} is expected`);

@@ -8,7 +8,7 @@ import { contentsQuery } from '../../schemas/queries/ledger';
 import { catalogQuery, holdersQuery } from '../../schemas/queries/skus';
 import { recordAction } from '../actions/actions';
 import { unknownSku } from '../queries/stock';
-import { postAndWait, type Signature } from './operator';
+import { checkRequest, postAndWait, type Signature } from './operator';
 
 const LISTED_HOLDERS = 5;
 const quote = JSON.stringify;
@@ -16,8 +16,9 @@ const quote = JSON.stringify;
 /** Takes an empty SKU out of the catalogue and of every list. Its history stays, and any new event brings it back. */
 export async function removeSku(
   connection: Connection,
-  { sku, by, reason }: Partial<Signature> & Readonly<{ sku: string }>,
+  { sku, by, reason }: Signature & Readonly<{ sku: string }>,
 ): Promise<{ sku: string }> {
+  checkRequest({}, { by, reason });
   const { queries } = connection;
   await requireFormatLevel(connection, 2);
   const entry = await queries.ask(catalogQuery, sku, { sku });

@@ -92,10 +92,11 @@ export const name = z
   .max(MAX_IDENTIFIER_LENGTH)
   .refine((text) => IDENTIFIER.test(text), 'must not be blank or have a control character');
 
-export const optionalSignature = {
-  by: name.optional().describe('Who asks for it, for the record.'),
-  reason: z.string().optional().describe('Why, for the record.'),
+export const signed = {
+  by: name.describe('Who asks for it, for the record.'),
+  reason: z.string().describe('Why, for the record.'),
 };
+export const optionallySigned = { by: signed.by.optional(), reason: signed.reason.optional() };
 
 /** A time with an offset, or a date or time in the seller's zone. Pass it to `instantOf`. */
 export function moment(edge: Edge): z.ZodType<number | LocalTime, string> {

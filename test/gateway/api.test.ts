@@ -179,7 +179,9 @@ test('the catalogue is listed, its unmatched SKUs are shown, and an empty one is
   expect(await read('/v1/stock', { sku: 'ROPE-1' })).toMatchObject({ onHand: 7.5 });
   expect((await read('/v1/catalog', { prefix: 'ROPE-S' })).entries).toMatchObject([{ components }]);
   expect((await read('/v1/skus/unmatched')).skus).toContainEqual(expect.objectContaining({ likeliest: 'ROPE-1' }));
-  expect((await api.post('/v1/skus/remove', { sku: 'ROPE-1' })).status).toBe(400);
-  expect((await api.post('/v1/skus/remove', { sku: 'ROPE-SET' })).status).toBe(200);
+  expect((await api.post('/v1/skus/remove', { sku: 'ROPE-1', by: 'ann', reason: 'old' })).status).toBe(400);
+  expect((await api.post('/v1/skus/remove', { sku: 'ROPE-SET' })).status).toBe(400);
+  expect((await api.post('/v1/skus/remove', { sku: 'ROPE-SET', by: 'ann', reason: ' ' })).status).toBe(400);
+  expect((await api.post('/v1/skus/remove', { sku: 'ROPE-SET', by: 'ann', reason: 'old' })).status).toBe(200);
   expect((await read('/v1/skus', { prefix: 'ROPE' })).stock).toMatchObject([{ sku: 'ROPE-1' }]);
 });

@@ -159,6 +159,8 @@ test('unmatched SKUs are listed with their likeliest match, until they are mappe
 });
 
 describe('skus remove', () => {
+  const ANN = { by: 'ann', reason: 'a typo' };
+
   test('takes an empty SKU out of every list, until an event brings it back', async () => {
     const shop = await openShop();
     await shop.send(
@@ -167,10 +169,10 @@ describe('skus remove', () => {
       kit('SET', [['A', 1]]),
       catalog('ALIAS', { sameAs: 'B' }),
     );
-    await expect(shop.call(removeSku, { sku: 'B' })).rejects.toThrow('it has 4 on hand in w1');
-    await expect(shop.call(removeSku, { sku: 'A' })).rejects.toThrow('first change or remove "SET"');
-    for (const sku of ['SET', 'A', 'ALIAS']) await shop.call(removeSku, { sku });
-    await expect(shop.call(removeSku, { sku: 'A' })).rejects.toThrow('there is no SKU');
+    await expect(shop.call(removeSku, { sku: 'B', ...ANN })).rejects.toThrow('it has 4 on hand in w1');
+    await expect(shop.call(removeSku, { sku: 'A', ...ANN })).rejects.toThrow('first change or remove "SET"');
+    for (const sku of ['SET', 'A', 'ALIAS']) await shop.call(removeSku, { sku, ...ANN });
+    await expect(shop.call(removeSku, { sku: 'A', ...ANN })).rejects.toThrow('there is no SKU');
     expect(await skusOf(shop)).toEqual(['B']);
     expect(Object.keys((await shop.report()).stock)).toEqual(['B']);
     expect((await shop.values('availability.web')).findLast(({ sku }) => sku === 'ALIAS').available).toBe(0);
@@ -184,7 +186,7 @@ describe('skus remove', () => {
   test('under catalog-only, a SKU stops waiting, and waits again once it has stock', async () => {
     const shop = await openShop({ newSkus: 'catalog-only' });
     await shop.send(count('A', 0, '01:00'));
-    await shop.call(removeSku, { sku: 'A' });
+    await shop.call(removeSku, { sku: 'A', ...ANN });
     expect(await shop.call(waitingSkus, 9)).toEqual([]);
     await shop.send(count('A', 2, '02:00'));
     expect(await shop.call(waitingSkus, 9)).toMatchObject([{ sku: 'A' }]);

@@ -102,7 +102,7 @@ test('deliveries are imported once, listed, shown and closed', async () => {
     { deliveryId: 'PO-1', dueAt: '2200-01-30T15:00:00.000Z', incoming: 7.5 },
   ]);
   expect(await stockline('deliveries', 'show', 'PO-1')).toMatch(/^SOON +7.5 +0 +0 +7.5 +0$/m);
-  await stockline('deliveries', 'close', 'PO-1');
+  await stockline('deliveries', 'close', 'PO-1', '--by', 'ann', '--reason', 'discontinued');
   await deployment.settle();
   expect(await stockline('deliveries')).toBe('There are no open deliveries.\n');
 });

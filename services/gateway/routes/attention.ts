@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { acknowledge, readAttention } from '../../../client/attention/attention';
 import { MAX_FINDINGS } from '../../../client/attention/finding';
 import { attention, attentionKind } from '../../../schemas/queries/attention-views';
-import { limit, name, read, write } from '../route';
+import { limit, name, read, signed, write } from '../route';
 
 const seen = z.strictObject({
   id: name,
@@ -20,7 +20,7 @@ export const attentionRoutes = [
   write('/v1/attention/acknowledge', {
     id: 'acknowledge',
     summary: 'Take items off the open list until they get worse or recur.',
-    input: { items: z.array(seen).min(1).max(MAX_FINDINGS), by: name, reason: z.string() },
+    input: { items: z.array(seen).min(1).max(MAX_FINDINGS), ...signed },
     answer: z.object({ acknowledged: z.int() }),
     handle: (gateway, request) => acknowledge(gateway, gateway.settings(), request),
   }),

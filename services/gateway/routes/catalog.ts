@@ -4,7 +4,7 @@ import { catalogPage } from '../../../client/queries/catalog';
 import { MAX_STOCK_PAGE } from '../../../client/queries/stock';
 import { MAX_UNMATCHED, unmatchedSkus } from '../../../client/queries/unmatched';
 import { amount, flag, int, list, next, text, time } from '../../../schemas/queries/stock-views';
-import { limit, name, optionalSignature, read, write } from '../route';
+import { limit, name, read, signed, write } from '../route';
 
 const optionalAmount = amount.nullable();
 const entry = z.object({
@@ -54,7 +54,7 @@ export const catalogRoutes = [
   write('/v1/skus/remove', {
     id: 'removeSku',
     summary: 'Take an empty SKU out of the catalogue and of every list.',
-    input: { sku: name, ...optionalSignature },
+    input: { sku: name, ...signed },
     answer: z.object({ sku: text }),
     handle: removeSku,
   }),

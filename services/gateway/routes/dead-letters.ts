@@ -10,7 +10,7 @@ import { letterCauses, letterPage } from '../../../schemas/queries/letter-views'
 import * as answers from '../answers';
 import { MAX_LISTED_BYTES } from '../limits';
 import { Refusal } from '../refusal';
-import { limit, name, optionalSignature, read, write } from '../route';
+import { limit, name, optionallySigned, read, write } from '../route';
 
 const id = z.int().min(0);
 const cause = name.optional().describe('The id of a cause.');
@@ -18,7 +18,7 @@ const closing = {
   ids: z.array(id).min(1).max(1000).optional(),
   cause,
   through: id.optional().describe('With `cause`: the id of the newest letter to take.'),
-  ...optionalSignature,
+  ...optionallySigned,
 };
 
 export const deadLetterRoutes = [

@@ -1,7 +1,7 @@
 import { closeDelivery, rescheduleDelivery } from '../../../client/admin/deliveries';
 import { deliveryOf, deliveryPage, MAX_DELIVERY_PAGE } from '../../../client/queries/deliveries';
 import * as answers from '../answers';
-import { instantOf, limit, moment, name, optionalSignature, read, write } from '../route';
+import { instantOf, limit, moment, name, read, signed, write } from '../route';
 
 export const deliveryRoutes = [
   read('/v1/deliveries', {
@@ -21,14 +21,14 @@ export const deliveryRoutes = [
   write('/v1/delivery/reschedule', {
     id: 'rescheduleDelivery',
     summary: 'Give what is still to come of a delivery a new date.',
-    input: { deliveryId: name, dueAt: moment('start'), ...optionalSignature },
+    input: { deliveryId: name, dueAt: moment('start'), ...signed },
     answer: answers.delivery,
     handle: (gateway, request) => rescheduleDelivery(gateway, { ...request, dueAt: instantOf(gateway, request.dueAt) }),
   }),
   write('/v1/delivery/close', {
     id: 'closeDelivery',
     summary: 'Say that nothing more of a delivery will come.',
-    input: { deliveryId: name, ...optionalSignature },
+    input: { deliveryId: name, ...signed },
     answer: answers.delivery,
     handle: closeDelivery,
   }),

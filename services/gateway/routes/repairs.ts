@@ -2,11 +2,11 @@ import { z } from 'zod';
 import { mapCode, setKit } from '../../../client/admin/edit-catalog';
 import { adjustStock, countStock } from '../../../client/admin/repairs';
 import { amount, flag, place, text } from '../../../schemas/queries/stock-views';
-import { name, write } from '../route';
+import { name, signed, write } from '../route';
 
-const signed = { sku: name, by: name, reason: z.string() };
+const ofSku = { sku: name, ...signed };
 const position = {
-  ...signed,
+  ...ofSku,
   warehouse: name.optional().describe('Needed unless the SKU is in only one.'),
   channel: name.optional().describe('The channel that the stock is set aside for. Without it, the shared stock.'),
 };
@@ -35,14 +35,14 @@ export const repairRoutes = [
   write('/v1/catalog/map', {
     id: 'mapCode',
     summary: 'Make a code another name for a SKU, and merge its stock and orders into that SKU.',
-    input: { ...signed, sameAs: name.nullable().describe('Null makes it plain stock again.') },
+    input: { ...ofSku, sameAs: name.nullable().describe('Null makes it plain stock again.') },
     answer: edited,
     handle: mapCode,
   }),
   write('/v1/catalog/kit', {
     id: 'setKit',
     summary: "Replace a kit's parts. With none, it is plain stock again.",
-    input: { ...signed, components: z.array(z.strictObject({ sku: name, quantity: amount })) },
+    input: { ...ofSku, components: z.array(z.strictObject({ sku: name, quantity: amount })) },
     answer: edited,
     handle: setKit,
   }),

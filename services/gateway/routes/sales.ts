@@ -4,14 +4,13 @@ import { getOrder, listOrders, resolveDoubt } from '../../../client/queries/orde
 import { decimalsOf } from '../../../domain/money';
 import { type LotView, lotsPageQuery } from '../../../schemas/queries/auctions';
 import * as answers from '../answers';
-import { limit, name, read, write } from '../route';
+import { limit, name, read, signed, write } from '../route';
 
 const doubt = {
   channel: name,
   orderId: name,
   lineId: name.optional().describe('Without it, every line of the order that is in doubt.'),
-  by: name,
-  reason: z.string(),
+  ...signed,
 };
 
 export const salesRoutes = [

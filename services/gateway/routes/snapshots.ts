@@ -2,11 +2,11 @@ import { z } from 'zod';
 import { approveSnapshot, discardSnapshot, undoSnapshot } from '../../../client/admin/snapshots';
 import { listSnapshots, showSnapshot } from '../../../client/queries/snapshots';
 import * as answers from '../answers';
-import { limit, name, read, write } from '../route';
+import { limit, name, read, signed, write } from '../route';
 
-const signed = { snapshotId: name, by: name, reason: z.string() };
+const ofSnapshot = { snapshotId: name, ...signed };
 const decision = {
-  ...signed,
+  ...ofSnapshot,
   warehouse: name.optional().describe('Needed only if the id waits in several places.'),
   channel: name.optional().describe('`*` is the shared stock.'),
 };
@@ -43,7 +43,7 @@ export const snapshotRoutes = [
   write('/v1/snapshots/undo', {
     id: 'undoSnapshot',
     summary: 'Take back a snapshot or an import, and keep what has moved since.',
-    input: signed,
+    input: ofSnapshot,
     answer: answers.snapshots,
     handle: async (gateway, request) => ({ snapshots: await undoSnapshot(gateway, request) }),
   }),
