@@ -1,9 +1,11 @@
 import { sum } from '../../domain/sum';
 import { toUnits } from '../../runtime/codec/quantity';
+import { notFound } from '../../runtime/errors';
 import type { Heading, Reports } from '../../schemas/queries/report-views';
 import {
   addFigures,
   type Figures,
+  IN_TRANSIT,
   SHRINKAGE,
   STOCK_COLUMNS,
   type StockLine,
@@ -37,15 +39,27 @@ export async function* stockLines(
   { enough = Infinity, totals = [] as WarehouseTotal[] } = {},
 ): AsyncGenerator<StockLine[]> {
   const sent = new Map<number, number>();
+  const everIn = new Set<string>();
   const partitions = await walks(reader, scope, async (partition, page) => {
     const before = sent.get(partition) ?? 0;
     const request = { ...page, warehouse: scope.warehouse, only, totalsOnly: before >= enough };
     const answer = await reader.queries.askPartition(stockLinesQuery, partition, request);
     sent.set(partition, before + answer.result.lines.length);
     for (const total of answer.result.totals) addTotal(totals, total);
+    for (const warehouse of answer.result.everIn) everIn.add(warehouse);
     return answer;
   });
   yield* merged(partitions.map(linesOf));
+  requireWarehouse(scope, everIn);
+}
+
+/** A misspelt warehouse would otherwise be reported as having no stock and no losses. */
+function requireWarehouse({ warehouse, prefix }: Scope, everIn: ReadonlySet<string>): void {
+  if (warehouse === null || warehouse === IN_TRANSIT || everIn.has(warehouse)) return;
+  const which = prefix === '' ? '' : ` that starts with ${JSON.stringify(prefix)}`;
+  const others = [...everIn].sort(byCodePoints).map((name) => JSON.stringify(name));
+  const advice = others.length > 0 ? `; try ${others.join(' or ')}` : '';
+  throw notFound(`no SKU${which} has ever been in the warehouse ${JSON.stringify(warehouse)}${advice}`);
 }
 
 function addTotal(totals: WarehouseTotal[], more: WarehouseTotal): void {

@@ -43,7 +43,8 @@ export type ReportPage<L> = Readonly<{ lines: L[]; next: string | null }>;
 export type StockLinesRequest = ReportPageRequest &
   Readonly<{ warehouse: string | null; only: 'all' | 'shrinkage'; totalsOnly: boolean }>;
 export type WarehouseTotal = { warehouse: string; lines: number; figures: Figures };
-export type StockLines = ReportPage<StockLine> & Readonly<{ totals: WarehouseTotal[] }>;
+/** If one warehouse was asked for, `everIn` has all those in which the page's SKUs have ever been. */
+export type StockLines = ReportPage<StockLine> & Readonly<{ totals: WarehouseTotal[]; everIn: string[] }>;
 
 /** `sold` is the quantity shipped less returned. `names` have been merged into the SKU since the period began. */
 export type Sales = Readonly<{ sku: string; sold: number; names: string[] }>;

@@ -47,6 +47,13 @@ test('shrinkage leaves out opening counts and a file that was undone, and has th
   expect((await stock(shop))['C w1']).toEqual({ openingCounts: 5, closing: 5 });
 });
 
+test('a misspelt warehouse is refused, and one that had no stock yet is empty', async () => {
+  const shop = await open();
+  await shop.send(count('A', 10, '03:00'));
+  await expect(stock(shop, { warehouse: 'W1' })).rejects.toThrow('has ever been in the warehouse "W1"; try "w1"');
+  expect(await stock(shop, { warehouse: 'w1', ...between('01:00', '02:00') })).toEqual({});
+});
+
 test('a wrong opening count that is undone after the right one leaves no shrinkage', async () => {
   const shop = await open();
   await inTurn(shop, count('A', 900, '01:00', { snapshotId: 'bad' }), count('A', 9, '02:00', { snapshotId: 'good' }));

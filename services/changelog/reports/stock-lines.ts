@@ -20,8 +20,11 @@ const IS_LISTED = {
 export function stockLines(walk: Walk, request: StockLinesRequest, { warehouses }: Settings): StockLines {
   const lines: StockLine[] = [];
   const totals = new Map<string, WarehouseTotal>();
+  const everIn = new Set<string>();
   const isListed = IS_LISTED[request.only];
   const next = walk.each(request, (sku, spans) => {
+    if (request.warehouse !== null)
+      for (const { changes } of spans) for (const { warehouse } of changes) everIn.add(warehouse);
     const own = new SkuAccount(sku, spans, walk, request.period, warehouses).lines;
     if (own.length > 1) own.sort((a, b) => (a.warehouse < b.warehouse ? -1 : 1));
     for (const line of own) {
@@ -33,5 +36,5 @@ export function stockLines(walk: Walk, request: StockLinesRequest, { warehouses 
       addFigures(total.figures, figures);
     }
   });
-  return { lines, totals: [...totals.values()], next };
+  return { lines, totals: [...totals.values()], everIn: [...everIn], next };
 }
