@@ -115,7 +115,7 @@ async function close(
     closed += await withClaim(source, letters.slice(from, from + CLAIM_AT_ONCE), async (won) => {
       const subject = `${won.length} from ${[...new Set(won.map(({ cause }) => cause.topic))].join(', ')}`;
       const causes = [...new Set(won.map(({ cause }) => cause.text))];
-      const detail = `${causes.length === 1 ? causes[0] : `${causes.length} causes`} (id ${won.map(({ id }) => id).join(', ')})`;
+      const detail = `${causes.length === 1 ? causes[0] : `${causes.length} causes`} (id ${ranges(won.map(({ id }) => id))})`;
       await recordAction(source, { action, subject, detail, by, reason });
       await work(won);
     });
@@ -123,6 +123,15 @@ async function close(
   if (closed > 0 || letters.length === 0) return closed;
   const advice = `if it was interrupted, try again in ${CLAIM_MS / 60_000} minutes`;
   throw notFound(`another request has just taken the same dead letters; ${advice}`);
+}
+
+/** As in "3, 7-12", so that the record of a large retry is short enough to name every letter. */
+function ranges(ids: readonly number[]): string {
+  const all = new Set(ids);
+  const sorted = ids.toSorted((a, b) => a - b);
+  const lasts = sorted.filter((id) => !all.has(id + 1));
+  const firsts = sorted.filter((id) => !all.has(id - 1));
+  return firsts.map((first, at) => (first === lasts[at] ? first : `${first}-${lasts[at]}`)).join(', ');
 }
 
 async function requireOpen(source: LogAccess, selection: Selection): Promise<readonly OpenLetter[]> {

@@ -1,4 +1,3 @@
-import { z } from 'zod';
 import { approveSnapshot, discardSnapshot, undoSnapshot } from '../../../client/admin/snapshots';
 import { listSnapshots, showSnapshot } from '../../../client/queries/snapshots';
 import * as answers from '../answers';

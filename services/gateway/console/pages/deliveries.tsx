@@ -2,7 +2,7 @@ import type { VNode } from 'preact';
 import { useParameter } from '../parts/address';
 import type { Answer } from '../parts/api';
 import { Badge } from '../parts/badge';
-import { NONE, time } from '../parts/format';
+import { dueTime, NONE, time } from '../parts/format';
 import { Card, Facts, Heading } from '../parts/layout';
 import { Link, Pager, SkuLink } from '../parts/links';
 import { type Column, numberColumn, Table } from '../parts/table';
@@ -32,7 +32,7 @@ const COLUMNS: readonly Column<Summary>[] = [
   { heading: 'Status', cell: ({ status }) => <Badge state={status} /> },
   { heading: 'From', cell: ({ from }) => from ?? NONE },
   { heading: 'To', cell: ({ to }) => to },
-  { heading: 'Due', cell: ({ dueAt }) => time(dueAt) },
+  { heading: 'Due', cell: ({ dueAt }) => dueTime(dueAt) },
   ...UNITS,
 ];
 
@@ -97,7 +97,7 @@ export function DeliveryPage(): VNode {
                   Status: <Badge state={delivery.status} />,
                   From: delivery.from,
                   To: delivery.to,
-                  Due: time(delivery.dueAt),
+                  Due: dueTime(delivery.dueAt),
                   'Last event': time(delivery.updatedAt),
                 }}
               />

@@ -2,7 +2,7 @@ import type { VNode } from 'preact';
 import { Action, ActionDialog, type Signed } from '../parts/action';
 import { post } from '../parts/api';
 import { Field } from '../parts/dialog';
-import { number } from '../parts/format';
+import { day, number } from '../parts/format';
 
 export function DeliveryActions({ deliveryId, incoming }: Readonly<{ deliveryId: string; incoming: number }>): VNode {
   const reschedule = async (signed: Signed, fields: FormData): Promise<string> => {
@@ -17,7 +17,7 @@ export function DeliveryActions({ deliveryId, incoming }: Readonly<{ deliveryId:
     <>
       <Action label="New date" about={`for ${deliveryId}`} primary>
         <ActionDialog title={`When is ${deliveryId} due?`} confirm="Set the date" act={reschedule}>
-          <Field label="Due on" name="dueAt" type="date" />
+          <Field label="Due on" name="dueAt" type="date" min={day(Date.now())} />
         </ActionDialog>
       </Action>
       <Action label="Close" about={deliveryId}>

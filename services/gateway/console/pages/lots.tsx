@@ -2,7 +2,7 @@ import type { VNode } from 'preact';
 import { useParameter } from '../parts/address';
 import type { Answer } from '../parts/api';
 import { Badge } from '../parts/badge';
-import { money, NONE, time, words } from '../parts/format';
+import { fullTime, money, NONE, time, words } from '../parts/format';
 import { Card, Facts, Heading } from '../parts/layout';
 import { Link, Pager, SkuLink } from '../parts/links';
 import { type Column, Table } from '../parts/table';
@@ -23,11 +23,8 @@ const COLUMNS: readonly Column<Lot>[] = [
   { heading: 'Status', cell: ({ status }) => <Badge state={status} /> },
   { heading: 'Assets', cell: (lot) => <Assets lot={lot} /> },
   { heading: 'Seller', cell: ({ seller }) => seller },
-  { heading: 'Ends', cell: ({ closedAt, endsAt }) => time(closedAt ?? endsAt) },
-  {
-    heading: 'Best bid',
-    cell: (lot) => (lot.leader ? `${money(lot.leader.amount, lot)}, ${lot.leader.bidder}` : NONE),
-  },
+  { heading: 'Ends', cell: ({ closedAt, endsAt }) => <span class="wraps">{time(closedAt ?? endsAt)}</span> },
+  { heading: 'Best bid', cell: (lot) => <BestBid lot={lot} />, kind: 'numeric' },
   { heading: 'Price', cell: (lot) => ifSold(lot, lot.price ?? 0), kind: 'numeric' },
   { heading: 'Fees', cell: (lot) => ifSold(lot, lot.amountDue - lot.sellerPayout), kind: 'numeric' },
   { heading: 'Payout', cell: (lot) => ifSold(lot, lot.sellerPayout), kind: 'numeric' },
@@ -53,13 +50,22 @@ function Assets({ lot }: Readonly<{ lot: Lot }>): VNode[] {
   ));
 }
 
+function BestBid({ lot }: Readonly<{ lot: Lot }>): VNode {
+  if (!lot.leader) return <>{NONE}</>;
+  return (
+    <>
+      {money(lot.leader.amount, lot)} <small class="muted under">{lot.leader.bidder}</small>
+    </>
+  );
+}
+
 function Owed({ lot }: Readonly<{ lot: Lot }>): VNode {
   if (lot.status !== 'sold') return <>{NONE}</>;
   if (lot.owed === 0) return <Badge tone="good">paid</Badge>;
   return (
     <>
       <Badge tone="warn">{money(lot.owed, lot)}</Badge>
-      {lot.payBy && <div class="muted">by {time(lot.payBy)}</div>}
+      {lot.payBy && <small class="muted under">by {fullTime(lot.payBy)}</small>}
     </>
   );
 }
@@ -72,7 +78,7 @@ function Settlement({ lot }: Readonly<{ lot: Lot }>): VNode {
     ...paidBy('buyer'),
     ['Due from the buyer', lot.amountDue],
     ['Paid', lot.paid],
-    [lot.payBy ? `Owed by ${time(lot.payBy)}` : 'Owed', lot.owed],
+    [lot.payBy ? `Owed by ${fullTime(lot.payBy)}` : 'Owed', lot.owed],
     ['Commission', lot.platformFee],
     ...paidBy('seller'),
     ['Payout to the seller', lot.sellerPayout],

@@ -31,11 +31,12 @@ export function seconds(value: number): string {
   return `${roughly(value)} s`;
 }
 
-function timeFormats(timeZone: string): Record<'day' | 'clock' | 'full', Intl.DateTimeFormat> {
+function timeFormats(timeZone: string): Record<'day' | 'date' | 'clock' | 'full', Intl.DateTimeFormat> {
   const format = (options: Intl.DateTimeFormatOptions): Intl.DateTimeFormat =>
     new Intl.DateTimeFormat('en-GB', { timeZone, ...options });
   return {
     day: format({}),
+    date: format({ dateStyle: 'medium' }),
     clock: format({ timeStyle: 'medium' }),
     full: format({ dateStyle: 'medium', timeStyle: 'short' }),
   };
@@ -52,6 +53,18 @@ export function time(at: string | number | null): string {
   if (at === null) return NONE;
   const date = new Date(at);
   return (times.day.format(date) === times.day.format() ? times.clock : times.full).format(date);
+}
+
+/** With its date even if that is today, as the ends of a period need. */
+export function fullTime(at: string): string {
+  return times.full.format(new Date(at));
+}
+
+/** What was given as a plain date is kept as the start of that day, and is shown as that date again. */
+export function dueTime(at: string | null): string {
+  if (at === null) return NONE;
+  const date = new Date(at);
+  return (times.clock.format(date) === '00:00:00' ? times.date : times.full).format(date);
 }
 
 export function money(

@@ -2,7 +2,7 @@ import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { useAddress } from '../../parts/address';
 import { download } from '../../parts/api';
-import { counted, number, time } from '../../parts/format';
+import { counted, fullTime, number } from '../../parts/format';
 import { Empty, Heading, Problem } from '../../parts/layout';
 import { Tabs } from '../../parts/links';
 import { useApi } from '../../parts/use-api';
@@ -52,7 +52,7 @@ function Shown<N extends ReportName>({ name, query }: Readonly<{ name: N; query:
   return (
     <>
       <p class="muted" role="status">
-        From {time(from)} until {time(to)}. {finalAt && `Final from ${time(finalAt)}. `}
+        From {fullTime(from)} until {fullTime(to)}. {finalAt && `Final from ${fullTime(finalAt)}. `}
         {!finalAt &&
           'total' in data &&
           'Late news can change these figures, unless you close the period after some days. '}

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { Badge } from '../../parts/badge';
-import { counted, NONE, number, time } from '../../parts/format';
+import { counted, dueTime, NONE, number, time } from '../../parts/format';
 import { Card, Tile } from '../../parts/layout';
 import { Link, SkuLink } from '../../parts/links';
 import { type Column, numberColumn, Table } from '../../parts/table';
@@ -43,7 +43,7 @@ const REORDERS: readonly Column<Reorder>[] = [
   numberColumn('Each day', ({ perDay }) => perDay),
   numberColumn('Free', ({ free }) => free),
   numberColumn('Incoming', ({ incoming }) => incoming),
-  { heading: 'Due', cell: ({ dueAt }) => time(dueAt) },
+  { heading: 'Due', cell: ({ dueAt }) => dueTime(dueAt) },
 ];
 
 export function OversoldReport({ report: { causes, rows } }: Readonly<{ report: Report<'oversold'> }>): VNode {

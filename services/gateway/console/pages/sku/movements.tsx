@@ -24,6 +24,8 @@ const MOVEMENTS: Readonly<Record<string, string>> = {
   NOTE: 'Noted',
 };
 const SOURCES: Readonly<Record<string, string>> = { auction: 'lot', catalog: 'catalogue' };
+/** The ledger's reasons for a count and an adjustment that came with none. */
+const SAY_NOTHING = ['counted', 'unspecified'];
 
 const COLUMNS: readonly Column<Entry>[] = [
   { heading: 'Happened', cell: (entry) => <When entry={entry} /> },
@@ -76,7 +78,7 @@ function What({ entry }: Readonly<{ entry: Entry }>): VNode {
       {cause === 'count' && type !== 'NOTE' ? 'Counted' : (MOVEMENTS[type] ?? words(type))}
       <small class="muted under name">
         {SOURCES[cause] ?? cause} {reference && <Reference cause={cause} reference={reference} />}
-        {reason && ` · ${reason}`}
+        {reason && !SAY_NOTHING.includes(reason) && ` · ${reason}`}
       </small>
     </>
   );

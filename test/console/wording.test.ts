@@ -1,0 +1,36 @@
+import { type Api, ago, count, startGateway } from '../gateway/rig';
+import { at, press, shows, sign, useBrowser, visit } from './browser';
+
+const { open } = useBrowser();
+let api: Api;
+let deployment;
+let send;
+
+beforeAll(async () => {
+  ({ api, deployment, send } = await startGateway({ partitions: 1 }));
+});
+afterAll(() => deployment?.close());
+
+test('a delivery that is due today, and a report that ends now, show their dates', async () => {
+  const lines = [{ sku: 'MUG', quantity: 3 }];
+  const value = { type: 'expected', deliveryId: 'PO-1', to: 'w1', dueAt: ago(9000), occurredAt: ago(9), lines };
+  await send(count('MUG', 9), { topic: 'stock.deliveries', value });
+  const page = await open(api.url, at('delivery', { deliveryId: 'PO-1' }));
+  await press(page.getByRole('button', { name: 'New date' }));
+  const due = page.getByLabel('Due on');
+  await due.fill(ago(3000).slice(0, 10));
+  expect(await due.evaluate((input: HTMLInputElement) => input.validity.valid)).toBe(false);
+  await due.fill(await due.getAttribute('min'));
+  await sign(page, 'ann', 'the driver rang');
+  await shows(page.locator('.facts'), /Status expected To w1 Due \d+ \w+ \d{4} Last event/);
+  await visit(page, at('reports', { report: 'reorder' }));
+  await shows(page.locator('main'), /From \d+ \w+ \d{4}, \d\d:\d\d until \d+ \w+ \d{4}, \d\d:\d\d\./);
+});
+
+test('the record of a discard names its letters by their ranges', async () => {
+  const value = { eventId: 'e', sku: 'MUG', warehouse: 'w1', delta: 1, occurredAt: ago(1), channel: 'unknown' };
+  await send(...Array.from({ length: 6 }, () => ({ topic: 'stock.increments', value })));
+  await deployment.cli(['dead-letters', 'discard', '5', '0', '2', '3', '4']);
+  const { actions } = (await api.get('/v1/actions', { action: 'discard_letters' })).body;
+  expect(actions).toMatchObject([{ detail: expect.stringMatching(/\(id 0, 2-5\)$/) }]);
+});
