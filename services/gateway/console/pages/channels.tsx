@@ -72,6 +72,9 @@ function ChannelCard({ channel: own }: Readonly<{ channel: Channel }>): VNode {
           Unmatched: listings && number(listings.noSku + listings.unknownSku),
         }}
       />
+      {mode === 'live' && differences.some(({ shows, available }) => (shows ?? 0) < (available ?? 0)) && (
+        <Note>A listing may show less for a short while: a rise waits until the latest orders have been read.</Note>
+      )}
       {differences.length > 0 && (
         <Table label={`Differences on ${channel}`} rows={differences} rowKey={({ id }) => id} columns={DIFFERENCES} />
       )}

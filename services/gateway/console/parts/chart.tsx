@@ -63,7 +63,8 @@ function optionsOf(element: HTMLElement, lines: readonly Line[]): uPlot.Options 
     series.push({ ...steps, value, label, stroke: resolved(colour), width: 2 });
     if (!range) continue;
     bands.push({ series: [series.length, series.length + 1], fill: resolved(colour, 22) });
-    for (const end of ['High', 'Low']) series.push({ ...steps, value, label: end, stroke: resolved(colour, 45) });
+    for (const end of ['High', 'Low'])
+      series.push({ ...steps, value, label: end, stroke: resolved(colour, 60), width: 2 });
   }
   const axis = { stroke: resolved('--muted'), font: '11px system-ui', ticks: { show: false } };
   return {
@@ -74,7 +75,11 @@ function optionsOf(element: HTMLElement, lines: readonly Line[]): uPlot.Options 
     series,
     bands,
     cursor: { drag: { x: false }, y: false },
-    scales: { y: { range: (_, least, most) => [Math.min(0, least * 1.08), Math.max(1, most * 1.08)] } },
+    scales: {
+      // With no margin, a dip at the very start would pass for the axis.
+      x: { range: (_, first, last) => [first - (last - first) / 50, last] },
+      y: { range: (_, least, most) => [Math.min(0, least * 1.08), Math.max(1, most * 1.08)] },
+    },
     axes: [
       {
         ...axis,
