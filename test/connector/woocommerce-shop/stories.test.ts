@@ -167,7 +167,11 @@ describe('a real shop:', () => {
     remote.settings = { mode: 'live' };
     await market.apply();
     await settle();
-    expect([quantities(short, plenty), seller.order(order).refunds, await askedOfPeople()]).toEqual([[1, 8], [], []]);
+    expect([quantities(short, plenty), seller.order(order).refunds, await askedOfPeople()]).toEqual([
+      [1, 8],
+      [],
+      [expect.stringContaining('only watched')],
+    ]);
 
     await market.stopConnectors();
     remote.settings = null;
