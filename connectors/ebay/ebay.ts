@@ -7,6 +7,7 @@ import { DEFAULT_CALLS_PER_DAY, type EbayContext, openEbay, settings, tradingLim
 import { read, search } from './listings';
 import { orders, reject } from './orders';
 import { Quantities, REVISION_SIZE, ZERO_WOULD_END } from './quantities';
+import { DAILY_REVISIONS } from './revisions';
 
 const CALLS = { perSecond: 18, burst: 30 };
 const MOST_REVISIONS = 16;
@@ -37,7 +38,7 @@ function open(context: EbayContext): Account {
       readSize: MOST_REVISIONS * REVISION_SIZE,
       pushesPerSecond: CALLS.perSecond / (revisions + 1),
       concurrency: 2,
-      dailyBudget: { pushes: 250, timeZone: 'America/Los_Angeles' },
+      dailyBudget: DAILY_REVISIONS,
       // Pulls take under a third of the day's calls.
       pullIntervalMs: Math.max(10_000, (MINUTE_MS * DEFAULT_CALLS_PER_DAY) / context.settings.callsPerDay),
       orderDelayMs: 2 * MINUTE_MS,

@@ -6,6 +6,7 @@ import type { Change, Untaken } from '../marketplace/marketplace';
 import { pushEach } from '../marketplace/push-each';
 import type { Ebay } from './api';
 import { partsOf } from './listings';
+import { countRevision, mustWait, REVISIONS_SPENT } from './revisions';
 import { repeated } from './xml';
 
 export const ZERO_WOULD_END =
@@ -42,7 +43,8 @@ export class Quantities {
   async push(changes: readonly Change[]): Promise<Untaken[]> {
     const zeros = changes.filter(({ quantity }) => quantity === 0);
     const harmful = zeros.length > 0 && !(await this.survivesZero()) ? zeros : [];
-    const safe = changes.filter((change) => !harmful.includes(change));
+    const waiting = changes.filter((change) => mustWait(this.ebay, change));
+    const safe = changes.filter((change) => !harmful.includes(change) && !waiting.includes(change));
     const together = safe.filter((change) => this.offerOf(change) === null);
     const revisions = new Map<Change, ReturnType<Quantities['revise']>>();
     for (const chunk of inChunks(together, REVISION_SIZE).filter(({ length }) => length > 1)) {
@@ -53,10 +55,9 @@ export class Quantities {
     const untaken = await pushEach(safe, async (change) =>
       (await revisions.get(change))?.taken.includes(change) ? [] : this.pushOne(change),
     );
-    return [
-      ...untaken,
-      ...harmful.map(({ listing: { id } }): Untaken => ({ id, kind: 'refused', reason: ZERO_WOULD_END })),
-    ];
+    const refused = (held: readonly Change[], reason: string): Untaken[] =>
+      held.map(({ listing: { id } }) => ({ id, kind: 'refused', reason }));
+    return [...untaken, ...refused(harmful, ZERO_WOULD_END), ...refused(waiting, REVISIONS_SPENT)];
   }
 
   private async pushOne(change: Change): Promise<[]> {
@@ -71,6 +72,7 @@ export class Quantities {
     // The listing shows the smaller of the item's quantity and the offer's.
     const update = { shipToLocationAvailability: { quantity }, offers: [{ offerId, availableQuantity: quantity }] };
     const json = { requests: [{ sku: listing.sku, ...update }] };
+    countRevision(this.ebay, [change]);
     const answer = await this.ebay.inventory({ path: '/sell/inventory/v1/bulk_update_price_quantity', json, cost });
     const failed = answer.json(updated).responses.find(({ statusCode }) => statusCode >= 300);
     if (failed) throw new Refused(failed.errors?.map(({ message }) => message).join(' '));
@@ -81,6 +83,7 @@ export class Quantities {
     changes: readonly Change[],
   ): Promise<Readonly<{ taken: readonly Change[]; errors: readonly string[]; reason: string }>> {
     const InventoryStatus = changes.map(({ listing, quantity }) => ({ ...partsOf(listing.id), Quantity: quantity }));
+    countRevision(this.ebay, changes);
     const { body, errors, reason } = await this.ebay.attempt('ReviseInventoryStatus', { InventoryStatus });
     const ids = revised.parse(body).InventoryStatus.flatMap(({ ItemID, SKU }) => [ItemID, `${ItemID}/${SKU}`]);
     return { taken: changes.filter(({ listing }) => errors.length === 0 || ids.includes(listing.id)), errors, reason };

@@ -43,6 +43,20 @@ describe('eBay', () => {
     expect(story.shop.writes).toBe(4);
   });
 
+  test("variations share their listing's revisions, whose last ones are kept for falls", async () => {
+    const listings = ['S', 'M'].map((sku) => story.shop.list(sku, 1));
+    for (const { id } of listings) account.variations.set(id, listings[0].id);
+    await story.start({ S: 1, M: 1 });
+    await story.market.clock.advance(3 * MINUTE);
+    for (let rise = 0; rise < 202; rise++) {
+      await story.market.restock(listings[rise % 2].sku, 1);
+      await story.market.clock.advance(1000);
+    }
+    await story.market.sellAtTill('S', 102);
+    await story.shows(listings, [0, 101]);
+    await story.alerts('channel_stale', 'revisions');
+  });
+
   test('an order that changes between two pages hides no other', async () => {
     const { shop, remote } = story;
     const listing = shop.list('A', 20);
