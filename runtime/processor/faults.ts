@@ -21,7 +21,8 @@ export class Halt extends Error {
 export type Culprit = Readonly<{ id: string; topic: string; description: string }>;
 
 export function journalLoss({ topic, partition }: TopicPartition, cause: string): Halt {
-  return new Halt(topic, `${topic}/${partition} ${cause}. Restore a backup; ${RUNBOOK}`);
+  const wayOut = `Restore a backup only if no replica has a whole copy on its disk; ${RUNBOOK}`;
+  return new Halt(topic, `${topic}/${partition} ${cause}. ${wayOut}`);
 }
 
 export function inboxLoss({ topic }: LogPosition, cause: string): Halt {
