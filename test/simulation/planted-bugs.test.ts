@@ -1,4 +1,5 @@
 import type { Log } from '../../runtime/log/log';
+import { Store } from '../../runtime/store/store';
 import { simulate } from './simulate';
 import type { Plant, WorldOptions } from './world';
 
@@ -99,6 +100,14 @@ const standbyMissesRows = inLog((log) => ({
   },
 }));
 
+const dropsClosedRows: Plant = {
+  log(log) {
+    jest.spyOn(Store.prototype, 'applyClosed').mockImplementation(() => {});
+    return log;
+  },
+};
+afterEach(() => jest.restoreAllMocks());
+
 const ignoresEpochs = inLog((log) => ({
   follow(from, onReady) {
     const cursor = log.follow({ ...from, epoch: undefined }, onReady);
@@ -129,6 +138,7 @@ const netCountsSeemEarly = edits('snapshots', (event) =>
 
 const OUTSIDE = { connectors: 'throughout' } as const;
 const LOST_TAIL = { incident: 'an input partition loses its tail' };
+const LOST_DISKS = { incident: 'every disk is lost after a compaction' };
 
 type Case = [check: string, bug: string, plant: Plant, options?: WorldOptions];
 
@@ -136,6 +146,7 @@ const CASES: Case[] = [
   ['versions', 'a zombie is not fenced', unfenced],
   ['versions', 'availability is published outside the transaction', outputOutsideCommit],
   ['versions', 'a standby misses rows', standbyMissesRows],
+  ['doubled', 'a restore drops the rows of the closed topic', dropsClosedRows, LOST_DISKS],
   ['lost', 'a restore does not send the outbox again', forgetsOutbox],
   ['doubled', "a failed commit's entries stay in the ledger", historyOutsideCommit],
   ['oversold', 'a short line is called reserved', promisesAnything],

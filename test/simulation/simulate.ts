@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { verify } from '../../client/admin/verify';
-import { sendEvents } from '../../client/topics/send';
+import { type Event, sendEvents } from '../../client/topics/send';
 import { FORMAT_LEVEL } from '../../runtime/codec/format-level';
 import { partitionsOf } from '../../runtime/log/partitions';
 import { readAll } from '../../runtime/log/read';
@@ -13,7 +13,7 @@ import { drain, Failed, QUIET_MS } from './drain';
 import { Faults } from './faults';
 import { INCIDENTS, type Scene } from './incidents';
 import { Operator } from './operator';
-import { World, type WorldOptions } from './world';
+import { TIMEOUT_MS, World, type WorldOptions } from './world';
 
 const SERVICES = ['ledger', 'orders', 'auctions', 'snapshots', 'increments', 'skus', 'changelog'];
 export const UPGRADE = 'the format level is raised';
@@ -40,7 +40,7 @@ export async function simulate(seed: number, options: WorldOptions = {}): Promis
     const allowances = await storm(world, auditor, verdict, options);
     await drain(world);
     if (world.outside?.startedLast) await startConnectors(world).then(() => drain(world));
-    checkStandbys(world);
+    await checkStandbys(world);
     verdict.digest = await world.run(audit(world, auditor, allowances));
     if (world.findings.length === 0) await stopCleanly(world);
   } catch (error) {
@@ -61,16 +61,21 @@ async function storm(world: World, auditor: Auditor, verdict: Verdict, options: 
   const faults = new Faults(world);
   const traffic = new Traffic(random, random.pick([6, 12]), world.settings);
 
+  const sent: Event[] = [];
+  async function send(events: Event[]): Promise<void> {
+    await sendEvents(world.connection, events);
+    for (const event of events) auditor.expected.add(event);
+    sent.push(...events);
+    verdict.events += events.length;
+  }
+
   let roundsLeft = 10;
   async function trade(rounds: number): Promise<void> {
     for (let round = 0; round < rounds; round++, roundsLeft--) {
       if (world.findings.length > 0) throw new Failed();
       for (let strikes = random.between(0, 3); strikes > 0; strikes--) faults.strike();
       traffic.formatLevel = world.formatLevel;
-      const events = traffic.next(random.between(1, 14), clock.now());
-      await sendEvents(world.connection, events);
-      for (const event of events) auditor.expected.add(event);
-      verdict.events += events.length;
+      await send(traffic.next(random.between(1, 14), clock.now()));
       // A scrape or a query may come at any moment, and must disturb nothing.
       if (random.chance(0.1)) void random.pick(world.running)?.host?.measure();
       await clock.advance(random.between(5, 350));
@@ -84,6 +89,7 @@ async function storm(world: World, auditor: Auditor, verdict: Verdict, options: 
     expected: auditor.expected,
     allowances: {},
     trade,
+    repeat: (topic) => send(sent.filter((event) => event.topic === topic)),
   };
   // Most seeds let the processes start first, so that the faults find them at work.
   if (random.chance(0.8)) await clock.advance(300);
@@ -140,12 +146,17 @@ async function audit(world: World, auditor: Auditor, allowances: Scene['allowanc
   return digest.digest('hex');
 }
 
-/** An incident may have left a journal that only its owner can mend. */
-function checkStandbys(world: World): void {
+/** A standby may still be backing off from a fault. An incident may have left a journal that only its owner can mend. */
+async function checkStandbys(world: World): Promise<void> {
   if (world.allowedHalt) return;
+  const deadline = world.clock.elapsed() + TIMEOUT_MS;
   for (const { name, log } of world.running) {
-    const behind = log.memberships.flatMap(({ behind }) => behind);
-    if (behind.length > 0) world.report('drain', `${name} has standbys that do not catch up: ${behind}`);
+    const behind = () => log.memberships.flatMap((membership) => membership.behind);
+    if (behind().length === 0) continue;
+    while (behind().length > 0 && world.clock.elapsed() < deadline) await world.clock.advance(QUIET_MS);
+    if (behind().length > 0) world.report('drain', `${name} has standbys that do not catch up: ${behind()}`);
+    // Partitions move to a standby that has caught up.
+    await drain(world);
   }
 }
 

@@ -15,6 +15,8 @@ export type Scene = {
   allowances: Pick<Ending, 'stockWasLate' | 'restored'>;
   /** Sends some rounds of traffic, under the faults that heal by themselves. */
   trade(rounds: number): Promise<void>;
+  /** Sends again all that has been sent to a topic. */
+  repeat(topic: string): Promise<void>;
 };
 
 /** A fault that needs an operator, from its start to its way out. It comes part-way through a seed's traffic. */

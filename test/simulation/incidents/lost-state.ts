@@ -1,5 +1,6 @@
+import { IDLE_AFTER_MS } from '../../../runtime/processor/partition';
 import { keepOlderRows } from '../disk-faults';
-import { drain } from '../drain';
+import { drain, QUIET_MS } from '../drain';
 import type { Incident, Scene } from '.';
 
 const INBOXES = [
@@ -30,6 +31,17 @@ export const LOST_STATE: Record<string, Incident> = {
     await operator.restart(service, () => {
       for (const putOneBack of harms) if (putOneBack(world.random)) world.tally('an older row put back');
     });
+  },
+
+  /** The closed topics are then all that remembers the closed orders, and only a late event asks for one. */
+  async 'every disk is lost after a compaction'({ world, operator, trade, repeat }) {
+    await trade(3);
+    world.limits.minTrimBytes = 200;
+    await operator.restart(null);
+    await drain(world);
+    await world.clock.advance(IDLE_AFTER_MS + 2 * QUIET_MS);
+    for (const service of ['orders', 'ledger']) await operator.restart(service, undefined, { wipe: true });
+    await repeat('orders.events');
   },
 
   'an inbox is created again, under load': (scene) =>
