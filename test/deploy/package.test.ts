@@ -7,7 +7,7 @@ const INSTALL_LIMIT_MS = 600_000;
 const FIGURE = /availability\.web +\S+ +[1-9]/;
 /** Files beside the code that it reads when it runs, such as schemas and templates. */
 const ASSET =
-  /^(cli|client|connectors|domain|runtime|sandbox|schemas|services|stock-files)\/(?!.*(\.ts$|\/fixtures\/|\/console\/))/;
+  /^(cli|client|connectors|domain|runtime|sandbox|schemas|services|stock-files)\/(?!.*\.ts$|(.*\/)?(fixtures|console)\/)/;
 const CONSOLE = ['index.html', 'logo.svg', 'main.css', 'main.js'].map(
   (file) => `dist/services/gateway/console/${file}`,
 );

@@ -24,7 +24,7 @@ const unfenced = inLog((log) => ({
   openWriter: async () => ({ commit: async (writes) => (await log.openWriter('anyone')).commit(writes) }),
 }));
 
-const forgetsOutbox = inService('ledger', (service) =>
+const forgetsOutbox = inService('orders', (service) =>
   openingWith(service, (context, open) => {
     const rows = context.tables.get('_outbox');
     const put = rows.put.bind(rows);
