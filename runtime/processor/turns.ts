@@ -6,8 +6,14 @@ export class Turns {
   take<T>(work: () => Promise<T>, signal: AbortSignal): Promise<T> {
     signal.throwIfAborted();
     const before = this.last;
-    const aborted = new Promise((resolve) => signal.addEventListener('abort', resolve));
+    let stopWaiting = (): void => {};
+    const aborted = new Promise<void>((resolve) => {
+      stopWaiting = resolve;
+    });
+    signal.addEventListener('abort', stopWaiting);
     const result = Promise.race([before, aborted]).then(() => {
+      // A standby takes a turn at every retry, all with one signal, which would keep each turn for as long as it lives.
+      signal.removeEventListener('abort', stopWaiting);
       signal.throwIfAborted();
       return work();
     });
