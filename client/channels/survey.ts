@@ -6,7 +6,7 @@ import { Notes } from '../../connectors/engine/notes';
 import { tokenStore } from '../../connectors/engine/token-store';
 import type { Account, Listing } from '../../connectors/marketplace/marketplace';
 import { type OpenAccount, openAccount } from '../../connectors/marketplace/open-account';
-import { LoginNeeded, type Person } from '../../connectors/marketplace/tokens';
+import { LoginNeeded, NotLoggedIn, type Person } from '../../connectors/marketplace/tokens';
 import type { Transport } from '../../connectors/marketplace/transport';
 import { checkConnector } from '../../connectors/marketplaces';
 import { resolveChannel } from '../../domain/settings/names';
@@ -93,13 +93,16 @@ export async function surveyChannel(connection: Connection, options: SurveyOptio
   }
 }
 
-async function logIn({ account, tokens }: OpenAccount, { person, login }: SurveyOptions): ReturnType<Account['check']> {
+async function logIn(opened: OpenAccount, { person, login }: SurveyOptions): ReturnType<Account['check']> {
+  const { account, tokens } = opened;
   const walkThrough = tokens?.login.walkThrough;
   if (!tokens || !walkThrough) return account.check();
   try {
     if (!login) return await account.check();
   } catch (error) {
     if (!(error instanceof LoginNeeded)) throw error;
+    // The cause may be a wrong client secret, which no consent will mend.
+    if (!(error instanceof NotLoggedIn)) person.tell(`The login was refused: ${opened.explain(error).message}`);
   }
   await tokens.accept(await walkThrough(person));
   return account.check();

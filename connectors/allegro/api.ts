@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { address } from '../marketplace/address';
 import { type Answer, basicLogin, type Http } from '../marketplace/http';
 import type { Context } from '../marketplace/marketplace';
-import { type appSecrets, refreshForm, requestGrant } from '../marketplace/oauth';
+import { type appSecrets, refresh, requestGrant } from '../marketplace/oauth';
 import { type Grant, LoginNeeded, type Person } from '../marketplace/tokens';
 
 const MEDIA_TYPE = 'application/vnd.allegro.public.v1+json';
@@ -46,14 +46,14 @@ function errorText(answer: Answer): string {
 }
 
 function logIn(context: AllegroContext): ReturnType<AllegroContext['tokens']> {
-  const { CLIENT_ID: id, CLIENT_SECRET: secret, REFRESH_TOKEN: firstToken } = context.secrets;
+  const { CLIENT_ID: id, CLIENT_SECRET: secret, REFRESH_TOKEN: givenToken } = context.secrets;
   const headers = { authorization: basicLogin(id, secret), 'user-agent': context.settings.userAgent };
   const http = context.http({ baseUrl: context.settings.loginUrl, headers });
   const grant = (form: Record<string, string>): Promise<Grant> =>
     requestGrant(http, { path: '/auth/oauth/token', form, cost: {} });
   return context.tokens({
     encryptWith: secret,
-    renew: (stored) => grant(refreshForm(stored ?? firstToken)),
+    renew: (stored) => refresh(grant, stored, givenToken),
     async walkThrough(person: Person): Promise<Grant> {
       const offered = (await http({ path: '/auth/oauth/device', form: { client_id: id }, cost: {} })).json(device);
       person.tell(`Open ${offered.verification_uri_complete} as the seller, and confirm.`);

@@ -3,7 +3,7 @@ import { Throttled } from '../kit/verdict';
 import { address } from '../marketplace/address';
 import { type Answer, basicLogin, type Http } from '../marketplace/http';
 import type { Context, Memory } from '../marketplace/marketplace';
-import { type appSecrets, refreshForm, requestGrant } from '../marketplace/oauth';
+import { type appSecrets, refresh, requestGrant } from '../marketplace/oauth';
 import type { RateLimit } from '../marketplace/rate-limits';
 import { type Grant, LoginNeeded, type Person } from '../marketplace/tokens';
 import { fromXml, integer, repeated, toXml } from './xml';
@@ -138,7 +138,7 @@ function logIn(context: EbayContext): ReturnType<EbayContext['tokens']> {
     requestGrant(http, { path: '/identity/v1/oauth2/token', form, cost: {} });
   return context.tokens({
     encryptWith: secret,
-    renew: (stored) => grant(refreshForm(stored ?? givenToken)),
+    renew: (stored) => refresh(grant, stored, givenToken),
     async walkThrough(person: Person): Promise<Grant> {
       if (!ruName) throw new LoginNeeded("set connector.ruName to the application's RuName, or give a refresh token");
       const query = { client_id: id, redirect_uri: ruName, response_type: 'code', scope: SCOPES.join(' ') };

@@ -23,8 +23,20 @@ export const appSecrets = z.object({
   REFRESH_TOKEN: z.string().optional(),
 });
 
-/** The form that renews such a login. */
-export function refreshForm(refreshToken: string | undefined): Record<string, string> {
-  if (!refreshToken) throw new NotLoggedIn('the seller has not logged in');
-  return { grant_type: 'refresh_token', refresh_token: refreshToken };
+/** Renews such a login. If the stored refresh token has ended, the seller may have put a new one in the environment. */
+export async function refresh(
+  grant: (form: Record<string, string>) => Promise<Grant>,
+  stored: string | null,
+  given: string | undefined,
+): Promise<Grant> {
+  const token = stored ?? given;
+  if (!token) throw new NotLoggedIn('the seller has not logged in');
+  try {
+    return await grant({ grant_type: 'refresh_token', refresh_token: token });
+  } catch (error) {
+    if (!(error instanceof LoginNeeded) || !given || given === token) throw error;
+    // The given token takes the place of the stored one, even where the marketplace does not rotate it.
+    const granted = await refresh(grant, null, given);
+    return { ...granted, refreshToken: granted.refreshToken ?? given };
+  }
 }

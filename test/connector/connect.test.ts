@@ -132,6 +132,23 @@ test('a connector with no login says so, and takes up the one that a person then
   ]);
 });
 
+test('a new refresh token in the environment takes the place of a stored one that has ended', async () => {
+  await connect();
+  shop.gate.redeem(shop.gate.issued.at(-1), 0);
+  shop.gate.expireAccessTokens();
+  market.variables.STOCKLINE_ALLEGRO_REFRESH_TOKEN_SHOP = shop.gate.issueRefreshToken();
+  expect([(await connect()).account, asked]).toEqual(['the-seller', []]);
+});
+
+test('a login that is refused says why before the seller is asked to give another', async () => {
+  market.variables.STOCKLINE_ALLEGRO_REFRESH_TOKEN_SHOP = 'a mistyped token';
+  await connect();
+  expect(asked).toEqual([
+    'The login was refused: HTTP 400: {"error":"invalid_grant"}',
+    expect.stringContaining('as the seller, and confirm'),
+  ]);
+});
+
 test('what is wrong is named, and no secret is', async () => {
   await expect(connect({ channel: 'till' })).rejects.toThrow('give it channels.till.connector');
   await expect(connect({ variables: {} })).rejects.toThrow('set STOCKLINE_ALLEGRO_CLIENT_SECRET_SHOP');
