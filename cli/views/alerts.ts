@@ -18,11 +18,11 @@ const COMMANDS: Record<AttentionKind, string> = {
   oversold: 'explain SKU, count SKU QUANTITY, adjust SKU DELTA',
   to_cancel: 'order ORDER',
   in_doubt: 'keep ORDER, reject ORDER',
-  unmatched: 'skus unmatched, skus import FILE, count SKU QUANTITY',
+  unmatched: 'skus unmatched, skus map CODE SKU, count SKU QUANTITY',
   snapshot: 'snapshots show ID, snapshots approve ID, snapshots discard ID',
   channel: 'channels',
   feed_mismatch: 'apply',
-  overdue: 'deliveries show ID',
+  overdue: 'deliveries show ID, deliveries reschedule ID --due DATE, deliveries close ID',
   dead_letters: 'dead-letters causes, dead-letters retry --cause ID',
 };
 

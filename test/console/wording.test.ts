@@ -23,6 +23,10 @@ test('a delivery that is due today, and a report that ends now, show their dates
   await due.fill(await due.getAttribute('min'));
   await sign(page, 'ann', 'the driver rang');
   await shows(page.locator('.facts'), /Status expected To w1 Due \d+ \w+ \d{4} Last event/);
+  await visit(page, 'actions');
+  await shows(page.getByRole('table'), /PO-1: due at \d+ \w+ \d{4} the driver rang/);
+  await visit(page, at('sku', { sku: 'MUG' }));
+  await shows(page.locator('main'), /3 incoming, due \d+ \w+ \d{4} w1/);
   await visit(page, at('reports', { report: 'reorder' }));
   await shows(page.locator('main'), /From \d+ \w+ \d{4}, \d\d:\d\d until \d+ \w+ \d{4}, \d\d:\d\d\./);
 });
@@ -33,4 +37,15 @@ test('the record of a discard names its letters by their ranges', async () => {
   await deployment.cli(['dead-letters', 'discard', '5', '0', '2', '3', '4']);
   const { actions } = (await api.get('/v1/actions', { action: 'discard_letters' })).body;
   expect(actions).toMatchObject([{ detail: expect.stringMatching(/\(id 0, 2-5\)$/) }]);
+});
+
+test('a code that no warehouse has reported is unmatched on its own page too, and is in no warehouse', async () => {
+  const lines = [{ sku: 'mug', quantity: 2 }];
+  await send({
+    topic: 'orders.events',
+    value: { type: 'placed', channel: 'web', orderId: '1', occurredAt: ago(1), lines },
+  });
+  const page = await open(api.url, at('sku', { sku: 'mug' }));
+  await shows(page.locator('.tiles'), /On hand 0 in no warehouse Reserved 2 .* Spare −2 unmatched/);
+  expect((await deployment.cli(['alerts'])).stdout).toContain('skus map CODE SKU');
 });

@@ -2,19 +2,26 @@ import type { VNode } from 'preact';
 import { refine, useParameter } from '../parts/address';
 import type { Answer } from '../parts/api';
 import { Field } from '../parts/dialog';
-import { NONE, time, words } from '../parts/format';
+import { NONE, time, withDueTime, words } from '../parts/format';
 import { Card, Heading } from '../parts/layout';
 import { Pager } from '../parts/links';
 import { type Column, Table } from '../parts/table';
 import { Live, SLOW_MS, useApi } from '../parts/use-api';
 
-const COLUMNS: readonly Column<Answer<'/v1/actions'>['actions'][number]>[] = [
+type Action = Answer<'/v1/actions'>['actions'][number];
+
+const COLUMNS: readonly Column<Action>[] = [
   { heading: 'Time', cell: ({ at }) => time(at) },
   { heading: 'Who', cell: ({ by }) => <span class="name">{by ?? NONE}</span> },
   { heading: 'Action', cell: ({ action }) => words(action) },
-  { heading: 'What', cell: ({ subject, detail }) => (detail ? `${subject}: ${detail}` : subject), kind: 'prose' },
+  { heading: 'What', cell: whatOf, kind: 'prose' },
   { heading: 'Why', cell: ({ reason }) => reason ?? NONE, kind: 'prose' },
 ];
+
+function whatOf({ action, subject, detail }: Action): string {
+  if (!detail) return subject;
+  return `${subject}: ${action === 'reschedule_delivery' ? withDueTime(detail) : detail}`;
+}
 
 export function ActionsPage(): VNode {
   const [text, after] = [useParameter('text'), useParameter('after')];

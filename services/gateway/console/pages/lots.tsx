@@ -2,7 +2,7 @@ import type { VNode } from 'preact';
 import { useParameter } from '../parts/address';
 import type { Answer } from '../parts/api';
 import { Badge } from '../parts/badge';
-import { fullTime, money, NONE, time, words } from '../parts/format';
+import { fullTime, money, NONE, time, withDueTime, words } from '../parts/format';
 import { Card, Facts, Heading } from '../parts/layout';
 import { Link, Pager, SkuLink } from '../parts/links';
 import { type Column, Table } from '../parts/table';
@@ -34,7 +34,11 @@ const COLUMNS: readonly Column<Lot>[] = [
 const AUDIT: readonly Column<Detail['audit'][number]>[] = [
   { heading: 'Time', cell: ({ at }) => time(at) },
   { heading: 'Step', cell: ({ action }) => words(action) },
-  { heading: 'Detail', cell: ({ detail }) => detail, kind: 'prose' },
+  {
+    heading: 'Detail',
+    cell: ({ action, detail }) => (action === 'listed' ? withDueTime(detail) : detail),
+    kind: 'prose',
+  },
 ];
 
 /** A lot that is unsold, or whose sale was undone, has no price and pays nobody. */

@@ -67,6 +67,11 @@ export function dueTime(at: string | null): string {
   return (times.clock.format(date) === '00:00:00' ? times.date : times.full).format(date);
 }
 
+/** The services end some of their notes with a deadline in UTC, which may fall on another of the seller's days. */
+export function withDueTime(note: string): string {
+  return note.replace(/(?<=\b(?:due|due at|until) )\d{4}-\d\d-\d\dT[\d:.]+Z$/, dueTime);
+}
+
 export function money(
   minorUnits: number,
   { currency, decimals }: Readonly<{ currency: string; decimals: number }>,

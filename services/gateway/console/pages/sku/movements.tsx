@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { useParameter } from '../../parts/address';
 import type { Answer } from '../../parts/api';
-import { NONE, number, place, signed, time, words } from '../../parts/format';
+import { NONE, number, place, signed, time, withDueTime, words } from '../../parts/format';
 import { Card, Note } from '../../parts/layout';
 import { Link, Pager } from '../../parts/links';
 import { type Column, Table } from '../../parts/table';
@@ -78,7 +78,7 @@ function What({ entry }: Readonly<{ entry: Entry }>): VNode {
       {cause === 'count' && type !== 'NOTE' ? 'Counted' : (MOVEMENTS[type] ?? words(type))}
       <small class="muted under name">
         {SOURCES[cause] ?? cause} {reference && <Reference cause={cause} reference={reference} />}
-        {reason && !SAY_NOTHING.includes(reason) && ` · ${reason}`}
+        {reason && !SAY_NOTHING.includes(reason) && ` · ${cause === 'delivery' ? withDueTime(reason) : reason}`}
       </small>
     </>
   );

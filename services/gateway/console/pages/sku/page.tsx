@@ -1,5 +1,6 @@
 import './sku.css';
 import type { VNode } from 'preact';
+import { UNASSIGNED } from '../../../../../domain/levels';
 import { Action } from '../../parts/action';
 import { useParameter } from '../../parts/address';
 import type { Answer } from '../../parts/api';
@@ -142,16 +143,17 @@ function sum(positions: Explanation['positions'], field: 'onHand' | 'reserved'):
 }
 
 function Totals({ explanation: { positions, spare, salesPerHour } }: Readonly<{ explanation: Explanation }>): VNode {
-  const warehouses = new Set(positions.map(({ warehouse }) => warehouse)).size;
+  const warehouses = new Set(positions.map(({ warehouse }) => warehouse).filter((name) => name !== UNASSIGNED)).size;
+  const short = warehouses > 0 ? 'oversold' : 'unmatched';
   return (
     <div class="tiles">
       <Tile label="On hand" value={number(sum(positions, 'onHand'))}>
-        in {counted(warehouses, 'warehouse')}
+        in {warehouses > 0 ? counted(warehouses, 'warehouse') : 'no warehouse'}
       </Tile>
       <Tile label="Reserved" value={number(sum(positions, 'reserved'))}>
         for orders and lots
       </Tile>
-      <Tile label="Spare" value={number(spare)} status={spare < 0 && <Badge state="oversold" />}>
+      <Tile label="Spare" value={number(spare)} status={spare < 0 && <Badge state={short} />}>
         before any buffer
       </Tile>
       <Tile label="Sales" value={roughly(salesPerHour)}>
