@@ -37,7 +37,7 @@ export async function adjustStock(connection: Connection, request: AdjustRequest
   );
   if (delta === 0) throw wrongUsage('an adjustment of 0 changes nothing');
   await requireStorable(connection, delta);
-  const sku = await stockedAs(connection, named.sku);
+  const sku = await holderOf(connection, named.sku);
   await requireStock(connection, sku);
   const place = await placeOf(connection, { ...named, sku });
   const before = await positionAt(connection, place);
@@ -69,7 +69,7 @@ export async function countStock(
   const fields = { ...target, quantity: units, countedAt: optional(time) };
   const { by, reason, quantity, countedAt: statedAt, ...named } = checkRequest(fields, request);
   await requireStorable(connection, quantity);
-  const place = await placeOf(connection, { ...named, sku: await stockedAs(connection, named.sku) });
+  const place = await placeOf(connection, { ...named, sku: await holderOf(connection, named.sku) });
   const before = await positionAt(connection, place);
   const now = await logTime(connection);
   const countedAt = statedAt ?? now;
@@ -106,6 +106,16 @@ export async function republish(connection: Connection, request: RepublishReques
 
 async function requireStorable(connection: Connection, quantity: number): Promise<void> {
   if (quantity % ONE_UNIT !== 0) await requireFormatLevel(connection, 2);
+}
+
+/** The SKU that holds a code's stock. The ledger would only note a repair of one that can hold none. */
+async function holderOf(connection: Connection, code: string): Promise<string> {
+  const sku = await stockedAs(connection, code);
+  const definition = (await connection.queries.ask(stockQuery, sku, { sku }))?.definition;
+  if (definition?.type === 'untracked') throw wrongUsage(`${quote(sku)} is not tracked, and has no stock`);
+  if (definition?.type !== 'kit') return sku;
+  const parts = definition.parts.map((part) => quote(part.sku)).join(', ');
+  throw wrongUsage(`${quote(sku)} is a kit, and has no stock of its own; its parts are ${parts}`);
 }
 
 async function requireStock(connection: Connection, sku: string): Promise<void> {

@@ -118,6 +118,18 @@ describe('a snapshot that the brake holds', () => {
   });
 });
 
+test.each([
+  [{ components: [{ sku: 'A', quantity: 2 }] }, '"SET" is a kit, and has no stock of its own; its parts are "A"'],
+  [{ tracked: false }, '"SET" is not tracked, and has no stock'],
+])('a count or an adjustment of a SKU with %j is refused, and says why', async (entry, message) => {
+  const shop = await open();
+  await shop.send(count('A', 10, '01:00'), { topic: 'catalog.skus', value: { sku: 'SET', ...entry } });
+  const request = { ...signed, sku: 'SET', warehouse: 'w1' };
+  await expect(shop.call(countStock, { ...request, quantity: 3 })).rejects.toThrow(message);
+  await expect(shop.call(adjustStock, { ...request, delta: 3 })).rejects.toThrow(message);
+  expect(await repairsIn(shop)).toEqual([]);
+});
+
 test('the commands repair a running deployment, and its metrics show a held snapshot', async () => {
   const deployment = await Deployment.create({ log: 'embedded' });
   const why = ['--reason', 'checked', '--by', 'ana'];
