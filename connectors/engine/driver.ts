@@ -5,6 +5,7 @@ import { type Plan, planOf } from '../kit/options';
 import type { ConnectorState } from '../kit/state';
 import { type OpenAccount, openAccount, secretsOf } from '../marketplace/open-account';
 import { followAddress } from './address-change';
+import { LAST_ORDERS_BOOKED, lastOrdersLoops } from './last-orders';
 import { ListingTable } from './listing-table';
 import { Listings } from './listings';
 import { loopsOf } from './loops';
@@ -82,7 +83,9 @@ class MarketplaceDriver implements Driver {
     const listings = new Listings(engine, table, this.horizon, (sku) => state.pushStates.get(sku)?.available ?? null);
     const puller = new OrderPuller(engine, listings);
     this.running = { engine, listings, puller, pusher: new Pusher(engine, listings) };
-    return setup.removed ? [] : loopsOf(engine, listings, puller);
+    if (setup.removed) return lastOrdersLoops(engine, listings, puller);
+    notes.set(LAST_ORDERS_BOOKED, null);
+    return loopsOf(engine, listings, puller);
   }
 
   private get parts(): NonNullable<MarketplaceDriver['running']> {

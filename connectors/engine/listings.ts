@@ -118,7 +118,7 @@ export class Listings {
         edits.push(`${row.sku} from ${edit.from} to ${edit.to}`);
       this.putAndQueue(id, edit ? { ...row, edit: null } : row, entries.length === ROWS_PER_TURN ? 'first load' : null);
     }
-    if (edits.length > 0 && this.engine.isLive) this.reportEdits(edits);
+    if (edits.length > 0 && this.engine.isLive && !this.engine.setup.removed) this.reportEdits(edits);
     return entries.length > 0;
   }
 

@@ -16,10 +16,9 @@ const DIFFERENCES_TO_SHOW = 20;
 
 /** All that a connector does besides the kit's pushes and rejections. */
 export function loopsOf(engine: Engine, listings: Listings, puller: OrderPuller): Promise<void>[] {
-  const { account, connection, session, setup, notes } = engine;
+  const { account, connection, session, notes } = engine;
   const { clock } = connection;
   const { bulkUpload } = account;
-  const { pullSeconds } = setup.settings;
   const runner = new LoopRunner(engine);
 
   const caughtUp = session.catchUp();
@@ -30,7 +29,7 @@ export function loopsOf(engine: Engine, listings: Listings, puller: OrderPuller)
   }
   async function pull(): Promise<number> {
     await puller.pull();
-    return pullSeconds ? pullSeconds * 1000 : account.pace.pullIntervalMs;
+    return puller.intervalMs;
   }
   async function readBack(): Promise<number> {
     await caughtUp;

@@ -40,14 +40,19 @@ export class OrderPuller {
     this.confirmed = this.reached;
   }
 
+  get intervalMs(): number {
+    const { pullSeconds } = this.engine.setup.settings;
+    return pullSeconds ? pullSeconds * 1000 : this.engine.account.pace.pullIntervalMs;
+  }
+
   async pull(): Promise<void> {
-    const { account, activity, connection } = this.engine;
+    const { account, activity, connection, setup } = this.engine;
     const began = connection.clock.now();
     const { cursor, owesOpenOrders } = this.reached;
     // The same shop may have moved, so the orders since the cursor are wanted too.
     for (const from of owesOpenOrders && cursor !== null ? [cursor, null] : [cursor]) {
       for await (const page of account.orders(from)) {
-        const events = await this.send(page, cursor === null || owesOpenOrders);
+        const events = await this.send(page, cursor === null || owesOpenOrders || setup.removed);
         const next = from === cursor ? page.cursor : undefined;
         this.advance({ cursor: next ?? this.reached.cursor, sentEvents: this.reached.sentEvents + events });
       }
@@ -87,14 +92,12 @@ export class OrderPuller {
   }
 
   /** Returns how many events it sent. */
-  private async send({ orders }: OrderPage, isFirstPull: boolean): Promise<number> {
+  private async send({ orders }: OrderPage, accepted: boolean): Promise<number> {
     const fresh = orders
       .map((order) => ({ order, digest: digestOf(order) }))
       .filter(({ order, digest }) => this.sent.get(order.orderId) !== digest);
     const events = fresh.flatMap(({ order }) =>
-      'unreadable' in order
-        ? this.reportUnreadable(order.orderId, order.unreadable)
-        : this.eventsOf(order, isFirstPull),
+      'unreadable' in order ? this.reportUnreadable(order.orderId, order.unreadable) : this.eventsOf(order, accepted),
     );
     if (events.length > 0) {
       // The marketplace's notes on these orders may be all that can tell, after a crash, which order replaces them.
@@ -111,10 +114,13 @@ export class OrderPuller {
     return events.length;
   }
 
-  /** The orders that were open before the connector's first pull were promised without it, so none is rejected. */
-  private eventsOf({ orderId, events, replaces }: PulledOrder, isFirstPull: boolean): Outgoing[] {
+  /**
+   * The orders that were open before the connector's first pull were promised without it, so none is rejected. Nor is
+   * one of a removed channel, which can no longer draw on the stock that was set aside for it.
+   */
+  private eventsOf({ orderId, events, replaces }: PulledOrder, accepted: boolean): Outgoing[] {
     const { channel } = this.engine.setup;
-    const ofState = { accepted: isFirstPull || undefined, replaces: replaces?.length ? replaces : undefined };
+    const ofState = { accepted: accepted || undefined, replaces: replaces?.length ? replaces : undefined };
     try {
       return events.map((event) => {
         const value = { ...(event.type === 'state' && ofState), ...event, channel, orderId };

@@ -16,7 +16,7 @@ export type Setup = Readonly<{
   connectedSince: number;
   /** When the mode last changed. Rejections from before it became `live` are left to a person. */
   modeSince: number;
-  /** The channel has left the settings, so all that is left to do is to push its zeros. */
+  /** The channel has left the settings, so all that is left to do is to push its zeros and book its last orders. */
   removed: boolean;
   variables: Variables;
   transport: Transport;
