@@ -14,7 +14,7 @@ type Signed = JsonFlag & Readonly<{ reason: string; by: string }>;
 type Filter = 'stranded' | 'doubted' | 'unmatched' | 'rejected' | 'all';
 type ListOptions = JsonFlag &
   Pick<OrderFilter, 'state' | 'channel'> &
-  Readonly<Partial<Record<Filter, boolean>> & { search?: string; limit: number }>;
+  Readonly<Partial<Record<Filter, boolean>> & { search?: string; sku?: string; limit: number }>;
 
 export function declare(program: Command): void {
   command(program, 'order', "show an order's lines, outcomes and events", 'stockline order web/1001')
@@ -39,6 +39,11 @@ export function declare(program: Command): void {
     .addOption(new Option('--doubted', 'only the lines that wait for you to keep or reject them').conflicts('stranded'))
     .addOption(
       new Option('--unmatched', 'only the lines whose SKU had never been counted').conflicts(['stranded', 'doubted']),
+    )
+    .addOption(
+      inAnyState('--sku <sku>', 'only those that reserve this SKU, in kits too, the newest first')
+        .argParser(nameOption)
+        .conflicts(['all', 'rejected', 'state', 'channel', 'search', 'stranded']),
     )
     .option('-n, --limit <count>', 'how many to show', countOption, 100)
     .option('--json', 'print JSON')
@@ -65,7 +70,18 @@ async function show(name: string, { json }: JsonFlag): Promise<void> {
   await (json ? printJson(order) : print((await import('../views/order.js')).describeOrder(order)));
 }
 
-async function list({ limit, json, ...filters }: ListOptions): Promise<void> {
+async function listHolding(sku: string, { limit, json }: ListOptions): Promise<void> {
+  const client = await import('../../client/queries/holders.js');
+  const { orders, total } = await connected((connection) => client.listHolders(connection, { sku, limit }));
+  const rows = orders.map((it) => [`${it.channel}/${it.orderId}`, it.status, it.placedAt, it.units]);
+  if (json) await printJson(orders);
+  else if (total === 0) await print(`No open order reserves ${safeText(sku)}.`);
+  else await printTable(['ORDER', 'STATUS', 'PLACED', 'UNITS'], rows);
+  if (total > limit) warn(`There are ${plural(total, 'order')}; raise --limit to see them all.`);
+}
+
+async function list({ limit, json, sku, ...filters }: ListOptions): Promise<void> {
+  if (sku !== undefined) return listHolding(sku, { limit, json });
   const only = (['stranded', 'doubted', 'unmatched'] as const).find((filter) => filters[filter]) ?? 'open';
   const { all, rejected, state = rejected ? 'rejected' : undefined, channel, search: q } = filters;
   if (all || state || channel || q !== undefined) {

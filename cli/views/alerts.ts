@@ -15,7 +15,7 @@ import { plural, print, printJson, safeText } from '../output';
 type ListOptions = JsonFlag & Readonly<{ kind?: AttentionKind; limit: number; all?: boolean }>;
 
 const COMMANDS: Record<AttentionKind, string> = {
-  oversold: 'explain SKU, count SKU QUANTITY, adjust SKU DELTA',
+  oversold: 'explain SKU, orders --sku SKU, count SKU QUANTITY, adjust SKU DELTA',
   to_cancel: 'order ORDER',
   in_doubt: 'keep ORDER, reject ORDER',
   unmatched: 'skus unmatched, skus map CODE SKU, count SKU QUANTITY',

@@ -1,6 +1,7 @@
 import { Sandbox } from '../../sandbox/sandbox';
 import { reportOf } from '../../sandbox/simulation-report';
-import { at, BASE_SETTINGS, count, level, order } from '../../test/support/scenario';
+import { at, BASE_SETTINGS, catalog, count, kit, level, order } from '../../test/support/scenario';
+import { listHolders } from './holders';
 import { findOrder, listOrders, orderHealth, releaseOrder } from './orders';
 
 let sandbox: Sandbox;
@@ -25,6 +26,25 @@ test('an order is found by its id, unless several channels have it', async () =>
   expect(await call(findOrder, 'amazon/2')).toMatchObject({ channel: 'amazon', orderId: '2' });
   await expect(call(findOrder, '2')).rejects.toThrow('name one of web/2, amazon/2');
   await expect(call(findOrder, '3')).rejects.toMatchObject({ code: 'not_found' });
+});
+
+test('the orders that hold a SKU include those for its kits and its former names', async () => {
+  const holders = async (sku, limit = 9) => {
+    const { orders, total } = await call(listHolders, { sku, limit });
+    return [total, ...orders.map(({ orderId, units }) => `${orderId} ${units}`)];
+  };
+  await sandbox.send(kit('PAIR', [['A', 2]]), count('OLD', 5, '01:00'), count('B', 5, '01:00'));
+  await sandbox.send(
+    place('plain', 3),
+    place('gone', 1),
+    place('short', 99),
+    order('placed', 'b', '02:00', [['B', 1]]),
+  );
+  await sandbox.send(order('placed', 'kit', '03:00', [['PAIR', 2]]), order('placed', 'old', '04:00', [['OLD', 1]]));
+  await sandbox.send(order('shipped', 'gone', '05:00'), catalog('OLD', { sameAs: 'A' }));
+  expect(await holders('A')).toEqual([3, 'old 1', 'kit 4', 'plain 3']);
+  expect(await holders('OLD', 1)).toEqual([3, 'old 1']);
+  await expect(holders('PAIR')).rejects.toThrow('orders reserve its parts: "A"');
 });
 
 test('pages and counts follow orders as they strand and close', async () => {

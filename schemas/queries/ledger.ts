@@ -10,6 +10,8 @@ export type PositionView = StockView['positions'][number];
 export type PageRequest = Readonly<{ after: string | null; limit: number; prefix?: string }>;
 
 export const stockQuery = query<{ sku: string }, StockView | null>('ledger', 'stock');
+/** The codes that have given this SKU their stock. */
+export const mergedFromQuery = query<{ sku: string }, string[]>('ledger', 'merged-from');
 /** One partition's SKUs, in order. */
 export const stockPageQuery = query<PageRequest & { withRemoved?: boolean }, StockView[]>('ledger', 'stock-page');
 

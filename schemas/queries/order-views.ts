@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { ORDER_STATUSES } from './order-states';
 import { stateUnits } from './search';
-import { amount, flag, list, next, text, time } from './stock-views';
+import { amount, flag, int, list, next, text, time } from './stock-views';
 
 // How an order is shown. The orders service, the commands, the HTTP API and the console all take their types from here.
 
@@ -75,7 +75,14 @@ export const order = orderSummary.extend({
 });
 export const resolvedDoubt = z.object({ resolved: resolvedDoubts, order });
 export const orderPage = z.object({ orders: list(orderSummary), next });
+const holder = orderSummary.extend({ units: amount.describe('What it reserves of the SKU, in kits too.') });
+export const holders = z.object({
+  orders: list(holder),
+  total: int.describe('How many there are, whatever the `limit`.'),
+});
 
+export type Holder = z.infer<typeof holder>;
+export type Holders = z.infer<typeof holders>;
 export type OrderSummary = z.infer<typeof orderSummary>;
 export type OrderView = z.infer<typeof order>;
 export type OrderLineView = OrderView['lines'][number];

@@ -1,6 +1,6 @@
 import { query } from '../../runtime/query';
 import type { OrderName } from '../messages/orders';
-import type { OrderSummary, OrderView } from './order-views';
+import type { Holder, OrderSummary, OrderView } from './order-views';
 
 export type OrderPageRequest = Readonly<{
   only: 'open' | 'stranded' | 'doubted' | 'unmatched';
@@ -21,4 +21,9 @@ export type OrderHealth = Readonly<{
 
 export const orderQuery = query<OrderName, OrderView | null>('orders', 'order');
 export const orderPageQuery = query<OrderPageRequest, OrderPage>('orders', 'order-page');
+/** The orders that reserve any of these stocked SKUs, among one page of a partition's open orders. */
+export const holderPageQuery = query<
+  { skus: readonly string[]; after: string | null },
+  { orders: Holder[]; next: string | null }
+>('orders', 'holder-page');
 export const orderHealthQuery = query<null, OrderHealth>('orders', 'order-health');

@@ -1,8 +1,9 @@
 import { type Answer, answer } from '../../runtime/query';
-import { scanPage, scanWhere } from '../../runtime/table';
+import { keyParts, rowKey, scanAll, scanPage, scanWhere } from '../../runtime/table';
 import {
   channelOrderQuery,
   explainQuery,
+  mergedFromQuery,
   positionPageQuery,
   stockHealthQuery,
   stockPageQuery,
@@ -11,6 +12,7 @@ import {
 import { supplyQuery } from '../../schemas/queries/reports';
 import { explanation } from './explanation';
 import type { Ledger } from './ledger';
+import { mergedFromTable } from './names/tables';
 import { isHidden } from './sku-upkeep/removal';
 import { type SkuRow, skuTable } from './stock/sku';
 import { positionLines, stockHealth, stockView, supplyOf } from './views';
@@ -33,6 +35,9 @@ export function stockAnswers(ledger: Ledger): Answer[] {
       );
       return { lines, next };
     }),
+    answer(mergedFromQuery, ({ sku }) =>
+      [...scanAll(ledger.context.rows(mergedFromTable), rowKey(sku, ''))].flatMap(([key]) => keyParts(key)[1] ?? []),
+    ),
     answer(supplyQuery, ({ skus }) => skus.map((sku) => about(sku, supplyOf))),
     answer(explainQuery, ({ sku }) => about(sku, explanation)),
     answer(channelOrderQuery, () => ledger.totals.channels.map(({ channel }) => channel)),

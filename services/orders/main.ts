@@ -5,6 +5,7 @@ import { type OrdersMessage, ordersInbox } from '../../schemas/messages/orders';
 import { orderHealthQuery, orderPageQuery, orderQuery } from '../../schemas/queries/orders';
 import { orderEvents } from '../../schemas/topics/inbound';
 import { OrderHandler } from './handler';
+import { holderAnswer } from './holders';
 import { routeEvent } from './intake';
 import {
   apologyFallbacks,
@@ -48,6 +49,7 @@ function open(context: Context): Handlers<OrdersMessage> {
         const { orders, next } = index.page(request);
         return { orders: orders.map(summaryOf), next };
       }),
+      holderAnswer(context),
       answer(orderHealthQuery, () => index.health()),
     ],
     measure(): void {

@@ -109,6 +109,11 @@ describe.each(SIZES)('on a %s', (size) => {
     await send(move('lost too', sku, -1));
     await page.reload();
     await shows(page.locator('main'), `Oversold SKUs 1 open ${sku}: 3 short`);
+    await press(page.getByRole('link', { name: 'See its open orders' }));
+    await shows(page.locator('main'), `${sku} is reserved for 1 order.`);
+    await expectSound(page);
+    expect((await deployment.cli(['orders', '--sku', sku])).stdout).toMatch(/ open .* 5\n$/);
+    await page.goBack();
     await press(button(page, `Count ${sku}`));
     await shows(page.getByRole('dialog'), '2 on hand');
     await page.getByRole('dialog').locator('[name=quantity]').fill('5');

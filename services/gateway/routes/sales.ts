@@ -1,8 +1,10 @@
 import { z } from 'zod';
 import { lotDetail, owedOn } from '../../../client/queries/auctions';
+import { listHolders } from '../../../client/queries/holders';
 import { getOrder, listOrders, resolveDoubt } from '../../../client/queries/orders';
 import { decimalsOf } from '../../../domain/money';
 import { type LotView, lotsPageQuery } from '../../../schemas/queries/auctions';
+import { holders } from '../../../schemas/queries/order-views';
 import * as answers from '../answers';
 import { limit, name, read, signed, write } from '../route';
 
@@ -31,6 +33,13 @@ export const salesRoutes = [
     },
     answer: answers.orderPage,
     handle: (gateway, { after, ...page }) => listOrders(gateway, { ...page, cursor: after }),
+  }),
+  read('/v1/orders/holding', {
+    id: 'listOrdersHolding',
+    summary: 'The open orders that reserve a SKU, the newest first. It reads every open order, so do not poll it.',
+    input: { sku: name, limit: limit(100, 1000) },
+    answer: holders,
+    handle: listHolders,
   }),
   write('/v1/order/keep', {
     id: 'keepDoubtedLine',

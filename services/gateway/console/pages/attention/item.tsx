@@ -37,7 +37,12 @@ export function ItemRow({ item }: Readonly<{ item: Item }>): VNode {
           {since && `Since ${time(since)}. `}
           {acknowledged
             ? `Acknowledged by ${acknowledged.by}, ${time(acknowledged.at)}: ${acknowledged.reason}`
-            : remedy}
+            : remedy}{' '}
+          {item.kind === 'oversold' && (
+            <Link to="orders" query={{ sku: item.about.sku }}>
+              See its open orders
+            </Link>
+          )}
         </p>
       </div>
       <div class="actions">

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { ORDER_FILTERS } from '../../../../../schemas/queries/order-states';
-import { useAddress } from '../../parts/address';
+import { useAddress, useParameter } from '../../parts/address';
 import type { Answer } from '../../parts/api';
 import { Badge } from '../../parts/badge';
 import { NONE, time } from '../../parts/format';
@@ -9,6 +9,7 @@ import { Link, Pager } from '../../parts/links';
 import { ChoiceFilter, Total, WordsFilter } from '../../parts/list-filters';
 import { type Column, Table } from '../../parts/table';
 import { Live, useApi } from '../../parts/use-api';
+import { OrdersHolding } from './holding';
 import { stateText, UnitStates } from './states';
 
 const COLUMNS: readonly Column<Answer<'/v1/search/orders'>['orders'][number]>[] = [
@@ -31,6 +32,11 @@ const COLUMNS: readonly Column<Answer<'/v1/search/orders'>['orders'][number]>[] 
 ];
 
 export function OrdersPage(): VNode {
+  const sku = useParameter('sku');
+  return sku ? <OrdersHolding key={sku} sku={sku} /> : <AllOrders />;
+}
+
+function AllOrders(): VNode {
   const { query } = useAddress();
   const [q, channel, after] = ['q', 'channel', 'after'].map((name) => query.get(name) || undefined);
   const state = ORDER_FILTERS.find((each) => each === query.get('state'));

@@ -7,7 +7,7 @@ import type { Answer } from '../../parts/api';
 import { Badge } from '../../parts/badge';
 import { counted, NONE, number, place, roughly, time } from '../../parts/format';
 import { Card, Heading, Note, Tile } from '../../parts/layout';
-import { SkuLink } from '../../parts/links';
+import { Link, SkuLink } from '../../parts/links';
 import { type Column, numberColumn, Table } from '../../parts/table';
 import { Live, SLOW_MS, useApi } from '../../parts/use-api';
 import { AdjustDialog, CountDialog, MapCodeDialog } from './dialogs';
@@ -142,7 +142,9 @@ function sum(positions: Explanation['positions'], field: 'onHand' | 'reserved'):
   return positions.reduce((all, position) => all + position[field], 0);
 }
 
-function Totals({ explanation: { positions, spare, salesPerHour } }: Readonly<{ explanation: Explanation }>): VNode {
+function Totals({
+  explanation: { sku, positions, spare, salesPerHour },
+}: Readonly<{ explanation: Explanation }>): VNode {
   const warehouses = new Set(positions.map(({ warehouse }) => warehouse).filter((name) => name !== UNASSIGNED)).size;
   const short = warehouses > 0 ? 'oversold' : 'unmatched';
   return (
@@ -151,7 +153,11 @@ function Totals({ explanation: { positions, spare, salesPerHour } }: Readonly<{ 
         in {warehouses > 0 ? counted(warehouses, 'warehouse') : 'no warehouse'}
       </Tile>
       <Tile label="Reserved" value={number(sum(positions, 'reserved'))}>
-        for orders and lots
+        for{' '}
+        <Link to="orders" query={{ sku }}>
+          open orders
+        </Link>{' '}
+        and lots
       </Tile>
       <Tile label="Spare" value={number(spare)} status={spare < 0 && <Badge state={short} />}>
         before any buffer
