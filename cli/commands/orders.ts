@@ -1,7 +1,8 @@
 import { type Command, Option } from 'commander';
 import { sumUnits } from '../../domain/sum';
+import type { Connection } from '../../runtime/service';
 import { ORDER_FILTERS } from '../../schemas/queries/order-states';
-import type { OrderSummary, ResolvedDoubt } from '../../schemas/queries/order-views';
+import type { OrderSummary, OrderView, RejectionReason, ResolvedDoubt } from '../../schemas/queries/order-views';
 import type { OrderFilter } from '../../schemas/queries/search';
 import { command, connected } from '../command';
 import { countOption, type JsonFlag, nameOption, signed } from '../options';
@@ -66,8 +67,23 @@ export function declare(program: Command): void {
 
 async function show(name: string, { json }: JsonFlag): Promise<void> {
   const client = await import('../../client/queries/orders.js');
-  const order = await connected((connection) => client.findOrder(connection, name));
-  await (json ? printJson(order) : print((await import('../views/order.js')).describeOrder(order)));
+  const order = await connected(async (connection) => {
+    const found = await client.findOrder(connection, name);
+    return { ...found, rejections: await reasonsFor(connection, found) };
+  });
+  await (json ? printJson(order) : print((await import('../views/order.js')).describeOrder(order, order.rejections)));
+}
+
+/** The reasons come from the changelog, and an order is still shown while that is down. */
+async function reasonsFor(connection: Connection, order: OrderView): Promise<RejectionReason[]> {
+  if (order.lines.every(({ rejected }) => rejected === 0)) return [];
+  try {
+    return await (await import('../../client/reports/oversold.js')).rejectionReasons(connection, order);
+  } catch (error) {
+    if (!(error instanceof Error)) throw error;
+    warn(`The reasons for its rejections could not be read: ${error.message}`);
+    return [];
+  }
 }
 
 async function listHolding(sku: string, { limit, json }: ListOptions): Promise<void> {

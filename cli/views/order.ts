@@ -1,8 +1,8 @@
 import type { StateUnits } from '../../schemas/queries/order-states';
-import type { OrderView } from '../../schemas/queries/order-views';
+import type { OrderView, RejectionReason } from '../../schemas/queries/order-views';
 import { formatTable, safeText } from '../output';
 
-export function describeOrder(order: OrderView): string {
+export function describeOrder(order: OrderView, rejections: readonly RejectionReason[] = []): string {
   const facts = [
     `${order.channel}/${order.orderId} is ${order.status}`,
     order.orderNumber && `number ${order.orderNumber}`,
@@ -32,6 +32,7 @@ export function describeOrder(order: OrderView): string {
     from.map((it) => [lineId, it.warehouse, it.sku, it.quantity]),
   );
   const promises = order.lines.flatMap(({ lineId, promisedAt }) => (promisedAt ? [[lineId, promisedAt]] : []));
+  const reasons = rejections.map((it) => [it.lineId, it.units, it.why]);
   const returns = order.returns.map((it) => [it.sku, it.restocked, it.announced]);
   const events = order.events.map((it) => {
     const type = it.stated && it.type !== 'state' ? `${it.type} (state)` : it.type;
@@ -45,6 +46,7 @@ export function describeOrder(order: OrderView): string {
         ['LINE', 'SKU', 'ORDERED', 'REJECTED', 'CANCELLED', 'SHIPPED', 'OPEN', 'OUTCOMES', 'NOW', 'WAREHOUSE'],
         lines,
       ),
+    reasons.length && formatTable(['LINE', 'REJECTED', 'WHY'], reasons),
     sources.length && formatTable(['LINE', 'RESERVED IN', 'SKU', 'UNITS'], sources),
     promises.length && formatTable(['LINE', 'PROMISED'], promises),
     order.doubted.length &&

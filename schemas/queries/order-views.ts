@@ -80,7 +80,10 @@ export const holders = z.object({
   orders: list(holder),
   total: int.describe('How many there are, whatever the `limit`.'),
 });
+const rejectionReason = z.object({ lineId: text, sku: text, at: time, units: amount, why: text });
+export const orderRejectionReasons = z.object({ rejections: list(rejectionReason) });
 
+export type RejectionReason = z.infer<typeof rejectionReason>;
 export type Holder = z.infer<typeof holder>;
 export type Holders = z.infer<typeof holders>;
 export type OrderSummary = z.infer<typeof orderSummary>;

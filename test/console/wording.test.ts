@@ -49,3 +49,15 @@ test('a code that no warehouse has reported is unmatched on its own page too, an
   await shows(page.locator('.tiles'), /On hand 0 in no warehouse Reserved 2 .* Spare −2 unmatched/);
   expect((await deployment.cli(['alerts'])).stdout).toContain('skus map CODE SKU');
 });
+
+test('a rejected line says why', async () => {
+  await send(count('GONE', 0));
+  const lines = [{ sku: 'GONE', quantity: 2 }];
+  await send({
+    topic: 'orders.events',
+    value: { type: 'placed', channel: 'web', orderId: '2', occurredAt: ago(1), lines },
+  });
+  const why = 'GONE had 0 free, and had never had more';
+  await shows((await open(api.url, at('order', { channel: 'web', orderId: '2' }))).locator('main'), why);
+  expect((await deployment.cli(['order', 'web/2'])).stdout).toContain(why);
+});

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { backup } from '../../client/admin/backup/backup';
 import { restore } from '../../client/admin/backup/restore';
 import { undoSnapshot } from '../../client/admin/snapshots';
+import { rejectionReasons } from '../../client/reports/oversold';
 import { Sandbox } from '../../sandbox/sandbox';
 import { loadServices, SERVICE_NAMES } from '../../services/hosting';
 import { shops } from '../stock/shop';
@@ -153,6 +154,11 @@ test('each oversell says what took the stock, and every report is the same from 
     'rejected 1 kit order: A had 0 free after the order web/first took 2, 2 minutes earlier',
     'rejected 1 second order: A had 0 free after the order web/first took 2, 60 seconds earlier',
   ]);
+  for (const { outcome, channel, orderId, sku, at: time, units, why } of rows) {
+    if (outcome !== 'rejected') continue;
+    expect(await shop.call(rejectionReasons, { channel, orderId })).toMatchObject([{ sku, at: time, units, why }]);
+  }
+  expect(await shop.call(rejectionReasons, { channel: 'web', orderId: 'first' })).toEqual([]);
   expect(causes).toContainEqual({ cause: 'order', rows: 2, units: 2 });
   expect((await reportOn(shop, 'oversold', between('23:12', '23:13'))).count).toBe(1);
 

@@ -2,9 +2,10 @@ import { z } from 'zod';
 import { lotDetail, owedOn } from '../../../client/queries/auctions';
 import { listHolders } from '../../../client/queries/holders';
 import { getOrder, listOrders, resolveDoubt } from '../../../client/queries/orders';
+import { rejectionReasons } from '../../../client/reports/oversold';
 import { decimalsOf } from '../../../domain/money';
 import { type LotView, lotsPageQuery } from '../../../schemas/queries/auctions';
-import { holders } from '../../../schemas/queries/order-views';
+import { holders, orderRejectionReasons } from '../../../schemas/queries/order-views';
 import * as answers from '../answers';
 import { limit, name, read, signed, write } from '../route';
 
@@ -22,6 +23,15 @@ export const salesRoutes = [
     input: { channel: name, orderId: name },
     answer: answers.order,
     handle: (gateway, { channel, orderId }) => getOrder(gateway, channel, orderId),
+  }),
+  read('/v1/order/rejections', {
+    id: 'getOrderRejections',
+    summary: "Why an order's lines were rejected, in the words of the oversold report.",
+    input: { channel: name, orderId: name },
+    answer: orderRejectionReasons,
+    handle: async (gateway, { channel, orderId }) => ({
+      rejections: await rejectionReasons(gateway, await getOrder(gateway, channel, orderId)),
+    }),
   }),
   read('/v1/orders', {
     id: 'listOrders',

@@ -36,6 +36,13 @@ const DECISIONS: readonly Column<Order['resolvedDoubts'][number]>[] = [
   { heading: 'Who and why', cell: ({ by, reason }) => `${by}: ${reason}`, kind: 'prose' },
 ];
 
+const REJECTIONS: readonly Column<Answer<'/v1/order/rejections'>['rejections'][number]>[] = [
+  { heading: 'SKU', cell: ({ sku }) => <SkuLink sku={sku} /> },
+  { heading: 'Why', cell: ({ why }) => why, kind: 'prose' },
+  numberColumn('Units', ({ units }) => units),
+  { heading: 'When', cell: ({ at }) => time(at) },
+];
+
 const NO_DETAILS = { reference: null, lineId: null, sku: null, quantity: null, warehouse: null, stated: false };
 
 export function OrderPage(): VNode {
@@ -60,6 +67,9 @@ export function OrderPage(): VNode {
                 empty="It has not been placed."
               />
             </Card>
+            {order.lines.some(({ rejected }) => rejected > 0) && (
+              <Rejections key={order.lines.map(({ rejected }) => rejected).join()} {...order} />
+            )}
             <Card title="Events">
               <Table label="Events" rows={eventsOf(order)} rowKey={(_, index) => index} columns={EVENTS} />
             </Card>
@@ -72,6 +82,26 @@ export function OrderPage(): VNode {
         )}
       </Live>
     </>
+  );
+}
+
+/** A reason does not change, so it is asked for again only when more units are rejected. */
+function Rejections({ channel, orderId }: Order): VNode {
+  const found = useApi('/v1/order/rejections', { channel, orderId }, { everyMs: false });
+  return (
+    <Card title="Rejections">
+      <Live of={found}>
+        {({ rejections }) => (
+          <Table
+            label="Rejections"
+            rows={rejections}
+            rowKey={(_, index) => index}
+            columns={REJECTIONS}
+            empty="No reason is on record."
+          />
+        )}
+      </Live>
+    </Card>
   );
 }
 
