@@ -21,3 +21,9 @@ export function likeness(a: string, b: string): number {
   if (short.length >= SHORTEST_PART && long.includes(short)) return LIKELY + (1 - LIKELY) * share;
   return share < LIKELY ? 0 : 1 - distance(a, b) / long.length;
 }
+
+/** The name that another is most likely a misspelling of, if any. */
+export function nearestName(name: string, known: readonly string[]): string | null {
+  const scored = known.map((each) => ({ each, score: likeness(foldSku(name), foldSku(each)) }));
+  return scored.filter(({ score }) => score >= LIKELY).sort((a, b) => b.score - a.score)[0]?.each ?? null;
+}

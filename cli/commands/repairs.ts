@@ -5,7 +5,7 @@ import { wrongUsage } from '../../runtime/errors';
 import { formatTime } from '../../runtime/wire/time';
 import { command, connected } from '../command';
 import { signed, timeOption } from '../options';
-import { print, printJson, safeText } from '../output';
+import { print, printJson, safeText, warn } from '../output';
 
 type Options = Signature &
   Readonly<{ warehouse?: string; channel?: string; id?: string; at?: number; all?: boolean; json?: boolean }>;
@@ -60,6 +60,7 @@ async function count(sku: string, quantity: number, options: Options): Promise<v
   const client = await import('../../client/admin/repairs.js');
   const result = await connected((connection) => client.countStock(connection, request));
   await (options.json ? printJson(result) : print(describe(result)));
+  if (result.warning !== null) warn(result.warning);
   if (!result.accepted)
     throw new Error('the count was not accepted, because something newer is booked; see "stockline history"');
 }

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { tooFarAhead } from '../../domain/arrival';
-import { type Place, placeName } from '../../domain/levels';
+import { type Place, placeName, UNASSIGNED } from '../../domain/levels';
+import { nearestName } from '../../domain/likeness';
 import { lookAlikeFault, resolveChannel, resolveWarehouse } from '../../domain/settings/names';
 import { ONE_UNIT, toUnits } from '../../runtime/codec/quantity';
 import { identifier, optional, time } from '../../runtime/codec/shape';
@@ -65,12 +66,13 @@ export async function adjustStock(connection: Connection, request: AdjustRequest
 export async function countStock(
   connection: Connection,
   request: CountRequest,
-): Promise<Repaired & Readonly<{ accepted: boolean }>> {
+): Promise<Repaired & Readonly<{ accepted: boolean; warning: string | null }>> {
   const fields = { ...target, quantity: units, countedAt: optional(time) };
   const { by, reason, quantity, countedAt: statedAt, ...named } = checkRequest(fields, request);
   await requireStorable(connection, quantity);
   const place = await placeOf(connection, { ...named, sku: await holderOf(connection, named.sku) });
   const before = await positionAt(connection, place);
+  const warning = before ? null : await newWarehouseWarning(connection, place);
   const now = await logTime(connection);
   const countedAt = statedAt ?? now;
   const fault = tooFarAhead(countedAt, now);
@@ -88,7 +90,19 @@ export async function countStock(
   const after = await positionAt(connection, place);
   const acceptedAt = after?.countedAt ?? -Infinity;
   const accepted = acceptedAt >= Math.min(countedAt, now) && acceptedAt <= countedAt;
-  return { ...place, onHandBefore: before?.onHand ?? 0, onHand: after?.onHand ?? 0, accepted };
+  return { ...place, onHandBefore: before?.onHand ?? 0, onHand: after?.onHand ?? 0, accepted, warning };
+}
+
+/** Any warehouse may have stock, as in an import, so a name that may be mistyped is booked and pointed out. */
+async function newWarehouseWarning(connection: Connection, { sku, warehouse }: SkuPlace): Promise<string | null> {
+  const own = (await positionsOf(connection, sku)).map((position) => position.warehouse);
+  const known = [...(await publishedSettings(connection)).warehouses.keys(), ...own].filter(
+    (name) => name !== UNASSIGNED,
+  );
+  if (known.length === 0 || known.includes(warehouse)) return null;
+  const fact = `The warehouse ${quote(warehouse)} is new for ${quote(sku)}, and is not in the settings.`;
+  const near = nearestName(warehouse, known);
+  return `${fact} If ${near === null ? 'that is a mistake' : `you meant ${quote(near)}`}, count 0 in ${quote(warehouse)}.`;
 }
 
 /** Sends figures again under new versions. For the whole catalogue, it returns once the ledger has begun. */

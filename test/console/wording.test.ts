@@ -47,6 +47,10 @@ test('a code that no warehouse has reported is unmatched on its own page too, an
   });
   const page = await open(api.url, at('sku', { sku: 'mug' }));
   await shows(page.locator('.tiles'), /On hand 0 in no warehouse Reserved 2 .* Spare −2 unmatched/);
+  await press(page.getByRole('button', { name: 'Count' }));
+  await page.getByRole('dialog').locator('[name=place]').selectOption('elsewhere');
+  await page.getByLabel('Name of the warehouse').fill('W-1');
+  await shows(page.getByRole('dialog'), 'No stock is booked under "W-1" yet. Did you mean "w1"?');
   expect((await deployment.cli(['alerts'])).stdout).toContain('skus map CODE SKU');
 });
 

@@ -44,6 +44,18 @@ test.each([
   expect(await repairsIn(shop)).toEqual([]);
 });
 
+test('a count that opens a warehouse is booked, with a warning that gives the nearest name', async () => {
+  const shop = await open({ warehouses: { leeds: {} } });
+  const countIn = (warehouse) => shop.call(countStock, { ...signed, sku: 'A', warehouse, quantity: 4 });
+  expect(await countIn('leds')).toMatchObject({
+    onHand: 4,
+    warning:
+      'The warehouse "leds" is new for "A", and is not in the settings. If you meant "leeds", count 0 in "leds".',
+  });
+  expect((await countIn('york')).warning).toContain('If that is a mistake');
+  expect([(await countIn('york')).warning, (await countIn('leeds')).warning]).toEqual([null, null]);
+});
+
 test('a manual count says whether it was accepted, and always leaves an entry', async () => {
   const shop = await open();
   await shop.send(count('A', 10, '01:00'), move('e1', 'A', 1, '03:00'));

@@ -18,7 +18,10 @@ export const repairRoutes = [
     id: 'countStock',
     summary: 'Set a position to what is on the shelf, reserved units included.',
     input: { ...position, quantity: amount, countedAt: text.optional().describe('ISO 8601. Without it, now.') },
-    answer: repaired.extend({ accepted: flag.describe('False if something newer is booked.') }),
+    answer: repaired.extend({
+      accepted: flag.describe('False if something newer is booked.'),
+      warning: text.nullable().describe('Set if the warehouse is new for the SKU, and is not in the settings.'),
+    }),
     handle: countStock,
   }),
   write('/v1/stock/adjust', {

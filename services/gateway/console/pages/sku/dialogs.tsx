@@ -7,7 +7,7 @@ import { Choice, Field } from '../../parts/dialog';
 import { number, place } from '../../parts/format';
 import { Note } from '../../parts/layout';
 import { useApi } from '../../parts/use-api';
-import { SkuField, UNITS } from './fields';
+import { SkuField, UNITS, WarehouseField } from './fields';
 
 type Position = Answer<'/v1/explanation'>['positions'][number];
 type Props = Readonly<{ sku: string; warehouse?: string }>;
@@ -19,7 +19,7 @@ export function CountDialog({ sku, warehouse }: Props): VNode {
     const quantity = Number(fields.get('quantity'));
     const result = await post('/v1/stock/count', { sku, ...placeIn(fields), quantity, ...signed });
     if (!result.accepted) throw new Error('something newer is booked, so the count was not accepted');
-    return describe(result);
+    return [describe(result), result.warning].filter(Boolean).join(' ');
   };
   return (
     <ActionDialog title={`Count ${sku}`} confirm="Count" act={count}>
@@ -93,7 +93,7 @@ function PlaceFields({ sku, warehouse, mayOpen }: Props & Readonly<{ mayOpen?: b
           ...(mayOpen ? [[ELSEWHERE, 'A warehouse that has none yet'] as const] : []),
         ]}
       />
-      {chosen === ELSEWHERE && <Field label="Name of the warehouse" name="warehouse" defaultValue={warehouse} />}
+      {chosen === ELSEWHERE && <WarehouseField initial={warehouse ?? ''} />}
     </>
   );
 }
