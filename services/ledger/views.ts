@@ -8,6 +8,7 @@ import { doubtedUnits } from './feeds/doubt';
 import { definitionView } from './kits/kit-views';
 import { bookedPositions } from './kits/noted-stock';
 import type { Ledger } from './ledger';
+import { isUnmatched } from './sku-upkeep/answers';
 import { isHidden } from './sku-upkeep/removal';
 import { countedAt, isReported, isSellable, type Position, surelyPicked, withheld } from './stock/position';
 import { isCatalogued, type Published, type SkuRow } from './stock/sku';
@@ -77,8 +78,8 @@ export function stockView(ledger: Ledger, sku: string, row: SkuRow): StockView {
   };
 }
 
-export function supplyOf({ context }: Ledger, _sku: string, row: SkuRow): Supply | null {
-  if (row.definition || isHidden(row)) return null;
+export function supplyOf({ context }: Ledger, sku: string, row: SkuRow): Supply | null {
+  if (row.definition || isHidden(row) || isUnmatched(sku, row)) return null;
   const { free, incoming } = heldIn(row, row.positions, context.settings);
   const dates = (row.incoming ?? []).flatMap(({ dueAt }) => dueAt ?? []);
   return { free: fromUnits(free), incoming: fromUnits(incoming), dueAt: dates.length > 0 ? Math.min(...dates) : null };

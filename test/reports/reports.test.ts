@@ -115,6 +115,8 @@ test('a renamed SKU takes its stock and its sales along, and a kit sells its par
     'OLD w1': { openingCounts: 12, shipped: -9, catalogue: -3 },
     'NEW w1': { catalogue: 3, closing: 3 },
   });
+  // An unmatched code is no product, however well it sells.
+  await inTurn(shop, ...sell('U', 'TYPO', 5, '02:00'));
   const { rows } = await reportOn(shop, 'reorder', { from: Date.parse(at('23:00')) - 10 * 86_400_000, days: 20 });
   expect(rows).toEqual([
     { sku: 'PART', sold: 8, perDay: 0.8, free: 2, incoming: 5, dueAt: at('2d 09:00'), daysLeft: 2, reorder: 9 },
