@@ -46,7 +46,7 @@ test('a code that no warehouse has reported is unmatched on its own page too, an
     value: { type: 'placed', channel: 'web', orderId: '1', occurredAt: ago(1), lines },
   });
   const page = await open(api.url, at('sku', { sku: 'mug' }));
-  await shows(page.locator('.tiles'), /On hand 0 in no warehouse Reserved 2 .* Spare −2 unmatched/);
+  await shows(page.locator('.tiles'), /On hand 0 in no warehouse Reserved 2 .* Free −2 unmatched/);
   await press(page.getByRole('button', { name: 'Count' }));
   await page.getByRole('dialog').locator('[name=place]').selectOption('elsewhere');
   await page.getByLabel('Name of the warehouse').fill('W-1');

@@ -138,7 +138,7 @@ function Definition({ definition, entry }: DefinitionProps): VNode {
   }
 }
 
-function sum(positions: Explanation['positions'], field: 'onHand' | 'reserved'): number {
+function sum(positions: Explanation['positions'], field: 'onHand' | 'reserved' | 'free'): number {
   return positions.reduce((all, position) => all + position[field], 0);
 }
 
@@ -146,6 +146,7 @@ function Totals({
   explanation: { sku, positions, spare, salesPerHour },
 }: Readonly<{ explanation: Explanation }>): VNode {
   const warehouses = new Set(positions.map(({ warehouse }) => warehouse).filter((name) => name !== UNASSIGNED)).size;
+  const free = sum(positions, 'free');
   const short = warehouses > 0 ? 'oversold' : 'unmatched';
   return (
     <div class="tiles">
@@ -159,8 +160,9 @@ function Totals({
         </Link>{' '}
         and lots
       </Tile>
-      <Tile label="Spare" value={number(spare)} status={spare < 0 && <Badge state={short} />}>
+      <Tile label="Free" value={number(free)} status={spare < 0 && <Badge state={short} />}>
         before any buffer
+        {number(spare) !== number(free) && `; alerts go by the ${number(spare)} sellable on the newest counts`}
       </Tile>
       <Tile label="Sales" value={roughly(salesPerHour)}>
         units an hour, lately
