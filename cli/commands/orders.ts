@@ -67,8 +67,9 @@ export function declare(program: Command): void {
 
 async function show(name: string, { json }: JsonFlag): Promise<void> {
   const client = await import('../../client/queries/orders.js');
+  const { withShippedFrom } = await import('../../client/queries/shipped-from.js');
   const order = await connected(async (connection) => {
-    const found = await client.findOrder(connection, name);
+    const found = await withShippedFrom(connection, await client.findOrder(connection, name));
     return { ...found, rejections: await reasonsFor(connection, found) };
   });
   await (json ? printJson(order) : print((await import('../views/order.js')).describeOrder(order, order.rejections)));

@@ -12,6 +12,11 @@ export type PageRequest = Readonly<{ after: string | null; limit: number; prefix
 export const stockQuery = query<{ sku: string }, StockView | null>('ledger', 'stock');
 /** The codes that have given this SKU their stock. */
 export const mergedFromQuery = query<{ sku: string }, string[]>('ledger', 'merged-from');
+/** The warehouses in which an order's shipments of a stocked SKU were booked. */
+export const shippedFromQuery = query<{ sku: string; channel: string; orderId: string }, string[]>(
+  'ledger',
+  'shipped-from',
+);
 /** One partition's SKUs, in order. */
 export const stockPageQuery = query<PageRequest & { withRemoved?: boolean }, StockView[]>('ledger', 'stock-page');
 

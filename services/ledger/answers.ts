@@ -1,3 +1,4 @@
+import { UNASSIGNED } from '../../domain/levels';
 import { type Answer, answer } from '../../runtime/query';
 import { keyParts, rowKey, scanAll, scanPage, scanWhere } from '../../runtime/table';
 import {
@@ -5,6 +6,7 @@ import {
   explainQuery,
   mergedFromQuery,
   positionPageQuery,
+  shippedFromQuery,
   stockHealthQuery,
   stockPageQuery,
   stockQuery,
@@ -13,6 +15,7 @@ import { supplyQuery } from '../../schemas/queries/reports';
 import { explanation } from './explanation';
 import type { Ledger } from './ledger';
 import { mergedFromTable } from './names/tables';
+import { reservationTable } from './reservations/reservation';
 import { isHidden } from './sku-upkeep/removal';
 import { type SkuRow, skuTable } from './stock/sku';
 import { positionLines, stockHealth, stockView, supplyOf } from './views';
@@ -38,6 +41,14 @@ export function stockAnswers(ledger: Ledger): Answer[] {
     answer(mergedFromQuery, ({ sku }) =>
       [...scanAll(ledger.context.rows(mergedFromTable), rowKey(sku, ''))].flatMap(([key]) => keyParts(key)[1] ?? []),
     ),
+    answer(shippedFromQuery, ({ sku, channel, orderId }) => {
+      const [row, booked] = [rows.get(sku), ledger.context.rows(reservationTable).get(rowKey(channel, orderId, sku))];
+      // After a merge, its positions are those of another SKU.
+      if (!row || booked?.merges !== row.merges) return [];
+      return booked.shipments
+        .flatMap(({ position, writtenOff }) => (writtenOff ? [] : (row.positions[position]?.warehouse ?? [])))
+        .filter((warehouse) => warehouse !== UNASSIGNED);
+    }),
     answer(supplyQuery, ({ skus }) => skus.map((sku) => about(sku, supplyOf))),
     answer(explainQuery, ({ sku }) => about(sku, explanation)),
     answer(channelOrderQuery, () => ledger.totals.channels.map(({ channel }) => channel)),

@@ -1,10 +1,14 @@
 import { getOrder } from '../../client/queries/orders';
+import { withShippedFrom } from '../../client/queries/shipped-from';
 import { at, catalog, count, kit, order } from '../support/scenario';
 import { openShop } from './shop';
 
 let shop;
 const lines = async (orderId) => {
-  const view = await shop.sandbox.run(getOrder(shop.sandbox.connection, 'web', orderId));
+  const { connection } = shop.sandbox;
+  const view = await shop.sandbox.run(
+    getOrder(connection, 'web', orderId).then((it) => withShippedFrom(connection, it)),
+  );
   return view.lines.map(({ states, warehouses }) =>
     [states.map(({ quantity, state }) => `${quantity} ${state}`).join(', '), ...warehouses].join(' @'),
   );
@@ -75,4 +79,11 @@ test('orders are listed by state and channel, the newest first', async () => {
 test('an unmatched line is reserved once its SKU has been counted', async () => {
   await shop.send(count('TYPO', 5, '1d 00:30'));
   expect(await lines('mixed')).toEqual(['1 rejected', '2 backordered @w1', '3 reserved @w1']);
+});
+
+test('a line that shipped before it was reserved has the warehouse that the ledger booked', async () => {
+  await shop.send(order('placed', 'quick', '09:00', [['PAIR', 2]]), order('shipped', 'quick', '10:00'));
+  await shop.send(order('shipped', 'late', '10:00'));
+  await shop.send(order('placed', 'late', '09:00', [['MUG', 1]]));
+  expect([await lines('quick'), await lines('late')]).toEqual([['2 shipped @w1'], ['1 shipped @w1']]);
 });

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { lotDetail, owedOn } from '../../../client/queries/auctions';
 import { listHolders } from '../../../client/queries/holders';
 import { getOrder, listOrders, resolveDoubt } from '../../../client/queries/orders';
+import { withShippedFrom } from '../../../client/queries/shipped-from';
 import { rejectionReasons } from '../../../client/reports/oversold';
 import { decimalsOf } from '../../../domain/money';
 import { type LotView, lotsPageQuery } from '../../../schemas/queries/auctions';
@@ -22,7 +23,8 @@ export const salesRoutes = [
     summary: 'An order, with its lines, outcomes and events.',
     input: { channel: name, orderId: name },
     answer: answers.order,
-    handle: (gateway, { channel, orderId }) => getOrder(gateway, channel, orderId),
+    handle: async (gateway, { channel, orderId }) =>
+      withShippedFrom(gateway, await getOrder(gateway, channel, orderId)),
   }),
   read('/v1/order/rejections', {
     id: 'getOrderRejections',
