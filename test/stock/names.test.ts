@@ -88,7 +88,7 @@ test('a repair of a name is made on its SKU', async () => {
   const adjusted = await shop.call(adjustStock, { sku: 'OLD', delta: -1, ...signed });
   expect(adjusted).toEqual({ ...place, onHandBefore: 10, onHand: 9 });
   const counted = await shop.call(countStock, { sku: 'OLD', quantity: 4, ...signed });
-  expect(counted).toEqual({ ...place, onHandBefore: 9, onHand: 4, accepted: true });
+  expect(counted).toEqual({ ...place, onHandBefore: 9, onHand: 4, accepted: true, warning: null });
 });
 
 test.each([
