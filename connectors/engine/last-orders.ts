@@ -12,7 +12,7 @@ const SELLS_AFTER_ZERO_MS = 15 * MINUTE_MS;
 
 /** All that a removed channel's connector does besides pushing its zeros. One that only watched has none, and just stops. */
 export function lastOrdersLoops(engine: Engine, { horizon }: Listings, puller: OrderPuller): Promise<void>[] {
-  const { account, activity, isLive, notes, session } = engine;
+  const { activity, isLive, notes, session } = engine;
 
   async function pull(): Promise<number> {
     if (notes.get(LAST_ORDERS_BOOKED) !== null) return HOUR_MS;
@@ -25,6 +25,5 @@ export function lastOrdersLoops(engine: Engine, { horizon }: Listings, puller: O
     return puller.intervalMs;
   }
 
-  // WooCommerce, which alone shows its orders at once, is left out until its real shop's stories are recorded with these pulls.
-  return isLive && account.pace.orderDelayMs ? [new LoopRunner(engine).repeat('pull its last orders', pull)] : [];
+  return isLive ? [new LoopRunner(engine).repeat('pull its last orders', pull)] : [];
 }

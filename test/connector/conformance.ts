@@ -204,36 +204,32 @@ export function conformance(standIn: StandIn): void {
       await market.until(shown(short, plenty), [0, 0]);
     });
 
-    const exceptOnWooCommerce = standIn.marketplace.name === 'woocommerce' ? test.skip : test;
-    exceptOnWooCommerce(
-      'a removed channel books what it sold before its zeros, and none of its later orders',
-      async () => {
-        const listing = shop.list('A', 9);
-        await start({ A: 9 });
-        await pulls();
-        await market.stopConnectors();
-        shop.sell([[listing, 2]]);
-        remote.settings = null;
-        await market.apply();
-        await market.clock.advance(60 * MINUTE);
-        shop.sell([[listing, 3]]);
-        await market.startConnectors();
-        await market.until(shown(listing), [0]);
-        await market.until(levels('A'), { onHand: 9, reserved: 5 });
+    test('a removed channel books what it sold before its zeros, and none of its later orders', async () => {
+      const listing = shop.list('A', 9);
+      await start({ A: 9 });
+      await pulls();
+      await market.stopConnectors();
+      shop.sell([[listing, 2]]);
+      remote.settings = null;
+      await market.apply();
+      await market.clock.advance(60 * MINUTE);
+      shop.sell([[listing, 3]]);
+      await market.startConnectors();
+      await market.until(shown(listing), [0]);
+      await market.until(levels('A'), { onHand: 9, reserved: 5 });
 
-        await market.clock.advance(25 * MINUTE);
-        shop.edit(listing, 4);
-        shop.sell([[listing, 1]]);
-        await market.stopConnectors();
-        await market.startConnectors();
-        await market.clock.advance(10 * MINUTE);
-        expect([await levels('A')(), listing.quantity, await market.alerts('listing_edited')]).toEqual([
-          { onHand: 9, reserved: 5 },
-          3,
-          [],
-        ]);
-      },
-    );
+      await market.clock.advance(25 * MINUTE);
+      shop.edit(listing, 4);
+      shop.sell([[listing, 1]]);
+      await market.stopConnectors();
+      await market.startConnectors();
+      await market.clock.advance(10 * MINUTE);
+      expect([await levels('A')(), listing.quantity, await market.alerts('listing_edited')]).toEqual([
+        { onHand: 9, reserved: 5 },
+        3,
+        [],
+      ]);
+    });
 
     test('it outlasts throttling, expired tokens, a crash and a refused listing', async () => {
       const listings = ['A', 'B', 'C'].map((sku) => shop.list(sku, 9));

@@ -180,4 +180,23 @@ describe('a real shop:', () => {
     await settle();
     expect(quantities(short, plenty)).toEqual([0, 0]);
   });
+
+  test('a removed channel books what it sold before its zeros, and none of its later orders', async () => {
+    const { market, remote } = story;
+    const product = list('A', 9);
+    await seller.start({ A: 9 });
+    await market.stopConnectors();
+    sell([[product, 2]]);
+    remote.settings = null;
+    await market.apply();
+    await market.startConnectors();
+    await settle();
+    expect([await levels('A'), ...quantities(product)]).toEqual([{ onHand: 9, reserved: 2 }, 0]);
+
+    await market.clock.advance(16 * MINUTE);
+    seller.call('PUT', `/products/${product.id}`, { stock_quantity: 4 });
+    sell([[product, 1]]);
+    await settle();
+    expect([await levels('A'), ...quantities(product)]).toEqual([{ onHand: 9, reserved: 2 }, 3]);
+  });
 });
