@@ -21,6 +21,26 @@ describe('Amazon', () => {
     expect(patches).toBeLessThan(300);
   });
 
+  test('a channel that is removed and added again has its stock back after the second pull', async () => {
+    const { market, remote, shop } = story;
+    const listing = shop.list('A', 9);
+    await story.start({ A: 9 });
+    remote.settings = null;
+    await market.apply();
+    await story.shows([listing], [0]);
+    await market.clock.advance(5 * MINUTE);
+
+    await market.stopConnectors();
+    remote.settings = { mode: 'live' };
+    await market.apply();
+    await market.startConnectors();
+    // The first pull cannot show the orders of the two minutes before the restart.
+    await market.clock.advance(3 * MINUTE);
+    expect(listing.quantity).toBe(0);
+    await market.clock.advance(2 * MINUTE);
+    expect([listing.quantity, await market.alerts('listing_edited')]).toEqual([9, []]);
+  });
+
   test('a listing that has just moved to Amazon’s warehouse gets no zero', async () => {
     const listings = [story.shop.list('MOVED', 3), story.shop.list('OWN', 3)];
     await story.start({ MOVED: 3, OWN: 3 });

@@ -23,6 +23,24 @@ describe('eBay', () => {
     await story.shows([listing], [2]);
   });
 
+  test('a hand edit that a push finds is reported, unless the instance before a restart may have made it', async () => {
+    const { market, shop } = story;
+    const [early, late] = [shop.list('A', 9), shop.list('B', 9)];
+    await story.start({ A: 9, B: 9 });
+    await market.killConnectors();
+    await market.startConnectors();
+    for (const listing of [early, late]) {
+      shop.edit(listing, 40);
+      await market.sellAtTill(listing.sku, 1);
+      await market.clock.advance(6 * MINUTE);
+    }
+    expect([early.quantity, late.quantity, await market.alerts('listing_edited')]).toEqual([
+      8,
+      8,
+      [expect.stringContaining(': B from 9 to 40.')],
+    ]);
+  });
+
   test('a zero that would end a listing is withheld until the out-of-stock option is on', async () => {
     account.outOfStockOption = false;
     story.remote.settings = { mode: 'live', callsPerDay: undefined };
