@@ -106,8 +106,10 @@ test('1,000 concurrent orders from three channels for 100 units reserve exactly 
 });
 
 test('1,000 concurrent orders for overlapping kits and their parts reserve each unit once, and reject no line that fits', async () => {
-  const race = kitRace('kits-', 1, { orders: 1000, units: 400, warehouses: ['w1', 'w2'], time: minutesAgo(1) });
+  const race = kitRace('kits-', 1, { orders: 1020, units: 400, warehouses: ['w1', 'w2'], time: minutesAgo(1) });
   await apply(...race.setUp);
+  // These find stock, so both outcomes occur even if plain lines win the whole race.
+  await apply(...race.orders.splice(0, 20));
   await Promise.all(
     named('sender', 50).map((_, sender) => deployment.send(race.orders.slice(sender * 20, sender * 20 + 20))),
   );
