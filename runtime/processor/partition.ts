@@ -45,7 +45,7 @@ export class Partition<S, M> {
   readonly journal: Journal;
   readonly outbox: Outbox<S>;
   runner: HandlerRunner<S, M>;
-  private readonly steps: Steps;
+  readonly steps: Steps;
   private committed: Readonly<{ sequence: number; commit: number; inboxes: readonly InboxPosition[] }>;
   /** Losses of input that were accepted at the restore, until a commit has recorded them. */
   private losses: readonly Refusal[];

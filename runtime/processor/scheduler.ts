@@ -1,6 +1,5 @@
 import type { StageEnvironment } from '../stages/stage';
 import type { Sealed } from './commit';
-import type { HandlerRunner } from './handler-runner';
 import type { Partition } from './partition';
 
 /** While live messages keep coming, the other work in a commit is this many times smaller than it could be. */
@@ -40,7 +39,7 @@ export class Scheduler<S, M> {
       if (batches.length > 0 && clock.elapsed() >= deadline) break;
       try {
         partition.begin(now, deadline);
-        if (partition.outbox.fullReason === null) this.run(partition.runner, slice, left, knownSettings);
+        if (partition.outbox.fullReason === null) this.run(partition, slice, left, knownSettings);
         if (!partition.needsCommit) continue;
         const { context } = partition.runner;
         const handled = context.work;
@@ -54,11 +53,15 @@ export class Scheduler<S, M> {
     return batches;
   }
 
-  private run(runner: HandlerRunner<S, M>, slice: number, left: WorkLeft, knownSettings: number): void {
+  private run({ runner, steps }: Partition<S, M>, slice: number, left: WorkLeft, knownSettings: number): void {
+    // Timers and bulk get their share of the time as well, however slow the work before them was.
+    const shareMs = this.env.limits.batchMs / BULK_SHARE;
     const live = runner.read(0, Math.min(slice, left.live), knownSettings);
     if (live > 0) this.liveAt = this.env.clock.elapsed();
     left.live -= live;
+    steps.allow(shareMs);
     if (left.timers > 0) left.timers -= runner.fireTimers(Math.min(slice, left.timers));
+    steps.allow(shareMs);
     for (let priority = 1; priority < this.inboxCount; priority++) {
       left.bulk -= runner.read(priority, Math.min(slice, left.bulk), knownSettings);
     }

@@ -38,6 +38,11 @@ export class Steps {
     this.inStep = false;
   }
 
+  /** Puts the deadline off, if it is nearer than that. */
+  allow(ms: number): void {
+    this.deadline = Math.max(this.deadline, this.clock.elapsed() + ms);
+  }
+
   /** Ask before each step. A source's first step in a batch needs no time, so that a slow source starves no other. */
   hasRoom(source: StepSource): boolean {
     if (this.count >= this.limit) return false;

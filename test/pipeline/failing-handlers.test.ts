@@ -5,13 +5,15 @@ import { listDeadLetters, retryDeadLetters } from '../../client/dead-letters/dea
 import { raise } from '../../domain/service';
 import { integer, text } from '../../runtime/codec/shape';
 import { StocklineError } from '../../runtime/errors';
+import { partitionFor } from '../../runtime/log/partitioner';
 import { Records } from '../../runtime/log/record-batch';
 import { timer } from '../../runtime/service';
 import { table } from '../../runtime/table';
 import { service as ledger } from '../../services/ledger/main';
+import { skuTable } from '../../services/ledger/stock/sku';
 import { NEIGHBOUR, openHaltingShop, SICK, WELL } from '../support/halting-shop';
 import { entriesOf } from '../support/memory-connection';
-import { move, order } from '../support/scenario';
+import { count, move, order } from '../support/scenario';
 
 const notes = table('notes', text);
 const alarms = table('alarms', integer, { dueAt: (at) => at });
@@ -43,7 +45,7 @@ afterEach(async () => {
 
 /** They reach the ledger in one pack. */
 const restock = (...ids: string[]) => rig.shop.send(...ids.map((id) => move(id, SICK, 1, '02:00')));
-const numbered = (count: number) => Array.from({ length: count }, (_, n) => `e${n}`);
+const numbered = (length: number) => Array.from({ length }, (_, n) => `e${n}`);
 const letters = async () =>
   (await rig.shop.run(listDeadLetters(rig.shop.connection))).letters.map((letter) => ({
     ...letter,
@@ -178,6 +180,26 @@ test('a pack of slow messages is spread over batches, and the next owner goes on
   await restock(...numbered(36));
   expect([booked, [...sizes.values()]]).toEqual([numbered(36), [8, 8, 0, 8, 8, 4]]);
   expect([await rig.onHand(SICK), await rig.differences()]).toEqual([136, []]);
+});
+
+test('counts are booked beside slow live messages, and not a few in each batch', async () => {
+  rig = await openHaltingShop();
+  const { clock } = rig.shop;
+  const elapsed = clock.elapsed.bind(clock);
+  let spentMs = 0;
+  clock.elapsed = () => elapsed() + spentMs;
+  const skus = numbered(200).filter((sku) => partitionFor(sku, 2) === 0);
+  let bookedBeforeLast: string[];
+  planted = (id, context) => {
+    spentMs += 25;
+    if (id === 'e19') bookedBeforeLast = skus.filter((sku) => context.rows(skuTable).get(sku));
+  };
+  await rig.shop.stopServices('ledger');
+  await rig.shop.send(...skus.map((sku) => count(sku, 1, '01:00')));
+  await restock(...numbered(20));
+  await rig.shop.startServices('ledger');
+  await rig.shop.settle();
+  expect(bookedBeforeLast).toEqual(skus);
 });
 
 test('alerts that cannot be written wait in the outbox, hold up only a full one, and all arrive', async () => {
