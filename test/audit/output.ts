@@ -70,7 +70,7 @@ export class Output {
 
   private followDiscarded({ sku, warehouse, cause, reason, occurredAt }, moved: number): void {
     const counts = this.discarded.get(sku);
-    const implied = cause === 'count' && /it implies (-?\d+)/.exec(reason);
+    const implied = cause === 'count' && /it implies (-?[\d.]+)/.exec(reason);
     if (implied) this.discarded.set(sku, new Map(counts).set(warehouse, { at: occurredAt, level: Number(implied[1]) }));
     else if (cause === 'count' && moved !== 0) counts?.delete(warehouse);
     else if (occurredAt > counts?.get(warehouse)?.at) counts.get(warehouse).level += moved;
