@@ -74,10 +74,8 @@ async function runOn(
     ]);
     say('every fault has healed');
     if (havoc.findings.length === 0) {
-      await havoc.ready();
-      await sleep(LAST_DEADLINE_MS);
       const progress = setInterval(() => describeLag(deployment).then(say, () => {}), PROGRESS_MS);
-      await deployment.settle(TIMEOUT_MS).finally(() => clearInterval(progress));
+      await drain(deployment, havoc).finally(() => clearInterval(progress));
       say('everything has drained');
       havoc.findings.push(...(await audit(deployment, cluster, auditor, outside)));
     }
@@ -106,6 +104,24 @@ async function produce(deployment: Deployment, auditor: Auditor, { events, secon
     sent += batch.length;
   }
   return sent;
+}
+
+/**
+ * On a small machine the traffic outruns the services, and the connector is not ready until the orders have been read.
+ * So it waits for as long as the backlog shrinks.
+ */
+async function drain(deployment: Deployment, havoc: Havoc): Promise<void> {
+  await sleep(LAST_DEADLINE_MS);
+  for (let before = Infinity; ; ) {
+    try {
+      await havoc.ready();
+      return await deployment.settle(TIMEOUT_MS);
+    } catch (error) {
+      const left = (await readStatus(deployment.connection)).reduce((sum, { lag }) => sum + lag, 0);
+      if (left >= before) throw error;
+      before = left;
+    }
+  }
 }
 
 async function describeLag({ connection }: Deployment): Promise<string> {
