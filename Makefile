@@ -37,7 +37,9 @@ tools: ## Install the programs that the tests use, where they are missing
 	@infra/local/shopify-schema >/dev/null
 
 # jest leaves one core free, which only the suites on Kafka need, for their brokers.
-test: tools build up ## Lint, check the types and run every jest suite, those on Kafka included
+test: ## Lint, check the types and run every jest suite, those on Kafka included
+	@# On a new machine, SQLite compiles while the rest is downloaded.
+	@$(MAKE) --no-print-directory build & $(MAKE) --no-print-directory tools up; fetched=$$?; wait $$! && exit $$fetched
 	npm run --silent lint
 	npm run --silent types
 ifdef ARGS
