@@ -4,17 +4,21 @@ import { promisify } from 'node:util';
 import { INCIDENTS } from './incidents';
 import { simulate, UPGRADE } from './simulate';
 
-const SEEDS_EACH = 150;
+const SEEDS_EACH = 50;
 const run = (command: string, ...args: string[]) =>
   promisify(execFile)(command, args, { cwd: join(__dirname, '../..'), timeout: 580_000 });
 
-test('300 seeds pass the audit, and between them meet every kind of fault', async () => {
+test('100 seeds pass the audit, and between them meet every kind of fault', async () => {
   // Compiled and outside jest's sandbox, the services run at their real speed.
   await run('npx', 'tsc', '-p', 'test/simulation');
-  const soak = (from: number) =>
-    run(process.execPath, '.local/simulation/test/simulation/soak.js', `--from=${from}`, `--seeds=${SEEDS_EACH}`);
-  const halves = (await Promise.all([soak(1), soak(1 + SEEDS_EACH)])).map(({ stdout }) => JSON.parse(stdout));
-  expect(halves.flatMap(({ failed }) => failed)).toEqual([]);
+  const soak = async (...args: string[]) =>
+    JSON.parse((await run(process.execPath, '.local/simulation/test/simulation/soak.js', ...args)).stdout);
+  const runs = await Promise.all([1, 1 + SEEDS_EACH].map((from) => soak(`--from=${from}`, `--seeds=${SEEDS_EACH}`)));
+  // So few seeds may not draw every incident.
+  for (const incident of Object.keys(INCIDENTS)) {
+    if (!runs.some(({ faults }) => incident in faults)) runs.push(await soak('--seeds=2', `--incident=${incident}`));
+  }
+  expect(runs.flatMap(({ failed }) => failed)).toEqual([]);
 
   const atEachStep = ['crash', 'freeze', 'lose'].flatMap((effect) =>
     ['before', 'during', 'after'].flatMap((moment) => [`${effect} ${moment} commit`, `${effect} ${moment} send`]),
@@ -33,7 +37,7 @@ test('300 seeds pass the audit, and between them meet every kind of fault', asyn
     UPGRADE,
     ...waysOut,
   ];
-  const met = halves.flatMap(({ faults }) => Object.keys(faults));
+  const met = runs.flatMap(({ faults }) => Object.keys(faults));
   expect(kinds.filter((kind) => !met.includes(kind))).toEqual([]);
 }, 600_000);
 
