@@ -36,6 +36,7 @@ describe('with no tokens', () => {
   test('a SKU named like a script tag is found, and shows why a channel has 3 when the shelf has 10', async () => {
     const page = await open(api.url);
     await page.getByRole('combobox', { name: 'Search' }).fill(SKU);
+    await page.getByRole('option', { name: SKU }).first().waitFor();
     await page.keyboard.press('Enter');
     await shows(page.locator('h1'), SKU);
     await shows(page.locator('.channels'), /amazon .*On hand w1 10 Reserved −2 Buffer the minimum −5 On sale 3$/);
