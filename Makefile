@@ -10,8 +10,9 @@ STOCKLINE := node dist/cli/main.js
 # Benchmarks, soaks and generators are TypeScript outside the build, and tsx runs them from source.
 RUN := npx tsx
 
-.PHONY: help demo demo-kafka build up down tools test test-newest-node bench soak chaos k8s fixtures
-.NOTPARALLEL:
+.PHONY: help demo demo-kafka build up down tools bench soak chaos k8s fixtures
+.PHONY: test check up-with-tools test-unit test-kafka test-newest-node
+MAKEFLAGS += --no-print-directory
 
 help: ## List the targets. ARGS adds arguments, as in: make demo ARGS='--seconds 30'
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  %-17s %s\n", $$1, $$2 }' Makefile
@@ -36,24 +37,35 @@ tools: ## Install the programs that the tests use, where they are missing
 	@infra/local/strimzi/topic-crd >/dev/null
 	@infra/local/shopify-schema >/dev/null
 
-# jest leaves one core free, which only the suites on Kafka need, for their brokers.
+# The steps run in pairs, because a compile uses one core and the suites on Kafka mostly wait. The chaos run needs every core.
 test: ## Lint, check the types and run every jest suite, those on Kafka included
-	@# On a new machine, SQLite compiles while the rest is downloaded.
-	@$(MAKE) --no-print-directory build & $(MAKE) --no-print-directory tools up; fetched=$$?; wait $$! && exit $$fetched
-	npm run --silent lint
-	npm run --silent types
 ifdef ARGS
+	@$(MAKE) -j 2 check up-with-tools
 	npx jest $(ARGS)
 else
-	npx jest --selectProjects unit --maxWorkers 100%
-	npx jest --selectProjects kafka
-	@$(MAKE) --no-print-directory test-newest-node
+	@$(MAKE) -j 2 check test-newest-node
+	@$(MAKE) -j 2 test-kafka test-unit
+	npx jest test/chaos
 endif
 
-# Of the end-to-end suites, only those that start processes or open stored files are run again.
-test-newest-node: ## Install with the newest long-term Node and no compiler, and run the unit suites there
+check: build ## Lint, and check the types
+	npm run --silent lint
+	npm run --silent types
+
+# Both may install packages, so they cannot run at once.
+up-with-tools: tools
+	@infra/local/up
+
+test-unit:
+	npx jest --selectProjects unit --maxWorkers 100%
+
+test-kafka:
+	npx jest --selectProjects kafka --runInBand --testPathIgnorePatterns node_modules test/chaos
+
+# Of the end-to-end suites, only some that start processes or open stored files are run again.
+test-newest-node: up-with-tools ## Install with the newest long-term Node and no compiler, and run the unit suites there
 	infra/local/on-newest-node npx jest --selectProjects unit --maxWorkers 100% \
-	  --testPathIgnorePatterns node_modules '<rootDir>/test/(?!formats|gateway)'
+	  --testPathIgnorePatterns node_modules '<rootDir>/test/(?!formats|gateway/api)'
 
 bench: build up ## Measure Stockline against Kafka Streams
 	$(RUN) test/bench/main.ts $(ARGS)
