@@ -36,7 +36,9 @@ async function reader({ corked }) {
     skus.push(...(String(chunk).match(/S\d+/g) ?? []));
     done();
   };
-  const out = Object.assign(new Writable({ write }), { skus, socket: { resetAndDestroy: () => out.destroy() } });
+  // The default differs between releases of Node.
+  const sink = new Writable({ write, highWaterMark: 16_384 });
+  const out = Object.assign(sink, { skus, socket: { resetAndDestroy: () => out.destroy() } });
   if (corked) out.cork();
   streams.makeRoom();
   void streams.send(TOPIC.name, await spansOf(connection, TOPIC.name), [0, 0], out);
