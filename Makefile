@@ -11,7 +11,7 @@ STOCKLINE := node dist/cli/main.js
 RUN := npx tsx
 
 .PHONY: help demo demo-kafka build up down tools bench soak chaos k8s fixtures
-.PHONY: test check up-with-tools test-unit test-kafka test-newest-node
+.PHONY: test check up-with-tools test-unit test-kafka test-long test-newest-node
 MAKEFLAGS += --no-print-directory
 
 help: ## List the targets. ARGS adds arguments, as in: make demo ARGS='--seconds 30'
@@ -37,15 +37,14 @@ tools: ## Install the programs that the tests use, where they are missing
 	@infra/local/strimzi/topic-crd >/dev/null
 	@infra/local/shopify-schema >/dev/null
 
-# The steps run in pairs, because a compile uses one core and the suites on Kafka mostly wait. The chaos run needs every core.
-test: ## Lint, check the types and run every jest suite, those on Kafka included
+# The steps run in pairs, because a compile uses one core and the suites on Kafka mostly wait.
+test: ## Lint, check the types and run the jest suites, those on Kafka included
 ifdef ARGS
 	@$(MAKE) -j 2 check up-with-tools
 	npx jest $(ARGS)
 else
 	@$(MAKE) -j 2 check test-newest-node
 	@$(MAKE) -j 2 test-kafka test-unit
-	npx jest test/chaos
 endif
 
 check: build ## Lint, and check the types
@@ -60,7 +59,10 @@ test-unit:
 	npx jest --selectProjects unit --maxWorkers 100%
 
 test-kafka:
-	npx jest --selectProjects kafka --runInBand --testPathIgnorePatterns node_modules test/chaos
+	npx jest --selectProjects kafka --runInBand
+
+test-long: tools build ## Run the suites that take minutes each: planted bugs, installs of the package, a short chaos run
+	npx jest --selectProjects long --runInBand
 
 # Of the end-to-end suites, only some that start processes or open stored files are run again.
 test-newest-node: up-with-tools ## Install with the newest long-term Node and no compiler, and run the unit suites there

@@ -11,7 +11,8 @@ const shared = {
 module.exports = {
   testTimeout: 120_000,
   projects: [
-    { ...shared, displayName: 'unit', testMatch: ['**/*.test.ts', '!**/*.kafka.test.ts'] },
+    { ...shared, displayName: 'unit', testMatch: ['**/*.test.ts', '!**/*.(kafka|long).test.ts'] },
     { ...shared, displayName: 'kafka', testMatch: ['**/*.kafka.test.ts'] },
+    { ...shared, displayName: 'long', testMatch: ['**/*.long.test.ts'] },
   ],
 };
