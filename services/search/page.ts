@@ -29,7 +29,8 @@ export function pageOf(db: Database, request: PageRequest): { ids: number[]; nex
     // The plus keeps SQLite from reading whole groups when it has a few candidates.
     `${text?.candidates ? '+' : ''}listed.grp IN (SELECT value FROM json_each(?))`,
     after && `(${columns}) ${descending ? '<' : '>'} (${columns.map(() => '?')})`,
-    text && `EXISTS (SELECT 1 FROM ${documents} AS doc WHERE doc.id = listed.id AND ${text.sql})`,
+    // SQLite would turn EXISTS into a join, and then read each group to its end however soon the page is full.
+    text && `(SELECT ${text.sql} FROM ${documents} AS doc WHERE doc.id = listed.id)`,
   ];
   const select = `SELECT listed.id, ${columns} FROM ${from} WHERE ${tests.filter(Boolean).join(' AND ')}
     ORDER BY ${columns.map((column) => (descending ? `${column} DESC` : column))} LIMIT ?`;
