@@ -71,8 +71,9 @@ export function locate(row: SkuRow, channel: string, held: Part[], first: readon
       rest -= share;
     }
   };
-  const ofChannel = row.positions.map((position) => reservedFor(position, channel));
-  const ofNoChannel = row.positions.map((position) => position.reserved - unitsOf(position.reservedFor));
+  // What was reserved below format level 2 names no channel, but in a channel's own position it can be no other's.
+  const ofChannel = row.positions.map((at) => (at.channel === channel ? at.reserved : reservedFor(at, channel)));
+  const ofNoChannel = row.positions.map((at) => (at.channel === channel ? 0 : at.reserved - unitsOf(at.reservedFor)));
   search([...first, ...held, ...anywhere], ofChannel);
   search([...held, ...anywhere], ofNoChannel);
   assert(rest === 0, `${rest} units that an order of ${channel} holds are reserved nowhere`);
