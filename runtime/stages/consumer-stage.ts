@@ -82,7 +82,7 @@ export class ConsumerStage implements Stage {
     while (!this.stopped) {
       this.closeWhere((partition) => !this.isWanted(partition));
       const held = this.handOver.tasks;
-      if (this.handOver.pending) await this.positions.handOver();
+      if (this.handOver.pending) await this.positions.handOver((partition) => this.owns(partition));
       this.handOver.holdsOnly(held);
       if (held !== this.handOver.tasks) continue;
       if (this.interrupt.signal.aborted) this.interrupt = new AbortController();

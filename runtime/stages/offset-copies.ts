@@ -38,8 +38,9 @@ function parseCopy(json: string | undefined): CommittedOffset | null {
   return copy;
 }
 
-/** Writes the copies in the background. One that is a little behind is safe: it causes repeats or a halt, and no loss. */
+/** Writes the copies in the background. One that is behind is safe: it causes repeats or a halt, and no loss. */
 export class OffsetCopier {
+  private readonly latest = new Map<string, TopicPartition & CommittedOffset>();
   private readonly unsent = new Map<string, CommittedOffset>();
   private cancel: (() => void) | null = null;
   private sending: Promise<void> = Promise.resolve();
@@ -47,9 +48,28 @@ export class OffsetCopier {
 
   constructor(private readonly env: LogAccess & Readonly<{ service: string; logger: Logger }>) {}
 
-  copy({ topic, partition, ...offset }: TopicPartition & CommittedOffset): void {
-    this.unsent.set(keyOf(this.env.service, { topic, partition }), offset);
+  copy(progress: TopicPartition & CommittedOffset): void {
+    const { topic, partition, ...offset } = progress;
+    const key = keyOf(this.env.service, { topic, partition });
+    this.latest.set(key, progress);
+    this.unsent.set(key, offset);
     this.flushSoon();
+  }
+
+  /** A former owner's late copy may have replaced ours, so each partition that is given up is copied once more. */
+  handOver(isKept: (partition: number) => boolean): Promise<void> {
+    for (const [key, progress] of this.latest) {
+      if (isKept(progress.partition)) continue;
+      this.copy(progress);
+      this.latest.delete(key);
+    }
+    return this.flush();
+  }
+
+  /** Drops what has not been sent. */
+  close(): void {
+    this.unsent.clear();
+    this.cancel?.();
   }
 
   flush(): Promise<void> {
@@ -57,12 +77,6 @@ export class OffsetCopier {
     this.cancel = null;
     this.sending = this.sending.then(() => this.sendUnsent());
     return this.sending;
-  }
-
-  /** Drops what has not been sent. */
-  close(): void {
-    this.unsent.clear();
-    this.cancel?.();
   }
 
   private flushSoon(): void {

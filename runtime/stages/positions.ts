@@ -77,9 +77,9 @@ export class Positions {
   }
 
   /** Call it before a partition moves to another process. */
-  async handOver(): Promise<void> {
+  async handOver(isKept: (partition: number) => boolean): Promise<void> {
     this.accepted.clear();
-    await this.copier?.flush();
+    await this.copier?.handOver(isKept);
   }
 
   /** Call it for each partition that is still being read when the tasks have changed. */

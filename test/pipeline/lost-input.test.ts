@@ -1,7 +1,10 @@
 import { listDeadLetters, retryDeadLetters } from '../../client/dead-letters/dead-letters';
 import { sendEvents } from '../../client/topics/send';
 import { StocklineError } from '../../runtime/errors';
+import { readAll } from '../../runtime/log/read';
+import { Records } from '../../runtime/log/record-batch';
 import { readLag } from '../../runtime/stages/catch-up';
+import { offsetsTopic } from '../../runtime/topic';
 import { Sandbox } from '../../sandbox/sandbox';
 import { stockQuery } from '../../schemas/queries/ledger';
 import { stockIncrements } from '../../schemas/topics/inbound';
@@ -133,6 +136,23 @@ describe("when a group's offsets expire during a long stop", () => {
   test('a partition that lost nothing goes on', async () => {
     await stopForLong(3, 6);
     expect([await halt(), await onHand()]).toEqual([null, 91]);
+  });
+
+  test("so does one whose copy a former owner's late copy had replaced", async () => {
+    await shop.send(...losses(1));
+    await shop.connection.clock.advance(2000);
+    const records = new Records();
+    for await (const page of readAll(shop.connection, offsetsTopic.name, 0)) {
+      for (const { key, value } of page.records) records.add(String(key), Buffer.from(value));
+    }
+    await shop.send(...losses(5));
+    await shop.connection.clock.advance(2000);
+    await shop.run(shop.connection.log.append([{ topic: offsetsTopic.name, partition: 0, records }]));
+    await stop();
+    faults.expireOffsets('stockline-increments');
+    await shop.connection.log.trim([{ ...input, offset: 6 }]);
+    await start();
+    expect([await halt(), await onHand()]).toEqual([null, 94]);
   });
 
   test('a partition that lost input halts', async () => {
