@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { readStatus } from '../../client/admin/status';
+import { sum } from '../../domain/sum';
 import { Auditor } from '../audit/auditor';
 import type { Outside } from '../audit/checks/outside';
 import type { Finding } from '../audit/findings';
@@ -79,7 +80,7 @@ async function runOn(
       say('everything has drained');
       havoc.findings.push(...(await audit(deployment, cluster, auditor, outside)));
     }
-    const repliesCut = proxies.reduce((sum, { cuts }) => sum + cuts, 0);
+    const repliesCut = sum(proxies, ({ cuts }) => cuts);
     return { findings: havoc.findings, events, faults: havoc.tally, repliesCut };
   } finally {
     havoc.dismiss();
@@ -117,7 +118,7 @@ async function drain(deployment: Deployment, havoc: Havoc): Promise<void> {
       await havoc.ready();
       return await deployment.settle(TIMEOUT_MS);
     } catch (error) {
-      const left = (await readStatus(deployment.connection)).reduce((sum, { lag }) => sum + lag, 0);
+      const left = sum(await readStatus(deployment.connection), ({ lag }) => lag);
       if (left >= before) throw error;
       before = left;
     }
